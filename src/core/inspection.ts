@@ -1,0 +1,20 @@
+import type { ByteSource } from "./storage";
+
+export type Detection = {
+  /** The canonical name of what the bytes are. */
+  mime: string;
+  /** Whether the declared type is a fair name for them. */
+  matches: boolean;
+};
+
+export type DetectType = (source: ByteSource, declaredMime: string, filename: string) => Promise<Detection>;
+
+export type Verdict =
+  { kind: "clean"; signatures: string } | { kind: "infected"; threat: string } | { kind: "skipped" };
+
+/** Fails closed: what could not be scanned throws `scanner_unavailable` or `scan_incomplete`. */
+export type Scanner = {
+  /** Names the signatures now in use, or is null while nothing is scanned. */
+  signatures(): Promise<string | null>;
+  scan(source: ByteSource, signal?: AbortSignal): Promise<Verdict>;
+};

@@ -1,0 +1,20 @@
+export const TIERS = ["free", "pro", "max"] as const;
+export type Tier = (typeof TIERS)[number];
+
+/** What the operator allows a tier. A count of 0 conversions a day means no limit. */
+export type TierLimits = {
+  api_access: boolean;
+  max_file_mb: number;
+  bulk_max: number;
+  daily_conversions: number;
+  retention_hours: number;
+};
+
+export function isPaid(tier: Tier): boolean {
+  return tier !== "free";
+}
+
+/** Lower runs first. */
+export function queuePriority(tier: Tier): number {
+  return isPaid(tier) ? 1 : 5;
+}

@@ -1,0 +1,10 @@
+// Each branch loads only its own code, which keeps a worker small and quick to start.
+if (process.argv[2] === "image-worker") {
+  const { runImageWorker } = await import("./converters/image/worker");
+  await runImageWorker();
+} else {
+  const { runCommandLine } = await import("./cli/program");
+  process.exitCode = await runCommandLine(process.argv.slice(2));
+}
+
+export {};

@@ -1,0 +1,23 @@
+import { ConvertdError, errnoOf, messageOf } from "../core/errors";
+import { lines } from "./lines";
+import type { WorkerMessage } from "./warm-worker";
+
+function describe(error: unknown): { code: string; message: string } {
+  if (error instanceof ConvertdError) return { code: error.code, message: error.message };
+  if (errnoOf(error) === "ENOSPC") return { code: "storage_unavailable", message: "The server's disk is full." };
+  return { code: "engine_failed", message: messageOf(error) };
+}
+
+/** The worker's side of a warm pool: answers requests one at a time until its input closes. */
+export async function answerRequests<Request, Event>(
+  handle: (request: Request, emit: (event: Event) => void) => Promise<unknown>,
+): Promise<void> {
+  const send = (message: WorkerMessage): void => void process.stdout.write(`${JSON.stringify(message)}\n`);
+  for await (const line of lines(Bun.stdin.stream())) {
+    try {
+      send({ result: (await handle(JSON.parse(line), (event) => send({ event }))) ?? null });
+    } catch (error) {
+      send({ error: describe(error) });
+    }
+  }
+}

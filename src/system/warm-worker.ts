@@ -1,0 +1,128 @@
+import { linkSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { ConvertdError, ERROR_STATUS, type ErrorCode } from "../core/errors";
+import { lines } from "./lines";
+import { abnormalExit } from "./run";
+import type { Launch, Launcher } from "./sandbox";
+import { producedSize, removeTree, type Scratch } from "./scratch";
+
+export type WorkerFolders = {
+  /** Read-only to the worker, and emptied after each job. */
+  inbox: string;
+  /** Writable, and emptied after each job. */
+  outbox: string;
+  /** Writable, and kept for the worker's life. */
+  home: string;
+};
+
+export type WorkerSpec = {
+  /** What error messages call it. */
+  name: string;
+  launcher: Launcher;
+  scratch: Scratch;
+  /** Prepares `home` if need be, and says what to start. The three folders are mounted already. */
+  launch(folders: WorkerFolders): Launch;
+};
+
+/** A worker reads one JSON request a line, and answers with any number of events and then a result or an error. */
+export type WorkerMessage = { event: unknown } | { result: unknown } | { error: { code: string; message: string } };
+
+export type WarmWorker = WorkerFolders & {
+  /** Shows the worker a file of the scratch area, and returns its path there. */
+  give(path: string, name: string): string;
+  /** Moves a file that the worker wrote into its outbox. */
+  take(name: string, destination: string): void;
+  call<Result, Event = never>(request: unknown, onEvent?: (event: Event) => void): Promise<Result>;
+};
+
+export type OwnedWorker = WarmWorker & {
+  isAlive(): boolean;
+  wipe(): Promise<void>;
+  stop(): Promise<void>;
+};
+
+function parseMessage(line: string): WorkerMessage | undefined {
+  try {
+    const message: unknown = JSON.parse(line);
+    return typeof message === "object" && message !== null ? (message as WorkerMessage) : undefined;
+  } catch {
+    // A library inside the worker printed something of its own.
+    return undefined;
+  }
+}
+
+export function startWorker(spec: WorkerSpec): OwnedWorker {
+  const root = spec.scratch.create("worker");
+  const folders = { inbox: join(root, "in"), outbox: join(root, "out"), home: join(root, "home") };
+  for (const folder of Object.values(folders)) mkdirSync(folder);
+  const launch = spec.launch(folders);
+  const child = spec.launcher.start({
+    cwd: folders.home,
+    ...launch,
+    read: [...(launch.read ?? []), folders.inbox],
+    write: [...(launch.write ?? []), folders.outbox, folders.home],
+    stdin: "pipe",
+  });
+  const replies = lines(child.stdout);
+  let alive = true;
+  void child.exited.then(() => {
+    alive = false;
+  });
+
+  async function send(request: unknown): Promise<void> {
+    try {
+      child.stdin?.write(`${JSON.stringify(request)}\n`);
+      await child.stdin?.flush();
+    } catch {
+      // It has died, and its exit says why.
+    }
+  }
+
+  return {
+    ...folders,
+    isAlive: () => alive,
+
+    give(path, name) {
+      const inside = join(folders.inbox, name);
+      linkSync(path, inside);
+      return inside;
+    },
+
+    take(name, destination) {
+      renameSync(join(folders.outbox, name), destination);
+      producedSize(destination);
+    },
+
+    async call<Result, Event>(request: unknown, onEvent?: (event: Event) => void): Promise<Result> {
+      await send(request);
+      for (let reply = await replies.next(); !reply.done; reply = await replies.next()) {
+        const message = parseMessage(reply.value);
+        if (!message) continue;
+        if ("event" in message) onEvent?.(message.event as Event);
+        else if ("result" in message) return message.result as Result;
+        else if ("error" in message) {
+          const { code, message: text } = message.error;
+          throw new ConvertdError(Object.hasOwn(ERROR_STATUS, code) ? (code as ErrorCode) : "engine_failed", text);
+        }
+      }
+      const exit = await child.exited;
+      throw (
+        abnormalExit(spec.name, exit, spec.launcher) ??
+        new ConvertdError("engine_failed", `${spec.name} stopped unexpectedly.`, { cause: exit.stderr })
+      );
+    },
+
+    async wipe() {
+      for (const folder of [folders.inbox, folders.outbox]) {
+        await Promise.all(readdirSync(folder).map((name) => removeTree(join(folder, name))));
+      }
+    },
+
+    async stop() {
+      alive = false;
+      child.kill();
+      await child.exited;
+      await removeTree(root);
+    },
+  };
+}

@@ -1,0 +1,27 @@
+/** Runs another tool, to make an input or to read a result back, whatever its exit code. */
+export function attempt(...command) {
+  const result = Bun.spawnSync(command, { env: { ...process.env, LC_ALL: "C.UTF-8", TZ: "UTC" } });
+  return { code: result.exitCode, bytes: result.stdout, out: result.stdout.toString(), err: result.stderr.toString() };
+}
+
+/** Returns a tool's output, and throws if it fails. */
+export function tool(...command) {
+  const { code, out, err } = attempt(...command);
+  if (code !== 0) throw new Error(`${command.join(" ")} exited with ${code}: ${err}`);
+  return out.trim();
+}
+
+export async function until(condition, what, timeoutMs = 60_000) {
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await Bun.sleep(10)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  throw new Error(`Gave up waiting for ${what}`);
+}
+
+export function freePort() {
+  const listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
+  const { port } = listener;
+  listener.stop(true);
+  return port;
+}
