@@ -1,5 +1,5 @@
 import { open } from "node:fs/promises";
-import type { ByteSource } from "../core/storage";
+import type { ByteSource } from "./storage";
 
 const CHUNK_BYTES = 256 * 1024;
 
