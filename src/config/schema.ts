@@ -1,0 +1,135 @@
+import {
+  type Static,
+  type TBoolean,
+  type TInteger,
+  type TLiteral,
+  type TNumber,
+  type TProperties,
+  type TString,
+  type TUnion,
+  Type,
+} from "@sinclair/typebox";
+import type { TierLimits } from "../core/tiers";
+import type { Shape } from "./addresses";
+
+export { parseListen } from "./addresses";
+
+export const DEFAULT_CLAMD_ADDRESS = "/run/clamav/clamd.ctl";
+
+// clamd cannot scan 2 GiB.
+const MOST_FILE_MB = 2047;
+// Timers overflow after 24 days.
+const MOST_SECONDS = 7 * 24 * 3600;
+const MOST_DAYS = 36_500;
+const MOST = 1_000_000_000;
+
+function text(fallback: string, description: string, shape?: Shape): TString {
+  return Type.String({ default: fallback, description, shape });
+}
+
+function secret(description: string): TString {
+  return Type.String({ default: "", description, secret: true });
+}
+
+function flag(fallback: boolean, description: string): TBoolean {
+  return Type.Boolean({ default: fallback, description });
+}
+
+function whole(fallback: number, minimum: number, maximum: number, description: string): TInteger {
+  return Type.Integer({ default: fallback, minimum, maximum, description });
+}
+
+function positive(fallback: number, maximum: number, description: string): TNumber {
+  return Type.Number({ default: fallback, exclusiveMinimum: 0, maximum, description });
+}
+
+/** The first value is the default. */
+function choice<const Value extends string>(values: Value[], description: string): TUnion<TLiteral<Value>[]> {
+  const literals = values.map((value) => Type.Literal(value));
+  return Type.Union(literals, { default: values[0], description }) as TUnion<TLiteral<Value>[]>;
+}
+
+function tier(limits: TierLimits) {
+  return Type.Object({
+    api_access: flag(limits.api_access, "Whether accounts of this tier may have keys and use the API."),
+    max_file_mb: whole(limits.max_file_mb, 1, MOST_FILE_MB, "The largest upload."),
+    bulk_max: whole(limits.bulk_max, 0, 10_000, "Items in one bulk request; 0 allows no bulk requests."),
+    daily_conversions: whole(limits.daily_conversions, 0, MOST, "Conversions per account and UTC day; 0 is unlimited."),
+    retention_hours: positive(limits.retention_hours, MOST_DAYS * 24, "How long uploads and results are kept."),
+  });
+}
+
+function workers<More extends TProperties>(seconds: number, memoryMb: number, outputMb: number, more: More) {
+  return Type.Object({
+    slots: whole(0, 0, 1024, "Conversions that run at once; 0 derives it from the machine's cores and memory."),
+    timeout_seconds: positive(seconds, MOST_SECONDS, "How long one conversion may run."),
+    memory_mb: whole(memoryMb, 1, MOST, "The memory that one engine process may use."),
+    max_output_mb: whole(outputMb, 1, MOST, "The largest file that an engine may write."),
+    ...more,
+  });
+}
+
+/** Validation, the environment variables, config.example.toml and the table in the docs all come from this. */
+export const CONFIG_SCHEMA = Type.Object({
+  data_dir: text(
+    "./data",
+    "Holds the database and stored files. Relative to the config file; for the one in /etc the default is /var/lib/convertd.",
+  ),
+  sandbox: choice(
+    ["auto", "required", "off"],
+    "Where bubblewrap cannot run, auto warns and runs engines without it, and required refuses to start.",
+  ),
+  server: Type.Object({
+    listen: text("127.0.0.1:8080", "Where to listen. 0.0.0.0 is every interface; port 0 picks a free one.", "listen"),
+    public_url: text("", "The address that clients use behind a reverse proxy. Unset: that of each request.", "url"),
+    shutdown_seconds: whole(20, 0, MOST_SECONDS, "How long running conversions may take to finish on a stop."),
+  }),
+  storage: Type.Object({
+    driver: choice(["disk", "s3"], "Where files are kept: in the data directory, or in an S3 bucket."),
+    s3: Type.Object({
+      endpoint: text("", "The S3 service, as convertd reaches it.", "url"),
+      bucket: text("", "Created if it is missing. May be shared: convertd deletes only its own objects."),
+      access_key: secret("The access key id."),
+      secret_key: secret("The secret access key."),
+      region: text("us-east-1", "The region that requests are signed for."),
+      public_endpoint: text("", "The S3 service, as clients reach it, for presigned URLs. Unset: endpoint.", "url"),
+      path_style: flag(true, "Put the bucket in the URL's path instead of its host name."),
+    }),
+  }),
+  antivirus: Type.Object({
+    mode: choice(
+      ["auto", "required", "off"],
+      "auto is required once an address is set or clamd has ever answered; until then it warns that nothing is scanned.",
+    ),
+    address: text("", `Where clamd listens. Unset: ${DEFAULT_CLAMD_ADDRESS} is tried.`, "socket"),
+    timeout_seconds: positive(600, MOST_SECONDS, "How long one scan may take."),
+  }),
+  limits: Type.Object({
+    requests_per_minute: whole(60, 0, MOST, "For each key without a rate of its own; 0 is unlimited."),
+    conversions_per_minute: whole(5, 0, MOST, "For each key without a rate of its own; 0 is unlimited."),
+    queue_length: whole(100_000, 1, MOST, "Conversions that may wait; more are refused with queue_full."),
+    record_days: whole(90, 1, MOST_DAYS, "How long the record of a conversion is kept."),
+  }),
+  tiers: Type.Object({
+    free: tier({ api_access: false, max_file_mb: 10, bulk_max: 0, daily_conversions: 5, retention_hours: 24 }),
+    pro: tier({ api_access: true, max_file_mb: 500, bulk_max: 20, daily_conversions: 0, retention_hours: 168 }),
+    max: tier({ api_access: true, max_file_mb: 2047, bulk_max: 100, daily_conversions: 0, retention_hours: 168 }),
+  }),
+  workers: Type.Object({
+    image: workers(120, 4096, 4096, {
+      max_megapixels: positive(268, MOST, "The largest picture, in or out, with all frames counted."),
+      jobs_per_worker: whole(1000, 1, MOST, "Conversions after which a warm worker is replaced."),
+      idle_seconds: positive(300, MOST_SECONDS, "How long a warm worker waits for work before it exits."),
+    }),
+    audio: workers(300, 1024, 8192, {}),
+    video: workers(600, 4096, 16_384, {}),
+    document: workers(300, 4096, 4096, {}),
+    archive: workers(1800, 2048, 16_384, {}),
+  }),
+  log: Type.Object({
+    level: choice(["info", "debug", "warn", "error"], "The least severe level that is logged."),
+  }),
+});
+
+/** Every key is present, and `""` means unset. */
+export type Config = Static<typeof CONFIG_SCHEMA>;
