@@ -1,0 +1,103 @@
+import { messageOf } from "../../core/errors";
+import type { Scanner, Verdict } from "../../core/inspection";
+import type { Log } from "../../core/log";
+import type { ByteSource } from "../../core/storage";
+import { MB, MINUTE_MS, SECOND_MS } from "../../core/units";
+import { alertsOnLimits } from "./limit-alerts";
+import { askScan, askVersion, type Daemon } from "./protocol";
+import { incomplete, threatIn } from "./reply";
+
+export type ScannerSettings = {
+  mode: "auto" | "required" | "off";
+  /** A socket path or `host:port`; empty when the operator configured none. */
+  address: string;
+  defaultAddress: string;
+  timeoutSeconds: number;
+  /** Whether clamd has ever answered this data directory. */
+  hasAnswered: boolean;
+  rememberAnswered(): Promise<void>;
+  log: Log;
+};
+
+const CLAMD_MAX_BYTES = 2_147_483_645;
+/** Debian's MaxFileSize, the lowest of the usual defaults. */
+const ASSUMED_MAX_FILE_MB = 25;
+const VERSION_CACHE_MS = SECOND_MS;
+
+export function createScanner(settings: ScannerSettings): Scanner {
+  if (settings.mode === "off") return { signatures: async () => null, scan: async () => ({ kind: "skipped" }) };
+  const { log } = settings;
+  const daemon: Daemon = {
+    address: settings.address || settings.defaultAddress,
+    timeoutSeconds: settings.timeoutSeconds,
+  };
+  let required = settings.mode === "required" || settings.address !== "" || settings.hasAnswered;
+  let remembered = settings.hasAnswered ? Promise.resolve() : undefined;
+  let version: { name: string; at: number } | undefined;
+  let warnedAt = Number.NEGATIVE_INFINITY;
+  let probed = false;
+
+  async function signatures(): Promise<string | null> {
+    if (version && performance.now() - version.at < VERSION_CACHE_MS) return version.name;
+    let name: string;
+    try {
+      name = await askVersion(daemon);
+    } catch (error) {
+      if (required) throw error;
+      warnUnscanned(error);
+      return null;
+    }
+    required = true;
+    remembered ??= settings.rememberAnswered().catch((error) => {
+      remembered = undefined;
+      throw error;
+    });
+    await remembered;
+    version = { name, at: performance.now() };
+    return name;
+  }
+
+  function warnUnscanned(error: unknown): void {
+    if (performance.now() - warnedAt < MINUTE_MS) return;
+    warnedAt = performance.now();
+    log.warn(
+      { address: daemon.address, reason: messageOf(error) },
+      'FILES ARE NOT SCANNED FOR MALWARE: clamd does not answer. Install clamav-daemon, set antivirus.address, or set antivirus.mode = "off".',
+    );
+  }
+
+  async function checkLimits(size: number, signal?: AbortSignal): Promise<void> {
+    if (size > CLAMD_MAX_BYTES) throw incomplete("clamd cannot scan 2 GiB or more, whatever its MaxFileSize");
+    const large = size > ASSUMED_MAX_FILE_MB * MB;
+    // Each large file gets a probe of its own, because nothing shows that clamd was restarted with other settings.
+    if (probed && !large) return;
+    const alerts = await alertsOnLimits(daemon, signal);
+    if (!alerts && !probed) {
+      log.warn(
+        { address: daemon.address },
+        `clamd passes what exceeds its limits as clean. Files over ${ASSUMED_MAX_FILE_MB} MB are refused, and archives may be scanned only in part, until clamd.conf has "AlertExceedsMax yes".`,
+      );
+    }
+    probed = true;
+    if (alerts || !large) return;
+    throw incomplete(
+      `it is over ${ASSUMED_MAX_FILE_MB} MB, and clamd would not say if it skipped it. Set "AlertExceedsMax yes" in clamd.conf, and raise StreamMaxLength, MaxFileSize and MaxScanSize`,
+    );
+  }
+
+  async function scan(source: ByteSource, signal?: AbortSignal): Promise<Verdict> {
+    // Asked first: if clamd reloads during the scan, the verdict counts as the older one and is made again.
+    const current = await signatures();
+    if (current === null) return { kind: "skipped" };
+    try {
+      await checkLimits(source.size, signal);
+      const threat = threatIn(await askScan(daemon, source, signal));
+      return threat === null ? { kind: "clean", signatures: current } : { kind: "infected", threat };
+    } catch (error) {
+      version = undefined;
+      throw error;
+    }
+  }
+
+  return { signatures, scan };
+}

@@ -1,0 +1,23 @@
+const MAX_NAME_CHARACTERS = 255;
+const KEPT_ENDING_CHARACTERS = 16;
+
+/** A name that any header can carry and that names no folder. A long one loses its middle, not its extension. */
+export function attachmentName(filename: string): string {
+  // Direction overrides would let "photo\u202egpj.exe" show as "photoexe.jpg".
+  const characters = [...filename.toWellFormed().replace(/[\p{Cc}/\\\u202a-\u202e\u2066-\u2069]/gu, "_")];
+  const excess = Math.max(0, characters.length - MAX_NAME_CHARACTERS);
+  characters.splice(MAX_NAME_CHARACTERS - KEPT_ENDING_CHARACTERS, excess);
+  const name = characters.join("");
+  return /^[.\s]*$/.test(name) ? "download" : name;
+}
+
+/** The value of `Content-Disposition`: an ASCII name for old clients, and the real one as RFC 8187 spells it. */
+export function attachment(filename: string): string {
+  const name = attachmentName(filename);
+  const ascii = name
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[^ -~]|["%;]/gu, "_");
+  const encoded = encodeURIComponent(name).replace(/['()*]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
+  return `attachment; filename="${ascii}"; filename*=UTF-8''${encoded}`;
+}

@@ -1,0 +1,95 @@
+import { S3Client, S3ServiceException } from "@aws-sdk/client-s3";
+import { ConvertdError, errnoOf } from "../core/errors";
+import { SECOND_MS } from "../core/units";
+import { diskFailure, isDiskFull, missingObject, unavailable } from "./failures";
+
+export type S3Settings = {
+  /** Empty for Amazon's own endpoint. */
+  endpoint: string;
+  bucket: string;
+  access_key: string;
+  secret_key: string;
+  region: string;
+  /** The store's address as clients see it; empty when it is `endpoint`. */
+  public_endpoint: string;
+  path_style: boolean;
+};
+
+export const DEFAULT_REGION = "us-east-1";
+
+/** Names every setting that the SDK would otherwise seek in the environment, in `~/.aws` or from a metadata service. */
+export function createClient(settings: S3Settings, endpoint: string): S3Client {
+  const agent = { keepAlive: true, maxSockets: 256 };
+  return new S3Client({
+    ...(endpoint ? { endpoint } : {}),
+    ignoreConfiguredEndpointUrls: true,
+    region: settings.region || DEFAULT_REGION,
+    credentials: { accessKeyId: settings.access_key, secretAccessKey: settings.secret_key },
+    forcePathStyle: settings.path_style,
+    // Otherwise a presigned URL carries the checksum of an empty body.
+    requestChecksumCalculation: "WHEN_REQUIRED",
+    responseChecksumValidation: "WHEN_REQUIRED",
+    defaultsMode: "standard",
+    retryMode: "standard",
+    maxAttempts: 3,
+    useArnRegion: false,
+    useFipsEndpoint: false,
+    useDualstackEndpoint: false,
+    disableS3ExpressSessionAuth: true,
+    authSchemePreference: ["sigv4"],
+    sigv4aSigningRegionSet: ["*"],
+    userAgentAppId: "convertd",
+    expectContinueHeader: false,
+    requestHandler: { httpAgent: agent, httpsAgent: agent },
+    // Without a logger the SDK writes to the console; its failures reach our log as causes.
+    logger: { debug() {}, info() {}, warn() {}, error() {} },
+  });
+}
+
+export function isAnswer(error: unknown, ...names: string[]): boolean {
+  return error instanceof S3ServiceException && names.includes(error.name);
+}
+
+/** Limits each silence of the store rather than the whole transfer, which may rightly take an hour. */
+export type Watch = {
+  /** Options for `send`. */
+  options: { abortSignal: AbortSignal };
+  /** Starts the wait afresh. */
+  expect(): void;
+  /** Stops the clock, while the delay is ours or once the work is over. */
+  rest(): void;
+  /** What to throw for an error of the watched work. */
+  explain(error: unknown): unknown;
+};
+
+export function startWatch(timeoutSeconds: number, signal?: AbortSignal): Watch {
+  const silence = new AbortController();
+  let timer: Timer | undefined;
+  const watch: Watch = {
+    options: { abortSignal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal },
+    expect() {
+      clearTimeout(timer);
+      timer = setTimeout(() => silence.abort(), timeoutSeconds * SECOND_MS).unref();
+    },
+    rest: () => clearTimeout(timer),
+    explain(error) {
+      if (signal?.aborted) return signal.reason;
+      if (silence.signal.aborted) return unavailable(`The S3 store did not answer for ${timeoutSeconds} s.`, error);
+      return storeFailure(error);
+    },
+  };
+  watch.expect();
+  return watch;
+}
+
+function storeFailure(error: unknown): ConvertdError {
+  if (error instanceof ConvertdError) return error;
+  if (isDiskFull(error)) return diskFailure(error);
+  if (isAnswer(error, "NoSuchKey")) return missingObject();
+  if (!(error instanceof S3ServiceException)) {
+    return unavailable(`The S3 store cannot be reached (${errnoOf(error) ?? "no valid answer"}).`, error);
+  }
+  const status = error.$metadata.httpStatusCode;
+  const advice = status === 403 ? " Check storage.s3.access_key and secret_key, and their rights to the bucket." : "";
+  return unavailable(`The S3 store refused the request (${status} ${error.name}).${advice}`, error);
+}
