@@ -1,0 +1,140 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { FORMAT_IDS } from "../../src/catalog/formats";
+import { inputPath, tempDir } from "./folders";
+import { tool } from "./tools";
+
+/** Every format that can be converted from. */
+export const SOURCE_IDS = FORMAT_IDS.filter((id) => id !== "epub");
+
+let folder;
+const made = new Set();
+
+function pathOf(id) {
+  folder ??= tempDir("samples");
+  return join(folder, `sample.${id}`);
+}
+
+/** A small valid file, made on first use. Documents hold the word "Quarterly". Tests must not change it. */
+export function samplePath(id) {
+  if (!made.has(id)) MAKERS[id](pathOf(id), id);
+  made.add(id);
+  return pathOf(id);
+}
+
+const PICTURE = ["-f", "lavfi", "-i", "testsrc=size=64x48:rate=24:duration=0.5"];
+const SOUND = ["-f", "lavfi", "-i", "sine=frequency=440:sample_rate=44100:duration=0.5"];
+const H264 = "-c:v libx264 -preset ultrafast -c:a aac";
+
+const ffmpeg =
+  (inputs, options = "") =>
+  (path) =>
+    tool("ffmpeg", "-v", "error", "-y", ...inputs, ...options.split(" ").filter(Boolean), path);
+const image = (options = "") => ffmpeg(PICTURE, `-frames:v 1 ${options}`);
+const audio = (options) => ffmpeg(SOUND, options);
+const video = (options = "") => ffmpeg([...PICTURE, ...SOUND], `-pix_fmt yuv420p ${options}`);
+const written = (content) => (path) => writeFileSync(path, content);
+const copied = (name) => (path) => tool("cp", inputPath(name), path);
+
+/** Debian's ffmpeg has no AMR encoder: 25 frames of 20 ms at 12.2 kbit/s, in which any bits are valid. */
+const AMR_FRAME = Buffer.from([0x3c, ...Array.from({ length: 30 }, (_, index) => (index * 73 + 41) % 256), 0]);
+
+const flatOdf = (kind, body) => `<?xml version="1.0" encoding="UTF-8"?>
+<office:document office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.${kind}"
+ ${["office", "text", "table", "drawing"].map((name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`).join(" ")}
+ xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0">
+<office:body><office:${kind}>${body}</office:${kind}></office:body></office:document>`;
+
+const WORDS = "<text:p>Quarterly report</text:p>";
+const FLAT = {
+  fodt: flatOdf("text", WORDS),
+  fods: flatOdf(
+    "spreadsheet",
+    `<table:table table:name="Sales"><table:table-row>
+     <table:table-cell office:value-type="string">${WORDS}</table:table-cell>
+     <table:table-cell office:value-type="float" office:value="42"/></table:table-row></table:table>`,
+  ),
+  fodp: flatOdf(
+    "presentation",
+    `<drawing:page><drawing:frame svg:x="2cm" svg:y="2cm" svg:width="15cm" svg:height="3cm">
+     <drawing:text-box>${WORDS}</drawing:text-box></drawing:frame></drawing:page>`,
+  ),
+};
+
+const office = (flat) => (_path, id) => {
+  writeFileSync(pathOf(flat), FLAT[flat]);
+  const profile = `-env:UserInstallation=file://${folder}/profile`;
+  tool("soffice", profile, "--headless", "--convert-to", id, "--outdir", folder, pathOf(flat));
+};
+
+function archive(path) {
+  const tree = tempDir("tree");
+  mkdirSync(join(tree, "notes"));
+  writeFileSync(join(tree, "report.txt"), "Quarterly report\n");
+  writeFileSync(join(tree, "notes/todo.txt"), "Send the report\n");
+  tool("bsdtar", "-a", "-cf", path, "-C", tree, "report.txt", "notes");
+}
+
+const MAKERS = {
+  png: image(),
+  jpg: image(),
+  webp: image("-c:v libwebp"),
+  gif: ffmpeg(PICTURE, "-r 10"),
+  tiff: image("-compression_algo lzw"),
+  avif: image("-c:v libaom-av1 -cpu-used 8 -pix_fmt yuv420p"),
+  heic: copied("photo.heic"),
+  bmp: image(),
+  ico: copied("icon.ico"),
+  svg: copied("logo.svg"),
+
+  mp3: audio(),
+  wav: audio(),
+  ogg: audio("-c:a libvorbis"),
+  opus: audio(),
+  flac: audio(),
+  aac: audio(),
+  m4a: audio(),
+  aiff: audio(),
+  wma: audio(),
+  amr: written(Buffer.concat([Buffer.from("#!AMR\n"), ...Array(25).fill(AMR_FRAME)])),
+  ac3: audio(),
+
+  mp4: video(H264),
+  mov: video(H264),
+  mkv: video(H264),
+  webm: video("-c:v libvpx -deadline realtime -c:a libopus"),
+  avi: video(),
+  wmv: video(),
+  flv: video(),
+  mpeg: video(),
+  ts: video(H264),
+  "3gp": video("-s 128x96 -c:v h263 -c:a aac"),
+
+  docx: office("fodt"),
+  doc: office("fodt"),
+  odt: office("fodt"),
+  rtf: written("{\\rtf1\\ansi\\deff0{\\fonttbl{\\f0 Liberation Serif;}}Quarterly report\\par}"),
+  txt: written("Quarterly report\n"),
+  html: written("<!doctype html><html><head><title>Report</title></head><body><p>Quarterly report</p></body></html>"),
+  md: written("# Quarterly report\n\nSales **rose**.\n"),
+  epub: office("fodt"),
+  xlsx: office("fods"),
+  xls: office("fods"),
+  ods: office("fods"),
+  csv: written("Report,Total\nQuarterly,42\n"),
+  tsv: written("Report\tTotal\nQuarterly\t42\n"),
+  pptx: office("fodp"),
+  ppt: office("fodp"),
+  odp: office("fodp"),
+  pdf: office("fodt"),
+
+  zip: archive,
+  "7z": archive,
+  rar: copied("stored.rar"),
+  tar: archive,
+  "tar.gz": archive,
+  "tar.bz2": archive,
+  "tar.xz": archive,
+  "tar.zst": archive,
+  gz: written(Bun.gzipSync("Quarterly report\n")),
+};
