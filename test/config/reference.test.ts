@@ -1,0 +1,31 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { generatedFiles } from "../../scripts/generate";
+import { acceptedKeys, listSettings, variableFor } from "../../src/config/settings";
+import { configOf, faultsOf } from "./rig";
+
+const read = (path) => readFileSync(join(import.meta.dir, "../..", path), "utf8");
+
+test.each(Object.entries(generatedFiles()))("%s is current (npm run generate)", (path, content) => {
+  expect(read(path)).toBe(content);
+});
+
+test("the example shows every key at its default", () => {
+  const env = { CONVERTD_DATA_DIR: "/data" };
+  const example = read("config.example.toml");
+  const commentedKey = /^# (?=\w+ = )/gm;
+  expect(example.match(commentedKey)).toHaveLength(listSettings().length);
+  expect(configOf(example, env)).toEqual(configOf("", env));
+  expect(configOf(example.replace(commentedKey, ""), env)).toEqual(configOf("", env));
+});
+
+test("the sample in the docs loads", () => {
+  const [, sample] = /```toml\n(.*?)```/s.exec(read("docs/configuration.md"));
+  expect(faultsOf(sample, {}, { "cwd/s3-secret": "s" })).toEqual([]);
+});
+
+test("no two keys share a variable", () => {
+  const keys = [...acceptedKeys().keys()];
+  expect(new Set(keys.map(variableFor)).size).toBe(keys.length);
+});
