@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# Installs whatever is missing for one purpose, and stays silent when nothing is.
+#   build  the npm packages
+#   run    also the Debian packages that serving needs
+#   test   also the Debian packages of the tests, and MinIO
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit 1
+
+say() { printf 'setup: %s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null; }
+in_ci() { [[ ${CI:-false} != false && $CI != 0 ]]; }
+
+npm_packages_are_current() {
+  node_modules/.bin/bun --version &>/dev/null && node -e '
+    const installed = require("./node_modules/.package-lock.json").packages;
+    const wanted = Object.entries(require("./package-lock.json").packages).filter(([path]) => path !== "");
+    process.exit(wanted.every(([path, { version, optional }]) => installed[path] ? installed[path].version === version : optional) ? 0 : 1);
+  ' 2>/dev/null
+}
+
+install_npm_packages() {
+  npm_packages_are_current && return
+  say "Installing the npm packages."
+  # Before version 11, npm ignores allowScripts: it would run a telemetry script and look for a C++ compiler.
+  npm ci --include=dev --ignore-scripts --loglevel=error >&2 && npm rebuild bun --ignore-scripts=false >&2 && return
+  say "Could not install the npm packages. Run 'npm ci' where the npm registry can be reached."
+  return 1
+}
+
+wanted_packages() {
+  local group package
+  while read -r group package || [[ $group ]]; do
+    if [[ $group == run || $group == "$1" ]]; then echo "$package"; fi
+  done <scripts/debian-packages.txt
+}
+
+# Without dpkg nothing can be checked, so every package counts as missing.
+missing_packages() {
+  local installed package
+  installed=$(dpkg-query --show --showformat='<${Package} ${db:Status-Status}>' "$@" 2>/dev/null)
+  for package; do
+    [[ $installed == *"<$package installed>"* ]] || echo "$package"
+  done
+}
+
+apt_install() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 -o Acquire::http::Timeout=20)
+  has apt-get || { say "This system has no apt-get."; return 1; }
+  if ((EUID != 0)); then
+    has sudo || { say "This user is not root, and there is no sudo."; return 1; }
+    if [[ -t 0 ]]; then apt=(sudo "${apt[@]}"); else apt=(sudo -n "${apt[@]}"); fi
+  fi
+  # A CI machine is thrown away, so it need not wait for each file to reach the disk.
+  in_ci && apt+=(-o Dpkg::Options::=--force-unsafe-io)
+  say "Installing system packages: $*"
+  # One unreachable source fails the update, though the others may have all that is needed.
+  "${apt[@]}" update >/dev/null
+  "${apt[@]}" install --yes --no-install-recommends "$@" >/dev/null
+}
+
+install_system_packages() {
+  local wanted missing
+  mapfile -t wanted < <(wanted_packages "$1")
+  mapfile -t missing < <(missing_packages "${wanted[@]}")
+  ((${#missing[@]} == 0)) && return
+  apt_install "${missing[@]}" && return
+  say "Could not install system packages. Install these, or this system's equivalents, as root:"
+  say "  apt-get install --no-install-recommends ${missing[*]}"
+  return 1
+}
+
+install_minio() {
+  if [[ ${MINIO_BIN:-} ]]; then
+    has "$MINIO_BIN" && return
+    say "MINIO_BIN is $MINIO_BIN, which is not a program."
+    return 1
+  fi
+  if has minio || [[ -x .tools/minio/bin/minio ]]; then return; fi
+  local installer
+  for installer in micromamba mamba conda; do
+    has "$installer" || continue
+    say "Installing conda-forge's minio-server into .tools/minio with $installer."
+    rm -rf .tools/minio
+    "$installer" create --yes --quiet --prefix "$PWD/.tools/minio" --override-channels --channel conda-forge \
+      minio-server >&2 && return
+  done
+  say "WARNING: NO MINIO, SO THE S3 TESTS WILL BE SKIPPED."
+  say "Put minio on PATH, name it in MINIO_BIN, or install micromamba, mamba or conda so that it can be fetched."
+  return 1
+}
+
+purpose=${1:-}
+[[ $purpose =~ ^(build|run|test)$ ]] || { say "Usage: scripts/setup.sh build|run|test"; exit 2; }
+
+# The three installers overlap. apt stays in the foreground, where sudo can ask for a password.
+complete=true
+install_npm_packages &
+npm_job=$!
+if [[ $purpose == test ]]; then
+  install_minio &
+  minio_job=$!
+fi
+if [[ $purpose != build ]]; then install_system_packages "$purpose" || complete=false; fi
+if [[ $purpose == test ]]; then wait "$minio_job" || complete=false; fi
+wait "$npm_job" || exit 1
+
+$complete && exit 0
+if [[ $purpose == test ]] && in_ci; then
+  say "In CI every test must run, so this is a failure."
+  exit 1
+fi
+say "Going on without what is missing."
