@@ -1,3 +1,38 @@
-export async function runCommandLine(_args: string[]): Promise<number> {
-  return 2;
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { asConvertdError } from "../core/errors";
+import { addAccountCommands } from "./account";
+import { configPathOf } from "./admin";
+import { addAuditCommand } from "./audit";
+import { addKeyCommands } from "./key";
+
+function createProgram(): Command {
+  const program = new Command("convertd")
+    .description("A self-hosted file conversion service")
+    .version(version)
+    .option("--config <file>", "default: ./convertd.toml, then /etc/convertd/config.toml")
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Add --help for usage.")
+    .exitOverride();
+
+  program
+    .command("serve")
+    .description("run the service")
+    .action(async () => (await import("./serve")).serve(configPathOf(program)));
+  addAccountCommands(program);
+  addKeyCommands(program);
+  addAuditCommand(program);
+  return program;
+}
+
+/** Returns the exit code: 0 on success, 1 on failure, 2 on wrong usage. */
+export async function runCommandLine(args: string[]): Promise<number> {
+  try {
+    await createProgram().parseAsync(args, { from: "user" });
+    return Number(process.exitCode ?? 0);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    console.error("convertd:", asConvertdError(error)?.message ?? error);
+    return 1;
+  }
 }

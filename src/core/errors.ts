@@ -49,6 +49,8 @@ export type ErrorDetails = {
   retryAfterSeconds?: number;
   /** The size of the allowance that a 429 ran into. */
   limit?: number;
+  /** What the scan found. */
+  threat?: string;
   /** For the log only; never shown to a client. */
   cause?: unknown;
 };
@@ -76,4 +78,13 @@ export function messageOf(error: unknown): string {
 export function errnoOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === "string" ? code : undefined;
+}
+
+/** Ours, even when a library has wrapped it in an error of its own. */
+export function asConvertdError(error: unknown): ConvertdError | undefined {
+  if (error instanceof ConvertdError) return error;
+  if (errnoOf(error) === "ENOSPC" || errnoOf(error) === "EDQUOT") {
+    return new ConvertdError("storage_unavailable", "The server's disk is full.", { retryAfterSeconds: 30 });
+  }
+  return error instanceof Error && error.cause !== undefined ? asConvertdError(error.cause) : undefined;
 }

@@ -1,11 +1,10 @@
-import { ConvertdError, errnoOf, messageOf } from "../core/errors";
+import { asConvertdError, messageOf } from "../core/errors";
 import { lines } from "./lines";
 import type { WorkerMessage } from "./warm-worker";
 
 function describe(error: unknown): { code: string; message: string } {
-  if (error instanceof ConvertdError) return { code: error.code, message: error.message };
-  if (errnoOf(error) === "ENOSPC") return { code: "storage_unavailable", message: "The server's disk is full." };
-  return { code: "engine_failed", message: messageOf(error) };
+  const known = asConvertdError(error);
+  return { code: known?.code ?? "engine_failed", message: messageOf(known ?? error) };
 }
 
 /** The worker's side of a warm pool: answers requests one at a time until its input closes. */

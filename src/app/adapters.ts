@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { type Config, DEFAULT_CLAMD_ADDRESS } from "../config/schema";
+import type { Scanner } from "../core/inspection";
+import type { Log } from "../core/log";
+import type { Storage } from "../core/storage";
+import type { Store } from "../core/store";
+import { deriveKey } from "../core/vault";
+import { createScanner } from "../inspect/clamd";
+import { createDiskStorage } from "../storage/disk";
+
+const CLAMD_ANSWERED = "clamd_has_answered";
+
+export async function openStorage(config: Config, instanceSecret: string): Promise<Storage> {
+  if (config.storage.driver === "disk") {
+    return createDiskStorage({ root: join(config.data_dir, "storage"), secret: deriveKey(instanceSecret, "urls") });
+  }
+  // The AWS SDK is large, and a server on disk storage never loads it.
+  const { createS3Storage } = await import("../storage/s3");
+  return createS3Storage(config.storage.s3);
+}
+
+export async function openScanner({ antivirus }: Config, store: Store, log: Log): Promise<Scanner> {
+  return createScanner({
+    mode: antivirus.mode,
+    address: antivirus.address,
+    defaultAddress: DEFAULT_CLAMD_ADDRESS,
+    timeoutSeconds: antivirus.timeout_seconds,
+    hasAnswered: (await store.settings.get(CLAMD_ANSWERED)) !== undefined,
+    rememberAnswered: () => store.settings.set(CLAMD_ANSWERED, "true"),
+    log,
+  });
+}

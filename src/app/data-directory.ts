@@ -1,0 +1,38 @@
+import { randomBytes } from "node:crypto";
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "../config/schema";
+import { ConvertdError, errnoOf } from "../core/errors";
+import type { Log } from "../core/log";
+import type { Store } from "../core/store";
+import { DATABASE_FILE, openSqliteStore } from "../store/sqlite";
+import { embeddedPath } from "../system/platform";
+
+/** Whole or absent after a crash, and readable by its owner alone. */
+export function writePrivateFile(path: string, text: string): void {
+  writeFileSync(`${path}.new`, text, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+}
+
+/** It lives outside the database, so that a copy of the database alone opens no stored password. */
+export function instanceSecret(config: Config): string {
+  const path = join(config.data_dir, "secret");
+  if (!existsSync(path)) writePrivateFile(path, `${randomBytes(32).toString("hex")}\n`);
+  return readFileSync(path, "utf8").trim();
+}
+
+/** Only a server creates the data directory: an admin command with a wrong config must not make a second one. */
+export function openStore(config: Config, log: Log, serving: boolean): Store {
+  const dataDir = config.data_dir;
+  try {
+    if (serving) mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    accessSync(serving ? dataDir : join(dataDir, DATABASE_FILE), constants.R_OK | constants.W_OK);
+  } catch (error) {
+    const message =
+      errnoOf(error) === "ENOENT" && !serving
+        ? `There is no convertd data in ${dataDir}. Run "convertd serve" once, or name the server's config with --config.`
+        : `Cannot write to the data directory ${dataDir} (${errnoOf(error)}). Run as its owner, or change data_dir.`;
+    throw new ConvertdError("misconfigured", message);
+  }
+  return openSqliteStore({ dataDir, migrations: embeddedPath("migrations/sqlite"), serving, log });
+}

@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { version } from "../../package.json";
+import { createCatalog } from "../catalog/catalog";
+import { type Config, parseListen } from "../config/schema";
+import type { Log } from "../core/log";
+import { repeat } from "../core/repeat";
+import { SECOND_MS } from "../core/units";
+import { createVault } from "../core/vault";
+import { startHttp } from "../http/server";
+import { detectType } from "../inspect/type";
+import type { Context } from "../service/context";
+import { sweep } from "../service/retention";
+import { embeddedPath } from "../system/platform";
+import { openSandbox } from "../system/sandbox";
+import { openScratch } from "../system/scratch";
+import { startWorkers } from "../worker/workers";
+import { openScanner, openStorage } from "./adapters";
+import { instanceSecret, openStore } from "./data-directory";
+import { openEngines } from "./engines";
+
+const SWEEP_PAUSE_MS = 10 * SECOND_MS;
+
+export type Server = { url: string; context: Context; stop(): Promise<void> };
+
+/** `beforeListening` runs once the store is open and this is its only server. */
+export async function startServer(
+  { config, file }: { config: Config; file: string | null },
+  log: Log,
+  beforeListening: (context: Context) => Promise<void>,
+): Promise<Server> {
+  await using parts = new AsyncDisposableStack();
+  const store = parts.adopt(openStore(config, log, true), (store) => store.close());
+  const secret = instanceSecret(config);
+  const storage = await openStorage(config, secret);
+  const scanner = await openScanner(config, store, log);
+  const vault = createVault(secret);
+
+  const sandbox = await openSandbox(config.sandbox, [config.data_dir, ...(file ? [file] : [])]);
+  if (sandbox.weakness) log.warn({}, `Engines run WITHOUT a sandbox, because ${sandbox.weakness}`);
+  const scratch = await openScratch(join(config.data_dir, "scratch"));
+  const engines = parts.adopt(await openEngines(config, sandbox, scratch), (engines) => engines.close());
+
+  const catalog = createCatalog(engines.installed);
+  const context = { store, storage, scanner, detectType, catalog, vault, policy: config, log };
+  await storage.check().catch((error) => log.warn({ err: error }, "Storage does not answer yet"));
+  await scanner.signatures().catch((error) => log.warn({ err: error }, "The scanner does not answer yet"));
+  await beforeListening(context);
+
+  const { listen, public_url: publicUrl, shutdown_seconds: grace } = config.server;
+  const http = startHttp(context, { ...parseListen(listen), publicUrl, docsFolder: embeddedPath("docs"), version });
+  parts.defer(() => http.stop(grace));
+  const workers = await startWorkers(
+    { store, storage, scanner, vault, scratch, tiers: config.tiers, log },
+    engines.lanes,
+  );
+  parts.defer(() => workers.stop(grace));
+  const sweepFailed = (error: unknown): void => log.warn({ err: error }, "The sweep failed, and will run again");
+  parts.defer(repeat(SWEEP_PAUSE_MS, (signal) => sweep(context, Date.now(), signal), sweepFailed));
+
+  const running = parts.move();
+  return { url: http.url, context, stop: () => running.disposeAsync() };
+}

@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { openStore } from "../app/data-directory";
+import { createLog } from "../app/log";
+import { loadConfig } from "../config/load";
+import type { AdminContext } from "../service/context";
+
+export function configPathOf(command: Command): string | undefined {
+  return command.optsWithGlobals<{ config?: string }>().config;
+}
+
+/** Opens the server's database beside the server, which sees a change on its next request. */
+export async function withAdmin(command: Command, work: (context: AdminContext) => Promise<void>): Promise<void> {
+  const { config } = loadConfig(configPathOf(command));
+  const store = openStore(config, createLog(config), false);
+  try {
+    await work({ store, policy: config });
+  } finally {
+    await store.close();
+  }
+}

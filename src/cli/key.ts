@@ -1,0 +1,70 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { ConvertdError } from "../core/errors";
+import { SCOPES, type Scope } from "../core/records";
+import { accountNamed } from "../service/accounts";
+import { createKey, type KeySettings, PREFIX_LENGTH, revokeKey } from "../service/keys";
+import { withAdmin } from "./admin";
+import { printTable, timeOrDash } from "./output";
+
+function parseScopes(text: string): Scope[] {
+  return text.split(",").map((name) => {
+    const scope = SCOPES.find((scope) => scope === name.trim());
+    if (!scope) throw new InvalidArgumentError(`Choose from ${SCOPES.join(", ")}.`);
+    return scope;
+  });
+}
+
+function parseRate(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("Give a whole number; 0 is unlimited.");
+  return Number(text);
+}
+
+const rateText = (rate: number | null): string => (rate === null ? "default" : rate === 0 ? "unlimited" : `${rate}`);
+
+export function addKeyCommands(program: Command): void {
+  const key = program.command("key").description("manage API keys");
+
+  key
+    .command("create")
+    .description("create a key, and print it this once")
+    .requiredOption("--account <name>", "whose key it is")
+    .option("--scopes <a,b>", `any of ${SCOPES.join(", ")} (default: all)`, parseScopes)
+    .option("--requests-per-minute <n>", "0 is unlimited (default: from the config)", parseRate)
+    .option("--conversions-per-minute <n>", "0 is unlimited (default: from the config)", parseRate)
+    .action(({ account, ...settings }: KeySettings & { account: string }) =>
+      withAdmin(program, async (context) => {
+        console.log((await createKey(context, await accountNamed(context, account), settings)).secret);
+      }),
+    );
+
+  key
+    .command("list")
+    .description("list the keys by prefix")
+    .action(() =>
+      withAdmin(program, async ({ store }) => {
+        const rows = (await store.keys.list()).map(({ key, account }) => [
+          key.prefix,
+          account.name,
+          key.revokedAt === null ? "active" : "revoked",
+          key.scopes.join(","),
+          rateText(key.requestsPerMinute),
+          rateText(key.conversionsPerMinute),
+          timeOrDash(key.lastUsedAt),
+        ]);
+        printTable(["PREFIX", "ACCOUNT", "STATE", "SCOPES", "REQUESTS/MIN", "CONVERSIONS/MIN", "LAST USED"], rows);
+      }),
+    );
+
+  key
+    .command("revoke <prefix>")
+    .description(`revoke a key, named by its first ${PREFIX_LENGTH} characters`)
+    .action((given: string) =>
+      withAdmin(program, async (context) => {
+        const prefix = given.slice(0, PREFIX_LENGTH);
+        const found = await context.store.keys.withPrefix(prefix);
+        if (!found)
+          throw new ConvertdError("not_found", `No key has the prefix ${prefix}. "convertd key list" shows them.`);
+        await revokeKey(context, found);
+      }),
+    );
+}

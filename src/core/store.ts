@@ -1,0 +1,143 @@
+import type { Family } from "./families";
+import type { Rate } from "./rates";
+import type {
+  Account,
+  ApiKey,
+  AuditEntry,
+  Conversion,
+  ConversionOrder,
+  Reservation,
+  StoredFile,
+  Warning,
+} from "./records";
+
+// Every method is one atomic operation, and what a client is told about is durable before the method resolves.
+
+export type AccountStore = {
+  /** False if the name is taken. */
+  create(account: Account, entry: AuditEntry): Promise<boolean>;
+  get(id: string): Promise<Account | undefined>;
+  named(name: string): Promise<Account | undefined>;
+  list(): Promise<Account[]>;
+  update(id: string, change: Partial<Pick<Account, "tier" | "disabled">>, entry: AuditEntry): Promise<void>;
+};
+
+export type KeyWithAccount = { key: ApiKey; account: Account };
+
+export type KeyStore = {
+  create(key: ApiKey, entry: AuditEntry): Promise<void>;
+  withHash(hash: string): Promise<KeyWithAccount | undefined>;
+  withPrefix(prefix: string): Promise<KeyWithAccount | undefined>;
+  list(accountId?: string): Promise<KeyWithAccount[]>;
+  revoke(id: string, entry: AuditEntry): Promise<void>;
+  markUsed(id: string, now: number): Promise<void>;
+};
+
+export type RateStore = {
+  /** Returns 0 if the tokens were taken, and otherwise the seconds to wait. */
+  take(rate: Rate, cost: number, now: number): Promise<number>;
+};
+
+/** An object that belongs to no file and is to be removed from storage. */
+export type Discard = { storageKey: string; uploadToken: string | null };
+
+export type UploadStore = {
+  reserve(reservation: Reservation): Promise<void>;
+  get(id: string): Promise<Reservation | undefined>;
+  keepUntil(id: string, expiresAt: number): Promise<void>;
+  /** Turns the reservation into the file. Returns the file that stands, or nothing if the upload has been dropped. */
+  accept(file: StoredFile): Promise<StoredFile | undefined>;
+  /** Drops the reservation, unless it has become a file meanwhile. */
+  reject(id: string, entry?: AuditEntry): Promise<Discard | undefined>;
+};
+
+export type FileStore = {
+  get(id: string): Promise<StoredFile | undefined>;
+  markScanned(id: string, signatures: string): Promise<void>;
+  /** Also cancels the file's unfinished conversions. */
+  remove(id: string, now: number, entry?: AuditEntry): Promise<Discard | undefined>;
+};
+
+export type Admission = {
+  accountId: string;
+  orders: ConversionOrder[];
+  rate: Rate;
+  /** 0 is unlimited. */
+  dailyLimit: number;
+  queueLimit: number;
+  now: number;
+};
+
+export type Refusal =
+  | { reason: "input_gone"; index: number }
+  | { reason: "rate"; retryAfterSeconds: number }
+  | { reason: "daily" | "queue_full" };
+
+export type ConversionWithOutput = { conversion: Conversion; output: StoredFile | null };
+
+export type ConversionStore = {
+  /** Charges the limits and queues every order, or does neither. */
+  admit(admission: Admission): Promise<Refusal | undefined>;
+  get(id: string): Promise<ConversionWithOutput | undefined>;
+  /** Calls back whenever a conversion ends. Returns how to stop listening. */
+  onEnded(listener: (id: string) => void): () => void;
+};
+
+/** One claim on a conversion. A write that names a stale one changes nothing, and returns false. */
+export type Attempt = Pick<Conversion, "id" | "claim">;
+
+export type Failure = { code: string; message: string };
+
+/** How a job goes back in line. Unless it `counts`, the attempt is given back. */
+export type Release = { runAt: number; counts: boolean; outageSince: number | null };
+
+export type JobStore = {
+  report(attempt: Attempt, status: "scanning" | "processing", progress: number): Promise<boolean>;
+  /** Notes an object that is about to be written, so that it is removed unless `complete` adopts it. */
+  stage(storageKey: string, now: number): Promise<void>;
+  complete(attempt: Attempt, output: StoredFile, warnings: Warning[]): Promise<boolean>;
+  fail(attempt: Attempt, failure: Failure, now: number): Promise<boolean>;
+  release(attempt: Attempt, again: Release): Promise<boolean>;
+};
+
+export type Queue = {
+  /** Runs up to `slots` of the family's jobs at a time. The handler must end or release each one. */
+  work(family: Family, slots: number, handler: (job: Conversion) => Promise<void>): Promise<void>;
+  /** Claims no more, and resolves once every handler has returned. */
+  stop(): Promise<void>;
+};
+
+export type RetentionStore = {
+  /** Drops a batch of what is overdue: uploads, files that no conversion holds, old records. Returns how many. */
+  expire(now: number, recordsEndedBefore: number): Promise<number>;
+  dueDiscards(now: number): Promise<Discard[]>;
+  forget(discard: Discard): Promise<void>;
+};
+
+export type AuditStore = {
+  add(entry: AuditEntry): Promise<void>;
+  /** Oldest first. */
+  entries(): AsyncIterable<AuditEntry>;
+};
+
+export type SettingStore = {
+  get(name: string): Promise<string | undefined>;
+  set(name: string, value: string): Promise<void>;
+};
+
+export type Store = {
+  accounts: AccountStore;
+  keys: KeyStore;
+  requestRates: RateStore;
+  uploads: UploadStore;
+  files: FileStore;
+  conversions: ConversionStore;
+  jobs: JobStore;
+  retention: RetentionStore;
+  audit: AuditStore;
+  settings: SettingStore;
+  /** Settles what a crashed server left running, and returns the queue. */
+  openQueue(): Promise<Queue>;
+  check(): Promise<void>;
+  close(): Promise<void>;
+};

@@ -1,0 +1,43 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { ConvertdError } from "./errors";
+import type { OptionValues } from "./records";
+
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** A separate key for each use of the instance's secret. */
+export function deriveKey(instanceSecret: string, purpose: string): Uint8Array {
+  return new Uint8Array(hkdfSync("sha256", instanceSecret, "", `convertd ${purpose}`, 32));
+}
+
+/** Encrypts a conversion's passwords, bound to that conversion. */
+export type Vault = {
+  seal(secrets: OptionValues, conversionId: string): string;
+  open(sealed: string, conversionId: string): OptionValues;
+};
+
+export function createVault(instanceSecret: string): Vault {
+  const key = deriveKey(instanceSecret, "passwords");
+  return {
+    seal(secrets, conversionId) {
+      const nonce = randomBytes(NONCE_BYTES);
+      const cipher = createCipheriv("aes-256-gcm", key, nonce).setAAD(Buffer.from(conversionId));
+      const body = Buffer.concat([cipher.update(JSON.stringify(secrets)), cipher.final()]);
+      return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64");
+    },
+
+    open(sealed, conversionId) {
+      const bytes = Buffer.from(sealed, "base64");
+      try {
+        const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES))
+          .setAAD(Buffer.from(conversionId))
+          .setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+        const body = bytes.subarray(NONCE_BYTES + TAG_BYTES);
+        return JSON.parse(Buffer.concat([decipher.update(body), decipher.final()]).toString());
+      } catch {
+        const message = "The server's secret has changed, so the stored password cannot be read. Send it again.";
+        throw new ConvertdError("password_required", message);
+      }
+    },
+  };
+}

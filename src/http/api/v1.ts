@@ -1,0 +1,180 @@
+import type { Static } from "@sinclair/typebox";
+import type { ErrorCode } from "../../core/errors";
+import { isPaid } from "../../core/tiers";
+import {
+  type ConversionItem,
+  createBulk,
+  createConversion,
+  ownConversion,
+  requireOutput,
+} from "../../service/conversions";
+import { deleteFile, downloadUrl } from "../../service/files";
+import { finalizeUpload, reserveUpload, UPLOAD_URL_SECONDS } from "../../service/uploads";
+import { type Endpoint, endpoint } from "../endpoint";
+import * as schemas from "./schemas";
+import { conversionView, fileView, matrixView } from "./views";
+
+const ORDER_ERRORS: ErrorCode[] = [
+  "unsupported_target",
+  "unknown_preset",
+  "unknown_option",
+  "invalid_value",
+  "not_applicable",
+  "pro_option",
+  "not_found",
+  "conversion_rate_limited",
+  "daily_limit_reached",
+  "queue_full",
+];
+
+function itemOf(body: Static<typeof schemas.ConversionRequest>): ConversionItem {
+  return {
+    inputFileId: body.input_file_id,
+    target: body.target_format,
+    preset: body.preset.id,
+    options: body.options ?? undefined,
+    preserveMetadata: body.preserve_metadata ?? undefined,
+  };
+}
+
+export const V1: Endpoint[] = [
+  endpoint({
+    method: "GET",
+    path: "/formats",
+    operation: "listFormats",
+    summary: "The targets, presets and options of each source type, for the caller's tier",
+    status: 200,
+    reply: schemas.FormatMatrix,
+    errors: [],
+    handle: async ({ context, caller }) => matrixView(context.catalog, isPaid(caller.account.tier)),
+  }),
+
+  endpoint({
+    method: "POST",
+    path: "/files/presign-upload",
+    operation: "presignUpload",
+    summary: "Reserve a file, and get the URL to PUT its bytes to",
+    scope: "files:write",
+    body: schemas.PresignRequest,
+    status: 200,
+    reply: schemas.Reservation,
+    errors: ["file_too_large"],
+    async handle({ context, caller, body, baseUrl }) {
+      const { reservation, url } = await reserveUpload(context, caller, { ...body, baseUrl });
+      return {
+        file_id: reservation.id,
+        bucket: context.storage.bucket,
+        storage_key: reservation.storageKey,
+        upload_url: url,
+        expires_in: UPLOAD_URL_SECONDS,
+      };
+    },
+  }),
+
+  endpoint({
+    method: "POST",
+    path: "/files/:id/finalize",
+    operation: "finalizeUpload",
+    summary: "Freeze an upload, check its type and scan it",
+    scope: "files:write",
+    body: schemas.FinalizeRequest,
+    status: 201,
+    reply: schemas.FileRecord,
+    errors: [
+      "not_found",
+      "upload_missing",
+      "mime_mismatch",
+      "malware_detected",
+      "scan_incomplete",
+      "scanner_unavailable",
+    ],
+    async handle({ context, caller, id, body }) {
+      const name = body.original_name.toWellFormed();
+      const request = { id, storageKey: body.storage_key, name, declaredMime: body.declared_mime };
+      return fileView(await finalizeUpload(context, caller, request));
+    },
+  }),
+
+  endpoint({
+    method: "DELETE",
+    path: "/files/:id",
+    operation: "deleteFile",
+    summary: "Delete a file, and cancel its unfinished conversions",
+    scope: "files:delete",
+    status: 204,
+    errors: ["not_found"],
+    async handle({ context, caller, id }) {
+      await deleteFile(context, caller, id);
+      return new Response(null, { status: 204 });
+    },
+  }),
+
+  endpoint({
+    method: "POST",
+    path: "/conversions",
+    operation: "createConversion",
+    summary: "Queue a conversion",
+    scope: "convert:write",
+    body: schemas.ConversionRequest,
+    status: 202,
+    reply: schemas.CreatedConversion,
+    errors: ORDER_ERRORS,
+    async handle({ context, caller, body }) {
+      const { order, accepted } = await createConversion(context, caller, itemOf(body));
+      return {
+        id: order.id,
+        status: "queued" as const,
+        worker_type: order.family,
+        target_format: order.target,
+        preset: { id: accepted.preset.id, params: accepted.preset.params },
+        options: order.options,
+      };
+    },
+  }),
+
+  endpoint({
+    method: "POST",
+    path: "/conversions/bulk",
+    operation: "createBulk",
+    summary: "Queue several conversions: all of them or none",
+    scope: "convert:write",
+    body: schemas.BulkRequest,
+    status: 202,
+    reply: schemas.CreatedBulk,
+    errors: ["bulk_too_large", ...ORDER_ERRORS],
+    async handle({ context, caller, body }) {
+      const { bulkId, orders } = await createBulk(context, caller, body.items.map(itemOf));
+      const items = orders.map((order) => ({
+        conversion_id: order.id,
+        input_file_id: order.inputFileId,
+        target_format: order.target,
+      }));
+      return { bulk_id: bulkId, total: items.length, items };
+    },
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/conversions/:id",
+    operation: "getConversion",
+    summary: "A conversion's status and, once it is complete, its download URL",
+    status: 200,
+    reply: schemas.Conversion,
+    errors: ["not_found"],
+    handle: async ({ context, caller, id, baseUrl }) =>
+      conversionView(context, await ownConversion(context, caller, id), baseUrl),
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/conversions/:id/output",
+    operation: "getOutput",
+    summary: "Redirect to the converted file",
+    status: 302,
+    errors: ["not_ready", "not_found"],
+    async handle({ context, caller, id, baseUrl }) {
+      const output = requireOutput(await ownConversion(context, caller, id));
+      return new Response(null, { status: 302, headers: { location: await downloadUrl(context, output, baseUrl) } });
+    },
+  }),
+];

@@ -1,0 +1,34 @@
+import type { Elysia } from "elysia";
+import { SECOND_MS } from "../core/units";
+import type { Context } from "../service/context";
+
+type Checks = Record<string, "ok" | "unavailable">;
+
+async function runChecks({ store, storage, scanner }: Context): Promise<Checks> {
+  const pending = { database: store.check(), storage: storage.check(), scanner: scanner.signatures() };
+  const results = await Promise.allSettled(Object.values(pending));
+  return Object.fromEntries(
+    Object.keys(pending).map((name, index) => [name, results[index]?.status === "fulfilled" ? "ok" : "unavailable"]),
+  );
+}
+
+export function mountHealth(app: Elysia, context: Context): void {
+  // Anyone may ask, so callers share one round of checks, and learn nothing but each one's name.
+  let round: Promise<Checks> | undefined;
+  const hidden = { detail: { hide: true } };
+  app.get("/healthz", () => Response.json({ status: "ok" }), hidden);
+  app.get(
+    "/readyz",
+    async () => {
+      round ??= runChecks(context).finally(() => {
+        setTimeout(() => {
+          round = undefined;
+        }, SECOND_MS / 10);
+      });
+      const checks = await round;
+      const ready = Object.values(checks).every((result) => result === "ok");
+      return Response.json({ status: ready ? "ready" : "not_ready", checks }, { status: ready ? 200 : 503 });
+    },
+    hidden,
+  );
+}

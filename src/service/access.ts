@@ -1,0 +1,60 @@
+import { ConvertdError, hasCode } from "../core/errors";
+import type { Scope } from "../core/records";
+import { MINUTE_MS } from "../core/units";
+import type { Caller, Context } from "./context";
+import { hashToken } from "./keys";
+
+/** Reads the key and its account on every request, so a revocation or a downgrade bites at once. */
+export async function callerWithKey({ store, policy, log }: Context, secret: string | undefined): Promise<Caller> {
+  if (!secret) {
+    throw new ConvertdError("unauthorized", 'Send an API key, as "Authorization: Bearer KEY" or "X-API-Key: KEY".');
+  }
+  const found = await store.keys.withHash(hashToken(secret));
+  if (!found) throw new ConvertdError("unauthorized", "This API key is not known.");
+  const { key, account } = found;
+  if (key.revokedAt !== null) throw new ConvertdError("unauthorized", "This API key has been revoked.");
+  if (account.disabled) throw new ConvertdError("unauthorized", "This API key's account is disabled.");
+
+  const now = Date.now();
+  if (now - (key.lastUsedAt ?? 0) > MINUTE_MS) {
+    await store.keys.markUsed(key.id, now).catch((error) => log.warn({ err: error }, "Could not note a key's use"));
+  }
+  const { requests_per_minute, conversions_per_minute } = policy.limits;
+  return {
+    account,
+    scopes: key.scopes,
+    requestRate: { bucketId: `requests ${key.id}`, perMinute: key.requestsPerMinute ?? requests_per_minute },
+    conversionRate: {
+      bucketId: `conversions ${key.id}`,
+      perMinute: key.conversionsPerMinute ?? conversions_per_minute,
+    },
+  };
+}
+
+export function requireScope(caller: Caller, scope: Scope): void {
+  if (caller.scopes.includes(scope)) return;
+  const message = `This call needs the scope ${scope}, and the key has ${caller.scopes.join(", ") || "none"}.`;
+  throw new ConvertdError("insufficient_scope", message);
+}
+
+/** Every request costs a token, unless it is itself answered with a 429. */
+export async function metered<Result>(
+  { store }: Context,
+  { requestRate }: Caller,
+  answer: () => Promise<Result>,
+): Promise<Result> {
+  const retryAfterSeconds = await store.requestRates.take(requestRate, 1, Date.now());
+  if (retryAfterSeconds > 0) {
+    const limit = requestRate.perMinute;
+    const message = `The limit of ${limit} requests a minute is reached. Try again in ${retryAfterSeconds} s.`;
+    throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit });
+  }
+  try {
+    return await answer();
+  } catch (error) {
+    if (hasCode(error, "conversion_rate_limited", "daily_limit_reached")) {
+      await store.requestRates.take(requestRate, -1, Date.now());
+    }
+    throw error;
+  }
+}

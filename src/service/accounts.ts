@@ -1,0 +1,39 @@
+import { ConvertdError } from "../core/errors";
+import { newId } from "../core/ids";
+import type { Account, AuditEntry } from "../core/records";
+import { quoted } from "../core/spelling";
+import type { Tier } from "../core/tiers";
+import type { AdminContext } from "./context";
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,63}$/u;
+
+export function auditEntry(event: string, account: Account, details: Record<string, unknown> = {}): AuditEntry {
+  return { at: Date.now(), event, account: account.name, details: { account_id: account.id, ...details } };
+}
+
+export async function createAccount({ store }: AdminContext, name: string, tier: Tier): Promise<Account> {
+  if (!NAME.test(name)) {
+    const message = "An account's name is up to 64 letters, digits and . _ @ + -, and starts with a letter or digit.";
+    throw new ConvertdError("invalid_request", message, { field: "name" });
+  }
+  const account = { id: newId(), name, tier, disabled: false, createdAt: Date.now() };
+  if (!(await store.accounts.create(account, auditEntry("account.created", account, { tier })))) {
+    throw new ConvertdError("already_exists", `There is already an account named ${quoted(name)}.`, { field: "name" });
+  }
+  return account;
+}
+
+export async function accountNamed({ store }: AdminContext, name: string): Promise<Account> {
+  const account = await store.accounts.named(name);
+  if (!account) throw new ConvertdError("not_found", `There is no account named ${quoted(name)}.`);
+  return account;
+}
+
+export async function setTier({ store }: AdminContext, account: Account, tier: Tier): Promise<void> {
+  await store.accounts.update(account.id, { tier }, auditEntry("account.tier_set", account, { tier }));
+}
+
+export async function setDisabled({ store }: AdminContext, account: Account, disabled: boolean): Promise<void> {
+  const entry = auditEntry(disabled ? "account.disabled" : "account.enabled", account);
+  await store.accounts.update(account.id, { disabled }, entry);
+}

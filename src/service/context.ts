@@ -1,0 +1,30 @@
+import type { Catalog } from "../catalog/catalog";
+import type { DetectType, Scanner } from "../core/inspection";
+import type { Log } from "../core/log";
+import type { Rate } from "../core/rates";
+import type { Account, Scope } from "../core/records";
+import type { Storage } from "../core/storage";
+import type { Store } from "../core/store";
+import type { Tier, TierLimits } from "../core/tiers";
+import type { Vault } from "../core/vault";
+
+/** The operator's rules. */
+export type Policy = {
+  tiers: Record<Tier, TierLimits>;
+  limits: { requests_per_minute: number; conversions_per_minute: number; queue_length: number; record_days: number };
+};
+
+/** Enough for managing accounts and keys. */
+export type AdminContext = { store: Store; policy: Policy };
+
+export type Context = AdminContext & {
+  storage: Storage;
+  scanner: Scanner;
+  detectType: DetectType;
+  catalog: Catalog;
+  vault: Vault;
+  log: Log;
+};
+
+/** Who is asking, however they proved it. */
+export type Caller = { account: Account; scopes: readonly Scope[]; requestRate: Rate; conversionRate: Rate };

@@ -1,0 +1,138 @@
+import type { AcceptedRequest } from "../catalog/catalog";
+import { ConvertdError } from "../core/errors";
+import { newId, parseId } from "../core/ids";
+import type { ConversionOrder, StoredFile } from "../core/records";
+import type { ConversionWithOutput, Refusal } from "../core/store";
+import { isPaid, queuePriority } from "../core/tiers";
+import { DAY_MS, SECOND_MS } from "../core/units";
+import type { Caller, Context } from "./context";
+import { isLive, noSuchFile, ownFile } from "./files";
+
+export type ConversionItem = {
+  inputFileId: string;
+  target: string;
+  preset?: string;
+  options?: Record<string, unknown>;
+  preserveMetadata?: boolean;
+};
+
+export type Prepared = { order: ConversionOrder; accepted: AcceptedRequest };
+
+async function prepare(
+  context: Context,
+  caller: Caller,
+  item: ConversionItem,
+  bulkId: string | null,
+): Promise<Prepared> {
+  const { account } = caller;
+  const input = await ownFile(context, caller, item.inputFileId, "input_file_id");
+  const accepted = context.catalog.accept({ ...item, sourceMime: input.mime }, isPaid(account.tier));
+  const id = newId();
+  const secretKeys = Object.keys(accepted.secrets);
+  const order = {
+    id,
+    accountId: account.id,
+    bulkId,
+    inputFileId: input.id,
+    inputName: input.name,
+    family: accepted.route.family,
+    sourceMime: input.mime,
+    target: accepted.route.target,
+    preset: accepted.preset.id,
+    options: accepted.options,
+    secrets: secretKeys.length > 0 ? context.vault.seal(accepted.secrets, id) : null,
+    secretKeys,
+    preserveMetadata: item.preserveMetadata ?? false,
+    priority: queuePriority(account.tier),
+  };
+  return { order, accepted };
+}
+
+function explain({ policy }: Context, caller: Caller, refusal: Refusal, isBulk: boolean): ConvertdError {
+  switch (refusal.reason) {
+    case "input_gone":
+      return noSuchFile(isBulk ? `items[${refusal.index}].input_file_id` : "input_file_id");
+    case "rate": {
+      const [{ retryAfterSeconds }, limit] = [refusal, caller.conversionRate.perMinute];
+      const message = `The limit of ${limit} conversions a minute is reached. Try again in ${retryAfterSeconds} s.`;
+      return new ConvertdError("conversion_rate_limited", message, { retryAfterSeconds, limit });
+    }
+    case "daily": {
+      const { tier } = caller.account;
+      const limit = policy.tiers[tier].daily_conversions;
+      const retryAfterSeconds = Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / SECOND_MS);
+      const message = `The ${tier} tier allows ${limit} conversions a day. The count starts again at 00:00 UTC.`;
+      return new ConvertdError("daily_limit_reached", message, { retryAfterSeconds, limit });
+    }
+    case "queue_full": {
+      const message = `The queue has no room: it holds up to ${policy.limits.queue_length} conversions (limits.queue_length). Nothing was queued; try again later.`;
+      return new ConvertdError("queue_full", message, { retryAfterSeconds: 30 });
+    }
+  }
+}
+
+async function admit(context: Context, caller: Caller, orders: ConversionOrder[], isBulk: boolean): Promise<void> {
+  const { store, policy } = context;
+  const refusal = await store.conversions.admit({
+    accountId: caller.account.id,
+    orders,
+    rate: caller.conversionRate,
+    dailyLimit: policy.tiers[caller.account.tier].daily_conversions,
+    queueLimit: policy.limits.queue_length,
+    now: Date.now(),
+  });
+  if (refusal) throw explain(context, caller, refusal, isBulk);
+}
+
+export async function createConversion(context: Context, caller: Caller, item: ConversionItem): Promise<Prepared> {
+  const prepared = await prepare(context, caller, item, null);
+  await admit(context, caller, [prepared.order], false);
+  return prepared;
+}
+
+/** All or nothing: one bad item refuses the whole bulk, and names itself in the error's field. */
+export async function createBulk(
+  context: Context,
+  caller: Caller,
+  items: ConversionItem[],
+): Promise<{ bulkId: string; orders: ConversionOrder[] }> {
+  const { tier } = caller.account;
+  const limit = context.policy.tiers[tier].bulk_max;
+  if (limit === 0) throw new ConvertdError("tier_required", `The ${tier} tier has no bulk conversions.`);
+  if (items.length > limit) {
+    const message = `A bulk on the ${tier} tier holds up to ${limit} items, and this one has ${items.length}.`;
+    throw new ConvertdError("bulk_too_large", message, { field: "items" });
+  }
+  const bulkId = newId();
+  const orders: ConversionOrder[] = [];
+  for (const [index, item] of items.entries()) {
+    try {
+      orders.push((await prepare(context, caller, item, bulkId)).order);
+    } catch (error) {
+      if (!(error instanceof ConvertdError) || !error.details.field) throw error;
+      throw new ConvertdError(error.code, error.message, { field: `items[${index}].${error.details.field}` });
+    }
+  }
+  await admit(context, caller, orders, true);
+  return { bulkId, orders };
+}
+
+export async function ownConversion({ store }: Context, caller: Caller, id: string): Promise<ConversionWithOutput> {
+  const parsed = parseId(id);
+  const found = parsed && (await store.conversions.get(parsed));
+  if (!found || found.conversion.accountId !== caller.account.id) {
+    throw new ConvertdError("not_found", "There is no such conversion.");
+  }
+  return found;
+}
+
+export function requireOutput({ conversion, output }: ConversionWithOutput): StoredFile {
+  if (conversion.status !== "completed") {
+    throw new ConvertdError(
+      "not_ready",
+      `There is no output, because the conversion's status is ${conversion.status}.`,
+    );
+  }
+  if (!output || !isLive(output)) throw new ConvertdError("not_found", "The output has been deleted or has expired.");
+  return output;
+}

@@ -1,0 +1,36 @@
+import { removeDiscarded } from "../core/discarding";
+import { ConvertdError } from "../core/errors";
+import { parseId } from "../core/ids";
+import type { StoredFile } from "../core/records";
+import type { Caller, Context } from "./context";
+
+export const DOWNLOAD_URL_SECONDS = 300;
+
+export function noSuchFile(field?: string): ConvertdError {
+  const message = "There is no such file. It may not be finalized yet, or it has been deleted or has expired.";
+  return new ConvertdError("not_found", message, { field });
+}
+
+/** A file past its time is gone for its owner, even while a conversion still holds its bytes. */
+export function isLive(file: StoredFile): boolean {
+  return file.expiresAt > Date.now();
+}
+
+export async function ownFile({ store }: Context, caller: Caller, id: string, field?: string): Promise<StoredFile> {
+  const parsed = parseId(id);
+  const file = parsed && (await store.files.get(parsed));
+  if (!file || file.accountId !== caller.account.id || !isLive(file)) throw noSuchFile(field);
+  return file;
+}
+
+export async function deleteFile(context: Context, caller: Caller, id: string): Promise<void> {
+  const file = await ownFile(context, caller, id);
+  const discard = await context.store.files.remove(file.id, Date.now());
+  if (!discard) throw noSuchFile();
+  await removeDiscarded(context, discard);
+}
+
+export function downloadUrl({ storage }: Context, file: StoredFile, baseUrl: string): Promise<string> {
+  const { storageKey: key, mime, name: filename } = file;
+  return storage.downloadUrl({ key, mime, filename, baseUrl, expiresInSeconds: DOWNLOAD_URL_SECONDS });
+}

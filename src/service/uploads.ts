@@ -1,0 +1,149 @@
+import { removeDiscarded } from "../core/discarding";
+import { ConvertdError, hasCode } from "../core/errors";
+import { newId, parseId } from "../core/ids";
+import type { AuditEntry, Reservation, StoredFile } from "../core/records";
+import { quoted } from "../core/spelling";
+import { storageKeyFor } from "../core/storage-key";
+import { DAY_MS, HOUR_MS, MB, SECOND_MS } from "../core/units";
+import { auditEntry } from "./accounts";
+import type { Caller, Context } from "./context";
+import { isLive } from "./files";
+
+export const UPLOAD_URL_SECONDS = 900;
+
+/** A large PUT that starts in the URL's last second still has time to finish and be finalized. */
+const ABANDONED_AFTER_MS = UPLOAD_URL_SECONDS * SECOND_MS + 3 * HOUR_MS;
+
+export type UploadRequest = { filename: string; size: number; mime: string; baseUrl: string };
+
+export type FinalizeRequest = { id: string; storageKey: string; name: string; declaredMime: string };
+
+export function requireAllowedSize({ policy }: Context, { account }: Caller, size: number, field: string): void {
+  const limit = policy.tiers[account.tier].max_file_mb;
+  if (size <= limit * MB) return;
+  const message = `The ${account.tier} tier takes files of up to ${limit} MB (${limit * MB} bytes), and this one is larger.`;
+  throw new ConvertdError("file_too_large", message, { field });
+}
+
+export async function reserveUpload(
+  context: Context,
+  caller: Caller,
+  request: UploadRequest,
+): Promise<{ reservation: Reservation; url: string }> {
+  const { filename, size, mime, baseUrl } = request;
+  requireAllowedSize(context, caller, size, "size");
+  const [id, accountId, now] = [newId(), caller.account.id, Date.now()];
+  const key = storageKeyFor(accountId, id, filename, now);
+  const { url, token } = await context.storage.beginUpload({
+    key,
+    size,
+    mime,
+    baseUrl,
+    expiresInSeconds: UPLOAD_URL_SECONDS,
+  });
+  const reservation = {
+    id,
+    accountId,
+    storageKey: key,
+    uploadToken: token,
+    sizeBytes: size,
+    expiresAt: now + ABANDONED_AFTER_MS,
+  };
+  try {
+    await context.store.uploads.reserve(reservation);
+  } catch (error) {
+    await removeDiscarded(context, { storageKey: key, uploadToken: token });
+    throw error;
+  }
+  return { reservation, url };
+}
+
+function noSuchUpload(): ConvertdError {
+  const message = "There is no upload with this id and storage_key. It may have been refused, or have expired.";
+  return new ConvertdError("not_found", message);
+}
+
+/** Checks the frozen bytes, and returns the file that they become. What is refused for good is deleted. */
+async function inspect(
+  context: Context,
+  caller: Caller,
+  reservation: Reservation,
+  request: FinalizeRequest,
+): Promise<StoredFile> {
+  const { store, storage, scanner, detectType, policy } = context;
+  const { id, accountId, storageKey, sizeBytes } = reservation;
+  async function refuse(error: ConvertdError, entry?: AuditEntry): Promise<never> {
+    await removeDiscarded(context, await store.uploads.reject(id, entry));
+    throw error;
+  }
+
+  const size = await storage.freeze(storageKey, reservation.uploadToken);
+  if (size === null) {
+    throw new ConvertdError(
+      "upload_missing",
+      "Nothing has been uploaded yet. PUT the bytes to upload_url, then finalize.",
+    );
+  }
+  if (size !== sizeBytes) {
+    const message = `The upload holds ${size} bytes, not the ${sizeBytes} declared, and has been deleted.`;
+    return refuse(new ConvertdError("invalid_request", message));
+  }
+
+  const source = storage.open(storageKey, size);
+  const { mime, matches } = await detectType(source, request.declaredMime, request.name);
+  if (!matches) {
+    const message = `The content is ${mime}, not ${quoted(request.declaredMime)}. The upload has been deleted.`;
+    return refuse(new ConvertdError("mime_mismatch", message, { field: "declared_mime" }));
+  }
+  const verdict = await scanner.scan(source);
+  if (verdict.kind === "infected") {
+    const { threat } = verdict;
+    const entry = auditEntry("file.quarantined", caller.account, { file_id: id, name: request.name, threat });
+    return refuse(
+      new ConvertdError("malware_detected", `The scan found ${threat}. The upload has been deleted.`),
+      entry,
+    );
+  }
+
+  const createdAt = Date.now();
+  const expiresAt = createdAt + Math.round(policy.tiers[caller.account.tier].retention_hours * HOUR_MS);
+  const scannedWith = verdict.kind === "clean" ? verdict.signatures : null;
+  return {
+    id,
+    accountId,
+    storageKey,
+    name: request.name,
+    mime,
+    sizeBytes,
+    sha256: null,
+    scannedWith,
+    createdAt,
+    expiresAt,
+  };
+}
+
+/** Can be repeated, and can run twice at once: the store lets only one of them make the file. */
+export async function finalizeUpload(context: Context, caller: Caller, request: FinalizeRequest): Promise<StoredFile> {
+  const { uploads, files } = context.store;
+  const id = parseId(request.id);
+  if (!id) throw noSuchUpload();
+  const isTheirs = (record: Reservation | StoredFile): boolean =>
+    record.accountId === caller.account.id && record.storageKey === request.storageKey;
+
+  const reservation = await uploads.get(id);
+  if (!reservation) {
+    const file = await files.get(id);
+    if (file && isTheirs(file) && isLive(file)) return file;
+  }
+  if (!reservation || !isTheirs(reservation)) throw noSuchUpload();
+
+  try {
+    const file = await uploads.accept(await inspect(context, caller, reservation, request));
+    if (!file) throw noSuchUpload();
+    return file;
+  } catch (error) {
+    // These need the operator, who should not have to act within hours to save the upload.
+    if (hasCode(error, "scan_incomplete", "scanner_unavailable")) await uploads.keepUntil(id, Date.now() + DAY_MS);
+    throw error;
+  }
+}

@@ -1,0 +1,89 @@
+import { eq } from "drizzle-orm";
+import type { ConversionOrder } from "../core/records";
+import type { Admission, ConversionStore, Refusal } from "../core/store";
+import { DAY_MS } from "../core/units";
+import { addTo, readCounter, UNFINISHED } from "./counters";
+import { type Database, type Db, inserter, prepared, slot, type Transaction } from "./database";
+import { findFile } from "./files";
+import { nextTurn } from "./line";
+import { takeStoredTokens } from "./rates";
+import { conversions, dailyCounts, files } from "./schema";
+
+const insertConversion = inserter(conversions);
+
+const conversionWithOutput = prepared((db) =>
+  db
+    .select({ conversion: conversions, output: files })
+    .from(conversions)
+    .leftJoin(files, eq(files.id, conversions.outputFileId))
+    .where(eq(conversions.id, slot("id"))),
+);
+
+const dailyCountOf = prepared((db) =>
+  db
+    .select()
+    .from(dailyCounts)
+    .where(eq(dailyCounts.accountId, slot("accountId"))),
+);
+
+const saveDailyCount = prepared((db) => {
+  const count = { day: slot("day"), conversions: slot("conversions") };
+  return db
+    .insert(dailyCounts)
+    .values({ accountId: slot("accountId"), ...count })
+    .onConflictDoUpdate({ target: dailyCounts.accountId, set: count });
+});
+
+/** Tokens are taken last, so a request that is refused for any reason costs none. */
+async function charge(db: Db, admission: Admission): Promise<Refusal | undefined> {
+  const { accountId, orders, now } = admission;
+  for (const [index, order] of orders.entries()) {
+    if (!(await findFile(db, order.inputFileId))) return { reason: "input_gone", index };
+  }
+  const day = Math.floor(now / DAY_MS);
+  const counted = await dailyCountOf(db).get({ accountId });
+  const today = (counted?.day === day ? counted.conversions : 0) + orders.length;
+  if (admission.dailyLimit > 0 && today > admission.dailyLimit) return { reason: "daily" };
+  if ((await readCounter(db, UNFINISHED)) + orders.length > admission.queueLimit) return { reason: "queue_full" };
+  const retryAfterSeconds = await takeStoredTokens(db, admission.rate, orders.length, now);
+  if (retryAfterSeconds > 0) return { reason: "rate", retryAfterSeconds };
+  await saveDailyCount(db).run({ accountId, day, conversions: today });
+  await addTo(db, UNFINISHED, orders.length);
+  return undefined;
+}
+
+async function enqueue(tx: Transaction, order: ConversionOrder, now: number): Promise<void> {
+  await insertConversion(tx.db, {
+    ...order,
+    turn: await nextTurn(tx.db, order, now),
+    runAt: 0,
+    status: "queued",
+    progress: 0,
+    attempts: 0,
+    claim: 0,
+    errorCode: null,
+    errorMessage: null,
+    warnings: [],
+    outputFileId: null,
+    outageSince: null,
+    queuedAt: now,
+    startedAt: null,
+    completedAt: null,
+  });
+  tx.notify("queued", order.family);
+}
+
+export function conversionStore(database: Database): ConversionStore {
+  return {
+    admit: (admission) =>
+      database.write(async (tx) => {
+        const refusal = await charge(tx.db, admission);
+        if (!refusal) for (const order of admission.orders) await enqueue(tx, order, admission.now);
+        return refusal;
+      }),
+
+    get: (id) => conversionWithOutput(database.reader).get({ id }),
+
+    onEnded: (listener) => database.listen("ended", listener),
+  };
+}

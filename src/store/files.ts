@@ -1,0 +1,69 @@
+import { and, eq, isNull } from "drizzle-orm";
+import type { StoredFile } from "../core/records";
+import type { Discard, FileStore } from "../core/store";
+import { addAudit } from "./audit";
+import { type Database, type Db, inserter, prepared, slot, type Transaction } from "./database";
+import { discard } from "./discards";
+import { endConversion } from "./ending";
+import { conversions, files } from "./schema";
+
+const fileWithId = prepared((db) =>
+  db
+    .select()
+    .from(files)
+    .where(eq(files.id, slot("id"))),
+);
+
+const deleteFile = prepared((db) =>
+  db
+    .delete(files)
+    .where(eq(files.id, slot("id")))
+    .returning(),
+);
+
+const unfinishedFrom = prepared((db) =>
+  db
+    .select({ id: conversions.id })
+    .from(conversions)
+    .where(and(eq(conversions.inputFileId, slot("id")), isNull(conversions.completedAt))),
+);
+
+const setScanned = prepared((db) =>
+  db
+    .update(files)
+    .set({ scannedWith: slot("signatures") })
+    .where(eq(files.id, slot("id"))),
+);
+
+export const addFile = inserter(files);
+
+export function findFile(db: Db, id: string): Promise<StoredFile | undefined> {
+  return fileWithId(db).get({ id });
+}
+
+export async function dropFile(tx: Transaction, id: string, now: number): Promise<Discard | undefined> {
+  const file = await deleteFile(tx.db).get({ id });
+  if (!file) return undefined;
+  for (const conversion of await unfinishedFrom(tx.db).all({ id })) {
+    await endConversion(tx, conversion.id, { status: "cancelled" }, now);
+  }
+  return discard(tx.db, file.storageKey, null);
+}
+
+export function fileStore(database: Database): FileStore {
+  return {
+    get: (id) => findFile(database.reader, id),
+
+    markScanned: (id, signatures) =>
+      database.writeLightly(async ({ db }) => {
+        await setScanned(db).run({ id, signatures });
+      }),
+
+    remove: (id, now, entry) =>
+      database.write(async (tx) => {
+        const dropped = await dropFile(tx, id, now);
+        if (dropped) await addAudit(tx.db, entry);
+        return dropped;
+      }),
+  };
+}

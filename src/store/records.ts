@@ -1,0 +1,30 @@
+import type { Store } from "../core/store";
+import { accountStore } from "./accounts";
+import { auditStore } from "./audit";
+import { conversionStore } from "./conversions";
+import { readCounter, UNFINISHED } from "./counters";
+import type { Database } from "./database";
+import { fileStore } from "./files";
+import { jobStore } from "./jobs";
+import { keyStore } from "./keys";
+import { retentionStore } from "./retention";
+import { settingStore } from "./settings";
+import { uploadStore } from "./uploads";
+
+/** The part of a store that is plain SQL, and so the same on any database. */
+export function recordStores(database: Database): Omit<Store, "requestRates" | "openQueue" | "close"> {
+  return {
+    accounts: accountStore(database),
+    keys: keyStore(database),
+    uploads: uploadStore(database),
+    files: fileStore(database),
+    conversions: conversionStore(database),
+    jobs: jobStore(database),
+    retention: retentionStore(database),
+    audit: auditStore(database),
+    settings: settingStore(database),
+    async check() {
+      await readCounter(database.reader, UNFINISHED);
+    },
+  };
+}

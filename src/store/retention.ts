@@ -1,0 +1,69 @@
+import { and, eq, inArray, isNull, lte, notExists } from "drizzle-orm";
+import type { RetentionStore } from "../core/store";
+import { type Database, prepared, slot } from "./database";
+import { dropFile } from "./files";
+import { conversions, discards, files, reservations } from "./schema";
+import { dropReservation } from "./uploads";
+
+/** Small enough that requests never wait long for the write lock. */
+const BATCH = 200;
+
+const expiredUploads = prepared((db) =>
+  db
+    .select({ id: reservations.id })
+    .from(reservations)
+    .where(lte(reservations.expiresAt, slot("now")))
+    .limit(BATCH),
+);
+
+const expiredFiles = prepared((db) => {
+  const holders = db
+    .select({ id: conversions.id })
+    .from(conversions)
+    .where(and(eq(conversions.inputFileId, files.id), isNull(conversions.completedAt)));
+  return db
+    .select({ id: files.id })
+    .from(files)
+    .where(and(lte(files.expiresAt, slot("now")), notExists(holders)))
+    .limit(BATCH);
+});
+
+const deleteOldRecords = prepared((db) => {
+  const old = db
+    .select({ id: conversions.id })
+    .from(conversions)
+    .where(lte(conversions.completedAt, slot("before")))
+    .limit(BATCH);
+  return db.delete(conversions).where(inArray(conversions.id, old)).returning({ id: conversions.id });
+});
+
+const dueDiscards = prepared((db) =>
+  db
+    .select()
+    .from(discards)
+    .where(lte(discards.removeAt, slot("now")))
+    .limit(BATCH),
+);
+
+const deleteDiscard = prepared((db) => db.delete(discards).where(eq(discards.storageKey, slot("storageKey"))));
+
+export function retentionStore(database: Database): RetentionStore {
+  return {
+    expire: (now, before) =>
+      database.write(async (tx) => {
+        const uploads = await expiredUploads(tx.db).all({ now });
+        for (const { id } of uploads) await dropReservation(tx.db, id);
+        const expired = await expiredFiles(tx.db).all({ now });
+        for (const { id } of expired) await dropFile(tx, id, now);
+        const records = await deleteOldRecords(tx.db).all({ before });
+        return uploads.length + expired.length + records.length;
+      }),
+
+    dueDiscards: (now) => dueDiscards(database.reader).all({ now }),
+
+    forget: ({ storageKey }) =>
+      database.writeLightly(async ({ db }) => {
+        await deleteDiscard(db).run({ storageKey });
+      }),
+  };
+}

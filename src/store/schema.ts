@@ -1,0 +1,116 @@
+import { integer, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Family } from "../core/families";
+import type { ConversionStatus, OptionValues, Scope, Warning } from "../core/records";
+import type { Tier } from "../core/tiers";
+
+// The columns that queries see. The migrations in embedded/ create them, with their indexes and constraints.
+
+export const settings = sqliteTable("settings", {
+  name: text().primaryKey(),
+  value: text().notNull(),
+});
+
+export const counters = sqliteTable("counters", {
+  name: text().primaryKey(),
+  value: integer().notNull(),
+});
+
+export const accounts = sqliteTable("accounts", {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  tier: text().$type<Tier>().notNull(),
+  disabled: integer({ mode: "boolean" }).notNull(),
+  createdAt: integer().notNull(),
+});
+
+export const apiKeys = sqliteTable("api_keys", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  prefix: text().notNull(),
+  hash: text().notNull(),
+  scopes: text({ mode: "json" }).$type<Scope[]>().notNull(),
+  requestsPerMinute: integer(),
+  conversionsPerMinute: integer(),
+  createdAt: integer().notNull(),
+  lastUsedAt: integer(),
+  revokedAt: integer(),
+});
+
+export const rateBuckets = sqliteTable("rate_buckets", {
+  id: text().primaryKey(),
+  tokens: real().notNull(),
+  at: integer().notNull(),
+});
+
+export const dailyCounts = sqliteTable("daily_counts", {
+  accountId: text().primaryKey(),
+  day: integer().notNull(),
+  conversions: integer().notNull(),
+});
+
+export const reservations = sqliteTable("reservations", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  storageKey: text().notNull(),
+  uploadToken: text().notNull(),
+  sizeBytes: integer().notNull(),
+  expiresAt: integer().notNull(),
+});
+
+export const files = sqliteTable("files", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  storageKey: text().notNull(),
+  name: text().notNull(),
+  mime: text().notNull(),
+  sizeBytes: integer().notNull(),
+  sha256: text(),
+  scannedWith: text(),
+  createdAt: integer().notNull(),
+  expiresAt: integer().notNull(),
+});
+
+export const discards = sqliteTable("discards", {
+  storageKey: text().primaryKey(),
+  uploadToken: text(),
+  removeAt: integer().notNull(),
+});
+
+export const conversions = sqliteTable("conversions", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  bulkId: text(),
+  inputFileId: text().notNull(),
+  inputName: text().notNull(),
+  family: text().$type<Family>().notNull(),
+  sourceMime: text().notNull(),
+  target: text().notNull(),
+  preset: text().notNull(),
+  options: text({ mode: "json" }).$type<OptionValues>().notNull(),
+  secrets: text(),
+  secretKeys: text({ mode: "json" }).$type<string[]>().notNull(),
+  preserveMetadata: integer({ mode: "boolean" }).notNull(),
+  priority: integer().notNull(),
+  turn: integer().notNull(),
+  runAt: integer().notNull(),
+  status: text().$type<ConversionStatus>().notNull(),
+  progress: integer().notNull(),
+  attempts: integer().notNull(),
+  claim: integer().notNull(),
+  errorCode: text(),
+  errorMessage: text(),
+  warnings: text({ mode: "json" }).$type<Warning[]>().notNull(),
+  outputFileId: text(),
+  outageSince: integer(),
+  queuedAt: integer().notNull(),
+  startedAt: integer(),
+  completedAt: integer(),
+});
+
+export const audit = sqliteTable("audit", {
+  id: text().primaryKey(),
+  at: integer().notNull(),
+  event: text().notNull(),
+  account: text(),
+  details: text({ mode: "json" }).$type<Record<string, unknown>>().notNull(),
+});

@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { ConvertdError, errnoOf, messageOf } from "../../core/errors";
+import type { Log } from "../../core/log";
+import type { Store } from "../../core/store";
+import { pendingMigrations } from "../migrations";
+import { memoryRates } from "../rates";
+import { recordStores } from "../records";
+import { type Connection, openConnection } from "./connection";
+import { sqliteDatabase } from "./database";
+import { lockDataDirectory } from "./lock";
+import { openSqliteQueue } from "./queue";
+
+export const DATABASE_FILE = "convertd.db";
+
+export type SqliteSettings = {
+  dataDir: string;
+  migrations: string;
+  /** A server holds the data directory's lock for as long as it runs; an admin command runs beside it. */
+  serving: boolean;
+  log: Log;
+};
+
+function migrate(connection: Connection, { dataDir, migrations, serving }: SqliteSettings): void {
+  const version = (): number => connection.pragma("user_version", { simple: true }) as number;
+  if (pendingMigrations(migrations, version(), connection.name).length === 0) return;
+  // An older server that is still running must not have its schema changed under it.
+  const lock = serving ? undefined : lockDataDirectory(dataDir);
+  try {
+    connection.pragma("journal_mode = wal");
+    connection
+      .transaction(() => {
+        const pending = pendingMigrations(migrations, version(), connection.name);
+        for (const sql of pending) connection.exec(sql);
+        connection.pragma(`user_version = ${version() + pending.length}`);
+      })
+      .immediate();
+  } finally {
+    lock?.release();
+  }
+}
+
+export function openSqliteStore(settings: SqliteSettings): Store {
+  const path = join(settings.dataDir, DATABASE_FILE);
+  const lock = settings.serving ? lockDataDirectory(settings.dataDir) : undefined;
+  let connection: Connection | undefined;
+  try {
+    connection = openConnection(path);
+    migrate(connection, settings);
+    // secure_delete overwrites a wiped password where it stood.
+    connection.exec(
+      "pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on; pragma secure_delete = fast",
+    );
+  } catch (error) {
+    connection?.close();
+    lock?.release();
+    if (!errnoOf(error)?.startsWith("SQLITE_")) throw error;
+    throw new ConvertdError("misconfigured", `Cannot open the database ${path}: ${messageOf(error)}.`);
+  }
+
+  const database = sqliteDatabase(connection);
+  return {
+    ...recordStores(database),
+    requestRates: memoryRates(),
+    openQueue: () => openSqliteQueue(database, settings.log),
+    async close() {
+      await database.close();
+      lock?.release();
+    },
+  };
+}

@@ -1,0 +1,126 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
+import PQueue from "p-queue";
+import type { Family } from "../../core/families";
+import type { Log } from "../../core/log";
+import type { Conversion } from "../../core/records";
+import type { Queue } from "../../core/store";
+import { MINUTE_MS, SECOND_MS } from "../../core/units";
+import { type Database, prepared, slot } from "../database";
+import { isRunning, settleCrashed } from "../jobs";
+import { isQueued, isReady } from "../line";
+import { conversions, discards } from "../schema";
+
+const claimNext = prepared((db) => {
+  const next = db
+    .select({ id: conversions.id })
+    .from(conversions)
+    .where(isReady)
+    .orderBy(conversions.priority, conversions.turn, conversions.id)
+    .limit(1);
+  return db
+    .update(conversions)
+    .set({
+      status: "processing",
+      attempts: sql`${conversions.attempts} + 1`,
+      claim: sql`${conversions.claim} + 1`,
+      startedAt: slot("now"),
+    })
+    .where(eq(conversions.id, sql`(${next})`))
+    .returning();
+});
+
+const soonest = prepared((db) =>
+  db
+    .select({ runAt: conversions.runAt })
+    .from(conversions)
+    .where(and(isQueued, eq(conversions.family, slot("family"))))
+    .orderBy(conversions.runAt)
+    .limit(1),
+);
+
+export function claim(database: Database, family: Family, now: number): Promise<Conversion | undefined> {
+  return database.writeLightly(({ db }) => claimNext(db).get({ family, now }));
+}
+
+/** Only one server uses the database, so whatever is running or half stored when it starts has been abandoned. */
+function recover(database: Database): Promise<void> {
+  return database.write(async (tx) => {
+    const running = await tx.db
+      .select()
+      .from(conversions)
+      .where(and(isNull(conversions.completedAt), isRunning));
+    for (const job of running) await settleCrashed(tx, job, Date.now());
+    await tx.db.update(discards).set({ removeAt: 0 });
+  });
+}
+
+type Lane = { stop(): Promise<void> };
+
+function startLane(
+  database: Database,
+  log: Log,
+  family: Family,
+  slots: number,
+  handler: (job: Conversion) => Promise<void>,
+): Lane {
+  const running = new PQueue({ concurrency: slots });
+  let stopped = false;
+  let timer: Timer | undefined;
+  let filling: Promise<void> = Promise.resolve();
+  let awake = false;
+
+  /** Returns how long to sleep, or nothing when only an enqueue or a freed slot can bring work. */
+  async function fillSlots(): Promise<number | undefined> {
+    while (!stopped && running.pending < slots) {
+      const first = await soonest(database.reader).get({ family });
+      if (!first) return undefined;
+      const job = await claim(database, family, Date.now());
+      if (!job) return Math.min(MINUTE_MS, first.runAt - Date.now());
+      running
+        .add(() => handler(job))
+        .catch((error) => log.error({ err: error, job: job.id }, "A job's handler failed"))
+        .finally(() => setImmediate(wake));
+    }
+    return undefined;
+  }
+
+  function wake(): void {
+    if (awake) return;
+    awake = true;
+    filling = filling.then(async () => {
+      awake = false;
+      const sleepMs = await fillSlots().catch((error) => {
+        log.error({ err: error, family }, "Could not claim a job");
+        return SECOND_MS;
+      });
+      clearTimeout(timer);
+      if (sleepMs !== undefined && !stopped) timer = setTimeout(wake, Math.max(1, sleepMs));
+    });
+  }
+
+  const stopListening = database.listen("queued", (queued) => queued === family && wake());
+  wake();
+
+  return {
+    async stop() {
+      stopped = true;
+      stopListening();
+      await filling;
+      clearTimeout(timer);
+      await running.onIdle();
+    },
+  };
+}
+
+export async function openSqliteQueue(database: Database, log: Log): Promise<Queue> {
+  await recover(database);
+  const lanes: Lane[] = [];
+  return {
+    async work(family, slots, handler) {
+      lanes.push(startLane(database, log, family, slots, handler));
+    },
+    async stop() {
+      await Promise.all(lanes.map((lane) => lane.stop()));
+    },
+  };
+}

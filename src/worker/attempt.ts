@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import { type FormatId, formatOfMime } from "../catalog/formats";
+import { resolveOptions } from "../catalog/options";
+import { ROUTES } from "../catalog/routes";
+import { ConvertdError } from "../core/errors";
+import type { Conversion, OptionValues } from "../core/records";
+import { removeTree } from "../system/scratch";
+import type { Lane, WorkerContext } from "./context";
+import { convert } from "./convert";
+import { storeOutput } from "./output";
+import { throttleProgress } from "./progress";
+import { ensureScanned, scanFile } from "./scanning";
+
+function readOrder(
+  { vault }: WorkerContext,
+  job: Conversion,
+): { source: FormatId; target: FormatId; options: OptionValues } {
+  const source = formatOfMime(job.sourceMime);
+  const route = ROUTES.find(({ sources, target }) => source && sources.includes(source) && target === job.target);
+  const preset = route?.presets.find(({ id }) => id === job.preset);
+  if (!source || !route || !preset) {
+    throw new ConvertdError("unsupported_input", `This server cannot convert ${job.sourceMime} to ${job.target}.`);
+  }
+  const secrets = job.secrets === null ? {} : vault.open(job.secrets, job.id);
+  return { source, target: route.target, options: resolveOptions(route, preset, { ...job.options, ...secrets }) };
+}
+
+/** Fetches, scans, converts and stores. False if the conversion was cancelled or claimed again meanwhile. */
+export async function attempt(
+  context: WorkerContext,
+  lane: Lane,
+  job: Conversion,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { store, storage, scratch, log } = context;
+  const { source, target, options } = readOrder(context, job);
+  const file = await store.files.get(job.inputFileId);
+  if (!file) return false;
+
+  const folder = scratch.create("job");
+  const progress = throttleProgress((percent) => {
+    // The next report, or the job's end, makes up for one that fails.
+    store.jobs.report(job, "processing", percent).catch(() => undefined);
+  });
+  try {
+    const input = join(folder, `input.${source}`);
+    await storage.fetch(file.storageKey, input, signal);
+    await ensureScanned(context, job, file, input, signal);
+    const { inputName, preset, preserveMetadata } = job;
+    const scan = async (path: string): Promise<void> => void (await scanFile(context, path, signal));
+    const work = { folder, input, inputName, source, target, preset, options, preserveMetadata, signal, scan };
+    const converted = await convert(lane, { ...work, progress: progress.update }, scratch.root);
+    return await storeOutput(context, job, target, converted, signal);
+  } finally {
+    progress.stop();
+    await removeTree(folder).catch((error) => log.warn({ err: error, job: job.id }, "Could not remove a job's folder"));
+  }
+}

@@ -1,0 +1,48 @@
+import { FORMATS, type FormatId, outputName } from "../catalog/formats";
+import { removeDiscarded } from "../core/discarding";
+import { fileSource } from "../core/file-source";
+import { newId } from "../core/ids";
+import type { Conversion } from "../core/records";
+import { storageKeyFor } from "../core/storage-key";
+import { HOUR_MS } from "../core/units";
+import type { WorkerContext } from "./context";
+import type { Converted } from "./convert";
+
+async function sha256Of(path: string, size: number): Promise<string> {
+  const hasher = new Bun.CryptoHasher("sha256");
+  for await (const chunk of fileSource(path, size).stream()) hasher.update(chunk);
+  return hasher.digest("hex");
+}
+
+/** Each attempt stores under a key of its own, and only the current attempt's commit makes that a file. */
+export async function storeOutput(
+  context: WorkerContext,
+  job: Conversion,
+  target: FormatId,
+  converted: Converted,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { store, storage, tiers } = context;
+  const { output, sizeBytes, warnings } = converted;
+  const { accountId } = job;
+  const [id, name, { mime }] = [newId(), outputName(job.inputName, target), FORMATS[target]];
+  const storageKey = storageKeyFor(accountId, id, name, Date.now());
+  const sha256 = await sha256Of(output, sizeBytes);
+  const tier = (await store.accounts.get(accountId))?.tier ?? "free";
+  const abandon = (): Promise<boolean> => removeDiscarded(context, { storageKey, uploadToken: null });
+
+  await store.jobs.stage(storageKey, Date.now());
+  try {
+    await storage.put(storageKey, output, mime, signal);
+  } catch (error) {
+    await abandon();
+    throw error;
+  }
+  const createdAt = Date.now();
+  const expiresAt = createdAt + Math.round(tiers[tier].retention_hours * HOUR_MS);
+  const file = { id, accountId, storageKey, name, mime, sizeBytes, sha256, scannedWith: null, createdAt, expiresAt };
+  // If this throws, the commit may still have happened, so the object is left for the sweep to judge.
+  const completed = await store.jobs.complete(job, file, warnings);
+  if (!completed) await abandon();
+  return completed;
+}

@@ -1,0 +1,62 @@
+import { removeDiscarded } from "../core/discarding";
+import { asConvertdError, ConvertdError } from "../core/errors";
+import type { Conversion } from "../core/records";
+import { crashBackoffMs, MAX_ATTEMPTS, OUTAGE_PATIENCE_MS, outageBackoffMs } from "../core/retries";
+import type { Failure, Release } from "../core/store";
+import type { WorkerContext } from "./context";
+
+export type Outcome = { release: Release } | { fail: Failure };
+
+/** What becomes of a job whose attempt failed: a crash is retried, an outage is waited out, and the rest is final. */
+export function judge(
+  job: Pick<Conversion, "attempts" | "outageSince">,
+  { code, message }: ConvertdError,
+  now: number,
+): Outcome {
+  if (code === "storage_unavailable" || code === "scanner_unavailable") {
+    const outageSince = job.outageSince ?? now;
+    if (now - outageSince < OUTAGE_PATIENCE_MS) {
+      return { release: { runAt: now + outageBackoffMs(now - outageSince), counts: false, outageSince } };
+    }
+  }
+  if (code === "engine_failed" && job.attempts < MAX_ATTEMPTS) {
+    return { release: { runAt: now + crashBackoffMs(job.attempts), counts: true, outageSince: null } };
+  }
+  if (code === "not_found") {
+    return {
+      fail: { code: "storage_unavailable", message: "The input's bytes are missing from storage. Upload it again." },
+    };
+  }
+  return { fail: { code, message } };
+}
+
+async function quarantine(context: WorkerContext, job: Conversion, threat: string | undefined): Promise<void> {
+  const { store } = context;
+  const details = {
+    account_id: job.accountId,
+    file_id: job.inputFileId,
+    conversion_id: job.id,
+    name: job.inputName,
+    threat,
+  };
+  const account = (await store.accounts.get(job.accountId))?.name ?? null;
+  const at = Date.now();
+  const discard = await store.files.remove(job.inputFileId, at, { at, event: "file.quarantined", account, details });
+  await removeDiscarded(context, discard);
+}
+
+export async function settle(context: WorkerContext, job: Conversion, thrown: unknown): Promise<Outcome> {
+  const { store, log } = context;
+  const error =
+    asConvertdError(thrown) ??
+    new ConvertdError("engine_failed", "The job failed. The server's log says why.", { cause: thrown });
+  const outcome = judge(job, error, Date.now());
+  const fields = { job: job.id, attempt: job.attempts, code: error.code, reason: error.message, err: error.cause };
+  if ("release" in outcome) {
+    if (await store.jobs.release(job, outcome.release)) log.warn(fields, "Conversion will be tried again");
+  } else {
+    if (await store.jobs.fail(job, outcome.fail, Date.now())) log.info(fields, "Conversion failed");
+    if (error.code === "malware_detected") await quarantine(context, job, error.details.threat);
+  }
+  return outcome;
+}

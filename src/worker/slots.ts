@@ -1,0 +1,17 @@
+import type { Family } from "../core/families";
+import type { Machine } from "../system/machine";
+
+/** What an ordinary job keeps busy. An engine that spreads over cores by itself needs fewer slots. */
+const APPETITE: Record<Family, { cores: number; memoryMb: number }> = {
+  image: { cores: 1, memoryMb: 300 },
+  audio: { cores: 1, memoryMb: 100 },
+  video: { cores: 4, memoryMb: 1000 },
+  document: { cores: 1, memoryMb: 600 },
+  archive: { cores: 2, memoryMb: 400 },
+};
+
+/** One family may fill every core, and half of the memory. */
+export function defaultSlots(family: Family, machine: Machine): number {
+  const { cores, memoryMb } = APPETITE[family];
+  return Math.max(1, Math.floor(Math.min(machine.cores / cores, machine.memoryMb / 2 / memoryMb)));
+}

@@ -1,0 +1,73 @@
+import type { Conversion } from "../core/records";
+import { SECOND_MS } from "../core/units";
+import { attempt } from "./attempt";
+import type { Lane, WorkerContext } from "./context";
+import { settle } from "./settle";
+
+/** Keeps a long queue from spinning through an outage. */
+const OUTAGE_PAUSE_MS = 200;
+
+export type Workers = {
+  /** Lets running jobs finish for a while, then puts the rest back in line without using an attempt. */
+  stop(graceSeconds: number): Promise<void>;
+};
+
+export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promise<Workers> {
+  const { store, log } = context;
+  const running = new Map<AbortController, string>();
+  let interrupted = false;
+
+  /** A claimed job must not stay claimed, so its end is written as soon as the database takes writes again. */
+  async function insist(job: Conversion, write: () => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        return await write();
+      } catch (error) {
+        log.error({ err: error, job: job.id }, "Could not record how an attempt ended");
+        if (interrupted) return;
+        await Bun.sleep(SECOND_MS);
+      }
+    }
+  }
+
+  async function handle(lane: Lane, job: Conversion): Promise<void> {
+    const controller = new AbortController();
+    running.set(controller, job.id);
+    try {
+      if (await attempt(context, lane, job, controller.signal)) {
+        const duration_ms = Date.now() - (job.startedAt ?? 0);
+        log.info({ job: job.id, source: job.sourceMime, target: job.target, duration_ms }, "Conversion completed");
+      }
+    } catch (error) {
+      await insist(job, async () => {
+        if (controller.signal.aborted) {
+          // For a cancelled job this changes nothing.
+          await store.jobs.release(job, { runAt: 0, counts: false, outageSince: job.outageSince });
+          return;
+        }
+        const outcome = await settle(context, job, error);
+        if ("release" in outcome && !outcome.release.counts) await Bun.sleep(OUTAGE_PAUSE_MS);
+      });
+    } finally {
+      running.delete(controller);
+    }
+  }
+
+  const stopListening = store.conversions.onEnded((id) => {
+    for (const [controller, jobId] of running) if (jobId === id) controller.abort();
+  });
+  const queue = await store.openQueue();
+  for (const lane of lanes) await queue.work(lane.family, lane.slots, (job) => handle(lane, job));
+
+  return {
+    async stop(graceSeconds) {
+      const timer = setTimeout(() => {
+        interrupted = true;
+        for (const controller of running.keys()) controller.abort();
+      }, graceSeconds * SECOND_MS);
+      await queue.stop();
+      clearTimeout(timer);
+      stopListening();
+    },
+  };
+}
