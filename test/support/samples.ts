@@ -7,11 +7,11 @@ import { tool } from "./tools";
 /** Every format that can be converted from. */
 export const SOURCE_IDS = FORMAT_IDS.filter((id) => id !== "epub");
 
-let folder;
+let folder = "";
 const made = new Set();
 
 function pathOf(id) {
-  folder ??= tempDir("samples");
+  folder ||= tempDir("samples");
   return join(folder, `sample.${id}`);
 }
 
