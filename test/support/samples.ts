@@ -17,7 +17,7 @@ function pathOf(id) {
 
 /** A small valid file, made on first use. Documents hold the word "Quarterly". Tests must not change it. */
 export function samplePath(id) {
-  if (!made.has(id)) MAKERS[id](pathOf(id), id);
+  if (!made.has(id)) MAKERS[id](pathOf(id));
   made.add(id);
   return pathOf(id);
 }
@@ -61,11 +61,43 @@ const FLAT = {
   ),
 };
 
-const office = (flat) => (_path, id) => {
-  writeFileSync(pathOf(flat), FLAT[flat]);
-  const profile = `-env:UserInstallation=file://${folder}/profile`;
-  tool("soffice", profile, "--headless", "--convert-to", id, "--outdir", folder, pathOf(flat));
+const FILTERS = {
+  fodt: { docx: "MS Word 2007 XML", doc: "MS Word 97", odt: "writer8", epub: "EPUB", pdf: "writer_pdf_Export" },
+  fods: { xlsx: "Calc MS Excel 2007 XML", xls: "MS Excel 97", ods: "calc8" },
+  fodp: { pptx: "Impress MS PowerPoint 2007 XML", ppt: "MS PowerPoint 97", odp: "impress8" },
 };
+
+/** `--convert-to` writes one format a start, and starting is the slow part, so a macro writes them all. */
+function office() {
+  const lines = Object.entries(FILTERS).flatMap(([flat, filters]) => {
+    writeFileSync(pathOf(flat), FLAT[flat]);
+    return [
+      `doc = StarDesktop.loadComponentFromURL("file://${pathOf(flat)}", "_blank", 0, Setting("Hidden", True))`,
+      ...Object.entries(filters).map(
+        ([id, filter]) => `doc.storeToURL("file://${pathOf(id)}", Setting("FilterName", "${filter}"))`,
+      ),
+      "doc.close(True)",
+    ];
+  });
+  const profile = tempDir("profile");
+  const soffice = ["soffice", `-env:UserInstallation=file://${profile}`, "--headless"];
+  tool(...soffice, "--terminate_after_init");
+  writeFileSync(
+    join(profile, "user/basic/Standard/Module1.xba"),
+    `<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1" script:language="StarBasic">
+Function Setting(key, value)
+  Dim item As New com.sun.star.beans.PropertyValue
+  item.Name = key
+  item.Value = value
+  Setting = Array(item)
+End Function
+Sub Main
+${lines.join("\n")}
+End Sub</script:module>`,
+  );
+  tool(...soffice, "macro:///Standard.Module1.Main");
+  for (const id of Object.values(FILTERS).flatMap(Object.keys)) made.add(id);
+}
 
 function archive(path) {
   const tree = tempDir("tree");
@@ -110,23 +142,23 @@ const MAKERS = {
   ts: video(H264),
   "3gp": video("-s 128x96 -c:v h263 -c:a aac"),
 
-  docx: office("fodt"),
-  doc: office("fodt"),
-  odt: office("fodt"),
+  docx: office,
+  doc: office,
+  odt: office,
   rtf: written("{\\rtf1\\ansi\\deff0{\\fonttbl{\\f0 Liberation Serif;}}Quarterly report\\par}"),
   txt: written("Quarterly report\n"),
   html: written("<!doctype html><html><head><title>Report</title></head><body><p>Quarterly report</p></body></html>"),
   md: written("# Quarterly report\n\nSales **rose**.\n"),
-  epub: office("fodt"),
-  xlsx: office("fods"),
-  xls: office("fods"),
-  ods: office("fods"),
+  epub: office,
+  xlsx: office,
+  xls: office,
+  ods: office,
   csv: written("Report,Total\nQuarterly,42\n"),
   tsv: written("Report\tTotal\nQuarterly\t42\n"),
-  pptx: office("fodp"),
-  ppt: office("fodp"),
-  odp: office("fodp"),
-  pdf: office("fodt"),
+  pptx: office,
+  ppt: office,
+  odp: office,
+  pdf: office,
 
   zip: archive,
   "7z": archive,
