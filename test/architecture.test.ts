@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 const src = join(import.meta.dir, "../src");
 
 const ADAPTERS = ["system", "converters", "inspect", "store", "storage"];
-const EVERYTHING = ["core", "catalog", ...ADAPTERS, "service", "worker", "http", "config", "app.ts"];
+const EVERYTHING = ["core", "catalog", ...ADAPTERS, "service", "worker", "http", "config", "app"];
 
 /** What each part of src/ may import besides itself, types included. */
 const MAY_IMPORT = {
@@ -20,9 +20,9 @@ const MAY_IMPORT = {
   worker: ["core", "catalog", "system"],
   config: ["core", "catalog", "system"],
   http: ["core", "catalog", "system", "service", "storage", "config"],
-  "app.ts": EVERYTHING,
+  app: EVERYTHING,
   cli: EVERYTHING,
-  "main.ts": ["cli", "converters"],
+  main: ["cli", "converters"],
 };
 
 const LIBRARY_HOMES = [
@@ -36,7 +36,7 @@ const IMPORT = /(?:\bfrom |^import |\b(?:import|require)\(\s*)"([^"\s]+)"/gm;
 const STARTS_PROCESS =
   /\bBun\.(spawn|\$)|"(node:)?(child_process|cluster)"|import \{[^}]*(\bspawn(Sync)?\b|\$)[^}]*\} from "bun"/;
 
-const partOf = (path) => path.split("/")[0];
+const partOf = (path) => path.split(/[/.]/)[0];
 const files = [...new Bun.Glob("**/*.ts").scanSync(src)]
   .filter((path) => !path.endsWith(".d.ts"))
   .map((path) => ({ path, text: readFileSync(join(src, path), "utf8").replace(/^\s*(\/\/|\/?\*).*$/gm, "") }));
@@ -52,7 +52,7 @@ test("imports point only in the allowed directions", () => {
   const wrong = own.filter(({ path, name }) => {
     const target = join(dirname(path), name);
     if (/^\.\.\/(package\.json|embedded\/|node_modules\/)/.test(target)) return false;
-    const part = target.includes("/") || target in MAY_IMPORT ? partOf(target) : `${target}.ts`;
+    const part = partOf(target);
     return part !== partOf(path) && !MAY_IMPORT[partOf(path)]?.includes(part);
   });
   expect(own.length).toBeGreaterThan(files.length);

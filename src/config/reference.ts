@@ -28,6 +28,14 @@ export function exampleFile(): string {
   return [EXAMPLE_HEADING, ...sections].join("\n");
 }
 
+/** Padded as Biome pads it, so that formatting the page leaves it current. */
+function markdownTable(heading: string[], rows: string[][]): string {
+  const widths = heading.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
+  return [heading, widths.map((width) => "-".repeat(width)), ...rows]
+    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |\n`)
+    .join("");
+}
+
 /** A Markdown table of every key. A key that all tiers or all families have takes one row. */
 export function keyTable(): string {
   const everyKey = listSettings();
@@ -41,7 +49,7 @@ export function keyTable(): string {
         ? defaultOf(first)
         : settings.map((setting) => `${setting.key.split(".")[1]} ${defaultOf(setting)}`).join(", ");
     const key = settings.length > 1 ? shared : first.key;
-    return `| \`${key}\` | ${defaults} | ${valuesOf(first)} | ${first.schema.description} |\n`;
+    return [[`\`${key}\``, defaults, valuesOf(first), String(first.schema.description)]];
   });
-  return `| Key | Default | Values | Meaning |\n|---|---|---|---|\n${rows.join("")}`;
+  return markdownTable(["Key", "Default", "Values", "Meaning"], rows);
 }
