@@ -1,0 +1,17 @@
+const EXTENSION = 0x21;
+const FRAME = 0x2c;
+
+const paletteBytes = (flags = 0): number => (flags & 0x80 ? 3 << ((flags & 7) + 1) : 0);
+
+/** libvips plays a cut-off animation as far as it goes. A file that lacks only its closing byte is common, and whole. */
+export function gifEndsEarly(file: Uint8Array): boolean {
+  let at = 13 + paletteBytes(file[10]);
+  while (file[at] === EXTENSION || file[at] === FRAME) {
+    at += file[at] === EXTENSION ? 2 : 11 + paletteBytes(file[at + 9]);
+    for (let length = file[at++]; length !== 0; length = file[at++]) {
+      if (length === undefined) return true;
+      at += length;
+    }
+  }
+  return at > file.length;
+}

@@ -1,0 +1,55 @@
+import { checkBudget } from "./budget";
+import { type ImageJob, LOSSLESS_QUALITY } from "./job";
+import type { Source } from "./picture";
+import { readSource } from "./read";
+import { isHarmlessJpegWarning } from "./read/native";
+import { holdsDeepColour } from "./render";
+import { writeAnimation } from "./write/animation";
+import { writeIcon } from "./write/icon";
+import { writeStill } from "./write/still";
+import { writeTiff } from "./write/tiff";
+
+async function write({ pages, animation }: Source, job: ImageJob): Promise<void> {
+  const [first] = pages;
+  if (job.target === "pdf") return (await import("./write/pdf")).writePdf(pages, job);
+  if (job.target === "tiff") return writeTiff(pages, job);
+  if (job.target === "ico") return writeIcon(first, job);
+  if (animation && (job.target === "gif" || job.target === "webp")) {
+    return writeAnimation(first, animation, job.target, job);
+  }
+  return writeStill(first, job.target, job);
+}
+
+function warnOfLosses({ pages, animation }: Source, job: ImageJob): void {
+  const { target, warn } = job;
+  if (animation && target !== "gif" && target !== "webp") {
+    warn("frames_dropped", `Only the first of ${animation.frames} frames was kept. gif and webp keep an animation.`);
+  }
+  if (pages.length > 1 && target !== "tiff" && target !== "pdf") {
+    warn("pages_dropped", `Only the first of ${pages.length} pages was kept. tiff and pdf keep every page.`);
+  }
+  if (pages[0].bits === 16 && job.options.quality === LOSSLESS_QUALITY && !holdsDeepColour(target)) {
+    warn("depth_reduced", "The picture was reduced to 8 bits a channel. png and tiff keep 16.");
+  }
+  if (job.preserveMetadata && pages[0].tagged && (target === "gif" || target === "ico")) {
+    warn("metadata_dropped", `${target} cannot hold the picture's metadata.`);
+  }
+}
+
+async function attempt(job: ImageJob, lenient: boolean): Promise<void> {
+  const source = await readSource(job, lenient);
+  const rasters = source.pages.filter((page) => !page.vector);
+  checkBudget("The image", rasters, source.animation?.frames ?? 1, job.maxMegapixels);
+  job.progress(0.1);
+  await write(source, job);
+  warnOfLosses(source, job);
+}
+
+export async function convertImage(job: ImageJob): Promise<void> {
+  try {
+    await attempt(job, false);
+  } catch (error) {
+    if (job.source !== "jpg" || !isHarmlessJpegWarning(error)) throw error;
+    await attempt(job, true);
+  }
+}

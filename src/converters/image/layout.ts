@@ -1,0 +1,46 @@
+import type { ImageOptions } from "./job";
+import type { Picture, Resolution, Size } from "./picture";
+
+/** A picture is turned, brought to `scaled`, and then cropped or padded about its centre to `canvas`. */
+export type Layout = { scaled: Size; canvas: Size; resized: boolean };
+
+export const isQuarterTurn = (degrees: number): boolean => degrees % 180 !== 0;
+
+export const transposed = ({ width, height }: Size): Size => ({ width: height, height: width });
+
+export const sameSize = (a: Size, b: Size): boolean => a.width === b.width && a.height === b.height;
+
+/** librsvg's: one SVG unit is one point. */
+export const VECTOR_DPI = 72;
+
+export function planLayout(picture: Size & Pick<Picture, "vector">, options: ImageOptions): Layout {
+  const { width, height, fit, dpi } = options;
+  const own = isQuarterTurn(options.rotate) ? transposed(picture) : picture;
+  const times = (factor: number): Size => ({
+    width: Math.max(1, Math.round(own.width * factor)),
+    height: Math.max(1, Math.round(own.height * factor)),
+  });
+  const layout = (scaled: Size, canvas = scaled): Layout => ({ scaled, canvas, resized: !sameSize(scaled, own) });
+
+  if (width && height) {
+    if (fit === "fill") return layout({ width, height });
+    const choose = fit === "inside" || fit === "contain" ? Math.min : Math.max;
+    const scaled = times(choose(width / own.width, height / own.height));
+    return layout(scaled, fit === "cover" || fit === "contain" ? { width, height } : scaled);
+  }
+  if (width) return layout(times(width / own.width));
+  if (height) return layout(times(height / own.height));
+  return layout(times(picture.vector && dpi ? dpi / VECTOR_DPI : 1));
+}
+
+export function isPadded({ scaled, canvas }: Layout): boolean {
+  return canvas.width > scaled.width || canvas.height > scaled.height;
+}
+
+export function keepsGeometry({ resized, scaled, canvas }: Layout, { rotate, flip, flop }: ImageOptions): boolean {
+  return !resized && sameSize(scaled, canvas) && rotate === 0 && !flip && !flop;
+}
+
+export function turnedResolution({ dpi }: Picture, { rotate }: ImageOptions): Resolution | undefined {
+  return dpi && isQuarterTurn(rotate) ? { x: dpi.y, y: dpi.x } : dpi;
+}

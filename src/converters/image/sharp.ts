@@ -1,0 +1,30 @@
+import { dlopen } from "bun:ffi";
+import libvipsPath from "@img/sharp-libvips-linux-x64/binary" with { type: "file" };
+import type sharp from "sharp";
+import type { Sharp, SharpOptions } from "sharp";
+
+export type SharpLibrary = typeof sharp;
+
+/** An SVG is read only from memory, where it has no folder in which to find other files. */
+const LOADERS = ["Jpeg", "Png", "Webp", "Nsgif", "Tiff", "Heif", "Uhdr", "SvgBuffer"];
+
+let library: SharpLibrary | undefined;
+
+/** For workers only: the server never decodes an image. */
+export function loadSharp(): SharpLibrary {
+  if (library) return library;
+  // Unpacked from the executable, the addon cannot find libvips beside itself, but it takes one that is loaded already.
+  dlopen(libvipsPath, { vips_version: { args: ["int"], returns: "int" } });
+  // An import would be evaluated before the line above.
+  library = require("sharp") as SharpLibrary;
+  // Every job's input has the same path, so a cache would hand one job the picture of the last.
+  library.cache(false);
+  library.block({ operation: ["VipsForeignLoad"] });
+  library.unblock({ operation: LOADERS.map((name) => `VipsForeignLoad${name}`) });
+  return library;
+}
+
+/** Starts a pipeline. The caller has checked the megapixel budget, which replaces sharp's own limit. */
+export function openImage(input: string | Uint8Array, options: SharpOptions = {}): Sharp {
+  return loadSharp()(input, { failOn: "error", limitInputPixels: false, ...options });
+}

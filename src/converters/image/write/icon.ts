@@ -1,0 +1,34 @@
+import { writeFileSync } from "node:fs";
+import { type PngIcon, packIcons } from "../codecs/ico";
+import type { ImageJob, ImageOptions } from "../job";
+import { openPixels, type Picture, plainPicture, type Size, toRgba } from "../picture";
+import { render } from "../render";
+
+const USUAL_SIZES = [16, 32, 48, 64, 128, 256];
+/** An icon fills its size exactly, so the two fits that would not are given their cropping or padding kin. */
+const EXACT_FITS = { inside: "contain", contain: "contain", outside: "cover", cover: "cover", fill: "fill" } as const;
+
+/** Smallest first. */
+function iconSizes(picture: Picture, { sizes, width, height }: ImageOptions): Size[] {
+  const side = width ?? height;
+  if (side) return [{ width: side, height: height ?? side }];
+  const own = Math.max(picture.width, picture.height);
+  const smaller = USUAL_SIZES.filter((size) => size < own);
+  const usual = picture.vector || smaller.length === USUAL_SIZES.length ? USUAL_SIZES : [...smaller, own];
+  return (sizes ?? usual).map((size) => ({ width: size, height: size }));
+}
+
+export async function writeIcon(picture: Picture, job: ImageJob): Promise<void> {
+  const icons: PngIcon[] = [];
+  let [from, options] = [picture, { ...job.options, fit: EXACT_FITS[job.options.fit] }];
+  for (const size of iconSizes(picture, job.options).reverse()) {
+    const pixels = await toRgba(render(await from.open(), from, { ...job, options: { ...options, ...size } }));
+    icons.unshift({ ...size, png: await openPixels(pixels).png({ compressionLevel: 9 }).toBuffer() });
+    // A photo is decoded once, for the largest icon. A drawing, or a small picture, is sharper from the original.
+    if (from === picture && !picture.vector && Math.max(picture.width, picture.height) > size.width) {
+      from = plainPicture(size, true, async () => openPixels(pixels));
+      options = { ...options, rotate: 0, flip: false, flop: false };
+    }
+  }
+  writeFileSync(job.output, packIcons(icons));
+}
