@@ -10,7 +10,8 @@ export function configPathOf(command: Command): string | undefined {
 
 /** Opens the server's database beside the server, which sees a change on its next request. */
 export async function withAdmin(command: Command, work: (context: AdminContext) => Promise<void>): Promise<void> {
-  const { config } = loadConfig(configPathOf(command));
+  const { config, warnings } = loadConfig(configPathOf(command));
+  for (const warning of warnings) console.error(`convertd: ${warning}`);
   const store = openStore(config, createLog(config), false);
   try {
     await work({ store, policy: config });

@@ -37,6 +37,7 @@ export async function serve(configPath: string | undefined): Promise<void> {
   const loaded = loadConfig(configPath);
   const { config } = loaded;
   const log = createLog(config);
+  for (const warning of loaded.warnings) log.warn({}, warning);
   const stopping = stopRequested();
   process.umask(0o077);
   process.on("unhandledRejection", (error) => log.error({ err: error }, "Unhandled rejection"));

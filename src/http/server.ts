@@ -62,8 +62,24 @@ function mountApi(
   }
 }
 
+function mountStorage(app: Elysia, { storage: { serve }, log }: Context): void {
+  if (!serve) return;
+  app.all(
+    "/storage/*",
+    ({ request }) =>
+      serve(request).catch((error) => {
+        // What is left of a refused upload is not worth reading.
+        const response = errorResponse(error, log);
+        response.headers.set("connection", "close");
+        return response;
+      }),
+    { parse: "none", detail: { hide: true } },
+  );
+}
+
 function createApp(context: Context, settings: HttpSettings): Elysia {
-  const app = new Elysia();
+  // By default Elysia finds the path by assuming a host name of several characters.
+  const app = new Elysia({ handler: { standardHostname: false } });
   app.onError(({ code, error, request, path }) => {
     if (code !== "NOT_FOUND") return errorResponse(error, context.log);
     const message = `There is no ${request.method} ${quoted(path)}. The API is described at /docs.`;
@@ -74,8 +90,7 @@ function createApp(context: Context, settings: HttpSettings): Elysia {
   mountHealth(app, context);
   mountDocs(app, settings.docsFolder);
   mountApi(app, context, settings, "v1", V1, schemas);
-  const { serve } = context.storage;
-  if (serve) app.all("/storage/*", ({ request }) => serve(request), { parse: "none", detail: { hide: true } });
+  mountStorage(app, context);
 
   const documentation = {
     info: {

@@ -25,7 +25,8 @@ export type Database = {
 };
 
 export function connect(execute: RemoteCallback): Db {
-  return drizzle(execute, { casing: "snake_case" });
+  // Drizzle reads the casing only from its third argument, after a batch callback that we have no use for.
+  return drizzle(execute, undefined, { casing: "snake_case" });
 }
 
 /** Builds a query once for each connection. Building it on every call costs more than running it. */

@@ -1,0 +1,45 @@
+import { expect, test } from "bun:test";
+import { copyFileSync, existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ERROR_STATUS } from "../src/core/errors";
+import { inputPath } from "./support/folders";
+import { sharedService } from "./support/service";
+import { tool } from "./support/tools";
+
+const root = join(import.meta.dir, "..");
+const page = (name) => readFileSync(join(root, name), "utf8");
+
+/** The code blocks under one heading, pointed at the test's server. */
+function example(name, heading, service) {
+  const section = page(name)
+    .split(/^## /m)
+    .find((text) => text.startsWith(`${heading}\n`));
+  const blocks = [...section.matchAll(/^```(?:sh|python)\n(.*?)^```/gms)].map(([, code]) => code);
+  return blocks.join("").replaceAll("http://127.0.0.1:8080", service.url);
+}
+
+async function runExample(command, service) {
+  copyFileSync(inputPath("photo.heic"), join(service.folder, "photo.heic"));
+  const env = { PATH: process.env.PATH, KEY: service.admin().key };
+  const child = Bun.spawn(command, { cwd: service.folder, env, stdout: "ignore", stderr: "pipe" });
+  expect(await child.exited, await child.stderr.text()).toBe(0);
+}
+
+test("the README's walk-through converts a photo", async () => {
+  const service = await sharedService();
+  await runExample(["bash", "-euo", "pipefail", "-c", example("README.md", "Convert a photo", service)], service);
+  expect(tool("identify", "-format", "%m %w", join(service.folder, "photo.jpg"))).toBe("JPEG 1600");
+});
+
+test("the API page names every error code", () => {
+  const codes = Object.keys(ERROR_STATUS).filter((code) => code !== "misconfigured");
+  expect(codes.filter((code) => !page("docs/api.md").includes(`\`${code}\``))).toEqual([]);
+});
+
+test("every link between pages leads somewhere", () => {
+  const links = ["README.md", ...new Bun.Glob("docs/*.md").scanSync(root)].flatMap((name) =>
+    [...page(name).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, path]) => join(dirname(name), path)),
+  );
+  expect(links.length).toBeGreaterThan(5);
+  expect(links.filter((path) => !existsSync(join(root, path)))).toEqual([]);
+});

@@ -1,0 +1,90 @@
+import { expect, test } from "bun:test";
+import { fileAt, ok, order, refused } from "../support/client";
+import { inputPath } from "../support/folders";
+import { freezeImageWorker } from "../support/frozen-worker";
+import { isRunning, startService } from "../support/service";
+import { until } from "../support/tools";
+
+/** A service whose only image slot holds a job that is stuck in a frozen worker. */
+async function stuck(env = {}) {
+  const service = await startService({ env: { CONVERTD_WORKERS_IMAGE_SLOTS: "1", ...env } });
+  const user = service.admin();
+  const file = await user.upload();
+  const pid = await freezeImageWorker(service, user, file);
+  const id = await user.enqueue(order(file));
+  await user.reaches(id, "processing");
+  await until(() => service.jobFolders().length > 0, "the job to start");
+  return { service, user, file, pid, id, [Symbol.asyncDispose]: service[Symbol.asyncDispose] };
+}
+
+test("a crashed decoder is retried, and the next job is unaffected", async () => {
+  await using world = await stuck();
+  const { user, file, pid, id } = world;
+  const next = await user.enqueue(order(file));
+  process.kill(pid, "SIGKILL");
+  expect(await user.ended(id)).toMatchObject({ status: "completed", attempt_count: 2 });
+  expect(await user.ended(next)).toMatchObject({ status: "completed", attempt_count: 1 });
+});
+
+test("a hung decoder times out once, and is killed", async () => {
+  await using world = await stuck({ CONVERTD_WORKERS_IMAGE_TIMEOUT_SECONDS: "4" });
+  const { user, file, pid, id } = world;
+  expect(await user.ended(id)).toMatchObject({
+    status: "failed",
+    error_code: "timeout",
+    attempt_count: 1,
+    output: null,
+  });
+  expect(isRunning(pid)).toBe(false);
+  expect((await user.convert(order(file))).status).toBe("completed");
+});
+
+test("deleting an input cancels its running and queued conversions, and stops the engine", async () => {
+  await using world = await stuck();
+  const { service, user, file, pid, id } = world;
+  const queued = await user.enqueue(order(file));
+  ok(await user.remove(file), 204);
+  for (const each of [id, queued]) expect((await user.status(each)).status).toBe("cancelled");
+  await until(() => !isRunning(pid) && service.jobFolders().length === 0, "the engine and its folder to go");
+});
+
+test("a graceful stop uses no attempt", async () => {
+  await using world = await stuck({ CONVERTD_SERVER_SHUTDOWN_SECONDS: "0" });
+  const { service, user, pid, id } = world;
+  expect(await service.stop()).toBe(0);
+  expect(isRunning(pid)).toBe(false);
+  await service.start();
+  expect(await user.ended(id)).toMatchObject({ status: "completed", attempt_count: 1 });
+});
+
+test("after kill -9 no engine is left, and every accepted job completes", async () => {
+  await using world = await stuck();
+  const { service, user, file, pid, id } = world;
+  const { items } = ok(await user.bulk(Array(10).fill(order(file))), 202);
+  await service.stop("SIGKILL");
+  await until(() => !isRunning(pid), "the engine to die with the server");
+  await service.start();
+  expect(await user.ended(id)).toMatchObject({ status: "completed", attempt_count: 2 });
+  for (const item of items) await user.save(await user.ended(item.conversion_id));
+  expect(service.objects()).toHaveLength(13);
+});
+
+test("a full queue refuses more, until there is room", async () => {
+  await using world = await stuck({ CONVERTD_LIMITS_QUEUE_LENGTH: "2" });
+  const { user, file, pid, id } = world;
+  refused(await user.bulk([order(file), order(file)]), 503, "queue_full");
+  await user.enqueue(order(file));
+  refused(await user.submit(order(file)), 503, "queue_full");
+  process.kill(pid, "SIGCONT");
+  await user.ended(id);
+  await user.enqueue(order(file));
+});
+
+test("bad input fails at once, with no retry and no server path", async () => {
+  await using service = await startService({ env: { CONVERTD_SANDBOX: "off" } });
+  const user = service.admin();
+  const job = await user.convert(order(await user.upload(fileAt(inputPath("cut.jpg")))));
+  expect(job).toMatchObject({ status: "failed", error_code: "corrupt_input", attempt_count: 1 });
+  expect(job.error_message).not.toContain(service.folder);
+  expect(service.log()).toContain("WITHOUT a sandbox");
+});
