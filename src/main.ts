@@ -2,6 +2,9 @@
 if (process.argv[2] === "image-worker") {
   const { runImageWorker } = await import("./converters/image/worker");
   await runImageWorker();
+} else if (process.argv[2] === "document-worker") {
+  const { runDocumentWorker } = await import("./converters/document/worker");
+  await runDocumentWorker();
 } else {
   const { runCommandLine } = await import("./cli/program");
   process.exitCode = await runCommandLine(process.argv.slice(2));

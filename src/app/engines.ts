@@ -1,6 +1,7 @@
 import type { Converter } from "../catalog/task";
 import type { Config } from "../config/schema";
 import type { ConverterContext } from "../converters/context";
+import { createDocumentConverter } from "../converters/document";
 import { createImageConverter } from "../converters/image";
 import type { Family } from "../core/families";
 import { measureMachine } from "../system/machine";
@@ -30,7 +31,10 @@ export async function openEngines({ workers }: Config, sandbox: Sandbox, scratch
     return { family, converter: { ...converter, convert }, slots, timeoutSeconds: settings.timeout_seconds };
   }
 
-  const lanes = [lane("image", (context) => createImageConverter(context, workers.image))];
+  const lanes = [
+    lane("image", (context) => createImageConverter(context, workers.image)),
+    lane("document", (context) => createDocumentConverter(context, workers.document)),
+  ];
   return {
     lanes,
     installed: (await Promise.all(lanes.map(({ converter }) => converter.engines()))).flat(),

@@ -123,7 +123,12 @@ export const CONFIG_SCHEMA = Type.Object({
     }),
     audio: workers(300, 1024, 8192, {}),
     video: workers(600, 4096, 16_384, {}),
-    document: workers(300, 4096, 4096, {}),
+    document: workers(300, 4096, 4096, {
+      font_dir: text("", "A folder of fonts to use beside the system's. Relative to the config file."),
+      max_megapixels: positive(268, MOST, "The largest picture of one page."),
+      jobs_per_worker: whole(200, 1, MOST, "Conversions after which a warm LibreOffice is replaced."),
+      idle_seconds: positive(600, MOST_SECONDS, "How long a warm LibreOffice waits for work before it exits."),
+    }),
     archive: workers(1800, 2048, 16_384, {}),
   }),
   log: Type.Object({

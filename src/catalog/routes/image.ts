@@ -39,7 +39,7 @@ export function parseIconSizes(text: string): number[] | undefined {
   return sizes.length <= MAX_ICONS && sizes.every((size) => size >= 1 && size <= MAX_SIDE.ico) ? sizes : undefined;
 }
 
-const PRESETS: readonly [Preset, ...Preset[]] = [
+export const IMAGE_PRESETS: readonly [Preset, ...Preset[]] = [
   { id: "web", label: "Web", params: { quality: 82 } },
   { id: "high", label: "High quality", params: { quality: 92 } },
   { id: "lossless", label: "Lossless", params: { quality: 100 } },
@@ -141,7 +141,7 @@ export const IMAGE_ROUTES: readonly Route[] = IMAGE_TARGETS.map((target) => ({
   family: "image",
   sources: IMAGE_SOURCES satisfies readonly FormatId[],
   target,
-  presets: PRESETS,
+  presets: IMAGE_PRESETS,
   options: optionsFor(target),
   needs: [],
   freeAllowed: target !== "avif",

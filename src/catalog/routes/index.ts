@@ -1,4 +1,5 @@
 import type { Route } from "../route";
+import { DOCUMENT_ROUTES } from "./document";
 import { IMAGE_ROUTES } from "./image";
 
-export const ROUTES: readonly Route[] = [...IMAGE_ROUTES];
+export const ROUTES: readonly Route[] = [...IMAGE_ROUTES, ...DOCUMENT_ROUTES];

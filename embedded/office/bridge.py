@@ -1,0 +1,99 @@
+"""Starts LibreOffice, and relays UNO calls to it: one JSON request a line in, one JSON answer a line out.
+
+It decides nothing. Its caller names each call, and gets UNO objects back as numbered references.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+
+import uno
+from com.sun.star.beans import PropertyValue
+from com.sun.star.connection import NoConnectException
+from com.sun.star.lang import DisposedException
+
+objects = {}
+
+
+def decode(value):
+    if isinstance(value, list):
+        return tuple(decode(item) for item in value)
+    if not isinstance(value, dict):
+        return value
+    if "ref" in value:
+        return objects[value["ref"]]
+    if "properties" in value:
+        items = value["properties"].items()
+        return uno.Any(
+            "[]com.sun.star.beans.PropertyValue",
+            tuple(PropertyValue(Name=name, Value=decode(item)) for name, item in items),
+        )
+    if "enum" in value:
+        return uno.Enum(value["enum"], value["value"])
+    if "struct" in value:
+        return uno.createUnoStruct(value["struct"], **{name: decode(item) for name, item in value["fields"].items()})
+    return uno.Any(value["type"], decode(value["value"]))
+
+
+def encode(value):
+    if isinstance(value, float) and value - value != 0:
+        return None
+    if value is None or isinstance(value, (bool, int, float, str)):
+        return value
+    if isinstance(value, tuple):
+        return [encode(item) for item in value]
+    if isinstance(value, (uno.Enum, uno.Char)):
+        return value.value
+    if isinstance(value, (uno.ByteSequence, uno.Type)):
+        return None
+    if hasattr(value, "__pyunostruct__"):
+        return {name: encode(getattr(value, name)) for name in dir(value) if not name.startswith("_")}
+    objects[len(objects)] = value
+    return {"ref": len(objects) - 1}
+
+
+def perform(request):
+    if "forget" in request:
+        for ref in range(request["forget"], len(objects)):
+            del objects[ref]
+        return None
+    target = objects[request["target"]]
+    if "get" in request:
+        return getattr(target, request["get"])
+    if "set" in request:
+        return setattr(target, request["set"], decode(request["value"]))
+    return uno.invoke(target, request["call"], decode(request["args"]))
+
+
+def connect(command):
+    pipe = f"pipe,name=convertd-{os.urandom(8).hex()}"
+    office = subprocess.Popen([*command, f"--accept={pipe};urp"], stdin=subprocess.DEVNULL, stdout=sys.stderr)
+    # The bridge ends with LibreOffice, even in the middle of a call, so that its caller sees the crash.
+    threading.Thread(target=lambda: os._exit(office.wait() or 1), daemon=True).start()
+    local = uno.getComponentContext()
+    resolver = local.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", local)
+    while True:
+        try:
+            return resolver.resolve(f"uno:{pipe};urp;StarOffice.ComponentContext")
+        except NoConnectException:
+            time.sleep(0.02)
+
+
+def main():
+    context = connect(sys.argv[1:])
+    objects[0] = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
+    objects[1] = context.ServiceManager
+    for line in sys.stdin:
+        try:
+            result = {"value": encode(perform(json.loads(line)))}
+        except DisposedException:
+            raise
+        except Exception as error:
+            result = {"exception": type(error).__name__, "message": str(error)}
+        print(json.dumps({"result": result}), flush=True)
+
+
+main()

@@ -1,0 +1,35 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { embeddedPath, findProgram } from "../../../system/platform";
+import { createWarmPool, type WarmPool } from "../../../system/warm-pool";
+import type { ConverterContext, WarmSettings } from "../../context";
+import type { Fonts } from "../fonts";
+
+/** The system's Python, which python3-uno installs into. */
+export const PYTHON = "/usr/bin/python3";
+
+export function createOfficePool(context: ConverterContext, settings: WarmSettings, fonts: Fonts): WarmPool {
+  return createWarmPool({
+    name: "LibreOffice",
+    launcher: context.launcher,
+    scratch: context.scratch,
+    jobsPerWorker: settings.jobs_per_worker,
+    idleSeconds: settings.idle_seconds,
+    launch({ home, outbox }) {
+      const [bridge, profile] = [join(home, "bridge.py"), join(home, "profile")];
+      mkdirSync(join(profile, "user"), { recursive: true });
+      writeFileSync(bridge, readFileSync(embeddedPath("office/bridge.py")));
+      const settingsFile = "registrymodifications.xcu";
+      writeFileSync(join(profile, "user", settingsFile), readFileSync(embeddedPath(`office/${settingsFile}`)));
+      const flags = ["--headless", "--invisible", "--nologo", "--nodefault", "--norestore", "--nolockcheck"];
+      const office = [findProgram("soffice") ?? "soffice", `-env:UserInstallation=${pathToFileURL(profile)}`, ...flags];
+      return {
+        command: [PYTHON, bridge, ...office],
+        read: [...fonts.read],
+        write: [outbox],
+        env: { HOME: home, TMPDIR: home, ...fonts.env },
+      };
+    },
+  });
+}

@@ -1,0 +1,26 @@
+import type { FormatId } from "../../../catalog/formats";
+import type { Task } from "../../../catalog/task";
+import { ConvertdError } from "../../../core/errors";
+import type { Kit } from "../kit";
+import type { DocumentKind, Loadable } from "./open";
+
+/** Left to choose a filter itself, LibreOffice would convert a damaged file as plain text. */
+const IMPORT_FILTERS: Partial<Record<FormatId, [DocumentKind, string]>> = {
+  docx: ["text", "MS Word 2007 XML"],
+  doc: ["text", "MS Word 97"],
+  odt: ["text", "writer8"],
+  rtf: ["text", "Rich Text Format"],
+  xlsx: ["sheet", "Calc MS Excel 2007 XML"],
+  xls: ["sheet", "MS Excel 97"],
+  ods: ["sheet", "calc8"],
+  pptx: ["slides", "Impress MS PowerPoint 2007 XML"],
+  ppt: ["slides", "MS PowerPoint 97"],
+  odp: ["slides", "impress8"],
+};
+
+/** Checks an Office file, and says how to load it. */
+export async function officeSource(_kit: Kit, task: Task): Promise<Loadable> {
+  const [kind, filter] = IMPORT_FILTERS[task.source] ?? [];
+  if (!kind || !filter) throw new ConvertdError("unsupported_input", `LibreOffice does not read ${task.source}.`);
+  return { path: task.input, extension: task.source, kind, filter };
+}
