@@ -48,15 +48,22 @@ export async function startServer(
 
   const { listen, public_url: publicUrl, shutdown_seconds: grace } = config.server;
   const http = startHttp(context, { ...parseListen(listen), publicUrl, docsFolder: embeddedPath("docs"), version });
-  parts.defer(() => http.stop(grace));
+  let deadline = 0;
+  const secondsLeft = (): number => Math.max(0, deadline - Date.now()) / SECOND_MS;
+  parts.defer(() => http.stop(secondsLeft()));
+  const sweepFailed = (error: unknown): void => log.warn({ err: error }, "The sweep failed, and will run again");
+  parts.defer(repeat(SWEEP_PAUSE_MS, (signal) => sweep(context, Date.now(), signal), sweepFailed));
   const workers = await startWorkers(
     { store, storage, scanner, vault, scratch, tiers: config.tiers, log },
     engines.lanes,
   );
-  parts.defer(() => workers.stop(grace));
-  const sweepFailed = (error: unknown): void => log.warn({ err: error }, "The sweep failed, and will run again");
-  parts.defer(repeat(SWEEP_PAUSE_MS, (signal) => sweep(context, Date.now(), signal), sweepFailed));
-
+  parts.defer(() => workers.stop(secondsLeft()));
   const running = parts.move();
-  return { url: http.url, context, stop: () => running.disposeAsync() };
+  function stop(): Promise<void> {
+    // Clients can still poll and download while the running jobs finish.
+    deadline = Date.now() + grace * SECOND_MS;
+    http.leave();
+    return running.disposeAsync();
+  }
+  return { url: http.url, context, stop };
 }

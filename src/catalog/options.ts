@@ -4,7 +4,7 @@ import { nearest, quoted } from "../core/spelling";
 import type { OptionSpec, Preset, Route } from "./route";
 import { ROUTES } from "./routes";
 
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)$/;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)$/;
 
 function invalid(key: string, expected: string): ConvertdError {
   return new ConvertdError("invalid_value", `${key} must be ${expected}.`, { field: `options.${key}` });

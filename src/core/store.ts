@@ -55,7 +55,7 @@ export type FileStore = {
   get(id: string): Promise<StoredFile | undefined>;
   markScanned(id: string, signatures: string): Promise<void>;
   /** Also cancels the file's unfinished conversions. */
-  remove(id: string, now: number, entry?: AuditEntry): Promise<Discard | undefined>;
+  remove(id: string, now: number): Promise<Discard | undefined>;
 };
 
 export type Admission = {
@@ -97,6 +97,8 @@ export type JobStore = {
   stage(storageKey: string, now: number): Promise<void>;
   complete(attempt: Attempt, output: StoredFile, warnings: Warning[]): Promise<boolean>;
   fail(attempt: Attempt, failure: Failure, now: number): Promise<boolean>;
+  /** Fails the job and removes its input, as `FileStore.remove` does. */
+  quarantine(job: Conversion, failure: Failure, entry: AuditEntry): Promise<Discard | undefined>;
   release(attempt: Attempt, again: Release): Promise<boolean>;
 };
 
@@ -112,6 +114,7 @@ export type RetentionStore = {
   expire(now: number, recordsEndedBefore: number): Promise<number>;
   dueDiscards(now: number): Promise<Discard[]>;
   forget(discard: Discard): Promise<void>;
+  postpone(discard: Discard, until: number): Promise<void>;
 };
 
 export type AuditStore = {

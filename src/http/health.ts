@@ -12,7 +12,7 @@ async function runChecks({ store, storage, scanner }: Context): Promise<Checks> 
   );
 }
 
-export function mountHealth(app: Elysia, context: Context): void {
+export function mountHealth(app: Elysia, context: Context, leaving: AbortSignal): void {
   // Anyone may ask, so callers share one round of checks, and learn nothing but each one's name.
   let round: Promise<Checks> | undefined;
   const hidden = { detail: { hide: true } };
@@ -26,7 +26,7 @@ export function mountHealth(app: Elysia, context: Context): void {
         }, SECOND_MS / 10);
       });
       const checks = await round;
-      const ready = Object.values(checks).every((result) => result === "ok");
+      const ready = !leaving.aborted && Object.values(checks).every((result) => result === "ok");
       return Response.json({ status: ready ? "ready" : "not_ready", checks }, { status: ready ? 200 : 503 });
     },
     hidden,

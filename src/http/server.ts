@@ -16,7 +16,12 @@ import { errorResponse } from "./problems";
 
 export type HttpSettings = { hostname: string; port: number; publicUrl: string; docsFolder: string; version: string };
 
-export type HttpServer = { url: string; stop(graceSeconds: number): Promise<void> };
+export type HttpServer = {
+  url: string;
+  /** Makes `/readyz` say no, so that a load balancer sends no new clients. */
+  leave(): void;
+  stop(graceSeconds: number): Promise<void>;
+};
 
 function presentedKey({ headers }: Request): string | undefined {
   return /^Bearer\s+(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? headers.get("x-api-key") ?? undefined;
@@ -77,7 +82,7 @@ function mountStorage(app: Elysia, { storage: { serve }, log }: Context): void {
   );
 }
 
-function createApp(context: Context, settings: HttpSettings): Elysia {
+function createApp(context: Context, settings: HttpSettings, leaving: AbortSignal): Elysia {
   // By default Elysia finds the path by assuming a host name of several characters.
   const app = new Elysia({ handler: { standardHostname: false } });
   app.onError(({ code, error, request, path }) => {
@@ -87,7 +92,7 @@ function createApp(context: Context, settings: HttpSettings): Elysia {
   });
 
   const schemas = {};
-  mountHealth(app, context);
+  mountHealth(app, context, leaving);
   mountDocs(app, settings.docsFolder);
   mountApi(app, context, settings, "v1", V1, schemas);
   mountStorage(app, context);
@@ -107,7 +112,8 @@ function createApp(context: Context, settings: HttpSettings): Elysia {
 
 export function startHttp(context: Context, settings: HttpSettings): HttpServer {
   const { hostname, port } = settings;
-  const app = createApp(context, settings);
+  const leaving = new AbortController();
+  const app = createApp(context, settings, leaving.signal);
   try {
     // Each route caps its own body. With reusePort, a second server would silently share the port.
     app.listen({ hostname, port, reusePort: false, maxRequestBodySize: Number.MAX_SAFE_INTEGER, idleTimeout: 75 });
@@ -119,6 +125,7 @@ export function startHttp(context: Context, settings: HttpSettings): HttpServer 
   if (!server) throw new Error("Elysia did not start a server.");
   return {
     url: server.url.origin,
+    leave: () => leaving.abort(),
     async stop(graceSeconds) {
       const timer = setTimeout(() => void server.stop(true), graceSeconds * SECOND_MS);
       await server.stop();

@@ -1,5 +1,5 @@
 import { removeDiscarded } from "../core/discarding";
-import { DAY_MS } from "../core/units";
+import { DAY_MS, HOUR_MS } from "../core/units";
 import type { Context } from "./context";
 
 /** Drops expired files, abandoned uploads and old records, then removes the objects that nothing owns. */
@@ -12,14 +12,13 @@ export async function sweep(
   const recordsEndedBefore = now - Math.round(context.policy.limits.record_days * DAY_MS);
   while (!signal?.aborted && (await retention.expire(now, recordsEndedBefore)) > 0);
 
-  while (!signal?.aborted) {
-    const due = await retention.dueDiscards(now);
-    let removed = 0;
+  for (let due = await retention.dueDiscards(now); due.length > 0; due = await retention.dueDiscards(now)) {
     for (const discard of due) {
-      if (!signal?.aborted && (await removeDiscarded(context, discard))) removed++;
-      // One object that cannot be removed must not hold up the others, but a store that is down ends the sweep.
-      else await context.storage.check();
+      if (signal?.aborted) return;
+      if (await removeDiscarded(context, discard)) continue;
+      // A store that is down ends the sweep, but one object that it refuses to delete must not hold up the others.
+      await context.storage.check();
+      await retention.postpone(discard, now + HOUR_MS);
     }
-    if (removed === 0) return;
   }
 }

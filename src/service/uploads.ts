@@ -143,7 +143,9 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
     return file;
   } catch (error) {
     // These need the operator, who should not have to act within hours to save the upload.
-    if (hasCode(error, "scan_incomplete", "scanner_unavailable")) await uploads.keepUntil(id, Date.now() + DAY_MS);
+    if (hasCode(error, "scan_incomplete", "scanner_unavailable", "storage_unavailable")) {
+      await uploads.keepUntil(id, Date.now() + DAY_MS);
+    }
     throw error;
   }
 }

@@ -9,6 +9,7 @@ import {
   GetObjectCommand,
   HeadBucketCommand,
   HeadObjectCommand,
+  ListMultipartUploadsCommand,
   ListPartsCommand,
   type S3Client,
   UploadPartCommand,
@@ -59,9 +60,13 @@ export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): St
   return {
     bucket: settings.bucket,
     beginUpload: ({ key, mime, size, expiresInSeconds }) =>
-      watched(async ({ options }) => {
+      watched(async (watch) => {
         const create = new CreateMultipartUploadCommand({ ...objectOf(key), ContentType: mime });
-        const { UploadId } = await client.send(create, options);
+        const { UploadId } = await client.send(create, watch.options).catch(async (error) => {
+          if (!isAnswer(error, "NoSuchBucket")) throw error;
+          await ensureBucket(client, settings, watch);
+          return client.send(create, watch.options);
+        });
         if (!UploadId) throw new Error("The store gave the upload no id.");
         const url = await signPart(signer, { ...objectOf(key), UploadId }, mime, size, expiresInSeconds);
         return { url, token: UploadId };
@@ -104,8 +109,8 @@ export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): St
     remove: (key, token) =>
       watched(async ({ options }) => {
         // In this order, an upload that is completed in between is still deleted.
-        if (token) {
-          const abort = new AbortMultipartUploadCommand({ ...objectOf(key), UploadId: token });
+        for (const UploadId of token ? [token] : await unfinishedUploads(client, objectOf(key), options)) {
+          const abort = new AbortMultipartUploadCommand({ ...objectOf(key), UploadId });
           await unless(client.send(abort, options), "NoSuchUpload");
         }
         await unless(client.send(new DeleteObjectCommand(objectOf(key)), options), "NoSuchKey");
@@ -122,6 +127,17 @@ async function unless<T>(call: Promise<T>, ...names: string[]): Promise<T | null
     if (isAnswer(error, ...names)) return null;
     throw error;
   }
+}
+
+/** What a crash leaves of a large output. Credentials that may not list these can still delete the object. */
+async function unfinishedUploads(
+  client: S3Client,
+  { Bucket, Key }: S3Object,
+  options: Watch["options"],
+): Promise<string[]> {
+  const list = new ListMultipartUploadsCommand({ Bucket, Prefix: Key });
+  const listed = await unless(client.send(list, options), "AccessDenied", "NotImplemented");
+  return (listed?.Uploads ?? []).flatMap((upload) => (upload.Key === Key && upload.UploadId ? [upload.UploadId] : []));
 }
 
 /** A presigned PutObject could be replayed after the scan. A part's URL dies when its upload is completed. */

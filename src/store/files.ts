@@ -1,7 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { StoredFile } from "../core/records";
 import type { Discard, FileStore } from "../core/store";
-import { addAudit } from "./audit";
 import { type Database, type Db, inserter, prepared, slot, type Transaction } from "./database";
 import { discard } from "./discards";
 import { endConversion } from "./ending";
@@ -59,11 +58,6 @@ export function fileStore(database: Database): FileStore {
         await setScanned(db).run({ id, signatures });
       }),
 
-    remove: (id, now, entry) =>
-      database.write(async (tx) => {
-        const dropped = await dropFile(tx, id, now);
-        if (dropped) await addAudit(tx.db, entry);
-        return dropped;
-      }),
+    remove: (id, now) => database.write((tx) => dropFile(tx, id, now)),
   };
 }

@@ -3,10 +3,11 @@ import type { Conversion } from "../core/records";
 import { crashBackoffMs, MAX_ATTEMPTS } from "../core/retries";
 import type { Attempt, JobStore, Release } from "../core/store";
 import { DAY_MS } from "../core/units";
+import { addAudit } from "./audit";
 import { type Database, prepared, slot, type Transaction } from "./database";
 import { insertDiscard } from "./discards";
 import { endConversion } from "./ending";
-import { addFile } from "./files";
+import { addFile, dropFile } from "./files";
 import { conversions, discards } from "./schema";
 
 /** Longer than any write to storage takes. */
@@ -91,6 +92,13 @@ export function jobStore(database: Database): JobStore {
           (await currentAttempt(tx.db).get({ id, claim })) !== undefined &&
           endConversion(tx, id, { status: "failed", failure }, now),
       ),
+
+    quarantine: (job, failure, entry) =>
+      database.write(async (tx) => {
+        await endConversion(tx, job.id, { status: "failed", failure }, entry.at);
+        await addAudit(tx.db, entry);
+        return dropFile(tx, job.inputFileId, entry.at);
+      }),
 
     release: (attempt, again) => database.writeLightly((tx) => release(tx, attempt, again)),
   };

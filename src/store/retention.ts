@@ -61,6 +61,11 @@ export function retentionStore(database: Database): RetentionStore {
 
     dueDiscards: (now) => dueDiscards(database.reader).all({ now }),
 
+    postpone: ({ storageKey }, removeAt) =>
+      database.writeLightly(async ({ db }) => {
+        await db.update(discards).set({ removeAt }).where(eq(discards.storageKey, storageKey));
+      }),
+
     forget: ({ storageKey }) =>
       database.writeLightly(async ({ db }) => {
         await deleteDiscard(db).run({ storageKey });

@@ -1,7 +1,8 @@
-import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, statfsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { ConvertdError, errnoOf } from "../core/errors";
+import { MB } from "../core/units";
 
 /** Working folders for jobs and workers. It lies beside the disk store, so files move between them without a copy. */
 export type Scratch = {
@@ -39,4 +40,10 @@ export function producedSize(path: string): number {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new ConvertdError("engine_failed", "The engine wrote no result.");
   return stats.size;
+}
+
+/** Tells a full disk from an engine that has filled the sandbox's own small /tmp. */
+export function isNearlyFull(folder: string): boolean {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize < 4096 * MB;
 }

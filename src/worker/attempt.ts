@@ -30,8 +30,9 @@ export async function attempt(
   context: WorkerContext,
   lane: Lane,
   job: Conversion,
-  signal: AbortSignal,
+  controller: AbortController,
 ): Promise<boolean> {
+  const { signal } = controller;
   const { store, storage, scratch, log } = context;
   const { source, target, options } = readOrder(context, job);
   const file = await store.files.get(job.inputFileId);
@@ -39,8 +40,11 @@ export async function attempt(
 
   const folder = scratch.create("job");
   const progress = throttleProgress((percent) => {
-    // The next report, or the job's end, makes up for one that fails.
-    store.jobs.report(job, "processing", percent).catch(() => undefined);
+    store.jobs.report(job, "processing", percent).then(
+      (isCurrent) => isCurrent || controller.abort(),
+      // The next report, or the job's end, makes up for one that fails.
+      () => undefined,
+    );
   });
   try {
     const input = join(folder, `input.${source}`);

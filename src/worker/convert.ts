@@ -4,7 +4,7 @@ import type { Task } from "../catalog/task";
 import { asConvertdError, ConvertdError } from "../core/errors";
 import type { Warning } from "../core/records";
 import { SECOND_MS } from "../core/units";
-import { producedSize } from "../system/scratch";
+import { isNearlyFull, producedSize } from "../system/scratch";
 import type { Lane } from "./context";
 
 const MAX_WARNINGS = 20;
@@ -64,6 +64,9 @@ export async function convert(lane: Lane, { folder, ...work }: Work, scratchRoot
     const known = asConvertdError(error);
     if (!known)
       throw new ConvertdError("engine_failed", "The converter failed. The server's log says why.", { cause: error });
+    if (known.code === "storage_unavailable" && !isNearlyFull(folder)) {
+      throw new ConvertdError("limit_exceeded", "The engine ran out of temporary space.");
+    }
     throw new ConvertdError(known.code, presentable(known.message, scratchRoot), known.details);
   } finally {
     deadline.clear();

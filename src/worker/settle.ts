@@ -30,19 +30,18 @@ export function judge(
   return { fail: { code, message } };
 }
 
-async function quarantine(context: WorkerContext, job: Conversion, threat: string | undefined): Promise<void> {
+async function quarantine(context: WorkerContext, job: Conversion, error: ConvertdError): Promise<void> {
   const { store } = context;
   const details = {
     account_id: job.accountId,
     file_id: job.inputFileId,
     conversion_id: job.id,
     name: job.inputName,
-    threat,
+    threat: error.details.threat,
   };
   const account = (await store.accounts.get(job.accountId))?.name ?? null;
-  const at = Date.now();
-  const discard = await store.files.remove(job.inputFileId, at, { at, event: "file.quarantined", account, details });
-  await removeDiscarded(context, discard);
+  const entry = { at: Date.now(), event: "file.quarantined", account, details };
+  await removeDiscarded(context, await store.jobs.quarantine(job, error, entry));
 }
 
 export async function settle(context: WorkerContext, job: Conversion, thrown: unknown): Promise<Outcome> {
@@ -55,8 +54,9 @@ export async function settle(context: WorkerContext, job: Conversion, thrown: un
   if ("release" in outcome) {
     if (await store.jobs.release(job, outcome.release)) log.warn(fields, "Conversion will be tried again");
   } else {
-    if (await store.jobs.fail(job, outcome.fail, Date.now())) log.info(fields, "Conversion failed");
-    if (error.code === "malware_detected") await quarantine(context, job, error.details.threat);
+    if (error.code === "malware_detected") await quarantine(context, job, error);
+    else await store.jobs.fail(job, outcome.fail, Date.now());
+    log.info(fields, "Conversion failed");
   }
   return outcome;
 }

@@ -1,3 +1,4 @@
+import { hasCode } from "../core/errors";
 import type { Conversion } from "../core/records";
 import { SECOND_MS } from "../core/units";
 import { attempt } from "./attempt";
@@ -15,7 +16,7 @@ export type Workers = {
 export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promise<Workers> {
   const { store, log } = context;
   const running = new Map<AbortController, string>();
-  let interrupted = false;
+  let [stopping, interrupted] = [false, false];
 
   /** A claimed job must not stay claimed, so its end is written as soon as the database takes writes again. */
   async function insist(job: Conversion, write: () => Promise<void>): Promise<void> {
@@ -34,13 +35,14 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promi
     const controller = new AbortController();
     running.set(controller, job.id);
     try {
-      if (await attempt(context, lane, job, controller.signal)) {
+      if (await attempt(context, lane, job, controller)) {
         const duration_ms = Date.now() - (job.startedAt ?? 0);
         log.info({ job: job.id, source: job.sourceMime, target: job.target, duration_ms }, "Conversion completed");
       }
     } catch (error) {
       await insist(job, async () => {
-        if (controller.signal.aborted) {
+        // A service manager may signal the engines along with the server, which is no crash.
+        if (controller.signal.aborted || (stopping && hasCode(error, "engine_failed"))) {
           // For a cancelled job this changes nothing.
           await store.jobs.release(job, { runAt: 0, counts: false, outageSince: job.outageSince });
           return;
@@ -61,6 +63,7 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promi
 
   return {
     async stop(graceSeconds) {
+      stopping = true;
       const timer = setTimeout(() => {
         interrupted = true;
         for (const controller of running.keys()) controller.abort();

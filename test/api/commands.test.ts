@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { apiClient, fileAt, order } from "../support/client";
 import { inputPath, tempDir } from "../support/folders";
@@ -78,4 +78,18 @@ test("a newer schema is refused", async () => {
   for (const args of [["serve"], ["key", "list"]]) {
     expect(await service.run(...args)).toMatchObject({ code: 1, err: expect.stringContaining("newer convertd") });
   }
+});
+
+test("without its engines the service starts, leaves their routes out, and names the package", async () => {
+  const hidden = ["soffice", "qpdf"].flatMap((name) => ["--ro-bind", "/dev/null", realpathSync(Bun.which(name))]);
+  const wrap = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", ...hidden];
+  await using service = await startService({ wrap });
+  const user = service.admin();
+  const { formats } = (await user.get("/v1/formats")).json;
+  expect(["image/png", "text/csv", "application/pdf"].map((mime) => mime in formats)).toEqual([true, false, false]);
+  const reply = await user.submit(order(await user.upload(fileAt(inputPath("report.docx"))), "pdf"));
+  expect(reply.json.error).toMatchObject({
+    code: "unsupported_target",
+    message: expect.stringMatching(/libreoffice-writer.*qpdf/),
+  });
 });

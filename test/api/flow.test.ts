@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from "bun:test";
 import { MARKER, startClamd } from "../support/clamd";
 import { fileAt, ok, order, PNG, refused } from "../support/client";
 import { inputPath } from "../support/folders";
-import { hasMinio, sharedMinio } from "../support/minio";
+import { hasMinio, sharedMinio, startMinio } from "../support/minio";
 import { startService } from "../support/service";
 import { tool, until } from "../support/tools";
 
@@ -99,4 +99,14 @@ test("a file stored while nothing was scanned is scanned before it is converted"
   expect(await user.convert(order(file))).toMatchObject({ status: "failed", error_code: "malware_detected" });
   await until(() => service.objects().length === 0, "the input to be deleted");
   expect((await service.audit()).at(-1)).toMatchObject({ event: "file.quarantined", file_id: file.id });
+});
+
+test.skipIf(!hasMinio)("the bucket is created even if S3 starts after the service", async () => {
+  const minio = await startMinio();
+  await minio.stop();
+  await using service = await startService({ toml: minio.toml });
+  refused(await service.admin().presign(PNG), 503, "storage_unavailable");
+  await minio.start();
+  expect((await service.admin().upload()).mime_type).toBe("image/png");
+  await minio.stop();
 });

@@ -12,6 +12,7 @@ beforeAll(async () => {
 test.each([
   [{ options: { widht: 5 } }, "unknown_option", "options.widht", /did you mean width/],
   [{ options: { width: 0 } }, "invalid_value", "options.width", /from 1 to 30000/],
+  [{ options: { width: "1x" } }, "invalid_value", "options.width", /an integer/],
   [{ options: { fit: "crop" } }, "invalid_value", "options.fit", /inside, cover/],
   [{ options: { sizes: "16" } }, "not_applicable", "options.sizes", /Its options are .*width/],
   [{ options: [] }, "invalid_request", "options", /an object/],

@@ -57,6 +57,17 @@ test("a graceful stop uses no attempt", async () => {
   expect(await user.ended(id)).toMatchObject({ status: "completed", attempt_count: 1 });
 });
 
+test("a stop that also ends the engines uses no attempt, and /readyz says no meanwhile", async () => {
+  await using world = await stuck();
+  const { service, user, pid, id } = world;
+  const stopped = service.stop();
+  await until(async () => (await user.get("/readyz")).status === 503, "/readyz to say no");
+  process.kill(pid, "SIGKILL");
+  expect(await stopped).toBe(0);
+  await service.start();
+  expect(await user.ended(id)).toMatchObject({ status: "completed", attempt_count: 1 });
+});
+
 test("after kill -9 no engine is left, and every accepted job completes", async () => {
   await using world = await stuck();
   const { service, user, file, pid, id } = world;

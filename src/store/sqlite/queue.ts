@@ -1,4 +1,4 @@
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import PQueue from "p-queue";
 import type { Family } from "../../core/families";
 import type { Log } from "../../core/log";
@@ -50,6 +50,11 @@ function recover(database: Database): Promise<void> {
       .from(conversions)
       .where(and(isNull(conversions.completedAt), isRunning));
     for (const job of running) await settleCrashed(tx, job, Date.now());
+    // The time that the server was off is not part of an outage.
+    await tx.db
+      .update(conversions)
+      .set({ outageSince: null })
+      .where(and(isQueued, isNotNull(conversions.outageSince)));
     await tx.db.update(discards).set({ removeAt: 0 });
   });
 }
