@@ -4,6 +4,7 @@ import { PLAIN_TEXT_SOURCES, SHEET_SOURCES } from "../../catalog/routes/document
 import type { Converter, Task } from "../../catalog/task";
 import type { ConverterContext, WarmSettings } from "../context";
 import { openFonts } from "./fonts";
+import { bodyCharacters } from "./glyphs/body";
 import { installedEngines } from "./installed";
 import type { Kit } from "./kit";
 import { type Loadable, withDocument } from "./office/open";
@@ -24,18 +25,24 @@ async function loadable(kit: Kit, task: Task): Promise<Loadable> {
   return { path, extension: "pdf", kind: "text", filter: "writer_pdf_import" };
 }
 
-async function throughOffice(kit: Kit, task: Task, format: FormatId, destination: string): Promise<void> {
-  if (SHEET_SOURCES.includes(task.source)) return convertSheet(kit, task, format, destination);
-  return withDocument(kit, task, await loadable(kit, task), (open) =>
-    format === "html" ? saveHtml(kit, task, open, destination) : saveDocument(kit, task, open, format, destination),
-  );
+/** For a text document saved as PDF, returns the distinct characters of its body. */
+async function throughOffice(kit: Kit, task: Task, format: FormatId, destination: string): Promise<string> {
+  if (SHEET_SOURCES.includes(task.source)) return convertSheet(kit, task, format, destination).then(() => "");
+  return withDocument(kit, task, await loadable(kit, task), async (open) => {
+    if (format === "html") await saveHtml(kit, task, open, destination);
+    else await saveDocument(kit, task, open, format, destination);
+    if (format !== "pdf" || open.kind !== "text") return "";
+    return bodyCharacters(open);
+  });
 }
 
 async function convertDocument(kit: Kit, task: Task): Promise<void> {
   if (task.source === "pdf" && task.target !== "docx") return convertPdf(kit, task, task.input);
-  if (task.target !== "pdf" && task.target !== "zip") return throughOffice(kit, task, task.target, task.output);
+  if (task.target !== "pdf" && task.target !== "zip")
+    return void (await throughOffice(kit, task, task.target, task.output));
   const rendered = join(task.workDir, "rendered.pdf");
-  await throughOffice(kit, task, "pdf", rendered);
+  const alsoHolds = await throughOffice(kit, task, "pdf", rendered);
+  await kit.runStep("warnOfMissingGlyphs", task, { input: rendered }, { alsoHolds });
   return convertPdf(kit, task, rendered);
 }
 

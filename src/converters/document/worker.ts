@@ -1,11 +1,12 @@
 import { answerRequests } from "../../system/answer-requests";
+import { GLYPH_STEPS } from "./glyphs/steps";
 import { OFFICE_STEPS } from "./office/steps";
 import { PDF_STEPS } from "./pdf/steps";
 import { SHEET_STEPS } from "./sheet/steps";
 import type { StepEvent, StepJob, StepRequest } from "./steps";
 import { TEXT_STEPS } from "./text/steps";
 
-const STEPS = { ...OFFICE_STEPS, ...PDF_STEPS, ...SHEET_STEPS, ...TEXT_STEPS };
+const STEPS = { ...GLYPH_STEPS, ...OFFICE_STEPS, ...PDF_STEPS, ...SHEET_STEPS, ...TEXT_STEPS };
 
 export type Steps = typeof STEPS;
 
