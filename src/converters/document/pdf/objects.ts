@@ -1,0 +1,80 @@
+/**
+ * A PDF's objects as qpdf's JSON has them: "/Name", "1 0 R", "u:text" and "b:hex" are all strings.
+ * So are numbers here, as "#1.50", because PDF's and JSON's spellings of them differ.
+ */
+export type Value = string | boolean | null | Value[] | Dict;
+export type Dict = { [key: string]: Value };
+
+type Entry = { value?: Value; stream?: { dict: Dict; data?: string } };
+
+export type Objects = {
+  /** References to the pages, in order. */
+  pages: string[];
+  trailer: Dict;
+  catalog: Dict;
+  /** Follows a reference. A stream gives its dictionary. */
+  resolve(value: Value | undefined): Value | undefined;
+  dict(value: Value | undefined): Dict | undefined;
+  list(value: Value | undefined): Value[];
+  /** Visits every dictionary, nested ones too. */
+  eachDict(visit: (dict: Dict) => void): void;
+  replace(reference: string, entry: Entry): void;
+  /** What has changed since reading, for --update-from-json. */
+  changes(): Buffer;
+};
+
+export const isReference = (value: Value | undefined): value is string =>
+  typeof value === "string" && /^\d+ \d+ R$/.test(value);
+
+const isDict = (value: Value | undefined): value is Dict =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|[-+.\d]+/g;
+
+function asJsonNumber(text: string): string {
+  const [, sign, whole, fraction] = /^([-+]?)0*(\d*)\.?(\d*)/.exec(text) ?? [];
+  return `${sign === "-" ? "-" : ""}${whole || "0"}${fraction ? `.${fraction}` : ""}`;
+}
+
+function walk(value: Value | undefined, visit: (dict: Dict) => void): void {
+  if (isDict(value)) visit(value);
+  if (typeof value === "object" && value !== null) for (const item of Object.values(value)) walk(item, visit);
+}
+
+/** Latin-1 carries every byte there and back, and names need not be UTF-8. */
+export function readObjects(json: Buffer): Objects {
+  const text = json.toString("latin1").replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `"#${token}"`));
+  const parsed = JSON.parse(text) as { pages: { object: string }[]; qpdf: [Dict, Record<string, Entry>] };
+  const [header, entries] = parsed.qpdf;
+  const original = new Map(Object.entries(entries).map(([key, entry]) => [key, Bun.hash(JSON.stringify(entry))]));
+
+  const content = (entry: Entry | undefined): Value | undefined => entry?.stream?.dict ?? entry?.value;
+  const resolve: Objects["resolve"] = (value) => (isReference(value) ? content(entries[`obj:${value}`]) : value);
+  const dict: Objects["dict"] = (value) => [resolve(value)].find(isDict);
+  const trailer = dict(entries.trailer?.value) ?? {};
+  return {
+    pages: parsed.pages.map((page) => page.object),
+    trailer,
+    catalog: dict(trailer["/Root"]) ?? {},
+    resolve,
+    dict,
+    list(value) {
+      const found = resolve(value);
+      return Array.isArray(found) ? found : [];
+    },
+    eachDict(visit) {
+      for (const entry of Object.values(entries)) walk(content(entry), visit);
+    },
+    replace(reference, entry) {
+      entries[`obj:${reference}`] = entry;
+    },
+    changes() {
+      const changed = Object.entries(entries).filter(
+        ([key, entry]) => original.get(key) !== Bun.hash(JSON.stringify(entry)),
+      );
+      const update = JSON.stringify({ qpdf: [header, Object.fromEntries(changed)] });
+      const restore = (token: string): string => (token.startsWith('"#') ? asJsonNumber(token.slice(2, -1)) : token);
+      return Buffer.from(update.replace(STRING_OR_NUMBER, restore), "latin1");
+    },
+  };
+}
