@@ -1,12 +1,46 @@
+import { readdirSync } from "node:fs";
+import { join, parse } from "node:path";
 import type { Task } from "../../../catalog/task";
 import type { Kit } from "../kit";
 import type { Loadable, OpenDocument } from "../office/open";
-import { storeAs } from "../office/save";
+import { clearProperties } from "../office/properties";
+import { storeAs } from "../office/store";
+import type { ExportedHtml } from "./standalone";
 
-export async function textSource(_kit: Kit, task: Task): Promise<Loadable> {
-  return { path: task.input, extension: "txt", kind: "text", filter: "Text (encoded)", filterOptions: "UTF8" };
+/** Rewrites txt, html or md as UTF-8 that refers to nothing else, and says how to load it. */
+export async function textSource(kit: Kit, task: Task): Promise<Loadable> {
+  const encoding = task.options.encoding as string | undefined;
+  const path = join(task.workDir, "prepared");
+  const files = { input: task.input, output: path };
+  if (task.source === "txt") {
+    await kit.runStep("preparePlainText", task, files, { encoding });
+    return { path, extension: "txt", kind: "text", filter: "Text (encoded)", filterOptions: "UTF8,LF" };
+  }
+  const settings = { encoding, markdown: task.source === "md", maxMegapixels: kit.maxMegapixels };
+  await kit.runStep("preparePage", task, files, settings);
+  return { path, extension: "html", kind: "text", filter: "HTML (StarWriter)" };
 }
 
-export function saveHtml(_kit: Kit, _task: Task, open: OpenDocument, destination: string): Promise<void> {
-  return storeAs(open, { FilterName: open.kind === "sheet" ? "HTML (StarCalc)" : "HTML (StarWriter)" }, destination);
+/** Saves a text document or a workbook as one self-contained UTF-8 file. */
+export async function saveHtml(kit: Kit, task: Task, open: OpenDocument, destination: string): Promise<void> {
+  const [page, picture, bundle] = ["page", "picture", "bundle"].map((name) => join(task.workDir, `html-${name}`)) as [
+    string,
+    string,
+    string,
+  ];
+  const filter =
+    open.kind === "sheet"
+      ? { FilterName: "HTML (StarCalc)" }
+      : { FilterName: "HTML (StarWriter)", FilterOptions: "EmbedImages" };
+  if (!task.preserveMetadata) await clearProperties(open);
+  await storeAs(open, filter, page);
+  const exported: ExportedHtml = { html: await Bun.file(page).text(), pictures: {} };
+  // Calc's pictures, and Writer's charts, are written beside the page whatever the filter is told.
+  for (const name of readdirSync(open.worker.outbox).filter((name) => /\.(png|jpe?g|gif|svg)$/.test(name))) {
+    open.worker.take(name, picture);
+    exported.pictures[name] = Buffer.from(await Bun.file(picture).arrayBuffer()).toString("base64");
+  }
+  await Bun.write(bundle, JSON.stringify(exported));
+  const settings = { preserveMetadata: task.preserveMetadata, title: parse(task.inputName).name };
+  await kit.runStep("standaloneHtml", task, { input: bundle, output: destination }, settings);
 }

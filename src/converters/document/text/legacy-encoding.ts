@@ -1,7 +1,7 @@
 const WESTERN = "windows-1252";
 
-/** `words` finds runs of the script, and `common` holds its most frequent characters. */
-type Script = { encodings: string[]; words: RegExp; common: RegExp; wide?: true };
+/** `words` finds runs of the script, and `common` holds its most frequent characters. Under `fewest` prove nothing. */
+type Script = { encodings: string[]; words: RegExp; common: RegExp; wide?: true; fewest?: number };
 
 const alphabet = (letters: string): RegExp =>
   new RegExp(`(?<![a-zA-Z${letters}])[${letters}]{2,}(?![a-zA-Z${letters}])`, "g");
@@ -13,9 +13,10 @@ const SCRIPTS: Script[] = [
     encodings: ["windows-1251", "koi8-u", "ibm866", "iso-8859-5"],
     words: alphabet("а-яА-ЯёЁіІїЇєЄґҐўјљњћђ"),
     common: /[оеаинтсрвлкмі]/i,
+    fewest: 4,
   },
   { encodings: ["windows-1253", "iso-8859-7"], words: alphabet("Ά-ώ"), common: /[αάοόιίεέτσςνηρ]/i },
-  { encodings: ["windows-1255"], words: alphabet("א-ת"), common: /[יוהלארתמבש]/ },
+  { encodings: ["windows-1255"], words: alphabet("א-ת"), common: /[יוהלארתמבשםןך]/ },
   { encodings: ["windows-1256"], words: alphabet("ء-يپچژکگ"), common: /[اليمونرتبةع]/ },
   { encodings: ["windows-874"], words: /[ก-๎]{4,}/g, common: /[านรอกเงมย่้ั]/ },
   {
@@ -73,7 +74,7 @@ function scriptScore(text: string, script: Script): number {
     for (const character of word) score += weight * (script.common.test(character) ? 1 : script.wide ? 0.6 : 0.3);
   }
   const total = count(text, /[^\0-\x7f\u00a0«»–—‘’“”„…№]/g);
-  return total < (script.wide ? 2 : 4) ? 0 : score / total;
+  return total < (script.fewest ?? (script.wide ? 2 : 10)) ? 0 : score / total;
 }
 
 /** Control codes, signs inside words and capitals after small letters: what a wrong code page makes of letters. */
@@ -118,6 +119,11 @@ async function latinEncoding(sample: Buffer): Promise<string> {
 
 /** The likeliest encoding of bytes that are not Unicode: Windows-1252, unless they clearly say otherwise. */
 export async function legacyEncoding(sample: Buffer): Promise<string> {
+  const accents =
+    decode(sample, WESTERN)
+      .toLowerCase()
+      .match(/[^\0-\x7f]/g) ?? [];
+  if (WESTERN_ALPHABETS.some((known) => accents.every((letter) => known.includes(letter)))) return WESTERN;
   let best = { encoding: "", score: 0.55 };
   // Two accents in a row, as in "Größe", also make one Chinese character.
   const accentsOnly = !/[\x80-\xff]{3}|(?:[\x81-\x9f][@-~\x80-\xfc]){2}|(?:[\xa4-\xc6][@-~]){3}/.test(

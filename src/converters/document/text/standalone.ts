@@ -1,0 +1,66 @@
+import type { StepJob } from "../steps";
+import { withoutLinks } from "./css";
+import { PORTABLE_LINK } from "./page";
+
+/** LibreOffice's page, and the pictures that it wrote beside it, by name and in base64. */
+export type ExportedHtml = { html: string; pictures: Record<string, string> };
+
+const SOURCES = ["src", "background", "data", "poster", "srcset", "action", "formaction", "xlink:href"];
+const SUBTYPES: Record<string, string> = { jpg: "jpeg", svg: "svg+xml" };
+
+/** A second line of defence, for whatever markup a document got LibreOffice to pass through. */
+const HEAD = `<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">`;
+
+function embedded(source: string, pictures: ExportedHtml["pictures"]): string | undefined {
+  if (/^data:image\//i.test(source)) return source;
+  const name = source.slice(source.lastIndexOf("/") + 1);
+  const extension = name.slice(name.lastIndexOf(".") + 1);
+  return Object.hasOwn(pictures, name)
+    ? `data:image/${SUBTYPES[extension] ?? extension};base64,${pictures[name]}`
+    : undefined;
+}
+
+export async function standaloneHtml(
+  job: StepJob,
+  settings: { preserveMetadata: boolean; title: string },
+): Promise<void> {
+  const { html, pictures }: ExportedHtml = await Bun.file(job.input).json();
+  let [links, css] = [0, ""];
+  const page = new HTMLRewriter()
+    .on("script, iframe, embed, link, base, meta[http-equiv], meta[charset]", {
+      element: (element) => void element.remove(),
+    })
+    .on("object, applet", { element: (element) => void element.removeAndKeepContent() })
+    .on("head", { element: (element) => void element.prepend(HEAD, { html: true }) })
+    .on("meta", { element: (element) => void (settings.preserveMetadata || element.remove()) })
+    .on("title", { element: (element) => void (settings.preserveMetadata || element.setInnerContent(settings.title)) })
+    .on("style", {
+      text(chunk) {
+        css += chunk.text;
+        chunk.replace(chunk.lastInTextNode ? withoutLinks(css, () => links++) : "", { html: true });
+        if (chunk.lastInTextNode) css = "";
+      },
+    })
+    .on("*", {
+      element(element) {
+        for (const [name, value] of [...element.attributes]) {
+          if (name.startsWith("on") || (name === "href" && !PORTABLE_LINK.test(value))) element.removeAttribute(name);
+          else if (name === "style")
+            element.setAttribute(
+              name,
+              withoutLinks(value, () => links++),
+            );
+          else if (SOURCES.includes(name)) {
+            const source = embedded(value, pictures);
+            if (source) element.setAttribute(name, source);
+            else element.removeAttribute(name);
+            if (!source) links++;
+          }
+        }
+      },
+    })
+    .onDocument({ comments: (comment) => void (settings.preserveMetadata || comment.remove()) })
+    .transform(html);
+  if (links > 0) job.warn("links_ignored", `Pictures that could not be embedded in the page were left out: ${links}.`);
+  await Bun.write(job.output, page);
+}
