@@ -68,7 +68,7 @@ describe("from CSV", () => {
   });
 
   test.each(["xlsx", "ods"])("values survive a trip through %s", async (format) => {
-    const csv = 'a,"two\nlines","  x  y ",<&>\n,,,\n007,"say ""hi""",0.000123456789012,"東京\tz"\n';
+    const csv = 'a,"two\nlines","  x  y ",<&>\n,,,\n007,"say ""hi""",0.000123456789012,"y\tz"\n東京,1,2,3\n';
     const { output } = await convert(file("a.csv", csv), format);
     expect(text(await convert(output, "csv"))).toBe(csv);
   });
@@ -154,6 +154,13 @@ describe("printing", () => {
   test("long numbers and dates are not printed as ###", async () => {
     const { output } = await convert(workbook([row(number(123456789012.5, 2), number(45355.5, 3))]), "pdf");
     expect(pdfText(output)).toMatch(/^123,456,789,012.50 ?\S*2024 12:00$/);
+  });
+
+  test("LibreOffice's stock header and footer are not printed", async () => {
+    const { output } = await convert(file("a.csv", "only\n"), "ods");
+    const bare = join(tempDir("sheet"), "bare.ods");
+    tool("bsdtar", "--format=zip", "-cf", bare, "--exclude=styles.xml", `@${output}`);
+    expect(pdfText((await convert(bare, "pdf")).output)).toBe("only");
   });
 
   test("an empty workbook is refused", async () => {

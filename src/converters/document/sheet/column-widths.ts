@@ -14,15 +14,21 @@ export async function usedArea({ uno }: OpenDocument, sheet: UnoObject): Promise
   return cursor;
 }
 
-/** Widens the columns whose numbers or dates would print as ###, and narrows none. */
-export async function widenForNumbers(open: OpenDocument, sheet: UnoObject): Promise<void> {
+/**
+ * Widens the columns whose numbers or dates would print as ###, and narrows none.
+ * `keepChosen` spares the widths that the author set, on which their own page breaks depend.
+ */
+export async function widenForNumbers(open: OpenDocument, sheet: UnoObject, keepChosen: boolean): Promise<void> {
   const { uno, document } = open;
   const numbers = await uno.call(sheet, "queryContentCells", CELLS.number | CELLS.date | CELLS.formula);
+  if (!(await uno.call<boolean>(numbers, "hasElements")) || (await uno.call<boolean>(sheet, "isProtected"))) return;
   const visible = await uno.call(numbers, "queryVisibleCells");
-  if (!(await uno.call<boolean>(visible, "hasElements")) || (await uno.call<boolean>(sheet, "isProtected"))) return;
+  if (!(await uno.call<boolean>(visible, "hasElements"))) return;
 
   const { EndColumn } = await uno.call<Area>(await usedArea(open, sheet), "getRangeAddress");
   const columns = await uno.call(sheet, "getColumns");
+  const last = await uno.call(columns, "getByIndex", (await uno.call<number>(columns, "getCount")) - 1);
+  const usual = await uno.get<number>(last, "Width");
   const before: [UnoObject, number][] = [];
   for (let index = 0; index <= EndColumn; index++) {
     const column = await uno.call(columns, "getByIndex", index);
@@ -39,7 +45,7 @@ export async function widenForNumbers(open: OpenDocument, sheet: UnoObject): Pro
 
   for (const [column, width] of before) {
     const needed = await uno.get<number>(column, "Width");
-    const wanted = Math.max(width, Math.min(needed, MAX_WIDTH));
+    const wanted = keepChosen && width !== usual ? width : Math.max(width, Math.min(needed, MAX_WIDTH));
     if (wanted !== needed) await uno.set(column, "Width", wanted);
   }
 }

@@ -59,9 +59,9 @@ export async function layOutPages(task: Task, open: OpenDocument, sheets: Sheet[
   for (const { object, name } of sheets.filter(({ visible }) => visible)) {
     const styleName = await uno.get<string>(object, "PageStyle");
     const style = await uno.call(styles, "getByName", styleName);
-    const fits = task.options.fit_width !== false && !(await hasOwnSetUp(uno, object, style));
-    if (!measured) await widenForNumbers(open, object);
-    if (!fits) continue;
+    const own = await hasOwnSetUp(uno, object, style);
+    if (!measured) await widenForNumbers(open, object, own);
+    if (own || task.options.fit_width === false) continue;
     const { Width: width } = await uno.get<{ Width: number }>(await usedArea(open, object), "Size");
     if (width > (widest.get(styleName)?.width ?? 0)) widest.set(styleName, { style, width, name });
   }
