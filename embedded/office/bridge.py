@@ -50,7 +50,7 @@ def encode(value):
     if isinstance(value, (uno.ByteSequence, uno.Type)):
         return None
     if hasattr(value, "__pyunostruct__"):
-        return {name: encode(getattr(value, name)) for name in dir(value) if not name.startswith("_")}
+        return {name: encode(getattr(value, name)) for name in dir(value.value)}
     objects[len(objects)] = value
     return {"ref": len(objects) - 1}
 

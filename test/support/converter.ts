@@ -11,9 +11,9 @@ import { atEnd, tempDir } from "./folders";
  * Drives one converter with the real sandbox and the real catalog, and no server.
  * `convert(path, target, request)` resolves to `{ output, warnings, messages, progress }` or throws its error.
  */
-export async function converterRig(create, limits = {}) {
+export async function converterRig(create, limits = {}, sandboxMode = "auto") {
   const scratch = await openScratch(join(tempDir("rig"), "scratch"));
-  const sandbox = await openSandbox("auto", []);
+  const sandbox = await openSandbox(sandboxMode, []);
   const launcher = limitedTo(sandbox, { memoryMb: 4096, fileSizeMb: 4096, ...limits });
   const converter = create({ launcher, scratch, threads: () => 2 });
   atEnd(() => converter.close());

@@ -1,16 +1,107 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Task } from "../../../catalog/task";
 import { ConvertdError } from "../../../core/errors";
 import type { WarmWorker } from "../../../system/warm-worker";
 import type { Kit } from "../kit";
-import { properties, type Uno, type UnoObject, unoOver } from "./uno";
+import { isOle } from "./damage";
+import { isLockedPpt } from "./marks";
+import { takeOffline } from "./network";
+import { storeAs } from "./store";
+import { properties, typed, type Uno, type UnoObject, unoException, unoOver } from "./uno";
 
 export type DocumentKind = "text" | "sheet" | "slides";
 
-/** A file for LibreOffice to load, and how. */
-export type Loadable = { path: string; extension: string; kind: DocumentKind; filter: string; filterOptions?: string };
+/** A file for LibreOffice to load, and how. `olderFilter` is tried when `filter` cannot read it. */
+export type Loadable = {
+  path: string;
+  extension: string;
+  kind: DocumentKind;
+  filter: string;
+  filterOptions?: string;
+  olderFilter?: string;
+};
 
 export type OpenDocument = { uno: Uno; document: UnoObject; kind: DocumentKind; worker: WarmWorker };
+
+const NEVER_RUN_MACROS = typed("short", 0);
+const NEVER_UPDATE_LINKS = typed("short", 0);
+const OOXML = ["docx", "xlsx", "pptx"];
+const LOCKED_INSIDE = ["doc", "xls", "odt", "ods", "odp"];
+
+async function tryLoad(uno: Uno, url: string, settings: Record<string, unknown>): Promise<UnoObject | null> {
+  const load = properties({
+    Hidden: true,
+    AsTemplate: false,
+    MacroExecutionMode: NEVER_RUN_MACROS,
+    UpdateDocMode: NEVER_UPDATE_LINKS,
+    ...settings,
+  });
+  try {
+    return await uno.call<UnoObject | null>(uno.desktop, "loadComponentFromURL", url, "_blank", 0, load);
+  } catch (error) {
+    if (!unoException(error)) throw error;
+    // A LibreOffice that is dying raises exceptions too, and that is no fault of the file.
+    await uno.call(uno.desktop, "getComponents");
+    return null;
+  }
+}
+
+async function isLocked(kit: Kit, task: Task, { path, extension }: Loadable): Promise<boolean> {
+  if (OOXML.includes(extension)) return isOle(path);
+  return LOCKED_INSIDE.includes(extension) && kit.runStep("isLocked", task, { input: path }, { extension });
+}
+
+async function unreadable(file: Loadable): Promise<ConvertdError> {
+  if (file.extension === "ppt" && (await isLockedPpt(file.path))) {
+    return new ConvertdError("unsupported_input", "LibreOffice cannot open a locked ppt file. Save it as pptx.");
+  }
+  return new ConvertdError("corrupt_input", `This ${file.extension} file is damaged or cut off, and cannot be read.`);
+}
+
+/** The password goes in only once the file proves locked, which is how we know that it hid something. */
+async function load(
+  kit: Kit,
+  uno: Uno,
+  url: string,
+  task: Task,
+  file: Loadable,
+): Promise<[UnoObject, unlocked: boolean]> {
+  const settings = { FilterName: file.filter, FilterOptions: file.filterOptions };
+  const plain = await tryLoad(uno, url, settings);
+  if (plain) return [plain, false];
+  if (!(await isLocked(kit, task, file))) {
+    const older = file.olderFilter && (await tryLoad(uno, url, { FilterName: file.olderFilter }));
+    if (older) return [older, false];
+    throw await unreadable(file);
+  }
+  const password = task.options.input_password;
+  if (password === undefined) {
+    throw new ConvertdError("password_required", "This file is locked. Send its password as input_password.");
+  }
+  const unlocked = await tryLoad(uno, url, { ...settings, Password: String(password) });
+  if (unlocked) return [unlocked, true];
+  throw new ConvertdError(
+    "wrong_password",
+    "input_password does not open this file. Either it is wrong, or LibreOffice cannot read this kind of encryption.",
+  );
+}
+
+async function scanUnlocked(task: Task, file: Loadable, open: OpenDocument): Promise<void> {
+  const copy = join(task.workDir, `unlocked.${file.extension}`);
+  await storeAs(open, { FilterName: file.filter }, copy);
+  await task.scan(copy);
+  rmSync(copy);
+}
+
+/** A limit or a full disk is reported under its own code, but ends LibreOffice all the same. */
+function answers(uno: Uno): Promise<boolean> {
+  return uno.call(uno.desktop, "getComponents").then(
+    () => true,
+    () => false,
+  );
+}
 
 /** Loads a file in a warm LibreOffice, and closes it afterwards. */
 export function withDocument<Result>(
@@ -21,22 +112,22 @@ export function withDocument<Result>(
 ): Promise<Result> {
   return kit.office.use(task.signal, async (worker) => {
     const uno = unoOver(worker);
+    await takeOffline(uno, worker);
     const url = pathToFileURL(worker.give(file.path, `document.${file.extension}`)).href;
-    const load = { Hidden: true, FilterName: file.filter, FilterOptions: file.filterOptions };
-    const document = await uno.call<UnoObject | null>(
-      uno.desktop,
-      "loadComponentFromURL",
-      url,
-      "_blank",
-      0,
-      properties(load),
-    );
-    if (!document) throw new ConvertdError("corrupt_input", "LibreOffice cannot read this file.");
+    let open: OpenDocument | undefined;
+    let sound = true;
     try {
-      return await work({ uno, document, kind: file.kind, worker });
+      const [document, unlocked] = await load(kit, uno, url, task, file);
+      open = { uno, document, kind: file.kind, worker };
+      if (unlocked) await scanUnlocked(task, file, open);
+      return await work(open);
+    } catch (error) {
+      // The pool ends any other worker, and a call to it would only hide the first error.
+      sound = error instanceof ConvertdError && error.code !== "engine_failed" && (await answers(uno));
+      throw error;
     } finally {
-      await uno.call(document, "close", true);
-      await uno.forget();
+      if (sound && open) await uno.call(open.document, "close", true);
+      if (sound) await uno.forget();
     }
   });
 }

@@ -1,35 +1,77 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { FormatId } from "../../../catalog/formats";
 import type { Task } from "../../../catalog/task";
+import { ConvertdError } from "../../../core/errors";
 import type { Kit } from "../kit";
+import { checkContent } from "./content";
 import type { DocumentKind, OpenDocument } from "./open";
+import { clearProperties } from "./properties";
+import { storeAs } from "./store";
 import { properties } from "./uno";
 
+export { storeAs };
+
 const EXPORT_FILTERS: Record<DocumentKind, Partial<Record<FormatId, string>>> = {
-  text: { pdf: "writer_pdf_Export", docx: "MS Word 2007 XML", odt: "writer8" },
+  text: {
+    pdf: "writer_pdf_Export",
+    docx: "MS Word 2007 XML",
+    odt: "writer8",
+    rtf: "Rich Text Format",
+    txt: "Text (encoded)",
+    epub: "EPUB",
+  },
   sheet: { pdf: "calc_pdf_Export", xlsx: "Calc MS Excel 2007 XML", ods: "calc8" },
   slides: { pdf: "impress_pdf_Export", pptx: "Impress MS PowerPoint 2007 XML", odp: "impress8" },
 };
 
-/** Stores the document with exactly these filter settings. */
-export async function storeAs(
-  { uno, document, worker }: OpenDocument,
-  settings: Record<string, unknown>,
-  destination: string,
-): Promise<void> {
-  await uno.call(document, "storeToURL", pathToFileURL(join(worker.outbox, "result")).href, properties(settings));
-  worker.take("result", destination);
+/** LibreOffice remembers a setting that is left out, so each is given every time. */
+function pdfSettings(task: Task): unknown {
+  return properties({
+    SelectPdfVersion: task.options.pdfa ? 2 : 0,
+    ExportBookmarks: true,
+    ExportFormFields: true,
+    ExportNotes: false,
+    ExportNotesPages: false,
+    ExportHiddenSlides: false,
+    UseTransitionEffects: false,
+    UseTaggedPDF: false,
+    IsSkipEmptyPages: true,
+    ReduceImageResolution: false,
+    UseLosslessCompression: false,
+    Quality: 92,
+  });
+}
+
+async function saveText(open: OpenDocument, FilterName: string, destination: string): Promise<void> {
+  await storeAs(open, { FilterName, FilterOptions: "UTF8,LF" }, destination);
+  // Decoding drops the byte order mark.
+  const text = new TextDecoder().decode(await Bun.file(destination).bytes());
+  if (!text.trim()) throw new ConvertdError("nothing_to_convert", "This document has no text outside its pictures.");
+  await Bun.write(destination, text);
 }
 
 /** Saves in any format but csv and html, honouring the task's preset and `preserveMetadata`. */
 export async function saveDocument(
-  _kit: Kit,
+  kit: Kit,
   task: Task,
   open: OpenDocument,
   format: FormatId,
   destination: string,
 ): Promise<void> {
   task.signal.throwIfAborted();
-  await storeAs(open, { FilterName: EXPORT_FILTERS[open.kind][format] }, destination);
+  const FilterName = EXPORT_FILTERS[open.kind][format];
+  if (!FilterName) throw new ConvertdError("unsupported_input", `This document cannot be saved as ${format}.`);
+  await checkContent(task, open, format);
+  if (format === "txt") return saveText(open, FilterName, destination);
+
+  // A plain PDF loses its properties later, with those of every other PDF.
+  if (!task.preserveMetadata && (format !== "pdf" || task.options.pdfa)) await clearProperties(open, format === "epub");
+  if (format === "pdf") return storeAs(open, { FilterName, FilterData: pdfSettings(task) }, destination);
+  if (task.preserveMetadata || format === "epub") return storeAs(open, { FilterName }, destination);
+
+  const signed = join(task.workDir, `with-authors.${format}`);
+  await storeAs(open, { FilterName }, signed);
+  await kit.runStep("removeAuthors", task, { input: signed, output: destination }, { rtf: format === "rtf" });
+  rmSync(signed);
 }

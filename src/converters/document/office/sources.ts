@@ -1,7 +1,10 @@
+import { join } from "node:path";
 import type { FormatId } from "../../../catalog/formats";
 import type { Task } from "../../../catalog/task";
 import { ConvertdError } from "../../../core/errors";
 import type { Kit } from "../kit";
+import { findDamage } from "./damage";
+import { hasPictureField } from "./marks";
 import type { DocumentKind, Loadable } from "./open";
 
 /** Left to choose a filter itself, LibreOffice would convert a damaged file as plain text. */
@@ -19,8 +22,16 @@ const IMPORT_FILTERS: Partial<Record<FormatId, [DocumentKind, string]>> = {
 };
 
 /** Checks an Office file, and says how to load it. */
-export async function officeSource(_kit: Kit, task: Task): Promise<Loadable> {
+export async function officeSource(kit: Kit, task: Task): Promise<Loadable> {
   const [kind, filter] = IMPORT_FILTERS[task.source] ?? [];
   if (!kind || !filter) throw new ConvertdError("unsupported_input", `LibreOffice does not read ${task.source}.`);
-  return { path: task.input, extension: task.source, kind, filter };
+  const damage = await findDamage(task.input, task.source);
+  if (damage) throw new ConvertdError("corrupt_input", `This ${task.source} file ${damage}.`);
+  let path = task.input;
+  if (task.source === "rtf" && (await hasPictureField(path))) {
+    path = join(task.workDir, "unlinked.rtf");
+    await kit.runStep("unlinkRtfPictures", task, { input: task.input, output: path }, null);
+  }
+  const olderFilter = task.source === "doc" ? "MS Word 95" : undefined;
+  return { path, extension: task.source, kind, filter, olderFilter };
 }

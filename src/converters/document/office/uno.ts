@@ -36,7 +36,9 @@ export function unoOver(worker: WarmWorker): Uno {
   async function send<Result>(request: Record<string, unknown>): Promise<Result> {
     const answer = await worker.call<Answer>(request);
     if ("value" in answer) return answer.value as Result;
-    throw new ConvertdError("engine_failed", `LibreOffice failed with ${answer.exception}.`, { cause: answer });
+    throw new ConvertdError("engine_failed", `LibreOffice failed with ${answer.exception}.`, {
+      cause: { ...answer, call: request.call ?? request.get ?? request.set },
+    });
   }
   return {
     desktop: { ref: 0 },
@@ -46,4 +48,16 @@ export function unoOver(worker: WarmWorker): Uno {
     set: (target, name, value) => send({ target: target.ref, set: name, value }),
     forget: () => send({ forget: 2 }),
   };
+}
+
+/** The members of a collection that has `createEnumeration`. */
+export async function* enumerated(uno: Uno, collection: UnoObject): AsyncGenerator<UnoObject> {
+  const members = await uno.call(collection, "createEnumeration");
+  while (await uno.call<boolean>(members, "hasMoreElements")) yield await uno.call(members, "nextElement");
+}
+
+/** The members of a collection that has `getByIndex`. */
+export async function* indexed(uno: Uno, collection: UnoObject): AsyncGenerator<UnoObject> {
+  const count = await uno.call<number>(collection, "getCount");
+  for (let index = 0; index < count; index++) yield await uno.call(collection, "getByIndex", index);
 }

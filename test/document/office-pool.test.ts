@@ -1,0 +1,54 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { createDocumentConverter } from "../../src/converters/document";
+import { converterRig } from "../support/converter";
+import { DOCUMENT_SETTINGS } from "../support/document";
+import { inputPath } from "../support/folders";
+import { resaved, written } from "./office-fixtures";
+
+const started = [];
+const { convert } = await converterRig((context) => {
+  function start(launch) {
+    const child = context.launcher.start(launch);
+    if (launch.command.includes("--headless")) started.push(child);
+    return child;
+  }
+  const launcher = { ...context.launcher, start };
+  return createDocumentConverter({ ...context, launcher }, { ...DOCUMENT_SETTINGS, jobs_per_worker: 3 });
+});
+
+function officeOf(child) {
+  const threads = (pid) => [...new Bun.Glob("*/children").scanSync(`/proc/${pid}/task`)];
+  const pids = [child.pid];
+  for (const pid of pids) {
+    if (readFileSync(`/proc/${pid}/comm`, "utf8").trim() === "soffice.bin") return pid;
+    for (const file of threads(pid)) {
+      pids.push(...readFileSync(`/proc/${pid}/task/${file}`, "utf8").split(" ").filter(Boolean).map(Number));
+    }
+  }
+  throw new Error("LibreOffice is not running.");
+}
+
+const report = inputPath("report.docx");
+
+test("a worker outlives a refusal, and is replaced after its jobs, a crash or a cancel", async () => {
+  await convert(report, "txt");
+  await expect(convert(written("a.docx", "PK junk"), "txt")).rejects.toMatchObject({ code: "corrupt_input" });
+  await convert(report, "txt");
+  expect(started).toHaveLength(1);
+  await started[0].exited;
+
+  // The scan of an unlocked file is a known moment in the middle of a job.
+  const locked = await resaved(report, "doc", { FilterName: "MS Word 97", Password: "sesame" });
+  const midJob = (scan, signal) => convert(locked, "txt", { options: { input_password: "sesame" }, scan, signal });
+  const kill = async () => void process.kill(officeOf(started[1]), "SIGKILL");
+  await expect(midJob(kill)).rejects.toMatchObject({ code: "engine_failed" });
+  await started[1].exited;
+
+  const cancel = new AbortController();
+  await expect(midJob(async () => cancel.abort(new Error("Cancelled")), cancel.signal)).rejects.toThrow("Cancelled");
+  await started[2].exited;
+
+  expect(readFileSync((await convert(report, "txt")).output, "utf8")).toContain("Charlie");
+  expect(started).toHaveLength(4);
+}, 60_000);
