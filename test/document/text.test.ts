@@ -54,6 +54,18 @@ test("wide pictures and tables fit the page", async () => {
   expect(columns[3] / columns[12]).toBeCloseTo(6.67, 1);
 });
 
+test("a very long word does not push a column off the page", async () => {
+  const { output } = await convert("a.html", `<table><tr><td>${"W".repeat(150)}<td>right</table>`, "pdf");
+  expect(printed(output)).toContain("right");
+});
+
+test("HTML output leaves out text that a tracked change deleted", async () => {
+  const rtf = String.raw`{\rtf1{\*\revtbl{Unknown;}{Ann;}}Kept {\deleted\revauthdel1 gone}text\par}`;
+  const { output, warnings } = await convert("a.rtf", rtf, "html");
+  expect(readFileSync(output, "utf8")).toMatch(/Kept\s+text/);
+  expect(warnings).toEqual(["changes_accepted"]);
+});
+
 test("linked files are left out, and nothing is fetched", async () => {
   let requests = 0;
   using server = Bun.serve({

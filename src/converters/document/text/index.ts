@@ -5,6 +5,7 @@ import type { Kit } from "../kit";
 import type { Loadable, OpenDocument } from "../office/open";
 import { clearProperties } from "../office/properties";
 import { storeAs } from "../office/store";
+import { properties } from "../office/uno";
 import type { ExportedHtml } from "./standalone";
 
 /** Rewrites txt, html or md as UTF-8 that refers to nothing else, and says how to load it. */
@@ -21,6 +22,15 @@ export async function textSource(kit: Kit, task: Task): Promise<Loadable> {
   return { path, extension: "html", kind: "text", filter: "HTML (StarWriter)" };
 }
 
+/** LibreOffice's HTML would show deleted text as if it still stood. */
+async function acceptChanges(task: Task, { uno, document }: OpenDocument): Promise<void> {
+  if (!(await uno.call<boolean>(await uno.call(document, "getRedlines"), "hasElements"))) return;
+  const dispatcher = await uno.call(uno.serviceManager, "createInstance", "com.sun.star.frame.DispatchHelper");
+  const frame = await uno.call(await uno.call(document, "getCurrentController"), "getFrame");
+  await uno.call(dispatcher, "executeDispatch", frame, ".uno:AcceptAllTrackedChanges", "", 0, properties({}));
+  task.warn("changes_accepted", "The page shows the text with all tracked changes accepted.");
+}
+
 /** Saves a text document or a workbook as one self-contained UTF-8 file. */
 export async function saveHtml(kit: Kit, task: Task, open: OpenDocument, destination: string): Promise<void> {
   const [page, picture, bundle] = ["page", "picture", "bundle"].map((name) => join(task.workDir, `html-${name}`)) as [
@@ -32,6 +42,7 @@ export async function saveHtml(kit: Kit, task: Task, open: OpenDocument, destina
     open.kind === "sheet"
       ? { FilterName: "HTML (StarCalc)" }
       : { FilterName: "HTML (StarWriter)", FilterOptions: "EmbedImages" };
+  if (open.kind === "text") await acceptChanges(task, open);
   if (!task.preserveMetadata) await clearProperties(open);
   await storeAs(open, filter, page);
   const exported: ExportedHtml = { html: await Bun.file(page).text(), pictures: {} };
@@ -41,6 +52,10 @@ export async function saveHtml(kit: Kit, task: Task, open: OpenDocument, destina
     exported.pictures[name] = Buffer.from(await Bun.file(picture).arrayBuffer()).toString("base64");
   }
   await Bun.write(bundle, JSON.stringify(exported));
-  const settings = { preserveMetadata: task.preserveMetadata, title: parse(task.inputName).name };
+  const settings = {
+    preserveMetadata: task.preserveMetadata,
+    title: parse(task.inputName).name,
+    sheet: open.kind === "sheet",
+  };
   await kit.runStep("standaloneHtml", task, { input: bundle, output: destination }, settings);
 }

@@ -14,6 +14,7 @@ type Draft = {
   title: string;
   /** Where text goes, innermost last. */
   sinks: ("css" | "title" | "nowhere")[];
+  tables: number;
   links: number;
   hasContent: boolean;
 };
@@ -37,6 +38,10 @@ const KEPT_ATTRIBUTES = words(
 export const PORTABLE_LINK = /^\s*(#|(https?|ftp|mailto|tel):)/i;
 
 const escaped = (text: string): string => text.replace(/[<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+/** A column is never narrower than its longest word, which would push the next columns off the page. */
+const breakable = (text: string): string =>
+  text.replace(/[!-%'-:<-~]{65,}/g, (word) => word.replace(/.{16}(?=.)/g, "$&\u200b"));
 
 function startTag(name: string, attributes: Attributes): string {
   return `<${name}${Object.entries(attributes)
@@ -98,7 +103,12 @@ function addElement(draft: Draft, element: Element): void {
   else if (!KEPT_TAGS.has(name)) addReplacement(draft, tag, all);
   else {
     draft.body.push(startTag(name, keptAttributes(draft, name, all)));
-    if (element.canHaveContent) element.onEndTag((end) => void (end.name === tag && draft.body.push(`</${name}>`)));
+    if (tag === "table") draft.tables++;
+    if (!element.canHaveContent) return;
+    element.onEndTag((end) => {
+      if (tag === "table") draft.tables--;
+      if (end.name === tag) draft.body.push(`</${name}>`);
+    });
   }
 }
 
@@ -121,6 +131,7 @@ function draftOf(html: string): Draft {
     css: "",
     title: "",
     sinks: [],
+    tables: 0,
     links: 0,
     hasContent: false,
   };
@@ -131,7 +142,7 @@ function draftOf(html: string): Draft {
         const sink = draft.sinks.at(-1);
         if (sink === "css" || sink === "title") draft[sink] += text;
         if (sink) return;
-        draft.body.push(escaped(text));
+        draft.body.push(escaped(draft.tables > 0 ? breakable(text) : text));
         draft.hasContent ||= /\S/.test(text.replaceAll("&nbsp;", ""));
       },
     })

@@ -22,10 +22,10 @@ function embedded(source: string, pictures: ExportedHtml["pictures"]): string | 
 
 export async function standaloneHtml(
   job: StepJob,
-  settings: { preserveMetadata: boolean; title: string },
+  settings: { preserveMetadata: boolean; title: string; sheet: boolean },
 ): Promise<void> {
   const { html, pictures }: ExportedHtml = await Bun.file(job.input).json();
-  let [links, css] = [0, ""];
+  let [links, remarks, css] = [0, 0, ""];
   const page = new HTMLRewriter()
     .on("script, iframe, embed, link, base, meta[http-equiv], meta[charset]", {
       element: (element) => void element.remove(),
@@ -59,8 +59,15 @@ export async function standaloneHtml(
         }
       },
     })
-    .onDocument({ comments: (comment) => void (settings.preserveMetadata || comment.remove()) })
+    .onDocument({
+      comments(comment) {
+        // Writer saves a reviewer's comment as an HTML comment, which no browser shows.
+        if (!settings.sheet && comment.text.trim()) remarks++;
+        comment.remove();
+      },
+    })
     .transform(html);
   if (links > 0) job.warn("links_ignored", `Pictures that could not be embedded in the page were left out: ${links}.`);
+  if (remarks > 0) job.warn("comments_dropped", `The document's comments are left out: ${remarks}.`);
   await Bun.write(job.output, page);
 }
