@@ -89,6 +89,9 @@ async function load(
 }
 
 async function scanUnlocked(task: Task, file: Loadable, open: OpenDocument): Promise<void> {
+  // Otherwise whatever is saved from a locked OOXML file is locked again.
+  const noKey = typed("[]com.sun.star.beans.NamedValue", []);
+  await open.uno.call(open.document, "setArgs", properties({ EncryptionData: noKey }));
   const copy = join(task.workDir, `unlocked.${file.extension}`);
   await storeAs(open, { FilterName: file.filter }, copy);
   await task.scan(copy);

@@ -31,6 +31,9 @@ export async function officeSource(kit: Kit, task: Task): Promise<Loadable> {
   if (task.source === "rtf" && (await hasPictureField(path))) {
     path = join(task.workDir, "unlinked.rtf");
     await kit.runStep("unlinkRtfPictures", task, { input: task.input, output: path }, null);
+  } else if (task.source === "ods" || task.source === "odp") {
+    path = join(task.workDir, `unlinked.${task.source}`);
+    await kit.runStep("unlinkOdfPictures", task, { input: task.input, output: path }, null);
   }
   const olderFilter = task.source === "doc" ? "MS Word 95" : undefined;
   return { path, extension: task.source, kind, filter, olderFilter };
