@@ -1,4 +1,4 @@
-import { afterAll, expect, test } from "bun:test";
+import { afterAll, expect, setDefaultTimeout, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createDocumentConverter } from "../../src/converters/document";
@@ -7,6 +7,9 @@ import { DOCUMENT_SETTINGS } from "../support/document";
 import { inputPath } from "../support/folders";
 import { attempt, tool } from "../support/tools";
 import { edited, frame, odf, partsOf, resaved, sheet, slide, written } from "./office-fixtures";
+
+// The first use of each LibreOffice waits for its start.
+setDefaultTimeout(60_000);
 
 const { convert, scratch } = await converterRig(
   (context) => createDocumentConverter(context, DOCUMENT_SETTINGS),

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { expect, setDefaultTimeout, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { findDamage } from "../../src/converters/document/office/damage";
@@ -8,6 +8,9 @@ import { documents } from "../support/document";
 import { inputPath } from "../support/folders";
 import { tool } from "../support/tools";
 import { edited, frame, odf, resaved, sheet, slide, written } from "./office-fixtures";
+
+// The first use of each LibreOffice waits for its start.
+setDefaultTimeout(60_000);
 
 const { convert } = documents;
 const pdfText = (path) => tool("pdftotext", path, "-");
