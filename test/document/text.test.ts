@@ -1,7 +1,8 @@
 import { expect, setDefaultTimeout, test } from "bun:test";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
+import { standaloneHtml } from "../../src/converters/document/text/standalone";
 import { documents } from "../support/document";
 import { tempDir } from "../support/folders";
 import { tool } from "../support/tools";
@@ -126,4 +127,14 @@ test("a sheet's picture is embedded in its HTML, and its script link is not", as
   const page = readFileSync((await documents.convert(join(folder, "book.ods"), "html")).output, "utf8");
   expect(page).toMatch(/Größe.*src="data:image\//s);
   expect(page).not.toMatch(/javascript:|src="(?!data:)/);
+  expect(page.trimEnd()).toEndWith("</html>");
+  const picture = Buffer.from(/src="data:image[^,]*,([^"]*)/.exec(page)[1], "base64");
+  expect((await sharp(picture).stats()).channels[1].mean).toBeCloseTo(128, -1);
+});
+
+test("a page too large to be one HTML file is refused", async () => {
+  const input = file("huge", "<p>Text");
+  truncateSync(input, 257 * 2 ** 20);
+  const saving = standaloneHtml({ input, output: join(folder, "huge.html") }, { pictures: [] });
+  await expect(saving).rejects.toMatchObject({ code: "limit_exceeded" });
 });

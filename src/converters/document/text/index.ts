@@ -1,12 +1,13 @@
-import { readdirSync } from "node:fs";
+import { createReadStream, createWriteStream, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
+import { pipeline } from "node:stream/promises";
 import type { Task } from "../../../catalog/task";
 import type { Kit } from "../kit";
 import type { Loadable, OpenDocument } from "../office/open";
 import { clearProperties } from "../office/properties";
 import { storeAs } from "../office/store";
 import { properties } from "../office/uno";
-import type { ExportedHtml } from "./standalone";
+import type { BundledPicture } from "./standalone";
 
 /** Rewrites txt, html or md as UTF-8 that refers to nothing else, and says how to load it. */
 export async function textSource(kit: Kit, task: Task): Promise<Loadable> {
@@ -31,31 +32,34 @@ async function acceptChanges(task: Task, { uno, document }: OpenDocument): Promi
   task.warn("changes_accepted", "The page shows the text with all tracked changes accepted.");
 }
 
+/** Calc's pictures, and Writer's charts, are written beside the page whatever the filter is told. */
+async function appendPictures(task: Task, { worker }: OpenDocument, bundle: string): Promise<BundledPicture[]> {
+  const picture = join(task.workDir, "html-picture");
+  const pictures: BundledPicture[] = [];
+  for (const name of readdirSync(worker.outbox).filter((name) => /\.(png|jpe?g|gif|svg)$/.test(name))) {
+    worker.take(name, picture);
+    const start = statSync(bundle).size;
+    await pipeline(createReadStream(picture), createWriteStream(bundle, { flags: "a" }), { signal: task.signal });
+    pictures.push({ name, start, end: statSync(bundle).size });
+  }
+  return pictures;
+}
+
 /** Saves a text document or a workbook as one self-contained UTF-8 file. */
 export async function saveHtml(kit: Kit, task: Task, open: OpenDocument, destination: string): Promise<void> {
-  const [page, picture, bundle] = ["page", "picture", "bundle"].map((name) => join(task.workDir, `html-${name}`)) as [
-    string,
-    string,
-    string,
-  ];
+  const bundle = join(task.workDir, "html-bundle");
   const filter =
     open.kind === "sheet"
       ? { FilterName: "HTML (StarCalc)" }
       : { FilterName: "HTML (StarWriter)", FilterOptions: "EmbedImages" };
   if (open.kind === "text") await acceptChanges(task, open);
   if (!task.preserveMetadata) await clearProperties(open);
-  await storeAs(open, filter, page);
-  const exported: ExportedHtml = { html: await Bun.file(page).text(), pictures: {} };
-  // Calc's pictures, and Writer's charts, are written beside the page whatever the filter is told.
-  for (const name of readdirSync(open.worker.outbox).filter((name) => /\.(png|jpe?g|gif|svg)$/.test(name))) {
-    open.worker.take(name, picture);
-    exported.pictures[name] = Buffer.from(await Bun.file(picture).arrayBuffer()).toString("base64");
-  }
-  await Bun.write(bundle, JSON.stringify(exported));
+  await storeAs(open, filter, bundle);
   const settings = {
     preserveMetadata: task.preserveMetadata,
     title: parse(task.inputName).name,
     sheet: open.kind === "sheet",
+    pictures: await appendPictures(task, open, bundle),
   };
   await kit.runStep("standaloneHtml", task, { input: bundle, output: destination }, settings);
 }

@@ -1,17 +1,19 @@
+import { ConvertdError } from "../../../core/errors";
 import type { StepJob } from "../steps";
 import { withoutLinks } from "./css";
 import { PORTABLE_LINK } from "./page";
 
-/** LibreOffice's page, and the pictures that it wrote beside it, by name and in base64. */
-export type ExportedHtml = { html: string; pictures: Record<string, string> };
+/** Where a picture lies in the step's input, which is LibreOffice's page followed by the pictures written beside it. */
+export type BundledPicture = { name: string; start: number; end: number };
 
+const MAX_BUNDLE_MB = 256;
 const SOURCES = ["src", "background", "data", "poster", "srcset", "action", "formaction", "xlink:href"];
 const SUBTYPES: Record<string, string> = { jpg: "jpeg", svg: "svg+xml" };
 
 /** A second line of defence, for whatever markup a document got LibreOffice to pass through. */
 const HEAD = `<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">`;
 
-function embedded(source: string, pictures: ExportedHtml["pictures"]): string | undefined {
+function embedded(source: string, pictures: Record<string, string>): string | undefined {
   if (/^data:image\//i.test(source)) return source;
   const name = source.slice(source.lastIndexOf("/") + 1);
   const extension = name.slice(name.lastIndexOf(".") + 1);
@@ -22,9 +24,18 @@ function embedded(source: string, pictures: ExportedHtml["pictures"]): string | 
 
 export async function standaloneHtml(
   job: StepJob,
-  settings: { preserveMetadata: boolean; title: string; sheet: boolean },
+  settings: { preserveMetadata: boolean; title: string; sheet: boolean; pictures: BundledPicture[] },
 ): Promise<void> {
-  const { html, pictures }: ExportedHtml = await Bun.file(job.input).json();
+  const bundle = Bun.file(job.input);
+  if (bundle.size > MAX_BUNDLE_MB * 2 ** 20) {
+    const message = `As one HTML page with its pictures, the document exceeds ${MAX_BUNDLE_MB} MB. Choose another target.`;
+    throw new ConvertdError("limit_exceeded", message);
+  }
+  const html = await bundle.slice(0, settings.pictures[0]?.start ?? bundle.size).text();
+  const pictures: Record<string, string> = {};
+  for (const { name, start, end } of settings.pictures) {
+    pictures[name] = Buffer.from(await bundle.slice(start, end).arrayBuffer()).toString("base64");
+  }
   let [links, remarks, css] = [0, 0, ""];
   const page = new HTMLRewriter()
     .on("script, iframe, embed, link, base, meta[http-equiv], meta[charset]", {
