@@ -65,8 +65,7 @@ export async function saveDocument(
   await checkContent(task, open, format);
   if (format === "txt") return saveText(open, FilterName, destination);
 
-  // A plain PDF loses its properties later, with those of every other PDF.
-  if (!task.preserveMetadata && (format !== "pdf" || task.options.pdfa)) await clearProperties(open, format === "epub");
+  if (!task.preserveMetadata) await clearProperties(open, format === "epub");
   if (format === "pdf") return storeAs(open, { FilterName, FilterData: pdfSettings(task) }, destination);
   if (task.preserveMetadata || format === "epub") return storeAs(open, { FilterName }, destination);
 
