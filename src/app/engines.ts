@@ -1,8 +1,10 @@
 import type { Converter } from "../catalog/task";
 import type { Config } from "../config/schema";
+import { createArchiveConverter } from "../converters/archive";
 import type { ConverterContext } from "../converters/context";
 import { createDocumentConverter } from "../converters/document";
 import { createImageConverter } from "../converters/image";
+import { createMediaConverter } from "../converters/media";
 import type { Family } from "../core/families";
 import { measureMachine } from "../system/machine";
 import { limitedTo, type Sandbox } from "../system/sandbox";
@@ -33,6 +35,9 @@ export async function openEngines({ workers }: Config, sandbox: Sandbox, scratch
 
   const lanes = [
     lane("image", (context) => createImageConverter(context, workers.image)),
+    lane("audio", createMediaConverter),
+    lane("video", createMediaConverter),
+    lane("archive", (context) => createArchiveConverter(context, workers.archive)),
     lane("document", (context) => createDocumentConverter(context, workers.document)),
   ];
   return {

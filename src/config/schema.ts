@@ -129,7 +129,10 @@ export const CONFIG_SCHEMA = Type.Object({
       jobs_per_worker: whole(200, 1, MOST, "Conversions after which a warm LibreOffice is replaced."),
       idle_seconds: positive(600, MOST_SECONDS, "How long a warm LibreOffice waits for work before it exits."),
     }),
-    archive: workers(1800, 2048, 16_384, {}),
+    archive: workers(1800, 2048, 16_384, {
+      max_entries: whole(500_000, 1, MOST, "The most files, folders and links in one archive."),
+      max_unpacked_mb: whole(16_384, 1, MOST, "The most that one archive may unpack to."),
+    }),
   }),
   log: Type.Object({
     level: choice(["info", "debug", "warn", "error"], "The least severe level that is logged."),

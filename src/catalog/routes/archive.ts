@@ -1,0 +1,3 @@
+import type { Route } from "../route";
+
+export const ARCHIVE_ROUTES: readonly Route[] = [];

@@ -1,0 +1,18 @@
+import { join } from "node:path";
+import { createMediaConverter } from "../../src/converters/media";
+import { converterRig } from "./converter";
+import { tempDir } from "./folders";
+import { tool } from "./tools";
+
+export const media = await converterRig(createMediaConverter);
+
+/** Makes an input with ffmpeg. `args` is split at white space. */
+export function made(name, args) {
+  const path = join(tempDir("media"), name);
+  tool("ffmpeg", "-v", "error", ...args.trim().split(/\s+/), path);
+  return path;
+}
+
+export function probed(path, ...more) {
+  return JSON.parse(tool("ffprobe", "-v", "error", "-of", "json", "-show_format", "-show_streams", ...more, path));
+}
