@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROUTES } from "../../src/catalog/routes";
 import { tempDir } from "./folders";
-import { tool } from "./tools";
+import { attempt, tool } from "./tools";
 
 const IMAGE_TYPES = {
   png: /^PNG/,
@@ -26,6 +26,23 @@ const TEXT_PARTS = {
   epub: "*.xhtml",
 };
 const TEXT_STARTS = { rtf: /^\{\\rtf/, html: /^<!doctype html/i, txt: /^[^<{]/, csv: /^[^<{]/ };
+
+const ARCHIVE_STARTS = { zip: /^PK/, "7z": /^7z/, tar: /ustar/, "tar.gz": /^.\x8b/, "tar.bz2": /^BZh/ };
+
+const MEDIA_STREAMS = {
+  mp3: /Audio: mp3/,
+  wav: /Audio: pcm_/,
+  ogg: /Audio: vorbis/,
+  opus: /Audio: opus/,
+  flac: /Audio: flac/,
+  aac: /#0, aac.*Audio: aac/s,
+  m4a: /#0, mov.*Audio: aac/s,
+  mp4: /#0, mov.*Video: h264/s,
+  mov: /major_brand +: qt.*Video: h264/s,
+  mkv: /#0, matroska.*Video: h264/s,
+  webm: /#0, matroska.*Video: vp9/s,
+  avi: /#0, avi.*Video: /s,
+};
 
 function readImage(path, target) {
   expect(tool("identify", "-regard-warnings", "-format", "%m %k\n", path)).toMatch(IMAGE_TYPES[target]);
@@ -51,5 +68,11 @@ export function readBack(path, target, source) {
     return readImage(join(folder, tool("bsdtar", "-tf", path).split("\n")[0]), "png");
   }
   if (family === "document") return expect(documentText(path, target), target).toContain("Quarterly");
-  throw new Error(`Nothing reads ${target} back.`);
+  if (family === "archive") {
+    expect(readFileSync(path, "latin1").slice(0, 300)).toMatch(ARCHIVE_STARTS[target]);
+    return expect(tool("bsdtar", "-xOf", path)).not.toBeEmpty();
+  }
+  const decoded = attempt("ffmpeg", "-v", "level+info", "-xerror", "-i", path, "-f", "null", "-");
+  expect([decoded.code, decoded.err.match(/\[error\].*/)]).toEqual([0, null]);
+  expect(decoded.err.split("Stream mapping")[0]).toMatch(MEDIA_STREAMS[target]);
 }

@@ -99,3 +99,17 @@ test("bad input fails at once, with no retry and no server path", async () => {
   expect(job.error_message).not.toContain(service.folder);
   expect(service.log()).toContain("WITHOUT a sandbox");
 });
+
+test("an image does not wait while every video slot is busy, and a cancel stops ffmpeg", async () => {
+  await using service = await startService({ env: { CONVERTD_WORKERS_VIDEO_SLOTS: "1" } });
+  const user = service.admin();
+  const clip = await user.upload(fileAt(inputPath("clip.mov")));
+  const slow = order(clip, "webm", { preset: { id: "high" }, options: { width: 3840, fps: 60 } });
+  const videos = [await user.enqueue(slow), await user.enqueue(slow)];
+  const { pid } = await until(() => service.engines(/ffmpeg .*vp9/)[0], "ffmpeg");
+  process.kill(pid, "SIGSTOP");
+  expect((await user.convert(order(await user.upload()))).status).toBe("completed");
+  expect(await Promise.all(videos.map(async (id) => (await user.status(id)).status))).toEqual(["processing", "queued"]);
+  ok(await user.remove(clip), 204);
+  await until(() => !isRunning(pid), "ffmpeg to end");
+});

@@ -1,0 +1,122 @@
+import type { FormatId } from "../../catalog/formats";
+import type { ByteSource } from "../../core/storage";
+
+// ffmpeg takes a cut-off file for a shorter whole one, and exits 0. Most containers say where they should end.
+
+type Check = (source: ByteSource) => Promise<boolean>;
+
+/** Some writers count a header twice, or leave out a last padding byte. */
+const SLACK_BYTES = 16;
+const MAX_BOXES = 20_000;
+const MAX_OGG_PAGE = 65_307;
+
+/** Padded with zeros at the end of the file, so that every field can be read. */
+async function bytesAt(source: ByteSource, offset: number, length: number): Promise<Buffer> {
+  return Buffer.concat([await source.read(Math.max(0, offset), length)], length);
+}
+
+/** A recorder that writes to a pipe cannot go back to fill in the size, and leaves a huge one. */
+const isPlaceholder = (size: number): boolean => (size >= 0x7f00_0000 && size <= 0x8000_00ff) || size >= 0xffff_ff00;
+
+const riff: Check = async (source) => {
+  // An AVI over 1 GB is a row of RIFF chunks.
+  for (let offset = 0, count = 0; offset < source.size && count < MAX_BOXES; count++) {
+    const head = await bytesAt(source, offset, 28);
+    const tag = head.toString("latin1", 0, 4);
+    if (!["RIFF", "RF64", "FORM"].includes(tag)) return false;
+    const size =
+      tag === "FORM" ? head.readUInt32BE(4) : tag === "RIFF" ? head.readUInt32LE(4) : Number(head.readBigUInt64LE(20));
+    if (isPlaceholder(size)) return false;
+    offset += 8 + size + (size % 2);
+    if (offset > source.size + SLACK_BYTES) return true;
+  }
+  return false;
+};
+
+const boxes: Check = async (source) => {
+  for (let offset = 0, count = 0; offset < source.size && count < MAX_BOXES; count++) {
+    const head = await bytesAt(source, offset, 16);
+    const size = head.readUInt32BE(0) === 1 ? Number(head.readBigUInt64BE(8)) : head.readUInt32BE(0);
+    if (size < 8) return false;
+    offset += size;
+    // Phones append data of their own, which is no box.
+    if (offset > source.size) return ["mdat", "moov", "moof"].includes(head.toString("latin1", 4, 8));
+  }
+  return false;
+};
+
+const matroska: Check = async (source) => {
+  const head = await bytesAt(source, 0, 256);
+  const at = head.indexOf("18538067", 0, "hex") + 4;
+  const width = Math.clz32(head[at] ?? 0) - 23;
+  if (at < 4 || width > 8 || at + width > head.length) return false;
+  const mask = (1n << BigInt(7 * width)) - 1n;
+  const size = BigInt(`0x${head.toString("hex", at, at + width)}`) & mask;
+  // All ones is the unknown size of a live recording.
+  return size !== mask && at + width + Number(size) > source.size;
+};
+
+const asf: Check = async (source) => {
+  const head = await bytesAt(source, 0, 65_536);
+  const at = head.indexOf("a1dcab8c47a9cf118ee400c00c205365", 0, "hex");
+  if (at < 0 || at + 92 > head.length) return false;
+  const isBroadcast = (head.readUInt32LE(at + 88) & 1) === 1;
+  return !isBroadcast && Number(head.readBigUInt64LE(at + 40)) > source.size + SLACK_BYTES;
+};
+
+const ogg: Check = async (source) => {
+  const length = Math.min(source.size, MAX_OGG_PAGE);
+  const tail = await bytesAt(source, source.size - length, length);
+  const at = tail.lastIndexOf("OggS\0");
+  if (at < 0) return false;
+  const lacing = tail.subarray(at + 27, at + 27 + (tail[at + 26] ?? 0));
+  return at + 27 + (tail[at + 26] ?? 0) + lacing.reduce((sum, size) => sum + size, 0) > tail.length;
+};
+
+/** A whole file ends with the size of its last tag. */
+const flv: Check = async (source) => {
+  const size = (await bytesAt(source, source.size - 4, 4)).readUInt32BE(0);
+  if (size > source.size) return true;
+  // Some writers leave every such size zero, and some leave the tag's 11-byte header out of it.
+  const heads = await bytesAt(source, source.size - 4 - size - 11, 15);
+  return size !== 0 && heads.readUIntBE(12, 3) + 11 !== size && heads.readUIntBE(1, 3) !== size;
+};
+
+const transportStream: Check = async (source) => {
+  const tail = await bytesAt(source, source.size - 1024, Math.min(source.size, 1024));
+  const endsOnPacket = (packet: number, sync: number): boolean =>
+    [0, 1, 2].every((back) => tail[tail.length - sync - back * packet] === 0x47);
+  const isPadded = tail.subarray(-188).every((byte) => byte === 0);
+  return (
+    tail.length >= 612 && !isPadded && !endsOnPacket(188, 188) && !endsOnPacket(192, 188) && !endsOnPacket(204, 204)
+  );
+};
+
+const gif: Check = async (source) => {
+  const tail = await bytesAt(source, source.size - 64, Math.min(source.size, 64));
+  return !tail.includes("\0;") && tail.at(-1) !== 0;
+};
+
+const CHECKS: Partial<Record<FormatId, Check>> = {
+  wav: riff,
+  aiff: riff,
+  avi: riff,
+  mp4: boxes,
+  mov: boxes,
+  m4a: boxes,
+  "3gp": boxes,
+  mkv: matroska,
+  webm: matroska,
+  wma: asf,
+  wmv: asf,
+  ogg,
+  opus: ogg,
+  flv,
+  ts: transportStream,
+  gif,
+};
+
+/** Reads only sizes, in a few small reads. The formats that state none are judged by what ffmpeg reports. */
+export async function endsEarly(format: FormatId, source: ByteSource): Promise<boolean> {
+  return (await CHECKS[format]?.(source)) ?? false;
+}
