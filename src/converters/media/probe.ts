@@ -42,6 +42,7 @@ export type Stream = {
 
 export type Probe = {
   streams: Stream[];
+  chapters?: unknown[];
   format: {
     format_name?: string;
     start_time?: string;
@@ -54,7 +55,17 @@ export type Probe = {
 };
 
 export async function probe(launcher: Launcher, task: Task): Promise<Probe> {
-  const command = ["ffprobe", "-v", "warning", "-of", "json", "-show_format", "-show_streams", ...inputArguments(task)];
+  const command = [
+    "ffprobe",
+    "-v",
+    "warning",
+    "-of",
+    "json",
+    "-show_format",
+    "-show_streams",
+    "-show_chapters",
+    ...inputArguments(task),
+  ];
   const { code, stdout, stderr } = await run(launcher, { command, read: [task.input], signal: task.signal });
   if (code !== 0)
     throw new ConvertdError("corrupt_input", `This is not a readable ${task.source} file.`, { cause: stderr });
