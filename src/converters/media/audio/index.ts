@@ -1,5 +1,28 @@
 import type { Task } from "../../../catalog/task";
 import type { ConverterContext } from "../../context";
 import type { Probe } from "../probe";
+import { transcode } from "../transcode";
+import { measureGain } from "./loudness";
+import { planAudio } from "./plan";
 
-export async function convertAudio(_context: ConverterContext, _task: Task, _probe: Probe): Promise<void> {}
+/** Measuring only decodes, so it is the quicker pass. */
+const MEASURING_SHARE = 0.3;
+
+export async function convertAudio({ launcher }: ConverterContext, task: Task, probe: Probe): Promise<void> {
+  // The audio encoders use one thread each.
+  const request = { ...task, threads: 1 };
+  if (!task.options.normalize) {
+    await transcode(launcher, task, probe, planAudio(probe, request));
+    return;
+  }
+  const between = (from: number, to: number): Task => ({
+    ...task,
+    progress: (fraction) => task.progress(from + fraction * (to - from)),
+  });
+  // The second pass meets the same flaws, and reports them.
+  const gain = await measureGain(launcher, { ...between(0, MEASURING_SHARE), warn: () => undefined }, probe, request);
+  await transcode(launcher, between(MEASURING_SHARE, 1), probe, planAudio(probe, request, gain));
+  if (gain === undefined) {
+    task.warn("not_normalized", "The loudness is unchanged: the sound is silent, or shorter than 0.4 s.");
+  }
+}
