@@ -45,7 +45,7 @@ export async function checkContent(task: Task, open: OpenDocument, format: Forma
     throw new ConvertdError("nothing_to_convert", "This document has no text and no pictures.");
   }
   if (format === "txt" && (await count(open, "DrawPage")) > 0) {
-    task.warn("pictures_dropped", "Plain text cannot hold this document's pictures, shapes and text boxes.");
+    task.warn("images_dropped", "Plain text cannot hold this document's pictures, shapes and text boxes.");
   }
   // Nobody expects macros in pages or plain text, and ODF saved as itself keeps its own.
   const editable = !["pdf", "txt", "epub"].includes(format);

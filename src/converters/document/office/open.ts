@@ -6,6 +6,7 @@ import { ConvertdError } from "../../../core/errors";
 import type { WarmWorker } from "../../../system/warm-worker";
 import type { Kit } from "../kit";
 import { isOle } from "./damage";
+import { shownUrl } from "./location";
 import { isLockedPpt } from "./marks";
 import { takeOffline } from "./network";
 import { storeAs } from "./store";
@@ -23,15 +24,24 @@ export type Loadable = {
   olderFilter?: string;
 };
 
-export type OpenDocument = { uno: Uno; document: UnoObject; kind: DocumentKind; worker: WarmWorker };
+/** `url` is where the file really lies, which the document itself is not told. */
+export type OpenDocument = { uno: Uno; document: UnoObject; url: string; kind: DocumentKind; worker: WarmWorker };
 
 const NEVER_RUN_MACROS = typed("short", 0);
 const NEVER_UPDATE_LINKS = typed("short", 0);
 const OOXML = ["docx", "xlsx", "pptx"];
 const LOCKED_INSIDE = ["doc", "xls", "odt", "ods", "odp"];
 
-async function tryLoad(uno: Uno, url: string, settings: Record<string, unknown>): Promise<UnoObject | null> {
+async function tryLoad(
+  uno: Uno,
+  task: Task,
+  url: string,
+  settings: Record<string, unknown>,
+): Promise<UnoObject | null> {
+  const files = await uno.call(uno.serviceManager, "createInstance", "com.sun.star.ucb.SimpleFileAccess");
   const load = properties({
+    InputStream: await uno.call(files, "openFileRead", url),
+    ReadOnly: false,
     Hidden: true,
     AsTemplate: false,
     MacroExecutionMode: NEVER_RUN_MACROS,
@@ -39,7 +49,7 @@ async function tryLoad(uno: Uno, url: string, settings: Record<string, unknown>)
     ...settings,
   });
   try {
-    return await uno.call<UnoObject | null>(uno.desktop, "loadComponentFromURL", url, "_blank", 0, load);
+    return await uno.call<UnoObject | null>(uno.desktop, "loadComponentFromURL", shownUrl(task), "_blank", 0, load);
   } catch (error) {
     if (!unoException(error)) throw error;
     // A LibreOffice that is dying raises exceptions too, and that is no fault of the file.
@@ -69,10 +79,10 @@ async function load(
   file: Loadable,
 ): Promise<[UnoObject, unlocked: boolean]> {
   const settings = { FilterName: file.filter, FilterOptions: file.filterOptions };
-  const plain = await tryLoad(uno, url, settings);
+  const plain = await tryLoad(uno, task, url, settings);
   if (plain) return [plain, false];
   if (!(await isLocked(kit, task, file))) {
-    const older = file.olderFilter && (await tryLoad(uno, url, { FilterName: file.olderFilter }));
+    const older = file.olderFilter && (await tryLoad(uno, task, url, { FilterName: file.olderFilter }));
     if (older) return [older, false];
     throw await unreadable(file);
   }
@@ -80,7 +90,7 @@ async function load(
   if (password === undefined) {
     throw new ConvertdError("password_required", "This file is locked. Send its password as input_password.");
   }
-  const unlocked = await tryLoad(uno, url, { ...settings, Password: String(password) });
+  const unlocked = await tryLoad(uno, task, url, { ...settings, Password: String(password) });
   if (unlocked) return [unlocked, true];
   throw new ConvertdError(
     "wrong_password",
@@ -96,6 +106,14 @@ async function scanUnlocked(task: Task, file: Loadable, open: OpenDocument): Pro
   await storeAs(open, { FilterName: file.filter }, copy);
   await task.scan(copy);
   rmSync(copy);
+}
+
+/** Plain text names no paper, and the profile's locale would choose Letter. */
+async function useA4({ uno, document }: OpenDocument): Promise<void> {
+  const styles = await uno.call(await uno.get(document, "StyleFamilies"), "getByName", "PageStyles");
+  const page = await uno.call(styles, "getByName", "Standard");
+  await uno.set(page, "Width", 21000);
+  await uno.set(page, "Height", 29700);
 }
 
 /** A limit or a full disk is reported under its own code, but ends LibreOffice all the same. */
@@ -121,8 +139,9 @@ export function withDocument<Result>(
     let sound = true;
     try {
       const [document, unlocked] = await load(kit, uno, url, task, file);
-      open = { uno, document, kind: file.kind, worker };
+      open = { uno, document, url, kind: file.kind, worker };
       if (unlocked) await scanUnlocked(task, file, open);
+      if (file.extension === "txt") await useA4(open);
       return await work(open);
     } catch (error) {
       // The pool ends any other worker, and a call to it would only hide the first error.

@@ -4,7 +4,9 @@ import type { FormatId } from "../../../catalog/formats";
 import type { Task } from "../../../catalog/task";
 import { ConvertdError } from "../../../core/errors";
 import type { Kit } from "../kit";
+import { acceptChanges } from "./changes";
 import { checkContent } from "./content";
+import { shownUrl } from "./location";
 import type { DocumentKind, OpenDocument } from "./open";
 import { clearProperties } from "./properties";
 import { storeAs } from "./store";
@@ -31,6 +33,7 @@ function pdfSettings(task: Task): unknown {
     SelectPdfVersion: task.options.pdfa ? 2 : 0,
     ExportBookmarks: true,
     ExportFormFields: true,
+    ExportLinksRelativeFsys: true,
     ExportNotes: false,
     ExportNotesPages: false,
     ExportHiddenSlides: false,
@@ -62,15 +65,17 @@ export async function saveDocument(
   task.signal.throwIfAborted();
   const FilterName = EXPORT_FILTERS[open.kind][format];
   if (!FilterName) throw new ConvertdError("unsupported_input", `This document cannot be saved as ${format}.`);
+  if (format === "txt" || format === "epub") await acceptChanges(task, open);
   await checkContent(task, open, format);
   if (format === "txt") return saveText(open, FilterName, destination);
 
+  const filter = { FilterName, DocumentBaseURL: shownUrl(task) };
   if (!task.preserveMetadata) await clearProperties(open, format === "epub");
-  if (format === "pdf") return storeAs(open, { FilterName, FilterData: pdfSettings(task) }, destination);
-  if (task.preserveMetadata || format === "epub") return storeAs(open, { FilterName }, destination);
+  if (format === "pdf") return storeAs(open, { ...filter, FilterData: pdfSettings(task) }, destination);
+  if (task.preserveMetadata || format === "epub") return storeAs(open, filter, destination);
 
   const signed = join(task.workDir, `with-authors.${format}`);
-  await storeAs(open, { FilterName }, signed);
+  await storeAs(open, filter, signed);
   await kit.runStep("removeAuthors", task, { input: signed, output: destination }, { rtf: format === "rtf" });
   rmSync(signed);
 }

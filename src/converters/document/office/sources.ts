@@ -3,7 +3,7 @@ import type { FormatId } from "../../../catalog/formats";
 import type { Task } from "../../../catalog/task";
 import { ConvertdError } from "../../../core/errors";
 import type { Kit } from "../kit";
-import { findDamage } from "./damage";
+import { findDamage, isOle } from "./damage";
 import { hasPictureField } from "./marks";
 import type { DocumentKind, Loadable } from "./open";
 
@@ -27,6 +27,16 @@ export async function officeSource(kit: Kit, task: Task): Promise<Loadable> {
   if (!kind || !filter) throw new ConvertdError("unsupported_input", `LibreOffice does not read ${task.source}.`);
   const damage = await findDamage(task.input, task.source);
   if (damage) throw new ConvertdError("corrupt_input", `This ${task.source} file ${damage}.`);
+  if (
+    kind !== "text" &&
+    !(await isOle(task.input)) &&
+    (await kit.runStep("hasBrokenXml", task, { input: task.input }, null))
+  ) {
+    throw new ConvertdError(
+      "corrupt_input",
+      `The ${kind === "sheet" ? "sheets" : "slides"} in this ${task.source} file are damaged or cut off.`,
+    );
+  }
   let path = task.input;
   if (task.source === "rtf" && (await hasPictureField(path))) {
     path = join(task.workDir, "unlinked.rtf");

@@ -24,8 +24,8 @@ export async function listSheets({ uno, document }: OpenDocument): Promise<Sheet
   return sheets;
 }
 
-async function asksForRecalculation({ uno, document }: OpenDocument): Promise<boolean> {
-  const [service, url] = ["com.sun.star.packages.zip.ZipFileAccess", await uno.call<string>(document, "getURL")];
+async function asksForRecalculation({ uno, url }: OpenDocument): Promise<boolean> {
+  const service = "com.sun.star.packages.zip.ZipFileAccess";
   try {
     const zip = await uno.call(uno.serviceManager, "createInstanceWithArguments", service, [url]);
     const stream = await uno.call(zip, "getByName", "xl/workbook.xml");
