@@ -1,0 +1,62 @@
+import type { MediaRequest } from "../plan";
+import type { Stream } from "../probe";
+import { BT709, type Colour, colourOf, hasAlpha, isHdr, scaleFilter, toneMapFilters } from "./colour";
+import { fitSize, isReoriented, ratio, type Size, shownSize } from "./size";
+
+const TURNS: Record<number, string> = { 90: "transpose=clock", 180: "hflip,vflip", 270: "transpose=cclock" };
+
+const ON_WHITE = "split[under][over];[under]lutrgb=r=255:g=255:b=255:a=255[white];[white][over]overlay=format=rgb";
+
+export const isInterlaced = ({ field_order = "" }: Stream): boolean => ["tt", "bb", "tb", "bt"].includes(field_order);
+
+/** The size that the request asks for. */
+export function outputSize(stream: Stream, { options }: MediaRequest, step: 1 | 2, longest?: number): Size {
+  const [width, height] = [options.width, options.height].map((side) => (side ? Number(side) : undefined));
+  return fitSize(shownSize(stream, Number(options.rotate ?? 0)), { width, height }, step, longest);
+}
+
+function deinterlaceFilters(stream: Stream): string[] {
+  if (Math.min(stream.width ?? 0, stream.height ?? 0) < 8) return [];
+  // These mark each frame, and a broadcast changes between the two kinds. Progressive frames pass untouched.
+  if (["mpeg2video", "h264", "dvvideo", "vc1", "mpeg4"].includes(stream.codec_name ?? "")) {
+    return ["yadif=deint=interlaced"];
+  }
+  return isInterlaced(stream) ? ["yadif"] : [];
+}
+
+/** Losing one row or column keeps text sharp, where scaling by one pixel would blur all of it. */
+function cropFilters(stream: Stream, rotate: number, size: Size): string[] {
+  if ((ratio(stream.sample_aspect_ratio) ?? 1) !== 1 || isReoriented(stream)) return [];
+  const shown = shownSize(stream, rotate);
+  const spare = [shown.width - size.width, shown.height - size.height];
+  const isOneOver = spare.includes(1) && spare.every((pixels) => pixels === 0 || pixels === 1);
+  return isOneOver ? [`crop=${size.width}:${size.height}:0:0:exact=1`] : [];
+}
+
+export type Picture = { size: Size; colour: Colour; pixels: string; fps?: number };
+
+/** From decoded frames, which ffmpeg has already turned upright, to the wanted picture. */
+export function pictureFilters(
+  stream: Stream,
+  request: MediaRequest,
+  { size, colour, pixels, fps }: Picture,
+): string[] {
+  const rotate = Number(request.options.rotate ?? 0);
+  const filters = [
+    ...deinterlaceFilters(stream),
+    // Without `pass`, a clip shorter than one frame of the new rate would have none.
+    ...(fps ? [`fps=${fps}:eof_action=pass`] : []),
+    ...(TURNS[rotate] ? [TURNS[rotate]] : []),
+    ...cropFilters(stream, rotate, size),
+  ];
+  let current = colourOf(stream);
+  if (isHdr(stream)) {
+    filters.push(...toneMapFilters(size, current));
+    current = BT709;
+  } else if (hasAlpha(stream) && !hasAlpha({ index: 0, pix_fmt: pixels })) {
+    const rgb = { ...current, matrix: "gbr" };
+    filters.push(scaleFilter(size, current, rgb, "rgba"), ON_WHITE);
+    current = rgb;
+  }
+  return [...filters, scaleFilter(size, current, colour, pixels), "setsar=1"];
+}
