@@ -1,12 +1,14 @@
 import { expect, setDefaultTimeout, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
+import { isWholeXml } from "../../src/converters/document/office/broken-xml";
 import { findDamage } from "../../src/converters/document/office/damage";
 import { struct, typed } from "../../src/converters/document/office/uno";
 import { ConvertdError } from "../../src/core/errors";
 import { documents } from "../support/document";
 import { inputPath } from "../support/folders";
 import { tool } from "../support/tools";
+import { agileLocked } from "./office-agile";
 import { edited, frame, odf, resaved, sheet, slide, written } from "./office-fixtures";
 
 // The first use of each LibreOffice waits for its start.
@@ -129,6 +131,10 @@ test.each([
     () => edited(inputPath("report.docx"), { "word/document.xml": (xml) => xml.slice(0, xml.indexOf("Bravo")) }),
   ],
   ["odt", () => edited(SOURCES.odt, { "content.xml": (xml) => xml.slice(0, -100) })],
+  ["pptx", () => edited(inputPath("slides.pptx"), { "ppt/slides/slide1.xml": (xml) => xml.slice(0, -100) })],
+  ["xlsx", () => edited(inputPath("wide.xlsx"), { "xl/worksheets/sheet1.xml": (xml) => xml.replace("</row>", "") })],
+  ["odp", () => odf("odp", slide("R & D"))],
+  ["ods", () => edited(SOURCES.ods, { "content.xml": (xml) => xml.slice(0, -100) })],
 ])("%s whose text breaks off is refused", async (_, make) => {
   expect(await outcome(make(), "pdf")).toBe("corrupt_input");
 });
@@ -151,7 +157,7 @@ test("a blank document has nothing to convert, unless it holds a shape", async (
   expect(pdfText((await convert(odf("odt", `<text:p>${box}</text:p>`), "pdf")).output)).toBe("Boxed");
   const { output, warnings } = await convert(odf("odt", `<text:p>Größe${box}</text:p>`), "txt");
   expect(readFileSync(output, "utf8")).toStartWith("Größe");
-  expect(warnings).toContain("pictures_dropped");
+  expect(warnings).toContain("images_dropped");
 });
 
 test("hidden slides are left out, with a warning", async () => {
@@ -185,4 +191,74 @@ test("a docx made from a PDF holds its text", async () => {
   const { output } = await convert(inputPath("report.pdf"), "docx");
   expect(tool("bsdtar", "-xOf", output, "word/document.xml").replace(/<[^>]+>/g, "")).toMatch(/Alpha Größe.*Charlie/s);
   expect(pdfText((await convert(output, "pdf")).output)).toMatch(/Alpha Größe.*Charlie/s);
+});
+
+test("XML is whole only up to its last character", () => {
+  const xml = `<?xml version="1.0"?><a b="/>" c='"'><!-- <x> --><d/><e>&amp;&#9;<![CDATA[<&]]></e ></a>`;
+  expect(isWholeXml(xml)).toBe(true);
+  fc.assert(
+    fc.property(fc.nat(xml.length - 1), (length) => !isWholeXml(xml.slice(0, length))),
+    { seed: 1 },
+  );
+});
+
+test.each(["pdf", "docx", "odt", "rtf", "html"])(
+  "fields and relative links in %s hold no server path",
+  async (target) => {
+    const body = `<text:p><text:file-name text:display="full"/> <text:a xlink:href="../other.txt">link</text:a></text:p>`;
+    const { output } = await convert(odf("odt", body), target, { inputName: "Plan #1.odt" });
+    const shown =
+      target === "pdf"
+        ? pdfText(output) + tool("qpdf", "--json", output)
+        : target === "html"
+          ? readFileSync(output, "utf8")
+          : bytesOf(output);
+    expect(shown.match(/.{0,80}(worker-|\/in\/|document\.odt).{0,40}/g)).toBeNull();
+    expect(shown).toContain("Plan #1.odt");
+  },
+);
+
+test("a sheet's header shows the name of the upload", async () => {
+  const header = (xml) =>
+    xml
+      .replace(/<headerFooter.*<\/headerFooter>/s, "")
+      .replace("</worksheet>", "<headerFooter><oddHeader>&amp;C&amp;Z&amp;F</oddHeader></headerFooter></worksheet>");
+  const input = edited(inputPath("wide.xlsx"), { "xl/worksheets/sheet1.xml": header });
+  expect(pdfText((await convert(input, "pdf", { inputName: "Budget.xlsx" })).output)).toMatch(
+    /^(file:..)?\/uploaded\/Budget\.xlsx/m,
+  );
+});
+
+const inReport = (runs) =>
+  edited(inputPath("report.docx"), { "word/document.xml": (xml) => xml.replace("</w:p>", `${runs}</w:p>`) });
+
+test.each(["txt", "epub"])("%s leaves out text that a tracked change deleted", async (target) => {
+  const input = inReport(
+    `<w:del w:id="1" w:author="A"><w:r><w:delText>Struck</w:delText></w:r></w:del><w:ins w:id="2" w:author="A"><w:r><w:t>Added</w:t></w:r></w:ins>`,
+  );
+  const { output, warnings } = await convert(input, target);
+  expect(bytesOf(output).match(/Struck|Added/g)).toEqual(["Added"]);
+  expect(warnings).toContain("changes_accepted");
+});
+
+test("plain text is printed on A4", async () => {
+  expect(tool("pdfinfo", (await convert(written("a.txt", "Words"), "pdf")).output)).toContain("(A4)");
+});
+
+test("a form field reaches the PDF", async () => {
+  const page = written(
+    "a.html",
+    '<html><body><form name="f"><p>Name <input type="text" name="Surname"></p></form></body></html>',
+  );
+  const { output } = await convert(await resaved(page, "odt", { FilterName: "writerweb8_writer" }), "pdf");
+  expect(tool("qpdf", "--json", "--json-key=acroform", output)).toContain("Surname");
+});
+
+test.each(["docx", "xlsx"])("%s locked by a current Office opens with its password", async (format) => {
+  const { output } = await convert(SOURCES[format === "docx" ? "odt" : "ods"], format);
+  const locked = written(`locked.${format}`, agileLocked(readFileSync(output), "sésame"));
+  expect(await outcome(locked, "pdf", { options: { input_password: "other" } })).toBe("wrong_password");
+  expect(pdfText((await convert(locked, "pdf", { options: { input_password: "sésame" } })).output)).toContain(
+    "Quarterly",
+  );
 });
