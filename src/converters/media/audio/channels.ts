@@ -33,6 +33,12 @@ function foldEvenly(count: number, channels: number): string {
   return `pan=${XIPH_LAYOUTS[channels - 1]}|${sums.join("|")}`;
 }
 
+/** Gives unnamed channels the speakers of `layout`, by default the first `count` that there are. */
+export function inOrder(count: number, layout = `0x${((1n << BigInt(count)) - 1n).toString(16)}`): string {
+  // With every gain at exactly 1, pan takes a short cut that refuses unnamed channels.
+  return [`pan=${layout}`, ...indexes(count).map((index) => `c${index}=0.9999*c${index}`)].join("|");
+}
+
 /** Keeps every channel that the codec can hold, unless `wanted` asks for mono or stereo. */
 export function mixChannels(stream: Stream, codec: Codec, wanted?: string): Mix {
   const count = stream.channels || 2;
@@ -53,8 +59,9 @@ export function mixChannels(stream: Stream, codec: Codec, wanted?: string): Mix 
   }
   if (codec === "pcm" || codec === "flac") return mix;
   const layout = surroundLayout(codec, count, stated);
-  const inOrder = `pan=${layout}|${indexes(count)
-    .map((index) => `c${index}=c${index}`)
-    .join("|")}`;
-  return { ...mix, channels: countOf(layout), layout, filters: stated ? [] : [inOrder] };
+  if (stated && stated.replace("(side)", "") !== layout) {
+    const message = `The ${stated} channels were placed in ${layout}, the nearest layout that ${codec} players know.`;
+    mix.warnings.push({ code: "channels_rearranged", message });
+  }
+  return { ...mix, channels: countOf(layout), layout, filters: stated ? [] : [inOrder(count, layout)] };
 }

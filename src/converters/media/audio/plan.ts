@@ -3,7 +3,7 @@ import { ConvertdError } from "../../../core/errors";
 import type { Warning } from "../../../core/records";
 import type { MediaRequest, Plan } from "../plan";
 import type { Probe, Stream } from "../probe";
-import type { Codec } from "./channels";
+import { type Codec, inOrder } from "./channels";
 import { bitRate, encoderArguments, type Quality, type Shape, shapeAudio } from "./encoding";
 import { planExtras } from "./extras";
 import { encodeLossless } from "./lossless";
@@ -87,9 +87,18 @@ export function planAudio(probe: Probe, request: MediaRequest, gain?: number): P
 /** Passes the sound, mixed as the result will be, through `filters`, and keeps none of it. */
 export function planListening(probe: Probe, request: MediaRequest, filters: string[]): Plan {
   const { stream, shape } = choose(probe, request);
+  // A meter weighs channels by their speakers, and ffmpeg guesses those only up to 7.1.
+  const named = shape.channels > 8 ? [inOrder(shape.channels)] : [];
   return {
     inputOptions: [],
-    outputOptions: ["-map", `0:${stream.index}`, "-filter:a", [...shape.filters, ...filters].join(","), "-f", "null"],
+    outputOptions: [
+      "-map",
+      `0:${stream.index}`,
+      "-filter:a",
+      [...shape.filters, ...named, ...filters].join(","),
+      "-f",
+      "null",
+    ],
     used: [stream.index],
     patience: 1,
     warnings: [],
