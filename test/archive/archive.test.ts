@@ -153,3 +153,14 @@ test("a changed zip directory is read or called corrupt", async () => {
   });
   await fc.assert(changes, { seed: 1, numRuns: 200 });
 });
+
+test("a RAR 4 without its end marker warns", async () => {
+  const bytes = readFileSync(samplePath("rar"));
+  expect((await convert(samplePath("rar"), "tar")).warnings).toEqual([]);
+  expect((await convert(written("a.rar", bytes.subarray(0, -7)), "tar")).warnings).toEqual(["end_marker_missing"]);
+});
+
+test("data after a tar's end warns", async () => {
+  const twice = written("a.tar", Buffer.concat([readFileSync(whole), readFileSync(whole)]));
+  expect((await convert(twice, "tar")).warnings).toEqual(["trailing_data_dropped"]);
+});

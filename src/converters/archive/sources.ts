@@ -5,6 +5,7 @@ import { ConvertdError } from "../../core/errors";
 import { byteReader, drain, fileBytes, fileRange, save } from "./bytes";
 import { type Bytes, corrupt, type Member, nameReader } from "./entry";
 import { commandOf, type EngineId, type Job, piped } from "./programs";
+import { checkRarEnd } from "./rar-end";
 import { checkSize } from "./rules";
 import { readWithSevenZip } from "./seven-zip";
 import { readTar } from "./tar-read";
@@ -90,6 +91,7 @@ export async function* readMembers(
         ),
       ),
     );
+    await checkRarEnd(task);
   }
   const bytes = decompressed(job, progress);
   const rewrite = task.source === "rar" || sparse.fillHoles;
