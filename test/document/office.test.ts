@@ -158,6 +158,14 @@ test("a blank document has nothing to convert, unless it holds a shape", async (
   const { output, warnings } = await convert(odf("odt", `<text:p>Größe${box}</text:p>`), "txt");
   expect(readFileSync(output, "utf8")).toStartWith("Größe");
   expect(warnings).toContain("images_dropped");
+  expect((await convert(odf("odt", `<text:p>Größe${box}</text:p>`), "epub")).warnings).toContain("images_dropped");
+});
+
+test("txt keeps the text of footnotes", async () => {
+  const note =
+    '<text:note text:note-class="footnote"><text:note-body><text:p>Net of tax</text:p></text:note-body></text:note>';
+  const { output } = await convert(odf("odt", `<text:p>Pay now${note}</text:p>`), "txt");
+  expect(readFileSync(output, "utf8")).toBe("Pay now1\n\n[1] Net of tax\n");
 });
 
 test("hidden slides are left out, with a warning", async () => {

@@ -47,6 +47,9 @@ export async function checkContent(task: Task, open: OpenDocument, format: Forma
   if (format === "txt" && (await count(open, "DrawPage")) > 0) {
     task.warn("images_dropped", "Plain text cannot hold this document's pictures, shapes and text boxes.");
   }
+  if (format === "epub" && (await count(open, "DrawPage")) > (await count(open, "GraphicObjects"))) {
+    task.warn("images_dropped", "This document's shapes and text boxes may be missing from the epub.");
+  }
   // Nobody expects macros in pages or plain text, and ODF saved as itself keeps its own.
   const editable = !["pdf", "txt", "epub"].includes(format);
   const kept = format === task.source && format.startsWith("od");

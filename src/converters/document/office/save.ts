@@ -8,6 +8,7 @@ import { acceptChanges } from "./changes";
 import { checkContent } from "./content";
 import { shownUrl } from "./location";
 import type { DocumentKind, OpenDocument } from "./open";
+import { savePlainText } from "./plain-text";
 import { clearProperties } from "./properties";
 import { storeAs } from "./store";
 import { properties } from "./uno";
@@ -46,14 +47,6 @@ function pdfSettings(task: Task): unknown {
   });
 }
 
-async function saveText(open: OpenDocument, FilterName: string, destination: string): Promise<void> {
-  await storeAs(open, { FilterName, FilterOptions: "UTF8,LF" }, destination);
-  // Decoding drops the byte order mark.
-  const text = new TextDecoder().decode(await Bun.file(destination).bytes());
-  if (!text.trim()) throw new ConvertdError("nothing_to_convert", "This document has no text outside its pictures.");
-  await Bun.write(destination, text);
-}
-
 /** Saves in any format but csv and html, honouring the task's preset and `preserveMetadata`. */
 export async function saveDocument(
   kit: Kit,
@@ -67,7 +60,7 @@ export async function saveDocument(
   if (!FilterName) throw new ConvertdError("unsupported_input", `This document cannot be saved as ${format}.`);
   if (format === "txt" || format === "epub") await acceptChanges(task, open);
   await checkContent(task, open, format);
-  if (format === "txt") return saveText(open, FilterName, destination);
+  if (format === "txt") return savePlainText(kit, task, open, destination);
 
   const filter = { FilterName, DocumentBaseURL: shownUrl(task) };
   if (!task.preserveMetadata) await clearProperties(open, format === "epub");

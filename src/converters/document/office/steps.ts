@@ -2,6 +2,14 @@ import { removeAuthors } from "./authors";
 import { hasBrokenXml } from "./broken-xml";
 import { isLocked } from "./lock";
 import { unlinkOdfPictures } from "./odf-links";
+import { finishPlainText } from "./plain-text";
 import { unlinkRtfPictures } from "./rtf-links";
 
-export const OFFICE_STEPS = { hasBrokenXml, isLocked, removeAuthors, unlinkOdfPictures, unlinkRtfPictures };
+export const OFFICE_STEPS = {
+  finishPlainText,
+  hasBrokenXml,
+  isLocked,
+  removeAuthors,
+  unlinkOdfPictures,
+  unlinkRtfPictures,
+};

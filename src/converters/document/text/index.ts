@@ -3,10 +3,10 @@ import { join, parse } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Task } from "../../../catalog/task";
 import type { Kit } from "../kit";
+import { acceptChanges } from "../office/changes";
 import type { Loadable, OpenDocument } from "../office/open";
 import { clearProperties } from "../office/properties";
 import { storeAs } from "../office/store";
-import { properties } from "../office/uno";
 import type { BundledPicture } from "./standalone";
 
 /** Rewrites txt, html or md as UTF-8 that refers to nothing else, and says how to load it. */
@@ -21,15 +21,6 @@ export async function textSource(kit: Kit, task: Task): Promise<Loadable> {
   const settings = { encoding, markdown: task.source === "md", maxMegapixels: kit.maxMegapixels };
   await kit.runStep("preparePage", task, files, settings);
   return { path, extension: "html", kind: "text", filter: "HTML (StarWriter)" };
-}
-
-/** LibreOffice's HTML would show deleted text as if it still stood. */
-async function acceptChanges(task: Task, { uno, document }: OpenDocument): Promise<void> {
-  if (!(await uno.call<boolean>(await uno.call(document, "getRedlines"), "hasElements"))) return;
-  const dispatcher = await uno.call(uno.serviceManager, "createInstance", "com.sun.star.frame.DispatchHelper");
-  const frame = await uno.call(await uno.call(document, "getCurrentController"), "getFrame");
-  await uno.call(dispatcher, "executeDispatch", frame, ".uno:AcceptAllTrackedChanges", "", 0, properties({}));
-  task.warn("changes_accepted", "The page shows the text with all tracked changes accepted.");
 }
 
 /** Calc's pictures, and Writer's charts, are written beside the page whatever the filter is told. */
