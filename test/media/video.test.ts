@@ -47,7 +47,7 @@ test("HDR keeps its colour and brightness", () =>
 test.each([
   ["rgb.mov", "-c:v png", "jpg"],
   ["full.avi", "-c:v mjpeg -pix_fmt yuvj422p", "mp4"],
-  ["hd.mov", "-vf scale=out_color_matrix=bt709 -colorspace bt709 -c:v prores", "avi"],
+  ["hd.mov", "-vf scale=out_color_matrix=bt709,setparams=colorspace=bt709 -colorspace bt709 -c:v prores", "avi"],
 ])("%s keeps its colour", async (name, args, target) => {
   const { output } = await convert(made(name, `${ORANGE} ${args}`), target);
   expect(distance(pixel(output), [224, 96, 32])).toBeLessThan(7);
@@ -100,6 +100,17 @@ test("languages, flags, chapters and attachments outlive the other tags", async 
   expect((await convert(input, "avi")).messages.join()).toContain("chapters, subtitles, attachments");
 });
 
+test("subtitles stay in step after a trim", async () => {
+  const cues = join(tempDir("cues"), "cues.srt");
+  const cue = (from, to, text) => `1\n00:00:0${from} --> 00:00:0${to}\n${text}\n\n`;
+  writeFileSync(cues, cue("0,000", "0,200", "Before") + cue("0,300", "0,800", "Start") + cue("1,000", "1,400", "End"));
+  const input = made("cues.mkv", `${CLIP} -i ${cues} -c:s srt`);
+  await each(["mp4", "mkv"], async (target) => {
+    const { output } = await convert(input, target, { options: { trim_start: 0.5, trim_end: 1.5 } });
+    expect(decode(output, "-f srt").toString()).toBe(cue("0,500", "0,900", "End"));
+  });
+});
+
 test("sound alone in a video container is nothing to convert", async () => {
   const input = made("sound.mkv", "-f lavfi -i sine=d=0.2");
   expect(await convert(input, "mp4").catch(({ code }) => code)).toBe("nothing_to_convert");
@@ -107,7 +118,7 @@ test("sound alone in a video container is nothing to convert", async () => {
 
 test("a still is the frame at trim_start", async () => {
   const input = made("count.mov", `${CLIP} -c:v png`);
-  const { output } = await convert(input, "png", { options: { trim_start: 1.2 } });
+  const { output } = await convert(input, "png", { options: { trim_start: 1.27 } });
   const hash = (path, filter) => tool("ffmpeg", "-i", path, "-vf", filter, "-frames:v", "1", "-f", "md5", "-");
   expect(hash(output, "null")).toBe(hash(input, "trim=start_frame=12,setpts=0"));
 });

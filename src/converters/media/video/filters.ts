@@ -33,17 +33,19 @@ function cropFilters(stream: Stream, rotate: number, size: Size): string[] {
   return isOneOver ? [`crop=${size.width}:${size.height}:0:0:exact=1`] : [];
 }
 
-export type Picture = { size: Size; colour: Colour; pixels: string; fps?: number };
+/** `at` picks the frame that is on screen at that second. */
+export type Picture = { at?: number; size: Size; colour: Colour; pixels: string; fps?: number };
 
 /** From decoded frames, which ffmpeg has already turned upright, to the wanted picture. */
 export function pictureFilters(
   stream: Stream,
   request: MediaRequest,
-  { size, colour, pixels, fps }: Picture,
+  { size, colour, pixels, fps, at }: Picture,
 ): string[] {
   const rotate = Number(request.options.rotate ?? 0);
   const filters = [
     ...deinterlaceFilters(stream),
+    ...(at === undefined ? [] : [`fps=1000:start_time=${at.toFixed(6)}`]),
     // Without `pass`, a clip shorter than one frame of the new rate would have none.
     ...(fps ? [`fps=${fps}:eof_action=pass`] : []),
     ...(TURNS[rotate] ? [TURNS[rotate]] : []),

@@ -15,7 +15,7 @@ const PALETTE = "palettegen=stats_mode=full";
 
 const settings = ({ preset }: MediaRequest): typeof WEB => (preset === "high" ? HIGH : WEB);
 
-function gifPicture(stream: Stream, request: MediaRequest): Required<Picture> {
+function gifPicture(stream: Stream, request: MediaRequest): Picture & { fps: number } {
   const { longest, fps } = settings(request);
   const own = ratio(stream.avg_frame_rate) ?? fps;
   return {

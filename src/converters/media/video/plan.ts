@@ -68,15 +68,15 @@ function basePlan(stream: Stream, request: MediaRequest): Omit<Plan, "outputOpti
   };
 }
 
-function stillArguments(stream: Stream, request: MediaRequest, first: string[]): string[] {
+function stillArguments(stream: Stream, request: MediaRequest, at?: number): string[] {
   const quality = Number(request.options.quality ?? 82);
   const isPng = request.target === "png";
   const colour: Colour = { ...BT709, matrix: isPng ? "gbr" : "bt470bg", range: "pc" };
   const pixels = isPng ? (hasAlpha(stream) ? "rgba" : "rgb24") : quality > 90 ? "yuvj444p" : "yuvj420p";
-  const filters = pictureFilters(stream, request, { size: outputSize(stream, request, 1), colour, pixels });
+  const filters = pictureFilters(stream, request, { size: outputSize(stream, request, 1), colour, pixels, at });
   const scale = Math.max(1, Math.round((100 - quality) / 5));
   return [
-    ...["-map", `0:${stream.index}`, "-filter:v", [...first, ...filters].join(","), "-frames:v", "1"],
+    ...["-map", `0:${stream.index}`, "-filter:v", filters.join(","), "-frames:v", "1"],
     ...(isPng ? ["-c:v", "png", "-pred", "mixed"] : ["-c:v", "mjpeg", "-qmin", "1", "-q:v", `${scale}`]),
     ...["-update", "1", "-f", "image2"],
   ];
@@ -104,13 +104,17 @@ export function planVideo(probe: Probe, request: MediaRequest, palette?: string)
   const first = leadInFilters(probe, request);
   if (request.target === "gif") return { ...base, outputOptions: gifArguments(stream, request, first, palette) };
   if (request.target === "png" || request.target === "jpg") {
-    return { ...base, outputOptions: stillArguments(stream, request, first), still: true };
+    // An accurate seek gives the next frame, which in a screen recording can be minutes later.
+    const inputOptions = [...base.inputOptions, "-noaccurate_seek"];
+    const at = request.options.trim_start ? leadIn(probe, request) : undefined;
+    return { ...base, inputOptions, outputOptions: stillArguments(stream, request, at), still: true };
   }
   const tracks = planTracks(probe, stream, request);
   return {
     ...base,
     outputOptions: [
-      ...(first.length > 0 ? ["-ss", leadIn(probe, request).toFixed(6)] : []),
+      // Even at 0 this matters: a subtitle from before the trim would shift every track.
+      ...(request.options.trim_start ? ["-ss", leadIn(probe, request).toFixed(6)] : []),
       ...movieArguments(stream, request),
       ...tracks.args,
       ...["-max_muxing_queue_size", "4096", ...containerArguments(probe, request)],
