@@ -72,7 +72,19 @@ export function readBack(path, target, source) {
     expect(readFileSync(path, "latin1").slice(0, 300)).toMatch(ARCHIVE_STARTS[target]);
     return expect(tool("bsdtar", "-xOf", path)).not.toBeEmpty();
   }
-  const decoded = attempt("ffmpeg", "-v", "level+info", "-xerror", "-i", path, "-f", "null", "-");
+  const decoded = attempt(
+    "ffmpeg",
+    "-v",
+    "level+info",
+    "-xerror",
+    "-i",
+    path,
+    "-enc_time_base:v",
+    "0.001",
+    "-f",
+    "null",
+    "-",
+  );
   expect([decoded.code, decoded.err.match(/\[error\].*/)]).toEqual([0, null]);
   expect(decoded.err.split("Stream mapping")[0]).toMatch(MEDIA_STREAMS[target]);
 }

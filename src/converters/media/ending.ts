@@ -92,6 +92,19 @@ const transportStream: Check = async (source) => {
   );
 };
 
+/** Follows the packets of the last pack to the end of the file. */
+const programStream: Check = async (source) => {
+  const tail = await bytesAt(source, source.size - 65_536, Math.min(source.size, 65_536));
+  let at = tail.lastIndexOf("000001ba", undefined, "hex");
+  if (at < 0) return false;
+  const isMpeg2 = (tail[at + 4] ?? 0) >> 6 === 1;
+  at += isMpeg2 ? 14 + ((tail[at + 13] ?? 0) & 7) : 12;
+  while (at + 6 <= tail.length && tail.readUIntBE(at, 3) === 1 && tail.readUInt8(at + 3) > 0xba) {
+    at += 6 + tail.readUInt16BE(at + 4);
+  }
+  return at > tail.length;
+};
+
 const gif: Check = async (source) => {
   const tail = await bytesAt(source, source.size - 64, Math.min(source.size, 64));
   return !tail.includes("\0;") && tail.at(-1) !== 0;
@@ -113,6 +126,7 @@ const CHECKS: Partial<Record<FormatId, Check>> = {
   opus: ogg,
   flv,
   ts: transportStream,
+  mpeg: programStream,
   gif,
 };
 

@@ -38,8 +38,9 @@ export async function transcode(
   const known = Number.isFinite(expected) && expected > 0 ? expected : 0;
   if (!plan.still) task.extendTimeout(known * plan.patience);
 
-  let reached = 0;
+  let [reached, hasNoFrames] = [0, false];
   function onLine(line: string): void {
+    if (line.startsWith("frame=")) hasNoFrames = line === "frame=0";
     const seconds = Number(/^out_time_us=(\d+)/.exec(line)?.[1]) / 1e6;
     if (!(seconds > reached)) return;
     // A recording with no duration earns its time as it goes.
@@ -63,6 +64,7 @@ export async function transcode(
 
   const isEmpty =
     log.includes("Output file is empty") ||
+    (code === 0 && hasNoFrames && reached === 0) ||
     (plan.still && code === 0 && !statSync(output, { throwIfNoEntry: false })?.size);
   if (isEmpty && start > 0) throw pastTheEnd(start);
   if (code !== 0) throw explainFailure(task.source, log);

@@ -10,7 +10,6 @@ export function cutOff(source: FormatId): ConvertdError {
 const STOPS_INSIDE: Partial<Record<FormatId, RegExp>> = {
   aac: /Packet corrupt/,
   ac3: /incomplete frame/,
-  mpeg: /corrupt input packet/,
 };
 
 const LOST_STRUCTURE = /partial file|invalid as first byte of an EBML number|exceeds containing master element/;
@@ -30,7 +29,9 @@ export function judgeLog(source: FormatId, log: string): Warning[] {
       cause: log,
     });
   }
-  if (badFrames === 0 && !/File ended prematurely|corrupt input packet/.test(log)) return [];
+  // In a wav that states no length, the last read is always short.
+  const isFlawed = log.includes("File ended prematurely") || (source !== "wav" && log.includes("corrupt input packet"));
+  if (badFrames === 0 && !isFlawed) return [];
   return [
     { code: "input_repaired", message: "A few frames of the input are damaged or incomplete, and were passed over." },
   ];
