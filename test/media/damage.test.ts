@@ -48,6 +48,26 @@ test.each([
   expect(warnings).not.toContain("input_repaired");
 });
 
+test.each(["mp3", "aac", "ac3"])("a cover in the APE tag of an %s is not taken for damage", async (format) => {
+  const cover = readFileSync(made("cover.jpg", "-f lavfi -i testsrc2=s=640x480 -frames:v 1 -q:v 2"));
+  const words = (...values) => Buffer.from(new Uint32Array(values).buffer);
+  const item = Buffer.concat([words(cover.length, 2), Buffer.from("Cover Art (Front)\0"), cover]);
+  const edge = (flags) => Buffer.concat([Buffer.from("APETAGEX"), words(2000, item.length + 32, 1, flags, 0, 0)]);
+  const whole = made(`whole.${format}`, NOISE);
+  const expected = readFileSync((await media.convert(whole, "wav")).output);
+  for (const id3 of ["", "TAG".padEnd(128, "\0")]) {
+    const bytes = Buffer.concat([readFileSync(whole), edge(0xa000_0000), item, edge(0x8000_0000), Buffer.from(id3)]);
+    const { output, warnings } = await media.convert(written(`tagged.${format}`, bytes), "wav");
+    expect([warnings, readFileSync(output).length]).toEqual([[], expected.length]);
+  }
+});
+
+test("mp3 files joined end to end convert in full", async () => {
+  const part = readFileSync(made("part.mp3", NOISE));
+  const { output } = await media.convert(written("joined.mp3", Buffer.concat(Array(5).fill(part))), "wav");
+  expect(Number(probed(output).format.duration)).toBeGreaterThan(9.9);
+});
+
 test("a hole in the middle fails", async () => {
   const bytes = readFileSync(made("whole.m4a", NOISE));
   expect(await failure(written("hole.m4a", bytes.fill(0x55, 4000, 9000)), "wav")).toBe("corrupt_input");

@@ -24,7 +24,9 @@ export function judgeLog(source: FormatId, log: string): Warning[] {
   if (STOPS_INSIDE[source]?.test(log)) throw cutOff(source);
   const badFrames = log.match(BAD_FRAME)?.length ?? 0;
   // A broadcast starts wherever the recorder did, and loses packets as a matter of course.
-  if (LOST_STRUCTURE.test(log) || (badFrames > BAD_FRAMES_TOLERATED && source !== "ts")) {
+  // Mp3 files joined end to end have a tag at every seam.
+  const expectsBadFrames = source === "ts" || (source === "mp3" && log.includes("concatenated file detected"));
+  if (LOST_STRUCTURE.test(log) || (badFrames > BAD_FRAMES_TOLERATED && !expectsBadFrames)) {
     throw new ConvertdError("corrupt_input", `This ${source} file is damaged: parts of it cannot be decoded.`, {
       cause: log,
     });
