@@ -3,6 +3,7 @@
 #   build  the npm packages
 #   run    also the Debian packages that serving needs
 #   test   also the Debian packages of the tests, and MinIO
+#   bench  the Debian packages of serving and of the benchmark
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
 
@@ -90,7 +91,7 @@ install_minio() {
 }
 
 purpose=${1:-}
-[[ $purpose =~ ^(build|run|test)$ ]] || { say "Usage: scripts/setup.sh build|run|test"; exit 2; }
+[[ $purpose =~ ^(build|run|test|bench)$ ]] || { say "Usage: scripts/setup.sh build|run|test|bench"; exit 2; }
 
 # The three installers overlap. apt stays in the foreground, where sudo can ask for a password.
 complete=true

@@ -1,6 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { removeTree } from "../../src/system/scratch";
 
 const root = mkdtempSync(join(tmpdir(), "convertd-test-"));
 const cleanUps = [];
@@ -15,5 +16,5 @@ export const atEnd = (cleanUp) => cleanUps.push(cleanUp);
 
 export async function endRun() {
   for (const cleanUp of cleanUps.reverse()) await cleanUp();
-  rmSync(root, { recursive: true, force: true });
+  await removeTree(root);
 }

@@ -95,7 +95,7 @@ const transportStream: Check = async (source) => {
 /** Follows the packets of the last pack to the end of the file. */
 const programStream: Check = async (source) => {
   const tail = await bytesAt(source, source.size - 65_536, Math.min(source.size, 65_536));
-  let at = tail.lastIndexOf("000001ba", undefined, "hex");
+  let at = tail.lastIndexOf("000001ba", -1, "hex");
   if (at < 0) return false;
   const isMpeg2 = (tail[at + 4] ?? 0) >> 6 === 1;
   at += isMpeg2 ? 14 + ((tail[at + 13] ?? 0) & 7) : 12;

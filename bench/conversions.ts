@@ -1,0 +1,191 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { unzipSync } from "fflate";
+import PQueue from "p-queue";
+import sharp from "sharp";
+import { encoderFor } from "../src/converters/image/encoders";
+import type { Client, Order } from "./client";
+import { sameArchive, samePdf, samePicture, sameVideo } from "./equivalence";
+import { makeDocx, makePdf, makePhoto, makeTar, makeVideo } from "./inputs";
+import { command, type Row, race, timedRow } from "./measure";
+import { startClamd, startService } from "./service";
+import { bareTranscode } from "./transcode";
+
+export type Bench = (client: Client, at: (name: string) => string) => Promise<Row[]>;
+
+export const to = (target_format: string, id: string, options?: Order["options"]): Order => ({
+  target_format,
+  preset: { id },
+  options,
+});
+
+const smallImage: Bench = async (client, at) => {
+  const [input, ours, baseline] = [await makePhoto(at("in.png"), 640, 480), at("ours.jpg"), at("baseline.jpg")];
+  const times = await race(
+    41,
+    () => client.convert(input, ours, to("jpg", "web")),
+    () => command("vips", "copy", input, `${baseline}[Q=82]`),
+  );
+  await samePicture(ours, baseline, 1);
+  return [timedRow("640×480 png to jpg; `vips copy`", times, 3)];
+};
+
+const docx =
+  (withTables: boolean, goal: number): Bench =>
+  async (client, at) => {
+    const input = makeDocx(at("in.docx"), withTables);
+    const office = [
+      "soffice",
+      `-env:UserInstallation=file://${at("profile")}`,
+      "--headless",
+      "--convert-to",
+      "pdf",
+      "--outdir",
+      at(""),
+      input,
+    ];
+    const times = await race(
+      11,
+      () => client.convert(input, at("ours.pdf"), to("pdf", "standard")),
+      () => command(...office),
+    );
+    await samePdf(at("ours.pdf"), at("in.pdf"), 3);
+    return [
+      timedRow(
+        `Three pages ${withTables ? "with tables" : "of plain text"}, docx to pdf; \`soffice --convert-to\``,
+        times,
+        goal,
+      ),
+    ];
+  };
+
+const remux: Bench = async (client, at) => {
+  const [input, ours, baseline] = [await makeVideo(at("in.mov")), at("ours.mp4"), at("baseline.mp4")];
+  const times = await race(
+    3,
+    () => client.convert(input, ours, to("mp4", "web")),
+    () => command("ffmpeg", "-y", "-i", input, baseline),
+  );
+  await sameVideo(ours, baseline);
+  return [timedRow("10 s of 720p H.264, mov to mp4; `ffmpeg -i in out`", times, 12)];
+};
+
+const pdfPages: Bench = async (client, at) => {
+  const input = await makePdf(at("in.pdf"), 24);
+  const times = await race(
+    3,
+    () => client.convert(input, at("ours.zip"), to("zip", "standard")),
+    () => command("pdftoppm", "-png", "-r", "150", input, at("page")),
+  );
+  const pages = Object.values(unzipSync(readFileSync(at("ours.zip"))));
+  assert.equal(pages.length, 24);
+  for (const [index, page] of pages.entries())
+    await samePicture(page, at(`page-${`${index + 1}`.padStart(2, "0")}.png`), 0);
+  return [timedRow("24 PDF pages to png at 150 dpi; `pdftoppm -png`", times, 4)];
+};
+
+const bzip2: Bench = async (client, at) => {
+  const input = await makeTar(at("in.tar"), 30);
+  const times = await race(
+    3,
+    () => client.convert(input, at("ours.tar.bz2"), to("tar.bz2", "standard")),
+    () => command("bzip2", "-kf", input),
+  );
+  await sameArchive(at("ours.tar.bz2"), `${input}.bz2`);
+  return [timedRow("30 MB tar to tar.bz2; `bzip2`", times, 1.6)];
+};
+
+const largePhoto: Bench = async (client, at) => {
+  const [input, ours, baseline] = [await makePhoto(at("in.jpg"), 4000, 3000), at("ours.webp"), at("baseline.webp")];
+  const { format, options } = encoderFor("webp", 82);
+  sharp.concurrency(availableParallelism());
+  const times = await race(
+    15,
+    () => client.convert(input, ours, to("webp", "web", { width: 1600 })),
+    () => sharp(input).resize(1600).toFormat(format, options).toFile(baseline),
+  );
+  await samePicture(ours, baseline, 0.5);
+  return [timedRow("12 MP jpg to 1600 px webp; sharp in the caller's process", times, 0.91)];
+};
+
+const transcode: Bench = async (client, at) => {
+  const [input, ours, baseline] = [await makeVideo(at("in.mov")), at("ours.mp4"), at("baseline.mp4")];
+  const bare = await bareTranscode(input, baseline, { width: 960 });
+  const times = await race(
+    5,
+    () => client.convert(input, ours, to("mp4", "web", { width: 960 })),
+    () => command(...bare),
+  );
+  await sameVideo(ours, baseline);
+  return [timedRow("10 s of 720p scaled to 540p; ffmpeg with our arguments", times, 0.91)];
+};
+
+const manyImages: Bench = async (client, at) => {
+  const inputs: string[] = [];
+  for (let seed = 0; seed < 100; seed++) inputs.push(await makePhoto(at(`${seed}.png`), 640, 480, seed));
+  const { format, options } = encoderFor("jpg", 82);
+  sharp.concurrency(1);
+
+  async function ours(): Promise<void> {
+    const uploads = new PQueue({ concurrency: 8 });
+    let downloads = Promise.resolve();
+    for (let bulk = 0; bulk < 10; bulk++) {
+      const ids = await client.bulk(
+        await uploads.addAll(inputs.map((input) => () => client.upload(input))),
+        to("jpg", "web"),
+      );
+      downloads = downloads.then(async () => {
+        for (const [index, id] of ids.entries()) {
+          await Bun.write(
+            at(`ours-${index}.jpg`),
+            await (await client.download(await client.completed(id, 100))).bytes(),
+          );
+        }
+      });
+    }
+    await downloads;
+  }
+  const one = (index: number) => () =>
+    sharp(inputs[index % 100])
+      .toFormat(format, options)
+      .toFile(at(`baseline-${index % 100}.jpg`));
+  const loop = (): Promise<unknown> =>
+    new PQueue({ concurrency: availableParallelism() }).addAll(Array.from({ length: 1000 }, (_, index) => one(index)));
+
+  const times = await race(3, ours, loop);
+  for (const index of inputs.keys()) await samePicture(at(`ours-${index}.jpg`), at(`baseline-${index}.jpg`), 0);
+  return [timedRow("1,000 640×480 images, each uploaded, in bulks of 100; a sharp loop on all cores", times, 0.7)];
+};
+
+const scanning: Bench = async (client, at) => {
+  await using clamd = await startClamd(at(""));
+  await using scanned = await startService(at(""), clamd.socket);
+  const [png, tar] = [await makePhoto(at("in.png"), 640, 480), await makeTar(join(at(""), "in.tar"), 30)];
+  const small = (through: Client) => () => through.convert(png, at("out.jpg"), to("jpg", "web"));
+  return [
+    timedRow("640×480 png to jpg with clamd; without", await race(21, small(scanned.client), small(client))),
+    timedRow(
+      "Uploading a 30 MB tar with clamd; without",
+      await race(
+        3,
+        () => scanned.client.upload(tar),
+        () => client.upload(tar),
+      ),
+    ),
+  ];
+};
+
+export const CONVERSION_BENCHES: Record<string, Bench> = {
+  image: smallImage,
+  docx: docx(false, 20),
+  tables: docx(true, 8),
+  remux,
+  pdf: pdfPages,
+  bzip2,
+  photo: largePhoto,
+  transcode,
+  bulk: manyImages,
+  scanning,
+};

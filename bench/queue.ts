@@ -1,0 +1,119 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { newId } from "../src/core/ids";
+import type { Conversion, ConversionOrder } from "../src/core/records";
+import type { Store } from "../src/core/store";
+import type { Database } from "../src/store/database";
+import { DATABASE_FILE, openSqliteStore } from "../src/store/sqlite";
+import { openConnection } from "../src/store/sqlite/connection";
+import { sqliteDatabase } from "../src/store/sqlite/database";
+import { claim } from "../src/store/sqlite/queue";
+import { embeddedPath } from "../src/system/platform";
+import type { Bench } from "./conversions";
+import { milliseconds, quantile } from "./measure";
+
+export type Subject = { store: Store; order(): ConversionOrder };
+
+/** An account with one file, and a way to order conversions of it. */
+export async function seed(store: Store): Promise<Subject> {
+  const [accountId, id, now] = [newId(), newId(), Date.now()];
+  const entry = { at: now, event: "bench", account: null, details: {} };
+  await store.accounts.create({ id: accountId, name: accountId, tier: "max", disabled: false, createdAt: now }, entry);
+  const shared = { id, accountId, storageKey: id, sizeBytes: 1, expiresAt: now + 1e9 };
+  await store.uploads.reserve({ ...shared, uploadToken: "" });
+  await store.uploads.accept({
+    ...shared,
+    name: "a.png",
+    mime: "image/png",
+    sha256: null,
+    scannedWith: null,
+    createdAt: now,
+  });
+  const input = { accountId, inputFileId: id, inputName: "a.png", sourceMime: "image/png", family: "image" as const };
+  const asked = { target: "jpg", preset: "web", options: {}, secrets: null, secretKeys: [], preserveMetadata: false };
+  return { store, order: () => ({ id: newId(), bulkId: null, priority: 1, ...input, ...asked }) };
+}
+
+export async function enqueue(store: Store, orders: ConversionOrder[]): Promise<void> {
+  const unlimited = { rate: { bucketId: "", perMinute: 0 }, dailyLimit: 0, queueLimit: 1e9 };
+  const refusal = await store.conversions.admit({
+    accountId: orders[0]?.accountId ?? "",
+    orders,
+    now: Date.now(),
+    ...unlimited,
+  });
+  if (refusal) throw new Error(`Refused: ${refusal.reason}`);
+}
+
+/** Copies one real row, under older ids. */
+function addHistory(dataDir: string, rows: number): void {
+  const connection = openConnection(join(dataDir, DATABASE_FILE));
+  const names = (connection.pragma("table_info(conversions)") as { name: string }[]).map(({ name }) => name);
+  const changed: Record<string, string> = {
+    id: "printf('00000000-0000-7000-8000-%012x', n)",
+    status: "'completed'",
+    completed_at: "n",
+  };
+  connection.exec(`with recursive count(n) as (select 1 union all select n + 1 from count where n < ${rows})
+    insert into conversions select ${names.map((name) => changed[name] ?? name)} from count, (select * from conversions limit 1)`);
+  connection.pragma("wal_checkpoint(truncate)");
+  connection.close();
+}
+
+type Opened = Subject & { database: Database };
+
+async function open(dataDir: string, finished: number, queued: number): Promise<Opened> {
+  mkdirSync(dataDir);
+  const store = openSqliteStore({
+    dataDir,
+    migrations: embeddedPath("migrations/sqlite"),
+    serving: true,
+    log: console,
+  });
+  const subject = await seed(store);
+  if (queued > 0) await enqueue(store, Array.from({ length: queued }, subject.order));
+  if (finished > 0) addHistory(dataDir, finished);
+  return { ...subject, database: sqliteDatabase(openConnection(join(dataDir, DATABASE_FILE))) };
+}
+
+const STEPS = ["Enqueue", "Claim", "Poll"] as const;
+
+/** One job's trip, which leaves the queue as long as it was. */
+async function trip({ store, order, database }: Opened): Promise<number[]> {
+  const next = order();
+  let job: Conversion | undefined;
+  const enqueued = await milliseconds(() => enqueue(store, [next]));
+  const claimed = await milliseconds(async () => {
+    job = await claim(database, "image", Date.now());
+  });
+  const polled = await milliseconds(() => store.conversions.get(next.id));
+  if (!job || !(await store.jobs.fail(job, { code: "timeout", message: "" }, Date.now())))
+    throw new Error("Nothing was claimed.");
+  return [enqueued, claimed, polled];
+}
+
+export const queueScaling: Bench = async (_, at) => {
+  const subjects = [await open(at("full"), 1_000_000, 10_000), await open(at("empty"), 0, 0)];
+  const times: number[][][] = [[], []];
+  for (let round = 0; round < 1000; round++) {
+    for (const [index, subject] of subjects.entries()) times[index]?.push(await trip(subject));
+  }
+  for (const { store, database } of subjects) await Promise.all([store.close(), database.close()]);
+  return STEPS.map((step, column) => {
+    const [full = 0, empty = 0] = times.map(
+      (rows) =>
+        quantile(
+          rows.map((row) => row[column] ?? 0),
+          0.5,
+        ) * 1000,
+    );
+    const work = `${step} with 1,000,000 finished and 10,000 queued; with none`;
+    return {
+      work,
+      ours: `${full.toFixed()} µs`,
+      baseline: `${empty.toFixed()} µs`,
+      ratio: full / empty,
+      goal: { most: 1.5 },
+    };
+  });
+};

@@ -1,0 +1,29 @@
+// npm run bench [-- NAME...] prints the table of docs/performance.md.
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { join } from "node:path";
+import sharp from "sharp";
+import { type Bench, CONVERSION_BENCHES } from "./conversions";
+import { formatRow } from "./measure";
+import { queueScaling } from "./queue";
+import { SERVER_BENCHES } from "./server";
+import { startService } from "./service";
+
+const BENCHES: Record<string, Bench> = { ...CONVERSION_BENCHES, ...SERVER_BENCHES, queue: queueScaling };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
+
+sharp.cache(false);
+console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}\n`);
+console.log("| Work; baseline | convertd | Baseline | Ratio | Goal |\n| --- | --- | --- | --- | --- |");
+for (const name of names) {
+  const bench = BENCHES[name];
+  if (!bench) throw new Error(`There is no benchmark ${name}. Choose from ${Object.keys(BENCHES).join(", ")}.`);
+  // Not in the temporary folder, which is often memory, where a flush costs nothing.
+  const folder = mkdtempSync("/var/tmp/convertd-bench-");
+  try {
+    await using service = await startService(folder);
+    for (const row of await bench(service.client, (file) => join(folder, file))) console.log(formatRow(row));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
