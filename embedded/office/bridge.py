@@ -65,7 +65,10 @@ def perform(request):
         return getattr(target, request["get"])
     if "set" in request:
         return setattr(target, request["set"], decode(request["value"]))
-    return uno.invoke(target, request["call"], decode(request["args"]))
+    result = uno.invoke(target, request["call"], decode(request["args"]))
+    if "distinct" in request:
+        return "".join(dict.fromkeys(result))[: request["distinct"]]
+    return result
 
 
 def connect(command):
@@ -86,6 +89,7 @@ def main():
     context = connect(sys.argv[1:])
     objects[0] = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
     objects[1] = context.ServiceManager
+    objects[2] = objects[1].createInstance("com.sun.star.ucb.SimpleFileAccess")
     for line in sys.stdin:
         try:
             result = {"value": encode(perform(json.loads(line)))}

@@ -5,7 +5,7 @@ import { createDocumentConverter } from "../../src/converters/document";
 import { converterRig } from "../support/converter";
 import { DOCUMENT_SETTINGS } from "../support/document";
 import { inputPath } from "../support/folders";
-import { attempt, tool } from "../support/tools";
+import { attempt, tool, until } from "../support/tools";
 import { edited, frame, odf, partsOf, resaved, sheet, slide, written } from "./office-fixtures";
 
 // The first use of each LibreOffice waits for its start.
@@ -126,6 +126,8 @@ test("a macro that is set to run on opening does not", async () => {
 test("a job leaves nothing in its worker's folders", async () => {
   await convert(written("a.rtf", "{\\rtf1 Confidential\\par}"), "rtf");
   const folders = tool("find", dirname(scratch.create("probe")), "-maxdepth", "1", "-name", "worker*").split("\n");
+  // The worker is tidied once the result has been handed on.
+  await until(() => !attempt("find", ...folders, "-path", "*/in/document.*").out, "an empty inbox");
   expect(attempt("grep", "-rlE", "Confidential|in/document", ...folders)).toMatchObject({ code: 1, out: "" });
   expect(tool("find", ...folders, "-type", "f", "-path", "*.tmp/*", "-name", "lu*", "-size", "+0")).toBe("");
 });

@@ -38,9 +38,8 @@ async function tryLoad(
   url: string,
   settings: Record<string, unknown>,
 ): Promise<UnoObject | null> {
-  const files = await uno.call(uno.serviceManager, "createInstance", "com.sun.star.ucb.SimpleFileAccess");
   const load = properties({
-    InputStream: await uno.call(files, "openFileRead", url),
+    InputStream: await uno.call(uno.files, "openFileRead", url),
     ReadOnly: false,
     Hidden: true,
     AsTemplate: false,
@@ -116,14 +115,6 @@ async function useA4({ uno, document }: OpenDocument): Promise<void> {
   await uno.set(page, "Height", 29700);
 }
 
-/** A limit or a full disk is reported under its own code, but ends LibreOffice all the same. */
-function answers(uno: Uno): Promise<boolean> {
-  return uno.call(uno.desktop, "getComponents").then(
-    () => true,
-    () => false,
-  );
-}
-
 /** Loads a file in a warm LibreOffice, and closes it afterwards. */
 export function withDocument<Result>(
   kit: Kit,
@@ -131,25 +122,21 @@ export function withDocument<Result>(
   file: Loadable,
   work: (open: OpenDocument) => Promise<Result>,
 ): Promise<Result> {
-  return kit.office.use(task.signal, async (worker) => {
+  return kit.office.use(task.signal, async (worker, afterwards) => {
     const uno = unoOver(worker);
     await takeOffline(uno, worker);
     const url = pathToFileURL(worker.give(file.path, `document.${file.extension}`)).href;
     let open: OpenDocument | undefined;
-    let sound = true;
-    try {
-      const [document, unlocked] = await load(kit, uno, url, task, file);
-      open = { uno, document, url, kind: file.kind, worker };
-      if (unlocked) await scanUnlocked(task, file, open);
-      if (file.extension === "txt") await useA4(open);
-      return await work(open);
-    } catch (error) {
-      // The pool ends any other worker, and a call to it would only hide the first error.
-      sound = error instanceof ConvertdError && error.code !== "engine_failed" && (await answers(uno));
-      throw error;
-    } finally {
-      if (sound && open) await uno.call(open.document, "close", true);
-      if (sound) await uno.forget();
-    }
+    afterwards(async () => {
+      if (open) await uno.call(open.document, "close", true);
+      // A limit or a full disk is reported under its own code, but ends LibreOffice all the same.
+      else await uno.call(uno.desktop, "getComponents");
+      await uno.forget();
+    });
+    const [document, unlocked] = await load(kit, uno, url, task, file);
+    open = { uno, document, url, kind: file.kind, worker };
+    if (unlocked) await scanUnlocked(task, file, open);
+    if (file.extension === "txt") await useA4(open);
+    return work(open);
   });
 }

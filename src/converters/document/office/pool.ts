@@ -9,6 +9,13 @@ import type { Fonts } from "../fonts";
 /** The system's Python, which python3-uno installs into. */
 export const PYTHON = "/usr/bin/python3";
 
+/** Each document asks for the memory that the last one freed, so glibc keeps some of it at hand. */
+const KEEP_MEMORY = {
+  MALLOC_TRIM_THRESHOLD_: String(64 * 2 ** 20),
+  MALLOC_MMAP_THRESHOLD_: String(16 * 2 ** 20),
+  GLIBC_TUNABLES: "glibc.malloc.tcache_count=1000",
+};
+
 export function createOfficePool(context: ConverterContext, settings: WarmSettings, fonts: Fonts): WarmPool {
   return createWarmPool({
     name: "LibreOffice",
@@ -28,7 +35,7 @@ export function createOfficePool(context: ConverterContext, settings: WarmSettin
         command: [PYTHON, bridge, ...office],
         read: [...fonts.read],
         write: [outbox],
-        env: { HOME: home, TMPDIR: home, ...fonts.env },
+        env: { HOME: home, TMPDIR: home, ...KEEP_MEMORY, ...fonts.env },
       };
     },
   });

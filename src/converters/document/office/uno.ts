@@ -8,7 +8,10 @@ export type UnoObject = { ref: number };
 export type Uno = {
   desktop: UnoObject;
   serviceManager: UnoObject;
+  files: UnoObject;
   call<Result = UnoObject>(target: UnoObject, method: string, ...args: unknown[]): Promise<Result>;
+  /** Calls a method that returns a string of any length, and keeps only the first of each character. */
+  distinct(target: UnoObject, method: string): Promise<string>;
   get<Result = UnoObject>(target: UnoObject, name: string): Promise<Result>;
   set(target: UnoObject, name: string, value: unknown): Promise<void>;
   /** Lets go of every object that this job was given. */
@@ -16,6 +19,9 @@ export type Uno = {
 };
 
 type Answer = { value: unknown } | { exception: string; message: string };
+
+/** The bridge's answer is one line of bounded length. */
+const MAX_DISTINCT = 65_536;
 
 // How arguments that JSON has no word for are written.
 export const properties = (values: Record<string, unknown>): unknown => ({ properties: values });
@@ -43,10 +49,12 @@ export function unoOver(worker: WarmWorker): Uno {
   return {
     desktop: { ref: 0 },
     serviceManager: { ref: 1 },
+    files: { ref: 2 },
     call: (target, method, ...args) => send({ target: target.ref, call: method, args }),
+    distinct: (target, method) => send({ target: target.ref, call: method, args: [], distinct: MAX_DISTINCT }),
     get: (target, name) => send({ target: target.ref, get: name }),
     set: (target, name, value) => send({ target: target.ref, set: name, value }),
-    forget: () => send({ forget: 2 }),
+    forget: () => send({ forget: 3 }),
   };
 }
 
