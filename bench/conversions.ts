@@ -75,7 +75,7 @@ const remux: Bench = async (client, at) => {
 const pdfPages: Bench = async (client, at) => {
   const input = await makePdf(at("in.pdf"), 24);
   const times = await race(
-    3,
+    2,
     () => client.convert(input, at("ours.zip"), to("zip", "standard")),
     () => command("pdftoppm", "-png", "-r", "150", input, at("page")),
   );
@@ -128,14 +128,12 @@ const manyImages: Bench = async (client, at) => {
   const { format, options } = encoderFor("jpg", 82);
   sharp.concurrency(1);
 
-  async function ours(): Promise<void> {
-    const uploads = new PQueue({ concurrency: 8 });
+  const uploadAll = (): Promise<string[]> =>
+    new PQueue({ concurrency: 8 }).addAll(inputs.map((input) => () => client.upload(input)));
+  async function ours(files: () => Promise<string[]>): Promise<void> {
     let downloads = Promise.resolve();
     for (let bulk = 0; bulk < 10; bulk++) {
-      const ids = await client.bulk(
-        await uploads.addAll(inputs.map((input) => () => client.upload(input))),
-        to("jpg", "web"),
-      );
+      const ids = await client.bulk(await files(), to("jpg", "web"));
       downloads = downloads.then(async () => {
         for (const [index, id] of ids.entries()) {
           await Bun.write(
@@ -154,9 +152,14 @@ const manyImages: Bench = async (client, at) => {
   const loop = (): Promise<unknown> =>
     new PQueue({ concurrency: availableParallelism() }).addAll(Array.from({ length: 1000 }, (_, index) => one(index)));
 
-  const times = await race(3, ours, loop);
+  const times = await race(2, () => ours(uploadAll), loop);
   for (const index of inputs.keys()) await samePicture(at(`ours-${index}.jpg`), at(`baseline-${index}.jpg`), 0);
-  return [timedRow("1,000 640×480 images, each uploaded, in bulks of 100; a sharp loop on all cores", times, 0.7)];
+  const uploaded = await Promise.all(inputs.map(client.upload));
+  const converting = await race(2, () => ours(async () => uploaded), loop);
+  return [
+    timedRow("1,000 640×480 images, each uploaded, in bulks of 100; a sharp loop on all cores", times, 0.7),
+    timedRow("The same, from files that are already uploaded", converting),
+  ];
 };
 
 const scanning: Bench = async (client, at) => {

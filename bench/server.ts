@@ -39,16 +39,22 @@ const polls: Bench = async (client, at) => {
   ];
 };
 
-/** Polls every 2 ms until `until` settles. */
-async function statusP99(client: Client, id: string, until: Promise<unknown>): Promise<number> {
-  const times: number[] = [];
+/** Asks each in turn, 2 ms apart, until `until` settles. Returns the p99 of each. */
+async function p99s(asks: (() => Promise<unknown>)[], until: Promise<unknown>): Promise<number[]> {
+  const times = asks.map((): number[] => []);
   while (Bun.peek.status(until) === "pending") {
-    times.push(await milliseconds(() => client.call(`conversions/${id}`)));
-    await Bun.sleep(2);
+    for (const [index, ask] of asks.entries()) {
+      times[index]?.push(await milliseconds(ask));
+      await Bun.sleep(2);
+    }
   }
   await until;
-  return quantile(times, 0.99);
+  return times.map((values) => quantile(values, 0.99));
 }
+
+/** A server that does nothing shows how much of a delay is the kernel's wait for a core. */
+const BARE_SERVER =
+  'console.log(Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("ok") }).url.href)';
 
 const underLoad: Bench = async (_, at) => {
   await using clamd = await startClamd(at(""));
@@ -66,21 +72,25 @@ const underLoad: Bench = async (_, at) => {
     [await client.upload(makeDocx(at("in.docx"), true)), to("zip", "standard")],
     [await client.upload(await makeTar(at("in.tar"), 30)), to("7z", "standard")],
   ] as const;
-  const idle = await statusP99(client, id, Bun.sleep(8000));
+  await using bare = Bun.spawn([process.execPath, "-e", BARE_SERVER]);
+  const bareUrl = new TextDecoder().decode((await bare.stdout.getReader().read()).value);
+  const asks = [() => client.call(`conversions/${id}`), async () => (await fetch(bareUrl)).text()];
+  const idle = await p99s(asks, Bun.sleep(6000));
 
   const finalize = await client.stage(at("large.png"));
   for (const [file, order] of work) {
     for (let core = 0; core < availableParallelism(); core++) await client.bulk(Array(50).fill(file), order);
   }
   await Bun.sleep(2000);
-  const busy = await statusP99(client, id, finalize());
-  const row = {
-    ours: `${busy.toFixed(2)} ms`,
-    baseline: `${idle.toFixed(2)} ms`,
-    ratio: busy / idle,
-    goal: { most: 5 },
+  const busy = await p99s(asks, finalize());
+  const row = (work: string, index: number): Row => {
+    const [ours = 0, baseline = 0] = [busy[index], idle[index]];
+    return { work, ours: `${ours.toFixed(2)} ms`, baseline: `${baseline.toFixed(2)} ms`, ratio: ours / baseline };
   };
-  return [{ work: "Status p99 with every slot busy and 1,000 MB being finalized and scanned; idle", ...row }];
+  return [
+    { ...row("Status p99 with every slot busy and 1,000 MB being finalized and scanned; idle", 0), goal: { most: 5 } },
+    row("The p99 of an empty HTTP server at the same time; idle", 1),
+  ];
 };
 
 const memory: Bench = async (_, at) => {

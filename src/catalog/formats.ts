@@ -83,17 +83,18 @@ export function formatOfMime(mime: string): FormatId | undefined {
   return FORMAT_IDS.find((id) => FORMATS[id].mime === mime);
 }
 
+const BY_EXTENSION = new Map(
+  FORMAT_IDS.flatMap((id) => FORMATS[id].extensions.map((extension) => [extension, id] as const)),
+);
+
 /** The longest known extension wins, so `a.tar.gz` is not taken for a plain gz. */
 export function splitExtension(filename: string): { stem: string; format?: FormatId } {
-  let found: { stem: string; format?: FormatId } = { stem: filename };
-  for (const id of FORMAT_IDS) {
-    for (const extension of FORMATS[id].extensions) {
-      const stem = filename.slice(0, -extension.length - 1);
-      const fits = filename.slice(stem.length).toLowerCase() === `.${extension}`;
-      if (fits && stem.length < found.stem.length) found = { stem, format: id };
-    }
+  const last = filename.lastIndexOf(".");
+  for (const dot of [filename.lastIndexOf(".", last - 1), last]) {
+    const format = dot < 0 ? undefined : BY_EXTENSION.get(filename.slice(dot + 1).toLowerCase());
+    if (format) return { stem: filename.slice(0, dot), format };
   }
-  return found;
+  return { stem: filename };
 }
 
 /** The input's name, without any folders, and with the target's extension. */

@@ -102,9 +102,12 @@ export type JobStore = {
   release(attempt: Attempt, again: Release): Promise<boolean>;
 };
 
+/** Must end or release the job. After `freeSlot`, the queue may start another while this one finishes. */
+export type JobHandler = (job: Conversion, freeSlot: () => void) => Promise<void>;
+
 export type Queue = {
-  /** Runs up to `slots` of the family's jobs at a time. The handler must end or release each one. */
-  work(family: Family, slots: number, handler: (job: Conversion) => Promise<void>): Promise<void>;
+  /** Runs up to `slots` of the family's jobs at a time. */
+  work(family: Family, slots: number, handler: JobHandler): Promise<void>;
   /** Claims no more, and resolves once every handler has returned. */
   stop(): Promise<void>;
 };

@@ -23,12 +23,14 @@ export type HttpServer = {
   stop(graceSeconds: number): Promise<void>;
 };
 
+const NO_STORE = new Headers({ "cache-control": "no-store" });
+
 function presentedKey({ headers }: Request): string | undefined {
   return /^Bearer\s+(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? headers.get("x-api-key") ?? undefined;
 }
 
-function addressUsed(request: Request): string {
-  const origin = URL.parse(request.url)?.origin;
+function addressUsed({ url }: Request): string {
+  const origin = /^https?:\/\/[\w.:[\]-]+(?=\/)/.exec(url)?.[0];
   if (!origin) throw new ConvertdError("invalid_request", "The request needs a valid Host header.");
   return origin;
 }
@@ -53,7 +55,7 @@ function mountApi(
       const baseUrl = settings.publicUrl || addressUsed(request);
       const reply = await endpoint.handle({ context, caller, id, body, baseUrl, request });
       if (reply instanceof Response) return reply;
-      return Response.json(reply, { status: endpoint.status, headers: { "cache-control": "no-store" } });
+      return Response.json(reply, { status: endpoint.status, headers: NO_STORE });
     });
   }
 

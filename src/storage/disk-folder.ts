@@ -1,21 +1,25 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
-import { open, stat, unlink } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { closeSync, fsync, mkdirSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
+import { unlink } from "node:fs/promises";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { errnoOf } from "../core/errors";
+import { groupFlush } from "../core/group-flush";
 
 export type DiskFolder = {
   objects: string;
   pathOf(object: string): string;
   /** An empty file that exists while the object's upload URL may be used. It outlives a restart. */
   reservationOf(object: string): string;
+  /** Flushes the entries of `objects`. */
+  flushEntries(): Promise<void>;
   /** A new path for a file that is still being written. */
   newPartial(): string;
 };
 
 /** A key never becomes a path, so it cannot leave the root, be too long, or leave folders behind. */
 export function objectName(key: string): string {
-  return createHash("sha256").update(key).digest("hex");
+  return Bun.SHA256.hash(key, "hex");
 }
 
 export function openDiskFolder(root: string): DiskFolder {
@@ -29,6 +33,7 @@ export function openDiskFolder(root: string): DiskFolder {
     objects,
     pathOf: (object) => join(objects, object),
     reservationOf: (object) => join(objects, `${object}.reserved`),
+    flushEntries: groupFlush(() => flush(objects)),
     newPartial: () => join(partials, `${process.pid}-${randomUUID()}`),
   };
 }
@@ -53,7 +58,7 @@ async function unlessMissing<T>(call: Promise<T>): Promise<T | null> {
 }
 
 export async function sizeOf(path: string): Promise<number | null> {
-  return (await unlessMissing(stat(path)))?.size ?? null;
+  return statSync(path, { throwIfNoEntry: false })?.size ?? null;
 }
 
 /** Returns whether there was a file to remove. */
@@ -63,6 +68,11 @@ export async function removeFile(path: string): Promise<boolean> {
 
 /** Flushes a file, or a folder's entries, to the disk. */
 export async function flush(path: string): Promise<void> {
-  await using handle = await open(path);
-  await handle.sync();
+  // Opening and closing wait for no disk, and each trip to the thread pool costs more than they do.
+  const descriptor = openSync(path, "r");
+  try {
+    await promisify(fsync)(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }

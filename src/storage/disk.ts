@@ -91,7 +91,7 @@ async function freeze(folder: DiskFolder, object: string, signedSize: number): P
     return null;
   }
   try {
-    await Promise.all([flush(path), flush(folder.objects)]);
+    await Promise.all([flush(path), folder.flushEntries()]);
     return size;
   } catch (error) {
     if (errnoOf(error) === "ENOENT") return null;
@@ -143,5 +143,5 @@ async function moveIn(folder: DiskFolder, from: string, to: string): Promise<voi
       await removeFile(partial);
     }
   }
-  await Promise.all([flush(to), flush(folder.objects)]);
+  await Promise.all([flush(to), folder.flushEntries()]);
 }

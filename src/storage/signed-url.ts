@@ -1,4 +1,4 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
 import { ConvertdError } from "../core/errors";
 import { SECOND_MS } from "../core/units";
 
@@ -16,17 +16,18 @@ function signature(secret: Uint8Array, grant: Grant, expires: number): string {
     grant.filename,
     expires,
   ]);
-  return createHmac("sha256", secret).update(signed).digest("hex");
+  return new Bun.CryptoHasher("sha256", secret).update(signed).digest("hex");
+}
+
+/** Quotes and brackets too, so that the URL survives a shell or a chat window. */
+function escaped(text: string): string {
+  return encodeURIComponent(text).replace(/['()!]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 export function signUrl(secret: Uint8Array, grant: Grant, baseUrl: string, expiresInSeconds: number): string {
   const expires = Math.ceil(Date.now() / SECOND_MS + expiresInSeconds);
-  const query = new URLSearchParams({
-    type: grant.mime,
-    ...(grant.method === "PUT" ? { size: String(grant.size) } : { filename: grant.filename }),
-    expires: String(expires),
-    signature: signature(secret, grant, expires),
-  });
+  const bound = grant.method === "PUT" ? `size=${grant.size}` : `filename=${escaped(grant.filename)}`;
+  const query = `type=${escaped(grant.mime)}&${bound}&expires=${expires}&signature=${signature(secret, grant, expires)}`;
   return `${baseUrl}/storage/${grant.object}?${query}`;
 }
 

@@ -56,3 +56,8 @@ export function inserter<Table extends SQLiteTable>(
     await query(db).run(row);
   };
 }
+
+/** A limit that is written into the query. SQLite plans a query again on every run if its limit is a bound value. */
+export function fixedLimit(rows: number): number {
+  return sql.raw(`${rows}`) as unknown as number;
+}

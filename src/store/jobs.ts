@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray, sql } from "drizzle-orm";
+import { and, eq, gt, sql } from "drizzle-orm";
 import type { Conversion } from "../core/records";
 import { crashBackoffMs, MAX_ATTEMPTS } from "../core/retries";
 import type { Attempt, JobStore, Release } from "../core/store";
@@ -13,7 +13,7 @@ import { conversions, discards } from "./schema";
 /** Longer than any write to storage takes. */
 const STAGING_MS = DAY_MS;
 
-export const isRunning = inArray(conversions.status, ["scanning", "processing"]);
+export const isRunning = sql`${conversions.status} in ('scanning', 'processing')`;
 
 const isCurrent = and(eq(conversions.id, slot("id")), eq(conversions.claim, slot("claim")), isRunning);
 

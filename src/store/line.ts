@@ -1,12 +1,17 @@
-import { and, desc, eq, lte, sql } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import type { ConversionOrder } from "../core/records";
-import { type Db, prepared, slot } from "./database";
+import { type Db, fixedLimit, prepared, slot } from "./database";
 import { conversions } from "./schema";
 
 /** Written out, because a partial index is only used when its condition is not a bound value. */
 export const isQueued = sql`${conversions.status} = 'queued'`;
 
-export const isReady = and(isQueued, eq(conversions.family, slot("family")), lte(conversions.runAt, slot("now")));
+/** The `+ 0` keeps the planner off the index on run_at, after which it would have to sort the whole queue. */
+export const isReady = and(
+  isQueued,
+  eq(conversions.family, slot("family")),
+  sql`${conversions.runAt} + 0 <= ${slot("now")}`,
+);
 
 const firstTurn = prepared((db) =>
   db
@@ -14,7 +19,7 @@ const firstTurn = prepared((db) =>
     .from(conversions)
     .where(and(isReady, eq(conversions.priority, slot("priority"))))
     .orderBy(conversions.turn)
-    .limit(1),
+    .limit(fixedLimit(1)),
 );
 
 const lastTurnOfAccount = prepared((db) =>
@@ -23,7 +28,7 @@ const lastTurnOfAccount = prepared((db) =>
     .from(conversions)
     .where(and(isQueued, eq(conversions.accountId, slot("accountId")), eq(conversions.family, slot("family"))))
     .orderBy(desc(conversions.turn))
-    .limit(1),
+    .limit(fixedLimit(1)),
 );
 
 /**

@@ -1,10 +1,11 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { ConvertdError } from "../core/errors";
 import { MB } from "../core/units";
 import { ENGINE_ENV, findProgram, SYSTEM_FOLDERS } from "./platform";
 import { type Child, type ProcessSpec, startProcess } from "./process";
 
 const TMP_MB = 512;
+const NICE = 15;
 
 export type Launch = {
   /** The program is a name to look up, or a path that `read` or the system's folders cover. */
@@ -62,10 +63,19 @@ function ifInstalled(name: string, ...args: string[]): string[] {
   return program ? [program, ...args] : [];
 }
 
+/** Where the kernel groups processes by session, nice only ranks a process within its own group. */
+function lowerSession(pid: number): void {
+  try {
+    writeFileSync(`/proc/${pid}/autogroup`, `${NICE}`);
+  } catch {
+    // The kernel has no such groups, or limits how often this is done.
+  }
+}
+
 function createSandbox(weakness: string | null, wrap: (launch: Launch) => string[]): Sandbox {
   const prlimit = ifInstalled("prlimit", "--core=0");
   // Engines yield the processor to the server, and the kernel ends them first when memory runs out.
-  const humble = [...ifInstalled("nice", "-n", "10"), ...ifInstalled("choom", "-n", "800", "--")];
+  const humble = [...ifInstalled("nice", "-n", `${NICE}`), ...ifInstalled("choom", "-n", "800", "--")];
   return {
     weakness,
     start(launch, { memoryMb, fileSizeMb }) {
@@ -75,19 +85,22 @@ function createSandbox(weakness: string | null, wrap: (launch: Launch) => string
       const onSystem = SYSTEM_FOLDERS.some((folder) => contains(folder, program));
       const read = onSystem ? launch.read : [...(launch.read ?? []), program];
       const limit = prlimit.length > 0 ? [...prlimit, `--fsize=${fileSizeMb * MB}`, "--"] : [];
-      return startProcess({
+      const child = startProcess({
         command: [...limit, ...humble, ...wrap({ ...launch, read }), program, ...args],
         env: { ...ENGINE_ENV, ...launch.env },
         cwd: launch.cwd,
         stdin: launch.stdin,
         memoryMb,
       });
+      lowerSession(child.pid);
+      return child;
     },
   };
 }
 
 function bubblewrap(program: string, hidden: readonly string[]): Sandbox {
-  const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
+  // No --new-session: startProcess has already left the terminal behind, and a second session would lose its priority.
+  const isolation = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"];
   const devices = ["--proc", "/proc", "--dev", "/dev", "--size", `${TMP_MB * MB}`, "--tmpfs", "/tmp"];
   const fixed = [program, ...isolation, ...devices, ...systemMounts()];
   return createSandbox(null, (launch) => [

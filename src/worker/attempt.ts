@@ -4,9 +4,10 @@ import { resolveOptions } from "../catalog/options";
 import { ROUTES } from "../catalog/routes";
 import { ConvertdError } from "../core/errors";
 import type { Conversion, OptionValues } from "../core/records";
-import { removeTree } from "../system/scratch";
+import { MB } from "../core/units";
 import type { Lane, WorkerContext } from "./context";
 import { convert } from "./convert";
+import type { JobFolders } from "./job-folders";
 import { storeOutput } from "./output";
 import { throttleProgress } from "./progress";
 import { ensureScanned, scanFile } from "./scanning";
@@ -25,20 +26,24 @@ function readOrder(
   return { source, target: route.target, options: resolveOptions(route, preset, { ...job.options, ...secrets }) };
 }
 
+/** What the workers lend one attempt. */
+export type Means = {
+  controller: AbortController;
+  folders: JobFolders;
+  /** Called when the engine is done, and only storing is left. */
+  freeSlot(): void;
+};
+
 /** Fetches, scans, converts and stores. False if the conversion was cancelled or claimed again meanwhile. */
-export async function attempt(
-  context: WorkerContext,
-  lane: Lane,
-  job: Conversion,
-  controller: AbortController,
-): Promise<boolean> {
+export async function attempt(context: WorkerContext, lane: Lane, job: Conversion, means: Means): Promise<boolean> {
+  const { controller, folders } = means;
   const { signal } = controller;
   const { store, storage, scratch, log } = context;
   const { source, target, options } = readOrder(context, job);
   const file = await store.files.get(job.inputFileId);
   if (!file) return false;
 
-  const folder = scratch.create("job");
+  const folder = folders.take();
   const progress = throttleProgress((percent) => {
     store.jobs.report(job, "processing", percent).then(
       (isCurrent) => isCurrent || controller.abort(),
@@ -47,16 +52,30 @@ export async function attempt(
     );
   });
   try {
-    const input = join(folder, `input.${source}`);
+    const input = join(folder.path, `input.${source}`);
     await storage.fetch(file.storageKey, input, signal);
     await ensureScanned(context, job, file, input, signal);
     const { inputName, preset, preserveMetadata } = job;
     const scan = async (path: string): Promise<void> => void (await scanFile(context, path, signal));
-    const work = { folder, input, inputName, source, target, preset, options, preserveMetadata, signal, scan };
+    const work = {
+      workDir: folder.workDir,
+      input,
+      inputName,
+      source,
+      target,
+      preset,
+      options,
+      preserveMetadata,
+      signal,
+      scan,
+    };
     const converted = await convert(lane, { ...work, progress: progress.update }, scratch.root);
+    means.freeSlot();
     return await storeOutput(context, job, target, converted, signal);
   } finally {
     progress.stop();
-    await removeTree(folder).catch((error) => log.warn({ err: error, job: job.id }, "Could not remove a job's folder"));
+    await folders
+      .giveBack(folder, file.sizeBytes < 8 * MB)
+      .catch((error) => log.warn({ err: error, job: job.id }, "Could not remove a job's folder"));
   }
 }

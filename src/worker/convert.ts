@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Task } from "../catalog/task";
 import { asConvertdError, ConvertdError } from "../core/errors";
@@ -10,7 +9,7 @@ import type { Lane } from "./context";
 const MAX_WARNINGS = 20;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-export type Work = Omit<Task, "output" | "workDir" | "warn" | "extendTimeout"> & { folder: string };
+export type Work = Omit<Task, "output" | "warn" | "extendTimeout">;
 
 export type Converted = { output: string; sizeBytes: number; warnings: Warning[] };
 
@@ -43,8 +42,8 @@ function presentable(message: string, scratchRoot: string): string {
 }
 
 /** Runs the lane's converter within its time limit. Throws the signal's reason, or a ConvertdError fit to show. */
-export async function convert(lane: Lane, { folder, ...work }: Work, scratchRoot: string): Promise<Converted> {
-  const workDir = join(folder, "work");
+export async function convert(lane: Lane, work: Work, scratchRoot: string): Promise<Converted> {
+  const { workDir } = work;
   const output = join(workDir, `output.${work.target}`);
   const warnings: Warning[] = [];
   function warn(code: string, text: string): void {
@@ -56,15 +55,14 @@ export async function convert(lane: Lane, { folder, ...work }: Work, scratchRoot
   const deadline = startDeadline(lane);
   const signal = AbortSignal.any([work.signal, deadline.signal]);
   try {
-    mkdirSync(workDir);
-    await lane.converter.convert({ ...work, output, workDir, signal, warn, extendTimeout: deadline.extend });
+    await lane.converter.convert({ ...work, output, signal, warn, extendTimeout: deadline.extend });
     return { output, sizeBytes: producedSize(output), warnings };
   } catch (error) {
     signal.throwIfAborted();
     const known = asConvertdError(error);
     if (!known)
       throw new ConvertdError("engine_failed", "The converter failed. The server's log says why.", { cause: error });
-    if (known.code === "storage_unavailable" && !isNearlyFull(folder)) {
+    if (known.code === "storage_unavailable" && !isNearlyFull(workDir)) {
       throw new ConvertdError("limit_exceeded", "The engine ran out of temporary space.");
     }
     throw new ConvertdError(known.code, presentable(known.message, scratchRoot), known.details);

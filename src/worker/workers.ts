@@ -3,6 +3,7 @@ import type { Conversion } from "../core/records";
 import { SECOND_MS } from "../core/units";
 import { attempt } from "./attempt";
 import type { Lane, WorkerContext } from "./context";
+import { jobFolders } from "./job-folders";
 import { settle } from "./settle";
 
 /** Keeps a long queue from spinning through an outage. */
@@ -15,6 +16,7 @@ export type Workers = {
 
 export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promise<Workers> {
   const { store, log } = context;
+  const folders = jobFolders(context.scratch);
   const running = new Map<AbortController, string>();
   let [stopping, interrupted] = [false, false];
 
@@ -31,11 +33,11 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promi
     }
   }
 
-  async function handle(lane: Lane, job: Conversion): Promise<void> {
+  async function handle(lane: Lane, job: Conversion, freeSlot: () => void): Promise<void> {
     const controller = new AbortController();
     running.set(controller, job.id);
     try {
-      if (await attempt(context, lane, job, controller)) {
+      if (await attempt(context, lane, job, { controller, folders, freeSlot })) {
         const duration_ms = Date.now() - (job.startedAt ?? 0);
         log.info({ job: job.id, source: job.sourceMime, target: job.target, duration_ms }, "Conversion completed");
       }
@@ -59,7 +61,7 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promi
     for (const [controller, jobId] of running) if (jobId === id) controller.abort();
   });
   const queue = await store.openQueue();
-  for (const lane of lanes) await queue.work(lane.family, lane.slots, (job) => handle(lane, job));
+  for (const lane of lanes) await queue.work(lane.family, lane.slots, (job, freeSlot) => handle(lane, job, freeSlot));
 
   return {
     async stop(graceSeconds) {
@@ -71,6 +73,7 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promi
       await queue.stop();
       clearTimeout(timer);
       stopListening();
+      await folders.close();
     },
   };
 }

@@ -1,12 +1,16 @@
 import { join } from "node:path";
 import type { ImageSource, ImageTarget } from "../../catalog/routes/image";
 import type { Converter } from "../../catalog/task";
+import { MB } from "../../core/units";
 import { ownProgram } from "../../system/platform";
 import { createWarmPool } from "../../system/warm-pool";
 import type { ConverterContext, WarmSettings } from "../context";
 import { type ImageEvent, type ImageRequest, imageOptions } from "./job";
 
 export type ImageSettings = WarmSettings & { max_megapixels: number };
+
+/** Up to 32 MB is kept between jobs, instead of being returned and faulted in again page by page. */
+const KEEP_FREED_MEMORY = { MALLOC_MMAP_THRESHOLD_: `${32 * MB}`, MALLOC_TRIM_THRESHOLD_: `${32 * MB}` };
 
 export function createImageConverter(context: ConverterContext, settings: ImageSettings): Converter {
   const { command, read } = ownProgram();
@@ -21,7 +25,7 @@ export function createImageConverter(context: ConverterContext, settings: ImageS
       read,
       // Unpacked libraries, the font cache and libvips's spill files then go when the worker does.
       // Without the arena limit, glibc keeps what each of libvips's threads has freed.
-      env: { HOME: home, TMPDIR: home, MALLOC_ARENA_MAX: "2" },
+      env: { HOME: home, TMPDIR: home, MALLOC_ARENA_MAX: "2", ...KEEP_FREED_MEMORY },
     }),
   });
 

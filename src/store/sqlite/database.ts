@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { type FileHandle, open } from "node:fs/promises";
+import { groupFlush } from "../../core/group-flush";
 import type { Database, Topic, Transaction } from "../database";
 import { asOutage, type Connection, openConnection, queriesOn } from "./connection";
 
@@ -9,31 +10,29 @@ import { asOutage, type Connection, openConnection, queriesOn } from "./connecti
  */
 function logFlusher(path: string): { flush(): Promise<void>; close(): Promise<void> } {
   let file: FileHandle | undefined;
-  let running: Promise<unknown> = Promise.resolve();
-  let waiting: Promise<void> | undefined;
-  return {
-    flush() {
-      waiting ??= running.then(async () => {
-        waiting = undefined;
-        file ??= await open(`${path}-wal`, "r");
-        await file.datasync();
-      });
-      running = waiting.catch(() => undefined);
-      return waiting;
-    },
-    async close() {
-      await running;
-      await file?.close();
-    },
-  };
+  const flush = groupFlush(async () => {
+    file ??= await open(`${path}-wal`, "r");
+    await file.datasync();
+  });
+  return { flush, close: async () => void (file && (await flush().finally(() => file?.close()))) };
 }
 
-export function sqliteDatabase(writer: Connection): Database {
+export type SqliteDatabase = Database & {
+  /** Rises with each commit of this process. */
+  ownCommits(): number;
+  /** Rises with each commit of any process, an admin command's too. */
+  allCommits(): number;
+};
+
+export function sqliteDatabase(writer: Connection): SqliteDatabase {
   const reader = openConnection(writer.name);
   const db = queriesOn(writer);
   const flusher = logFlusher(writer.name);
   const events = new EventEmitter().setMaxListeners(0);
   const [begin, commit] = [writer.prepare("begin immediate"), writer.prepare("commit")];
+  const dataVersion = writer.prepare("pragma data_version").pluck();
+  let foreignCommits: number | undefined;
+  let commits = 0;
   let previous: Promise<unknown> = Promise.resolve();
 
   async function transact<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
@@ -43,6 +42,7 @@ export function sqliteDatabase(writer: Connection): Database {
       begin.run();
       result = await work({ db, notify: (topic, payload) => void notices.push([topic, payload]) });
       commit.run();
+      commits++;
     } catch (error) {
       if (writer.inTransaction) writer.exec("rollback");
       throw asOutage(error);
@@ -60,6 +60,17 @@ export function sqliteDatabase(writer: Connection): Database {
   return {
     reader: queriesOn(reader),
     writeLightly,
+    ownCommits: () => commits,
+    allCommits() {
+      // Every request in one turn of the event loop had arrived before the turn began, so one look serves them all.
+      if (foreignCommits === undefined) {
+        foreignCommits = dataVersion.get() as number;
+        setImmediate(() => {
+          foreignCommits = undefined;
+        });
+      }
+      return commits + foreignCommits;
+    },
 
     async write(work) {
       const result = await writeLightly(work);

@@ -9,6 +9,7 @@ import { type Connection, openConnection } from "./connection";
 import { sqliteDatabase } from "./database";
 import { lockDataDirectory } from "./lock";
 import { openSqliteQueue } from "./queue";
+import { remembered } from "./recent";
 
 export const DATABASE_FILE = "convertd.db";
 
@@ -58,8 +59,12 @@ export function openSqliteStore(settings: SqliteSettings): Store {
   }
 
   const database = sqliteDatabase(connection);
+  const records = recordStores(database);
   return {
-    ...recordStores(database),
+    ...records,
+    keys: { ...records.keys, withHash: remembered(records.keys.withHash, database.allCommits) },
+    // Only the server changes a conversion.
+    conversions: { ...records.conversions, get: remembered(records.conversions.get, database.ownCommits) },
     requestRates: memoryRates(),
     openQueue: () => openSqliteQueue(database, settings.log),
     async close() {

@@ -3,9 +3,9 @@ import PQueue from "p-queue";
 import type { Family } from "../../core/families";
 import type { Log } from "../../core/log";
 import type { Conversion } from "../../core/records";
-import type { Queue } from "../../core/store";
+import type { JobHandler, Queue } from "../../core/store";
 import { MINUTE_MS, SECOND_MS } from "../../core/units";
-import { type Database, prepared, slot } from "../database";
+import { type Database, fixedLimit, prepared, slot } from "../database";
 import { isRunning, settleCrashed } from "../jobs";
 import { isQueued, isReady } from "../line";
 import { conversions, discards } from "../schema";
@@ -16,7 +16,7 @@ const claimNext = prepared((db) => {
     .from(conversions)
     .where(isReady)
     .orderBy(conversions.priority, conversions.turn, conversions.id)
-    .limit(1);
+    .limit(fixedLimit(1));
   return db
     .update(conversions)
     .set({
@@ -35,7 +35,7 @@ const soonest = prepared((db) =>
     .from(conversions)
     .where(and(isQueued, eq(conversions.family, slot("family"))))
     .orderBy(conversions.runAt)
-    .limit(1),
+    .limit(fixedLimit(1)),
 );
 
 export function claim(database: Database, family: Family, now: number): Promise<Conversion | undefined> {
@@ -61,18 +61,26 @@ function recover(database: Database): Promise<void> {
 
 type Lane = { stop(): Promise<void> };
 
-function startLane(
-  database: Database,
-  log: Log,
-  family: Family,
-  slots: number,
-  handler: (job: Conversion) => Promise<void>,
-): Lane {
+function startLane(database: Database, log: Log, family: Family, slots: number, handler: JobHandler): Lane {
   const running = new PQueue({ concurrency: slots });
+  const handlers = new Set<Promise<void>>();
   let stopped = false;
   let timer: Timer | undefined;
   let filling: Promise<void> = Promise.resolve();
   let awake = false;
+
+  /** As many jobs may be storing their results as there are slots. Past that, slow storage holds the slots. */
+  function holdSlot(job: Conversion): Promise<void> {
+    return new Promise((free) => {
+      const handled = handler(job, () => handlers.size <= 2 * slots && free())
+        .catch((error) => log.error({ err: error, job: job.id }, "A job's handler failed"))
+        .finally(() => {
+          handlers.delete(handled);
+          free();
+        });
+      handlers.add(handled);
+    });
+  }
 
   /** Returns how long to sleep, or nothing when only an enqueue or a freed slot can bring work. */
   async function fillSlots(): Promise<number | undefined> {
@@ -81,10 +89,7 @@ function startLane(
       if (!first) return undefined;
       const job = await claim(database, family, Date.now());
       if (!job) return Math.min(MINUTE_MS, first.runAt - Date.now());
-      running
-        .add(() => handler(job))
-        .catch((error) => log.error({ err: error, job: job.id }, "A job's handler failed"))
-        .finally(() => setImmediate(wake));
+      void running.add(() => holdSlot(job)).then(() => setImmediate(wake));
     }
     return undefined;
   }
@@ -112,7 +117,7 @@ function startLane(
       stopListening();
       await filling;
       clearTimeout(timer);
-      await running.onIdle();
+      await Promise.all(handlers);
     },
   };
 }
