@@ -50,8 +50,8 @@ function readFile(file: string | null): ReturnType<typeof readConfigText> {
 function resolveGiven({ setting, raw, inFile, folder }: Given): ReturnType<typeof checkValue> {
   const checked = checkValue(setting.schema, raw);
   if ("fault" in checked) return checked;
-  const isFolder = setting.key.endsWith("_dir") && (checked.value !== "" || setting.key === "data_dir");
-  if (isFolder) return { value: absolute(String(checked.value), folder) };
+  const isPath = setting.schema.path && (checked.value !== "" || setting.key === "data_dir");
+  if (isPath) return { value: absolute(String(checked.value), folder) };
   if (!inFile) return checked;
   // The path is not shown, as it may be the secret itself under the wrong key.
   const read = readSmallText(absolute(String(checked.value), folder));

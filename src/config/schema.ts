@@ -27,6 +27,11 @@ function text(fallback: string, description: string, shape?: Shape): TString {
   return Type.String({ default: fallback, description, shape });
 }
 
+/** A path, which is taken relative to the config file. */
+function path(fallback: string, description: string): TString {
+  return Type.String({ default: fallback, description, path: true });
+}
+
 function secret(description: string): TString {
   return Type.String({ default: "", description, secret: true });
 }
@@ -55,6 +60,7 @@ function tier(limits: TierLimits) {
     max_file_mb: whole(limits.max_file_mb, 1, MOST_FILE_MB, "The largest upload."),
     bulk_max: whole(limits.bulk_max, 0, 10_000, "Items in one bulk request; 0 allows no bulk requests."),
     daily_conversions: whole(limits.daily_conversions, 0, MOST, "Conversions per account and UTC day; 0 is unlimited."),
+    max_stored_mb: whole(limits.max_stored_mb, 0, MOST, "All of one account's uploads and results; 0 is unlimited."),
     retention_hours: positive(limits.retention_hours, MOST_DAYS * 24, "How long uploads and results are kept."),
   });
 }
@@ -71,7 +77,7 @@ function workers<More extends TProperties>(seconds: number, memoryMb: number, ou
 
 /** Validation, the environment variables, config.example.toml and the table in the docs all come from this. */
 export const CONFIG_SCHEMA = Type.Object({
-  data_dir: text(
+  data_dir: path(
     "./data",
     "Holds the database and stored files. Relative to the config file; for the one in /etc the default is /var/lib/convertd.",
   ),
@@ -83,6 +89,8 @@ export const CONFIG_SCHEMA = Type.Object({
     listen: text("127.0.0.1:8080", "Where to listen. 0.0.0.0 is every interface; port 0 picks a free one.", "listen"),
     public_url: text("", "The address that clients use behind a reverse proxy. Unset: that of each request.", "url"),
     shutdown_seconds: whole(20, 0, MOST_SECONDS, "How long running conversions may take to finish on a stop."),
+    tls_certificate: path("", "A PEM certificate chain. With tls_key, the service speaks HTTPS only."),
+    tls_key: path("", "The certificate's PEM private key."),
   }),
   storage: Type.Object({
     driver: choice(["disk", "s3"], "Where files are kept: in the data directory, or in an S3 bucket."),
@@ -108,12 +116,13 @@ export const CONFIG_SCHEMA = Type.Object({
     requests_per_minute: whole(60, 0, MOST, "For each key without a rate of its own; 0 is unlimited."),
     conversions_per_minute: whole(5, 0, MOST, "For each key without a rate of its own; 0 is unlimited."),
     queue_length: whole(100_000, 1, MOST, "Conversions that may wait; more are refused with queue_full."),
+    open_uploads: whole(1000, 1, MOST, "Uploads that one account may have presigned and not finalized."),
     record_days: whole(90, 1, MOST_DAYS, "How long the record of a conversion is kept."),
   }),
   tiers: Type.Object({
-    free: tier({ api_access: false, max_file_mb: 10, bulk_max: 0, daily_conversions: 5, retention_hours: 24 }),
-    pro: tier({ api_access: true, max_file_mb: 500, bulk_max: 20, daily_conversions: 0, retention_hours: 168 }),
-    max: tier({ api_access: true, max_file_mb: 2047, bulk_max: 100, daily_conversions: 0, retention_hours: 168 }),
+    free: tier({ api_access: false, max_file_mb: 10, bulk_max: 0, daily_conversions: 5, max_stored_mb: 1024, retention_hours: 24 }),
+    pro: tier({ api_access: true, max_file_mb: 500, bulk_max: 20, daily_conversions: 0, max_stored_mb: 102_400, retention_hours: 168 }),
+    max: tier({ api_access: true, max_file_mb: 2047, bulk_max: 100, daily_conversions: 0, max_stored_mb: 1_048_576, retention_hours: 168 }),
   }),
   workers: Type.Object({
     image: workers(120, 4096, 4096, {
@@ -124,7 +133,7 @@ export const CONFIG_SCHEMA = Type.Object({
     audio: workers(300, 1024, 8192, {}),
     video: workers(600, 4096, 16_384, {}),
     document: workers(300, 4096, 4096, {
-      font_dir: text("", "A folder of fonts to use beside the system's. Relative to the config file."),
+      font_dir: path("", "A folder of fonts to use beside the system's. Relative to the config file."),
       max_megapixels: positive(268, MOST, "The largest picture of one page."),
       jobs_per_worker: whole(200, 1, MOST, "Conversions after which a warm LibreOffice is replaced."),
       idle_seconds: positive(600, MOST_SECONDS, "How long a warm LibreOffice waits for work before it exits."),
@@ -136,6 +145,11 @@ export const CONFIG_SCHEMA = Type.Object({
   }),
   log: Type.Object({
     level: choice(["info", "debug", "warn", "error"], "The least severe level that is logged."),
+    format: choice(["auto", "json", "text"], "auto is text on a terminal, and JSON lines elsewhere."),
+  }),
+  metrics: Type.Object({
+    token: secret("Serves /metrics to a scraper that sends this as its bearer token."),
+    public: flag(false, "Serves /metrics to anyone. With neither this nor a token, there is no /metrics."),
   }),
 });
 

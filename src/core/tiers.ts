@@ -1,12 +1,13 @@
 export const TIERS = ["free", "pro", "max"] as const;
 export type Tier = (typeof TIERS)[number];
 
-/** What the operator allows a tier. A count of 0 conversions a day means no limit. */
+/** What the operator allows a tier. For `daily_conversions` and `max_stored_mb`, 0 means no limit. */
 export type TierLimits = {
   api_access: boolean;
   max_file_mb: number;
   bulk_max: number;
   daily_conversions: number;
+  max_stored_mb: number;
   retention_hours: number;
 };
 
