@@ -35,7 +35,7 @@ export async function seed(store: Store): Promise<Subject> {
 }
 
 export async function enqueue(store: Store, orders: ConversionOrder[]): Promise<void> {
-  const unlimited = { rate: { bucketId: "", perMinute: 0 }, dailyLimit: 0, queueLimit: 1e9 };
+  const unlimited = { rate: { bucketId: "", perMinute: 0 }, dailyLimit: 0, storedBytesLimit: 0, queueLimit: 1e9 };
   const refusal = await store.conversions.admit({
     accountId: orders[0]?.accountId ?? "",
     orders,

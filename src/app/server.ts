@@ -3,6 +3,7 @@ import { version } from "../../package.json";
 import { createCatalog } from "../catalog/catalog";
 import { type Config, parseListen } from "../config/schema";
 import type { Log } from "../core/log";
+import { NO_METRICS } from "../core/metrics";
 import { repeat } from "../core/repeat";
 import { SECOND_MS } from "../core/units";
 import { createVault } from "../core/vault";
@@ -17,6 +18,8 @@ import { startWorkers } from "../worker/workers";
 import { openScanner, openStorage } from "./adapters";
 import { instanceSecret, openStore } from "./data-directory";
 import { openEngines } from "./engines";
+import { measuredScanner } from "./measured-scanner";
+import { readTls } from "./tls";
 
 const SWEEP_PAUSE_MS = 10 * SECOND_MS;
 
@@ -28,33 +31,46 @@ export async function startServer(
   log: Log,
   beforeListening: (context: Context) => Promise<void>,
 ): Promise<Server> {
+  const tls = readTls(config.server);
   await using parts = new AsyncDisposableStack();
   const store = parts.adopt(openStore(config, log, true), (store) => store.close());
   const secret = instanceSecret(config);
   const storage = await openStorage(config, secret);
-  const scanner = await openScanner(config, store, log);
+  const isScraped = config.metrics.token !== "" || config.metrics.public;
+  const metrics = isScraped ? (await import("./metrics")).createMetrics(store) : NO_METRICS;
+  const scanner = measuredScanner(await openScanner(config, store, log), metrics);
   const vault = createVault(secret);
 
-  const sandbox = await openSandbox(config.sandbox, [config.data_dir, ...(file ? [file] : [])]);
+  const sandbox = await openSandbox(
+    config.sandbox,
+    [config.data_dir, file ?? "", config.server.tls_key].filter(Boolean),
+  );
   if (sandbox.weakness) log.warn({}, `Engines run WITHOUT a sandbox, because ${sandbox.weakness}`);
   const scratch = await openScratch(join(config.data_dir, "scratch"));
   const engines = parts.adopt(await openEngines(config, sandbox, scratch), (engines) => engines.close());
 
   const catalog = createCatalog(engines.installed);
-  const context = { store, storage, scanner, detectType, catalog, vault, policy: config, log };
+  const context = { store, storage, scanner, detectType, catalog, vault, policy: config, log, metrics };
   await storage.check().catch((error) => log.warn({ err: error }, "Storage does not answer yet"));
   await scanner.signatures().catch((error) => log.warn({ err: error }, "The scanner does not answer yet"));
   await beforeListening(context);
 
   const { listen, public_url: publicUrl, shutdown_seconds: grace } = config.server;
-  const http = startHttp(context, { ...parseListen(listen), publicUrl, docsFolder: embeddedPath("docs"), version });
+  const http = startHttp(context, {
+    ...parseListen(listen),
+    publicUrl,
+    tls,
+    metrics: config.metrics,
+    docsFolder: embeddedPath("docs"),
+    version,
+  });
   let deadline = 0;
   const secondsLeft = (): number => Math.max(0, deadline - Date.now()) / SECOND_MS;
   parts.defer(() => http.stop(secondsLeft()));
   const sweepFailed = (error: unknown): void => log.warn({ err: error }, "The sweep failed, and will run again");
   parts.defer(repeat(SWEEP_PAUSE_MS, (signal) => sweep(context, Date.now(), signal), sweepFailed));
   const workers = await startWorkers(
-    { store, storage, scanner, vault, scratch, tiers: config.tiers, log },
+    { store, storage, scanner, vault, scratch, tiers: config.tiers, log, metrics },
     engines.lanes,
   );
   parts.defer(() => workers.stop(secondsLeft()));

@@ -1,10 +1,6 @@
-/** Users' text cannot move the cursor or start a new line. */
-export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-}
+import { printable } from "../core/spelling";
+
+export { printable };
 
 export function printTable(header: string[], rows: string[][]): void {
   const lines = [header, ...rows].map((cells) => cells.map(printable));

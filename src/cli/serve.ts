@@ -44,7 +44,12 @@ export async function serve(configPath: string | undefined): Promise<void> {
 
   function deliverKey(key: string): void {
     if (process.stdout.isTTY) {
-      console.log(welcome(key, config.server.public_url || `http://${config.server.listen}`));
+      console.log(
+        welcome(
+          key,
+          config.server.public_url || `${config.server.tls_key ? "https" : "http"}://${config.server.listen}`,
+        ),
+      );
       return;
     }
     const path = join(config.data_dir, "initial-key");

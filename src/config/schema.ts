@@ -120,9 +120,30 @@ export const CONFIG_SCHEMA = Type.Object({
     record_days: whole(90, 1, MOST_DAYS, "How long the record of a conversion is kept."),
   }),
   tiers: Type.Object({
-    free: tier({ api_access: false, max_file_mb: 10, bulk_max: 0, daily_conversions: 5, max_stored_mb: 1024, retention_hours: 24 }),
-    pro: tier({ api_access: true, max_file_mb: 500, bulk_max: 20, daily_conversions: 0, max_stored_mb: 102_400, retention_hours: 168 }),
-    max: tier({ api_access: true, max_file_mb: 2047, bulk_max: 100, daily_conversions: 0, max_stored_mb: 1_048_576, retention_hours: 168 }),
+    free: tier({
+      api_access: false,
+      max_file_mb: 10,
+      bulk_max: 0,
+      daily_conversions: 5,
+      max_stored_mb: 1024,
+      retention_hours: 24,
+    }),
+    pro: tier({
+      api_access: true,
+      max_file_mb: 500,
+      bulk_max: 20,
+      daily_conversions: 0,
+      max_stored_mb: 102_400,
+      retention_hours: 168,
+    }),
+    max: tier({
+      api_access: true,
+      max_file_mb: 2047,
+      bulk_max: 100,
+      daily_conversions: 0,
+      max_stored_mb: 1_048_576,
+      retention_hours: 168,
+    }),
   }),
   workers: Type.Object({
     image: workers(120, 4096, 4096, {

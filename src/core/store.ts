@@ -41,8 +41,12 @@ export type RateStore = {
 /** An object that belongs to no file and is to be removed from storage. */
 export type Discard = { storageKey: string; uploadToken: string | null };
 
+export type Usage = { openUploads: number; storedBytes: number };
+
 export type UploadStore = {
-  reserve(reservation: Reservation): Promise<void>;
+  /** Returns the limit that is in the way, if one is. A `storedBytes` of 0 is unlimited. */
+  reserve(reservation: Reservation, limits?: Usage): Promise<keyof Usage | undefined>;
+  setToken(id: string, uploadToken: string): Promise<void>;
   get(id: string): Promise<Reservation | undefined>;
   keepUntil(id: string, expiresAt: number): Promise<void>;
   /** Turns the reservation into the file. Returns the file that stands, or nothing if the upload has been dropped. */
@@ -62,8 +66,9 @@ export type Admission = {
   accountId: string;
   orders: ConversionOrder[];
   rate: Rate;
-  /** 0 is unlimited. */
+  /** 0 is unlimited, here and for the bytes. */
   dailyLimit: number;
+  storedBytesLimit: number;
   queueLimit: number;
   now: number;
 };
@@ -71,14 +76,18 @@ export type Admission = {
 export type Refusal =
   | { reason: "input_gone"; index: number }
   | { reason: "rate"; retryAfterSeconds: number }
-  | { reason: "daily" | "queue_full" };
+  | { reason: "daily" | "queue_full" | "stored_bytes" };
 
 export type ConversionWithOutput = { conversion: Conversion; output: StoredFile | null };
+
+export type FamilyLoad = { family: Family; queued: number; running: number; oldestQueuedAt: number | null };
 
 export type ConversionStore = {
   /** Charges the limits and queues every order, or does neither. */
   admit(admission: Admission): Promise<Refusal | undefined>;
   get(id: string): Promise<ConversionWithOutput | undefined>;
+  /** For each family that has unfinished conversions. */
+  load(): Promise<FamilyLoad[]>;
   /** Calls back whenever a conversion ends. Returns how to stop listening. */
   onEnded(listener: (id: string) => void): () => void;
 };

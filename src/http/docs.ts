@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import type { Elysia } from "elysia";
 import styles from "swagger-ui-dist/swagger-ui.css" with { type: "file" };
 import bundle from "swagger-ui-dist/swagger-ui-bundle.js" with { type: "file" };
+import type { Router } from "./router";
 
 const POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 
 /** Swagger UI, from files inside the executable. Its addresses are relative, so it works under a path prefix. */
-export function mountDocs(app: Elysia, folder: string): void {
+export function mountDocs(router: Router, folder: string): void {
   const files: Record<string, [path: string, type: string]> = {
     "/docs": [join(folder, "index.html"), "text/html"],
     "/docs/start.js": [join(folder, "start.js"), "text/javascript"],
@@ -15,6 +15,6 @@ export function mountDocs(app: Elysia, folder: string): void {
   };
   for (const [route, [path, type]] of Object.entries(files)) {
     const headers = { "content-type": `${type}; charset=utf-8`, "content-security-policy": POLICY };
-    app.get(route, () => new Response(Bun.file(path), { headers }), { detail: { hide: true } });
+    router.add("GET", route, () => new Response(Bun.file(path), { headers }));
   }
 }

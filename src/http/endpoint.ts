@@ -12,6 +12,8 @@ export type Call<Body> = {
   /** The service's root address as this client sees it. */
   baseUrl: string;
   request: Request;
+  /** Goes into the request's log line. */
+  note: Record<string, unknown>;
 };
 
 /** One declaration gives an endpoint its route, its checks and its part of the OpenAPI document. */

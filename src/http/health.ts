@@ -1,6 +1,6 @@
-import type { Elysia } from "elysia";
 import { SECOND_MS } from "../core/units";
 import type { Context } from "../service/context";
+import type { Router } from "./router";
 
 type Checks = Record<string, "ok" | "unavailable">;
 
@@ -12,23 +12,18 @@ async function runChecks({ store, storage, scanner }: Context): Promise<Checks> 
   );
 }
 
-export function mountHealth(app: Elysia, context: Context, leaving: AbortSignal): void {
+export function mountHealth(router: Router, context: Context, leaving: AbortSignal): void {
   // Anyone may ask, so callers share one round of checks, and learn nothing but each one's name.
   let round: Promise<Checks> | undefined;
-  const hidden = { detail: { hide: true } };
-  app.get("/healthz", () => Response.json({ status: "ok" }), hidden);
-  app.get(
-    "/readyz",
-    async () => {
-      round ??= runChecks(context).finally(() => {
-        setTimeout(() => {
-          round = undefined;
-        }, SECOND_MS / 10);
-      });
-      const checks = await round;
-      const ready = !leaving.aborted && Object.values(checks).every((result) => result === "ok");
-      return Response.json({ status: ready ? "ready" : "not_ready", checks }, { status: ready ? 200 : 503 });
-    },
-    hidden,
-  );
+  router.add("GET", "/healthz", () => Response.json({ status: "ok" }));
+  router.add("GET", "/readyz", async () => {
+    round ??= runChecks(context).finally(() => {
+      setTimeout(() => {
+        round = undefined;
+      }, SECOND_MS / 10);
+    });
+    const checks = await round;
+    const ready = !leaving.aborted && Object.values(checks).every((result) => result === "ok");
+    return Response.json({ status: ready ? "ready" : "not_ready", checks }, { status: ready ? 200 : 503 });
+  });
 }

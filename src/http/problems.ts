@@ -1,5 +1,4 @@
 import { asConvertdError, ConvertdError, ERROR_STATUS } from "../core/errors";
-import type { Log } from "../core/log";
 import { SECOND_MS } from "../core/units";
 
 function headersFor({ code, details }: ConvertdError): Record<string, string> {
@@ -16,13 +15,12 @@ function headersFor({ code, details }: ConvertdError): Record<string, string> {
   };
 }
 
-/** The one place where an error becomes an answer. What we did not foresee is logged, and not shown. */
-export function errorResponse(thrown: unknown, log: Log): Response {
+/** The one place where an error becomes an answer. What we did not foresee is not shown. */
+export function errorResponse(thrown: unknown): Response {
   const error =
     asConvertdError(thrown) ??
     new ConvertdError("internal_error", "The server failed. Its log says why.", { cause: thrown });
   const { code, message, details } = error;
   const status = ERROR_STATUS[code];
-  if (status >= 500) log[status === 500 ? "error" : "warn"]({ code, err: error.cause }, message);
   return Response.json({ error: { code, message, field: details.field } }, { status, headers: headersFor(error) });
 }

@@ -52,7 +52,7 @@ export async function metered<Result>(
   try {
     return await answer();
   } catch (error) {
-    if (hasCode(error, "conversion_rate_limited", "daily_limit_reached")) {
+    if (hasCode(error, "conversion_rate_limited", "daily_limit_reached", "too_many_uploads")) {
       await store.requestRates.take(requestRate, -1, Date.now());
     }
     throw error;

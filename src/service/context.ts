@@ -1,6 +1,7 @@
 import type { Catalog } from "../catalog/catalog";
 import type { DetectType, Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
+import type { Metrics } from "../core/metrics";
 import type { Rate } from "../core/rates";
 import type { Account, Scope } from "../core/records";
 import type { Storage } from "../core/storage";
@@ -11,7 +12,13 @@ import type { Vault } from "../core/vault";
 /** The operator's rules. */
 export type Policy = {
   tiers: Record<Tier, TierLimits>;
-  limits: { requests_per_minute: number; conversions_per_minute: number; queue_length: number; record_days: number };
+  limits: {
+    requests_per_minute: number;
+    conversions_per_minute: number;
+    queue_length: number;
+    open_uploads: number;
+    record_days: number;
+  };
 };
 
 /** Enough for managing accounts and keys. */
@@ -24,6 +31,7 @@ export type Context = AdminContext & {
   catalog: Catalog;
   vault: Vault;
   log: Log;
+  metrics: Metrics;
 };
 
 /** Who is asking, however they proved it. */

@@ -4,9 +4,9 @@ import { newId, parseId } from "../core/ids";
 import type { ConversionOrder, StoredFile } from "../core/records";
 import type { ConversionWithOutput, Refusal } from "../core/store";
 import { isPaid, queuePriority } from "../core/tiers";
-import { DAY_MS, SECOND_MS } from "../core/units";
+import { DAY_MS, MB, SECOND_MS } from "../core/units";
 import type { Caller, Context } from "./context";
-import { isLive, noSuchFile, ownFile } from "./files";
+import { isLive, noSuchFile, ownFile, storageLimitReached } from "./files";
 
 export type ConversionItem = {
   inputFileId: string;
@@ -64,6 +64,8 @@ function explain({ policy }: Context, caller: Caller, refusal: Refusal, isBulk: 
       const message = `The ${tier} tier allows ${limit} conversions a day. The count starts again at 00:00 UTC.`;
       return new ConvertdError("daily_limit_reached", message, { retryAfterSeconds, limit });
     }
+    case "stored_bytes":
+      return storageLimitReached(policy, caller);
     case "queue_full": {
       const message = `The queue has no room: it holds up to ${policy.limits.queue_length} conversions (limits.queue_length). Nothing was queued; try again later.`;
       return new ConvertdError("queue_full", message, { retryAfterSeconds: 30 });
@@ -78,6 +80,7 @@ async function admit(context: Context, caller: Caller, orders: ConversionOrder[]
     orders,
     rate: caller.conversionRate,
     dailyLimit: policy.tiers[caller.account.tier].daily_conversions,
+    storedBytesLimit: policy.tiers[caller.account.tier].max_stored_mb * MB,
     queueLimit: policy.limits.queue_length,
     now: Date.now(),
   });

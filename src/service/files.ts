@@ -2,13 +2,18 @@ import { removeDiscarded } from "../core/discarding";
 import { ConvertdError } from "../core/errors";
 import { parseId } from "../core/ids";
 import type { StoredFile } from "../core/records";
-import type { Caller, Context } from "./context";
+import type { Caller, Context, Policy } from "./context";
 
 export const DOWNLOAD_URL_SECONDS = 300;
 
 export function noSuchFile(field?: string): ConvertdError {
   const message = "There is no such file. It may not be finalized yet, or it has been deleted or has expired.";
   return new ConvertdError("not_found", message, { field });
+}
+
+export function storageLimitReached({ tiers }: Policy, { account }: Caller): ConvertdError {
+  const message = `The ${account.tier} tier stores up to ${tiers[account.tier].max_stored_mb} MB of uploads and results. Delete files, or wait for them to expire.`;
+  return new ConvertdError("storage_limit_reached", message);
 }
 
 /** A file past its time is gone for its owner, even while a conversion still holds its bytes. */

@@ -7,7 +7,7 @@ import { storageKeyFor } from "../core/storage-key";
 import { DAY_MS, HOUR_MS, MB, SECOND_MS } from "../core/units";
 import { auditEntry } from "./accounts";
 import type { Caller, Context } from "./context";
-import { isLive } from "./files";
+import { isLive, storageLimitReached } from "./files";
 
 export const UPLOAD_URL_SECONDS = 900;
 
@@ -34,28 +34,41 @@ export async function reserveUpload(
   requireAllowedSize(context, caller, size, "size");
   const [id, accountId, now] = [newId(), caller.account.id, Date.now()];
   const key = storageKeyFor(accountId, id, filename, now);
-  const { url, token } = await context.storage.beginUpload({
-    key,
-    size,
-    mime,
-    baseUrl,
-    expiresInSeconds: UPLOAD_URL_SECONDS,
-  });
+  const { store, storage, policy } = context;
   const reservation = {
     id,
     accountId,
     storageKey: key,
-    uploadToken: token,
+    uploadToken: "",
     sizeBytes: size,
     expiresAt: now + ABANDONED_AFTER_MS,
   };
+  const limit = policy.limits.open_uploads;
+
+  // The record comes first, so that a crash leaves nothing in storage that the sweep does not know of.
+  const obstacle = await store.uploads.reserve(reservation, {
+    openUploads: limit,
+    storedBytes: policy.tiers[caller.account.tier].max_stored_mb * MB,
+  });
+  if (obstacle === "storedBytes") throw storageLimitReached(policy, caller);
+  if (obstacle) {
+    const message = `This account has ${limit} uploads that are not finalized. Finalize them, or wait for them to expire.`;
+    throw new ConvertdError("too_many_uploads", message, { limit, retryAfterSeconds: 60 });
+  }
   try {
-    await context.store.uploads.reserve(reservation);
+    const { url, token } = await storage.beginUpload({
+      key,
+      size,
+      mime,
+      baseUrl,
+      expiresInSeconds: UPLOAD_URL_SECONDS,
+    });
+    await store.uploads.setToken(id, token);
+    return { reservation, url };
   } catch (error) {
-    await removeDiscarded(context, { storageKey: key, uploadToken: token });
+    await store.uploads.reject(id);
     throw error;
   }
-  return { reservation, url };
 }
 
 function noSuchUpload(): ConvertdError {

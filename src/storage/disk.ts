@@ -1,5 +1,5 @@
-import { constants } from "node:fs";
-import { access, copyFile, link, rename, writeFile } from "node:fs/promises";
+import { constants, linkSync, renameSync } from "node:fs";
+import { access, copyFile, rename, writeFile } from "node:fs/promises";
 import { ConvertdError, errnoOf } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import type { ByteSource, Storage } from "../core/storage";
@@ -119,7 +119,7 @@ function objectSource(path: string, size: number): ByteSource {
 
 async function linkOrCopy(from: string, to: string): Promise<void> {
   try {
-    await link(from, to);
+    linkSync(from, to);
   } catch (error) {
     if (errnoOf(error) === "EEXIST") {
       await removeFile(to);
@@ -132,7 +132,7 @@ async function linkOrCopy(from: string, to: string): Promise<void> {
 
 async function moveIn(folder: DiskFolder, from: string, to: string): Promise<void> {
   try {
-    await rename(from, to);
+    renameSync(from, to);
   } catch (error) {
     if (errnoOf(error) !== "EXDEV") throw error;
     const partial = folder.newPartial();

@@ -1,13 +1,14 @@
-import { eq } from "drizzle-orm";
+import { eq, isNull, sql } from "drizzle-orm";
 import type { ConversionOrder } from "../core/records";
 import type { Admission, ConversionStore, Refusal } from "../core/store";
 import { DAY_MS } from "../core/units";
 import { addTo, readCounter, UNFINISHED } from "./counters";
 import { type Database, type Db, inserter, prepared, slot, type Transaction } from "./database";
 import { findFile } from "./files";
-import { nextTurn } from "./line";
+import { isQueued, nextTurn } from "./line";
 import { takeStoredTokens } from "./rates";
 import { conversions, dailyCounts, files } from "./schema";
+import { usageOf } from "./usage";
 
 const insertConversion = inserter(conversions);
 
@@ -40,6 +41,8 @@ async function charge(db: Db, admission: Admission): Promise<Refusal | undefined
   for (const [index, order] of orders.entries()) {
     if (!(await findFile(db, order.inputFileId))) return { reason: "input_gone", index };
   }
+  const { storedBytes } = await usageOf(db, accountId);
+  if (admission.storedBytesLimit > 0 && storedBytes > admission.storedBytesLimit) return { reason: "stored_bytes" };
   const day = Math.floor(now / DAY_MS);
   const counted = await dailyCountOf(db).get({ accountId });
   const today = (counted?.day === day ? counted.conversions : 0) + orders.length;
@@ -83,6 +86,19 @@ export function conversionStore(database: Database): ConversionStore {
       }),
 
     get: (id) => conversionWithOutput(database.reader).get({ id }),
+
+    load: () =>
+      database.reader
+        .select({
+          family: conversions.family,
+          queued: sql`count(*) filter (where ${isQueued})`.mapWith(Number),
+          running: sql`count(*) filter (where not ${isQueued})`.mapWith(Number),
+          oldestQueuedAt: sql<number | null>`min(${conversions.queuedAt}) filter (where ${isQueued})`,
+        })
+        .from(conversions)
+        .where(isNull(conversions.completedAt))
+        .groupBy(conversions.family)
+        .all(),
 
     onEnded: (listener) => database.listen("ended", listener),
   };

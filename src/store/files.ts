@@ -5,6 +5,7 @@ import { type Database, type Db, inserter, prepared, slot, type Transaction } fr
 import { discard } from "./discards";
 import { endConversion } from "./ending";
 import { conversions, files } from "./schema";
+import { addUsage } from "./usage";
 
 const fileWithId = prepared((db) =>
   db
@@ -34,7 +35,12 @@ const setScanned = prepared((db) =>
     .where(eq(files.id, slot("id"))),
 );
 
-export const addFile = inserter(files);
+const insertFile = inserter(files);
+
+export async function addFile(db: Db, file: StoredFile): Promise<void> {
+  await insertFile(db, file);
+  await addUsage(db, file.accountId, { storedBytes: file.sizeBytes });
+}
 
 export function findFile(db: Db, id: string): Promise<StoredFile | undefined> {
   return fileWithId(db).get({ id });
@@ -43,6 +49,7 @@ export function findFile(db: Db, id: string): Promise<StoredFile | undefined> {
 export async function dropFile(tx: Transaction, id: string, now: number): Promise<Discard | undefined> {
   const file = await deleteFile(tx.db).get({ id });
   if (!file) return undefined;
+  await addUsage(tx.db, file.accountId, { storedBytes: -file.sizeBytes });
   for (const conversion of await unfinishedFrom(tx.db).all({ id })) {
     await endConversion(tx, conversion.id, { status: "cancelled" }, now);
   }

@@ -1,10 +1,12 @@
 import { eq } from "drizzle-orm";
+import type { Reservation } from "../core/records";
 import type { Discard, UploadStore } from "../core/store";
 import { addAudit } from "./audit";
 import { type Database, type Db, inserter, prepared, slot } from "./database";
 import { discard } from "./discards";
 import { addFile, findFile } from "./files";
 import { reservations } from "./schema";
+import { addUsage, usageOf } from "./usage";
 
 const insertReservation = inserter(reservations);
 
@@ -12,14 +14,41 @@ const withId = eq(reservations.id, slot("id"));
 const reservationWithId = prepared((db) => db.select().from(reservations).where(withId));
 const deleteReservation = prepared((db) => db.delete(reservations).where(withId).returning());
 
-export async function dropReservation(db: Db, id: string): Promise<Discard | undefined> {
+const updateToken = prepared((db) =>
+  db
+    .update(reservations)
+    .set({ uploadToken: slot("uploadToken") })
+    .where(withId),
+);
+
+async function takeReservation(db: Db, id: string): Promise<Reservation | undefined> {
   const reservation = await deleteReservation(db).get({ id });
-  return reservation && discard(db, reservation.storageKey, reservation.uploadToken);
+  if (reservation) await addUsage(db, reservation.accountId, { openUploads: -1, storedBytes: -reservation.sizeBytes });
+  return reservation;
+}
+
+export async function dropReservation(db: Db, id: string): Promise<Discard | undefined> {
+  const reservation = await takeReservation(db, id);
+  return reservation && discard(db, reservation.storageKey, reservation.uploadToken || null);
 }
 
 export function uploadStore(database: Database): UploadStore {
   return {
-    reserve: (reservation) => database.writeLightly(({ db }) => insertReservation(db, reservation)),
+    reserve: (reservation, limits) =>
+      database.writeLightly(async ({ db }) => {
+        const { accountId, sizeBytes } = reservation;
+        const used = await usageOf(db, accountId);
+        if (limits && used.openUploads >= limits.openUploads) return "openUploads";
+        if (limits?.storedBytes && used.storedBytes + sizeBytes > limits.storedBytes) return "storedBytes";
+        await insertReservation(db, reservation);
+        await addUsage(db, accountId, { openUploads: 1, storedBytes: sizeBytes });
+        return undefined;
+      }),
+
+    setToken: (id, uploadToken) =>
+      database.writeLightly(async ({ db }) => {
+        await updateToken(db).run({ id, uploadToken });
+      }),
 
     get: (id) => reservationWithId(database.reader).get({ id }),
 
@@ -30,7 +59,7 @@ export function uploadStore(database: Database): UploadStore {
 
     accept: (file) =>
       database.write(async ({ db }) => {
-        if (!(await deleteReservation(db).get({ id: file.id }))) return findFile(db, file.id);
+        if (!(await takeReservation(db, file.id))) return findFile(db, file.id);
         await addFile(db, file);
         return file;
       }),

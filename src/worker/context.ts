@@ -2,6 +2,7 @@ import type { Converter } from "../catalog/task";
 import type { Family } from "../core/families";
 import type { Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
+import type { Metrics } from "../core/metrics";
 import type { Storage } from "../core/storage";
 import type { Store } from "../core/store";
 import type { Tier, TierLimits } from "../core/tiers";
@@ -19,4 +20,5 @@ export type WorkerContext = {
   scratch: Scratch;
   tiers: Record<Tier, TierLimits>;
   log: Log;
+  metrics: Metrics;
 };

@@ -1,14 +1,16 @@
+import { readFileSync } from "node:fs";
 import { FORMATS, type FormatId, outputName } from "../catalog/formats";
 import { removeDiscarded } from "../core/discarding";
 import { fileSource } from "../core/file-source";
 import { newId } from "../core/ids";
 import type { Conversion } from "../core/records";
 import { storageKeyFor } from "../core/storage-key";
-import { HOUR_MS } from "../core/units";
+import { HOUR_MS, MB } from "../core/units";
 import type { WorkerContext } from "./context";
 import type { Converted } from "./convert";
 
 async function sha256Of(path: string, size: number): Promise<string> {
+  if (size < MB / 2) return Bun.SHA256.hash(readFileSync(path), "hex");
   const hasher = new Bun.CryptoHasher("sha256");
   for await (const chunk of fileSource(path, size).stream()) hasher.update(chunk);
   return hasher.digest("hex");

@@ -58,5 +58,6 @@ export async function settle(context: WorkerContext, job: Conversion, thrown: un
     else await store.jobs.fail(job, outcome.fail, Date.now());
     log.info(fields, "Conversion failed");
   }
+  context.metrics.attemptEnded(job.family, "release" in outcome ? "retried" : outcome.fail.code, 0);
   return outcome;
 }

@@ -39,6 +39,7 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promi
     try {
       if (await attempt(context, lane, job, { controller, folders, freeSlot })) {
         const duration_ms = Date.now() - (job.startedAt ?? 0);
+        context.metrics.attemptEnded(job.family, "completed", duration_ms / SECOND_MS);
         log.info({ job: job.id, source: job.sourceMime, target: job.target, duration_ms }, "Conversion completed");
       }
     } catch (error) {

@@ -92,7 +92,7 @@ describe("errors", () => {
     ['[sever]\nlisten = "a:1"', "sever is not a section. Did you mean server?"],
     ["[s3]", "Did you mean storage.s3?"],
     ["[tiers.platinum]", "The sections here are free, pro, max."],
-    ["[log]\ncolourful = true", "The keys here are level."],
+    ["[log]\ncolourful = true", "The keys here are level, format."],
     ["[[server]]", "server is a section."],
     ["[__proto__]\nsandbox = 1", "__proto__ is not a section."],
     ["sandbox = false", "sandbox must be one of auto, required, off, not false."],

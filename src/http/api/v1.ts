@@ -25,6 +25,7 @@ const ORDER_ERRORS: ErrorCode[] = [
   "conversion_rate_limited",
   "daily_limit_reached",
   "queue_full",
+  "storage_limit_reached",
 ];
 
 function itemOf(body: Static<typeof schemas.ConversionRequest>): ConversionItem {
@@ -58,7 +59,7 @@ export const V1: Endpoint[] = [
     body: schemas.PresignRequest,
     status: 200,
     reply: schemas.Reservation,
-    errors: ["file_too_large"],
+    errors: ["file_too_large", "too_many_uploads", "storage_limit_reached"],
     async handle({ context, caller, body, baseUrl }) {
       const { reservation, url } = await reserveUpload(context, caller, { ...body, baseUrl });
       return {
@@ -119,8 +120,9 @@ export const V1: Endpoint[] = [
     status: 202,
     reply: schemas.CreatedConversion,
     errors: ORDER_ERRORS,
-    async handle({ context, caller, body }) {
+    async handle({ context, caller, body, note }) {
       const { order, accepted } = await createConversion(context, caller, itemOf(body));
+      note.job = order.id;
       return {
         id: order.id,
         status: "queued" as const,
@@ -142,8 +144,9 @@ export const V1: Endpoint[] = [
     status: 202,
     reply: schemas.CreatedBulk,
     errors: ["bulk_too_large", ...ORDER_ERRORS],
-    async handle({ context, caller, body }) {
+    async handle({ context, caller, body, note }) {
       const { bulkId, orders } = await createBulk(context, caller, body.items.map(itemOf));
+      note.jobs = orders.map((order) => order.id);
       const items = orders.map((order) => ({
         conversion_id: order.id,
         input_file_id: order.inputFileId,
