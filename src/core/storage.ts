@@ -40,4 +40,6 @@ export type Storage = {
   check(): Promise<void>;
   /** Answers the signed URLs under `/storage/`, for a driver that has no server of its own. */
   serve?(request: Request): Promise<Response>;
+  /** Stops a store that was started for this driver. Call it last. */
+  close?(): Promise<void>;
 };
