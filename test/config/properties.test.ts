@@ -9,7 +9,7 @@ const runs = { seed: 1, numRuns: 150 };
 const settings = listSettings();
 const S3 = { ENDPOINT: "http://localhost", BUCKET: "b", ACCESS_KEY: "a", SECRET_KEY: "s" };
 
-function validValue({ key, schema }) {
+function validValue({ schema }) {
   if (schema.anyOf) return fc.constantFrom(...schema.anyOf.map((literal) => literal.const));
   if (schema.type === "boolean") return fc.boolean();
   if (schema.type === "integer") return fc.integer({ min: schema.minimum, max: schema.maximum });
@@ -18,7 +18,7 @@ function validValue({ key, schema }) {
     return fc
       .integer({ min: 1000, max: 65_535 })
       .map((port) => `${schema.shape === "url" ? "http://" : ""}localhost:${port}`);
-  return key === "data_dir" ? fc.stringMatching(/^\/\w{1,9}$/) : fc.stringMatching(/^[!-~é]{1,20}$/);
+  return schema.path ? fc.stringMatching(/^\/\w{1,9}$/) : fc.stringMatching(/^[!-~é]{1,20}$/);
 }
 
 test("every key can be set in the file, and overridden by its variable", () => {
