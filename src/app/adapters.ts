@@ -10,11 +10,13 @@ import { createDiskStorage } from "../storage/disk";
 
 const CLAMD_ANSWERED = "clamd_has_answered";
 
-export async function openStorage(config: Config, instanceSecret: string): Promise<Storage> {
+/** Only the server passes its log, which makes it the owner of a bundled MinIO. Every caller must `close` the result. */
+export async function openStorage(config: Config, instanceSecret: string, serverLog?: Log): Promise<Storage> {
   if (config.storage.driver === "disk") {
     return createDiskStorage({ root: join(config.data_dir, "storage"), secret: deriveKey(instanceSecret, "urls") });
   }
   // The AWS SDK is large, and a server on disk storage never loads it.
+  if (config.storage.driver === "minio") return (await import("./minio")).openMinio(config, instanceSecret, serverLog);
   const { createS3Storage } = await import("../storage/s3");
   return createS3Storage(config.storage.s3);
 }

@@ -93,7 +93,10 @@ export const CONFIG_SCHEMA = Type.Object({
     tls_key: path("", "The certificate's PEM private key."),
   }),
   storage: Type.Object({
-    driver: choice(["disk", "s3"], "Where files are kept: in the data directory, or in an S3 bucket."),
+    driver: choice(
+      ["disk", "s3", "minio"],
+      "Where files are kept: in the data directory, in an S3 bucket, or in a MinIO that convertd starts and supervises.",
+    ),
     s3: Type.Object({
       endpoint: text("", "The S3 service, as convertd reaches it.", "url"),
       bucket: text("", "Created if it is missing. May be shared: convertd deletes only its own objects."),
@@ -102,6 +105,11 @@ export const CONFIG_SCHEMA = Type.Object({
       region: text("us-east-1", "The region that requests are signed for."),
       public_endpoint: text("", "The S3 service, as clients reach it, for presigned URLs. Unset: endpoint.", "url"),
       path_style: flag(true, "Put the bucket in the URL's path instead of its host name."),
+    }),
+    minio: Type.Object({
+      binary: path("", "The MinIO executable. Unset: minio beside convertd, then on PATH."),
+      listen: text("", "Where MinIO listens. Unset: a free port on 127.0.0.1, kept across restarts.", "listen"),
+      public_endpoint: text("", "MinIO as clients reach it, for presigned URLs. Unset: where it listens.", "url"),
     }),
   }),
   antivirus: Type.Object({

@@ -6,6 +6,7 @@ import { freePort, until } from "./tools";
 const bundled = join(import.meta.dir, "../../.tools/minio/bin/minio");
 const binary = process.env.MINIO_BIN || Bun.which("minio") || (existsSync(bundled) ? bundled : null);
 
+export const MINIO_BINARY = binary;
 export const hasMinio = binary !== null;
 
 if (!hasMinio) {
