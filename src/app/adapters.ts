@@ -8,7 +8,7 @@ import { deriveKey } from "../core/vault";
 import { createScanner } from "../inspect/clamd";
 import { createDiskStorage } from "../storage/disk";
 
-const CLAMD_ANSWERED = "clamd_has_answered";
+export const CLAMD_ANSWERED = "clamd_has_answered";
 
 /** Only the server passes its log, which makes it the owner of a bundled MinIO. Every caller must `close` the result. */
 export async function openStorage(config: Config, instanceSecret: string, serverLog?: Log): Promise<Storage> {
