@@ -26,7 +26,8 @@ export function abnormalExit(name: string, exit: Exit, { limits }: Launcher): Co
     const message = `The result is larger than ${limits.fileSizeMb} MB, the server's max_output_mb limit.`;
     return new ConvertdError("limit_exceeded", message);
   }
-  if (exit.code !== 0 && exit.stderr.includes("No space left on device")) {
+  // ffmpeg exits with 0 when it is only its last write that fails.
+  if ((exit.code === 0 ? /: No space left on device$/m : /No space left on device/).test(exit.stderr)) {
     return new ConvertdError("storage_unavailable", "The server's disk is full.");
   }
   const killed = exit.code > 128 && exit.code < 160;

@@ -42,8 +42,18 @@ export function producedSize(path: string): number {
   return stats.size;
 }
 
+function freeBytes(folder: string): number {
+  const { blocks, bavail, bsize } = statfsSync(folder);
+  // Some network and FUSE file systems state no size.
+  return blocks === 0 ? Number.POSITIVE_INFINITY : bavail * bsize;
+}
+
 /** Tells a full disk from an engine that has filled the sandbox's own small /tmp. */
 export function isNearlyFull(folder: string): boolean {
-  const { bavail, bsize } = statfsSync(folder);
-  return bavail * bsize < 4096 * MB;
+  return freeBytes(folder) < 4096 * MB;
+}
+
+/** Some engines ignore a failed write and others blame the input, so on a full disk neither outcome is believed. */
+export function requireRoom(folder: string): void {
+  if (freeBytes(folder) < MB) throw new ConvertdError("storage_unavailable", "The server's disk is full.");
 }

@@ -3,7 +3,7 @@ import type { Task } from "../catalog/task";
 import { asConvertdError, ConvertdError } from "../core/errors";
 import type { Warning } from "../core/records";
 import { SECOND_MS } from "../core/units";
-import { isNearlyFull, producedSize } from "../system/scratch";
+import { isNearlyFull, producedSize, requireRoom } from "../system/scratch";
 import type { Lane } from "./context";
 
 const MAX_WARNINGS = 20;
@@ -52,13 +52,16 @@ export async function convert(lane: Lane, work: Work, scratchRoot: string): Prom
     if (isNew && warnings.length < MAX_WARNINGS) warnings.push({ code, message });
   }
 
+  requireRoom(workDir);
   const deadline = startDeadline(lane);
   const signal = AbortSignal.any([work.signal, deadline.signal]);
   try {
     await lane.converter.convert({ ...work, output, signal, warn, extendTimeout: deadline.extend });
+    requireRoom(workDir);
     return { output, sizeBytes: producedSize(output), warnings };
   } catch (error) {
     signal.throwIfAborted();
+    requireRoom(workDir);
     const known = asConvertdError(error);
     if (!known)
       throw new ConvertdError("engine_failed", "The converter failed. The server's log says why.", { cause: error });
