@@ -1,0 +1,85 @@
+import { expect } from "bun:test";
+import { readdirSync } from "node:fs";
+import { until } from "../support/tools";
+import { dataPath, diskObjects, readRecords, strayProcesses } from "./holdings";
+import { referenceFor, SEED } from "./load";
+
+const sha256 = (bytes) => bytes && Bun.SHA256.hash(bytes, "hex");
+
+async function endOf(user, id) {
+  const ended = async () => {
+    const { status, json } = await user.get(`/v1/conversions/${id}`);
+    return status === 200 ? json.completed_at && json : { status: `answered with ${status}` };
+  };
+  return until(ended, `conversion ${id}, which is stuck`);
+}
+
+async function faultOf(job, { kind, fileId }, ledger) {
+  if (job.status === "failed") return job.error_code && job.error_message ? null : "failed with no reason";
+  if (job.status === "cancelled") return ledger.files.get(fileId).mayBeDeleted ? null : "was cancelled by nobody";
+  if (job.status !== "completed") return job.status;
+  if (!job.output) return "has no output";
+  const checksum = sha256(await (await fetch(job.output.download_url)).bytes());
+  if (checksum !== job.output.sha256) return "differs from its recorded checksum";
+  return checksum === (await referenceFor(kind)) ? null : `differs from an undisturbed ${kind.target}`;
+}
+
+async function lostFiles(ledger, records, storage) {
+  const keys = new Map(records.files.map(({ id, storage_key }) => [id, storage_key]));
+  const lost = [];
+  for (const [id, { kind, acknowledged, mayBeDeleted, deleted }] of ledger.files) {
+    if (!keys.has(id)) {
+      if (acknowledged && !mayBeDeleted) lost.push(`file ${id} has no record`);
+    } else if (deleted) lost.push(`file ${id} is back after its deletion`);
+    else if (sha256(await storage.read(keys.get(id))) !== sha256(kind.file.bytes)) lost.push(`file ${id} is damaged`);
+  }
+  return lost;
+}
+
+/** An object with a reservation or a removal note is no orphan: the sweep knows of it. */
+async function findOrphans(service, ledger, storage) {
+  const { files, reservations, discards } = readRecords(service);
+  const names = (...rows) => new Set(rows.flat().map((row) => storage.nameOf(row.storage_key)));
+  const [owned, pending] = [names(files), names(reservations, discards)];
+  const objects = new Set(await storage.objects());
+  return [
+    ...[...objects.difference(owned).difference(pending)].map((name) => `object ${name}`),
+    ...[...owned.difference(objects)].map((name) => `record without its object ${name}`),
+    ...(await storage.uploads(ledger.keys)).filter((name) => !pending.has(name)).map((name) => `upload ${name}`),
+    ...readdirSync(dataPath(service, "scratch")).filter((name) => name.startsWith("job")),
+    ...strayProcesses(service),
+  ];
+}
+
+/** Waits for the queue to drain, checks every promise that the ledger holds, and returns the conversions by status. */
+export async function audit(service, ledger, storage = diskObjects(service)) {
+  const jobs = { completed: [], failed: [], cancelled: [] };
+  const lost = [];
+  for (const [id, entry] of ledger.jobs) {
+    const job = await endOf(ledger.user, id);
+    const fault = await faultOf(job, entry, ledger);
+    if (fault) lost.push(`conversion ${id} ${fault}`);
+    else jobs[job.status].push(job);
+  }
+  // A conversion whose acknowledgement never arrived must end too.
+  await until(() => readRecords(service).unfinished.length === 0, "the queue to drain");
+  const records = readRecords(service);
+  lost.push(...(await lostFiles(ledger, records, storage)));
+
+  // Clearing up follows a job's end, so it is given a moment.
+  let orphans = await findOrphans(service, ledger, storage);
+  for (let tries = 0; orphans.length > 0 && tries < 50; tries++) {
+    await Bun.sleep(100);
+    orphans = await findOrphans(service, ledger, storage);
+  }
+  const serverErrors = ledger.refusals.filter(({ status }) => status >= 500 && status !== 503);
+  expect({ lost, orphans, serverErrors, integrity: records.integrity }, `FAULT_SEED=${SEED}`).toEqual({
+    lost: [],
+    orphans: [],
+    serverErrors: [],
+    integrity: "ok",
+  });
+  return { ...jobs, lost, orphans };
+}
+
+export const reasons = (jobs) => jobs.map((job) => `${job.target_format} ${job.error_code}: ${job.error_message}`);

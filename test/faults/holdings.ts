@@ -1,0 +1,83 @@
+import { Database } from "bun:sqlite";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ListMultipartUploadsCommand, paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
+import { tempDir } from "../support/folders";
+import { descendants } from "../support/service";
+
+/** The data directory as the server sees it, which differs when it has a mount namespace of its own. */
+export const dataPath = (service, ...names) => join(`/proc/${service.pid()}/root`, service.dataDir, ...names);
+
+/** Reads a copy, because SQLite resolves the link that leads into the server's namespace. */
+export function readRecords(service) {
+  const folder = tempDir("records");
+  for (const name of ["convertd.db-wal", "convertd.db"]) {
+    writeFileSync(join(folder, name), readFileSync(dataPath(service, name)));
+  }
+  using db = new Database(join(folder, "convertd.db"));
+  const all = (sql) => db.query(sql).all();
+  return {
+    integrity: all("pragma integrity_check")[0].integrity_check,
+    files: all("select id, storage_key, size_bytes from files"),
+    reservations: all("select storage_key from reservations"),
+    discards: all("select storage_key from discards"),
+    unfinished: all("select id from conversions where completed_at is null"),
+  };
+}
+
+export function diskObjects(service) {
+  const nameOf = (key) => Bun.SHA256.hash(key, "hex");
+  const list = (folder) => readdirSync(dataPath(service, "storage", folder));
+  return {
+    nameOf,
+    objects: async () => list("objects").filter((name) => !name.endsWith(".reserved")),
+    uploads: async () => [
+      ...list("objects").flatMap((name) => name.match(/^.*(?=\.reserved$)/) ?? []),
+      ...list("partial"),
+    ],
+    async read(key) {
+      const path = dataPath(service, "storage/objects", nameOf(key));
+      return existsSync(path) ? readFileSync(path) : null;
+    },
+  };
+}
+
+export function bucketObjects({ endpoint, region, bucket, access_key: accessKeyId, secret_key: secretAccessKey }) {
+  const credentials = { accessKeyId, secretAccessKey };
+  const client = new S3Client({ endpoint, region, credentials, forcePathStyle: true });
+  const reader = new Bun.S3Client({ endpoint, region, bucket, ...credentials });
+  return {
+    nameOf: (key) => key,
+    async objects() {
+      const pages = await Array.fromAsync(paginateListObjectsV2({ client }, { Bucket: bucket }));
+      return pages.flatMap((page) => page.Contents ?? []).map(({ Key }) => Key);
+    },
+    /** MinIO lists the uploads from before its restart only when asked for their exact key. */
+    async uploads(keys) {
+      const list = (Prefix) => client.send(new ListMultipartUploadsCommand({ Bucket: bucket, Prefix }));
+      const pages = await Promise.all([undefined, ...keys].map(list));
+      return pages.flatMap((page) => page.Uploads ?? []).map(({ Key }) => Key);
+    },
+    read: (key) =>
+      reader
+        .file(key)
+        .bytes()
+        .catch(() => null),
+  };
+}
+
+/** Engines of this data directory that are working on a job, or that the running server did not start. */
+export function strayProcesses(service) {
+  const own = new Set(descendants(service.pid()).map(({ pid }) => pid));
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) => {
+      try {
+        const command = readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
+        const mark = join(service.dataDir, own.has(Number(pid)) ? "scratch/job" : "scratch");
+        return command.includes(mark) ? [`process ${pid}: ${command.slice(-200)}`] : [];
+      } catch {
+        return [];
+      }
+    });
+}

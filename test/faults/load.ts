@@ -1,0 +1,115 @@
+import { fileAt, order } from "../support/client";
+import { inputPath } from "../support/folders";
+import { sharedService } from "../support/service";
+
+export const SEED = Number(process.env.FAULT_SEED ?? 1);
+
+/** The seed fixes what the clients ask for and when faults strike. How the processes interleave is up to the kernel. */
+export function seeded(stream) {
+  let draws = 0;
+  return (below) => Bun.hash.xxHash32(`${SEED} ${stream} ${draws++}`) % below;
+}
+
+const kind = (name, target, preset) => ({ file: fileAt(inputPath(name)), target, more: { preset: { id: preset } } });
+
+/** One of each family, whose result is the same bytes every time. */
+export const KINDS = {
+  image: kind("texture.png", "webp", "web"),
+  audio: kind("phone.wav", "flac", "standard"),
+  video: kind("upright.mp4", "mp4", "web"),
+  archive: kind("tree.tar.gz", "zip", "standard"),
+  document: kind("report.pdf", "txt", "standard"),
+};
+
+export const orderOf = (file, { target, more }) => order(file, target, more);
+
+const references = new Map();
+
+/** The checksum of what a server that meets no fault makes of it. */
+export function referenceFor(kind) {
+  async function convert() {
+    const user = (await sharedService()).admin();
+    const job = await user.convert(orderOf(await user.upload(kind.file), kind));
+    await user.save(job);
+    return job.output.sha256;
+  }
+  if (!references.has(kind)) references.set(kind, convert());
+  return references.get(kind);
+}
+
+/** A client that notes what the server acknowledges. A step gives undefined when it is refused or gets no reply. */
+export function recorder(user) {
+  const ledger = { user, keys: [], files: new Map(), jobs: new Map(), refusals: [], unanswered: 0 };
+
+  async function ask(step, request) {
+    const reply = await request.catch(() => void ledger.unanswered++);
+    if (!reply) return undefined;
+    if (reply.status < 300) return reply;
+    const body = reply instanceof Response ? await reply.json().catch(() => undefined) : reply.json;
+    ledger.refusals.push({ step, status: reply.status, ...body?.error });
+    return undefined;
+  }
+
+  return Object.assign(ledger, {
+    async presign(kind) {
+      const reservation = (await ask("presign", user.presign(kind.file)))?.json;
+      if (reservation) ledger.keys.push(reservation.storage_key);
+      return reservation;
+    },
+    put: (reservation, kind) => ask("put", user.put(reservation, kind.file)),
+    async finalize(reservation, kind) {
+      const file = (await ask("finalize", user.finalize(reservation, kind.file)))?.json;
+      if (file) ledger.files.set(file.id, { kind, ...ledger.files.get(file.id), acknowledged: true });
+      return file;
+    },
+    async upload(kind) {
+      const reservation = await ledger.presign(kind);
+      return reservation && (await ledger.put(reservation, kind)) && ledger.finalize(reservation, kind);
+    },
+    async convert(file, kind, count = 1) {
+      const item = orderOf(file, kind);
+      const body = (await ask("convert", count > 1 ? user.bulk(Array(count).fill(item)) : user.submit(item)))?.json;
+      const ids = body ? (body.items?.map((each) => each.conversion_id) ?? [body.id]) : [];
+      for (const id of ids) ledger.jobs.set(id, { kind, fileId: file.id });
+      return ids;
+    },
+    status: async (id) => (await ask("status", user.get(`/v1/conversions/${id}`)))?.json,
+    async remove({ id }) {
+      ledger.files.set(id, { ...ledger.files.get(id), mayBeDeleted: true });
+      const reply = await ask("delete", user.remove({ id }));
+      if (reply) ledger.files.get(id).deleted = true;
+      return reply;
+    },
+    met: (step, code) => ledger.refusals.some((each) => each.step === step && each.code === code),
+  });
+}
+
+/** Clients that upload, convert singly and in bulk, poll and delete, until they are stopped. */
+export function startLoad(ledger, clients = 4) {
+  const kinds = Object.values(KINDS);
+  const deadline = Date.now() + 600_000;
+  let stopped = false;
+
+  async function client(random) {
+    while (!stopped && Date.now() < deadline) {
+      const [kind, count, deletes] = [kinds[random(kinds.length)], 1 + random(3), random(5) === 0];
+      await Bun.sleep(random(30));
+      const file = await ledger.upload(kind);
+      if (!file) continue;
+      const ids = await ledger.convert(file, kind, count);
+      if (deletes) await ledger.remove(file);
+      // Waiting a little for the result keeps the slots busy without growing the queue.
+      for (let polls = 0; ids.length > 0 && polls < 15 && !stopped; polls++) {
+        if ((await ledger.status(ids.at(-1)))?.completed_at) break;
+        await Bun.sleep(20);
+      }
+    }
+  }
+
+  const running = Promise.all(Array.from({ length: clients }, (_, index) => client(seeded(`client ${index}`))));
+  async function stop() {
+    stopped = true;
+    await running;
+  }
+  return { stop, [Symbol.asyncDispose]: stop };
+}
