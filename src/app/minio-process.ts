@@ -57,7 +57,10 @@ function readLine(line: string): { isRoutine: boolean; text: string } {
   try {
     const { level, message, error }: { level?: string; message?: string; error?: { message?: string } } =
       JSON.parse(line);
-    return { isRoutine: level === "INFO", text: [message, error?.message].filter(Boolean).join(": ") || line };
+    return {
+      isRoutine: level === "INFO",
+      text: [...new Set([message, error?.message])].filter(Boolean).join(": ") || line,
+    };
   } catch {
     return { isRoutine: false, text: line };
   }
