@@ -21,7 +21,7 @@ export type ScannerSettings = {
 
 const CLAMD_MAX_BYTES = 2_147_483_645;
 /** Debian's MaxFileSize, the lowest of the usual defaults. */
-const ASSUMED_MAX_FILE_MB = 25;
+export const ASSUMED_MAX_FILE_MB = 25;
 const VERSION_CACHE_MS = SECOND_MS;
 
 export function createScanner(settings: ScannerSettings): Scanner {

@@ -140,3 +140,10 @@ async function explainBreak(daemon: Daemon, opening: Buffer, error: unknown, sig
   if (reply.endsWith("ERROR")) return reply;
   throw error;
 }
+
+/** Announces a stream and sends none of it. clamd refuses one over StreamMaxLength at once, and otherwise waits. */
+export async function askToStream(daemon: Daemon, size: number): Promise<string> {
+  using clamd = connect(daemon);
+  await clamd.write(Buffer.concat([INSTREAM, lengthPrefix(size)]));
+  return await clamd.reply().catch(() => "");
+}

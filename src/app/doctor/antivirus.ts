@@ -1,0 +1,71 @@
+import { type Config, DEFAULT_CLAMD_ADDRESS } from "../../config/schema";
+import { messageOf } from "../../core/errors";
+import { DAY_MS } from "../../core/units";
+import { ASSUMED_MAX_FILE_MB } from "../../inspect/clamd";
+import { alertsOnLimits } from "../../inspect/clamd/limit-alerts";
+import { askVersion, type Daemon } from "../../inspect/clamd/protocol";
+import { sizeLimitsBelow } from "../../inspect/clamd/size-limits";
+import { attempt, type Finding, fault, ok, warning } from "./finding";
+import { largestUploadMb } from "./workspace";
+
+const CHECK = "antivirus";
+const SIGNATURES = "antivirus.signatures";
+const LIMITS = "antivirus.limits";
+const STALE_DAYS = 7;
+const PATIENCE_SECONDS = 20;
+const START =
+  "Install and start clamav-daemon, which needs signatures in order to start, and check antivirus.address and this user's right to that socket.";
+const UPDATE =
+  "Run freshclam. Offline, copy main.cvd, daily.cvd and bytecode.cvd to /var/lib/clamav and restart clamav-daemon.";
+
+/** `version` is like `ClamAV 1.4.3/27500/Thu Dec 24 08:00:00 2026`, and ends early without a daily database. */
+function checkSignatures(version: string): Finding {
+  const [, number, date = ""] = version.split("/");
+  const days = Math.max(0, Math.floor((Date.now() - Date.parse(date)) / DAY_MS));
+  if (Number.isNaN(days)) {
+    return warning(SIGNATURES, "clamd has no daily signatures, so it knows next to no malware.", UPDATE);
+  }
+  const message = `The signatures (version ${number}) are ${days} ${days === 1 ? "day" : "days"} old.`;
+  return days > STALE_DAYS ? warning(SIGNATURES, message, UPDATE) : ok(SIGNATURES, message);
+}
+
+async function checkLimits(daemon: Daemon, wantedMb: number): Promise<Finding[]> {
+  const findings = (await sizeLimitsBelow(daemon, wantedMb)).map(({ setting, mb }) =>
+    fault(
+      LIMITS,
+      `clamd's ${setting} stops at ${mb} MB, and the largest tier may upload ${wantedMb} MB.`,
+      `Set "${setting} ${wantedMb}M" or more in clamd.conf and restart clamd, or lower the tiers' max_file_mb.`,
+    ),
+  );
+  if (!(await alertsOnLimits(daemon))) {
+    const message = `clamd passes what exceeds its limits as clean, so uploads over ${ASSUMED_MAX_FILE_MB} MB are refused and archives may be scanned only in part.`;
+    const fix = 'Set "AlertExceedsMax yes" in clamd.conf, restart clamd, and run the doctor again to see its limits.';
+    findings.push((wantedMb > ASSUMED_MAX_FILE_MB ? fault : warning)(LIMITS, message, fix));
+  }
+  if (findings.length > 0) return findings;
+  return [ok(LIMITS, `clamd takes the largest upload, ${wantedMb} MB, and says when it stops at a limit.`)];
+}
+
+export async function checkAntivirus(config: Config, hasAnswered: boolean): Promise<Finding[]> {
+  const { mode, address } = config.antivirus;
+  if (mode === "off") {
+    const message = 'FILES ARE NOT SCANNED FOR MALWARE, because the config says antivirus.mode = "off".';
+    return [warning(CHECK, message, 'Install clamav-daemon, and set antivirus.mode = "required".')];
+  }
+  const daemon = { address: address || DEFAULT_CLAMD_ADDRESS, timeoutSeconds: PATIENCE_SECONDS };
+  let version: string;
+  try {
+    version = await askVersion(daemon);
+  } catch (error) {
+    const reason = `Tried ${daemon.address}. ${messageOf(error)}`;
+    return mode === "required" || address !== "" || hasAnswered
+      ? [fault(CHECK, `No upload can be finalized. ${reason}`, START)]
+      : [warning(CHECK, `FILES ARE NOT SCANNED FOR MALWARE. ${reason}`, START)];
+  }
+  const fix = "Read clamd's log, and check that its TemporaryDirectory is writable and not full.";
+  return [
+    ok(CHECK, `${version.split("/")[0]} answers at ${daemon.address}.`),
+    checkSignatures(version),
+    ...(await attempt(LIMITS, fix, () => checkLimits(daemon, largestUploadMb(config)))),
+  ];
+}

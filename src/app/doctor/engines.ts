@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { ROUTES } from "../../catalog/routes";
+import type { LoadedConfig } from "../../config/load";
+import type { Config } from "../../config/schema";
+import { MINUTE_MS } from "../../core/units";
+import { limitedTo, openSandbox, type Sandbox } from "../../system/sandbox";
+import { openScratch, type Scratch } from "../../system/scratch";
+import { openEngines } from "../engines";
+import { checkConversion } from "./conversions";
+import { attempt, type Finding, ok, warning } from "./finding";
+import { checkFonts } from "./fonts";
+
+const FONT_LIST_LIMITS = { memoryMb: 1024, fileSizeMb: 256 };
+const ALLOW_SANDBOX =
+  "Install bubblewrap, and let this user create user namespaces (sysctl user.max_user_namespaces, AppArmor, or the container's seccomp profile).";
+
+function describeSandbox({ weakness }: Sandbox, mode: Config["sandbox"]): Finding {
+  if (weakness === null) return ok("sandbox", "Engines run inside bubblewrap, with no network.");
+  const message = `ENGINES RUN WITHOUT A SANDBOX, so a hostile file could reach every stored file and the network. The cause: ${weakness}`;
+  return warning("sandbox", message, mode === "off" ? 'Set sandbox = "required".' : ALLOW_SANDBOX);
+}
+
+function describeInstalled(installed: string[]): Finding {
+  const lacking = ROUTES.map(({ family, needs }) => ({
+    family,
+    absent: needs.filter(({ id }) => !installed.includes(id)),
+  })).filter(({ absent }) => absent.length > 0);
+  if (lacking.length === 0) return ok("engines", "Every engine is installed.");
+  const families = new Set(lacking.map(({ family }) => family));
+  const packages = [...new Set(lacking.flatMap(({ absent }) => absent.map((engine) => engine.package)))];
+  // With no ffmpeg at all, a list of its encoders says nothing more.
+  const hasFfmpeg = installed.some((id) => id.startsWith("ffmpeg:"));
+  const names = [...new Set(packages.map((name) => (hasFfmpeg ? name : name.replace(/ \(.*/, ""))))].join(", ");
+  const message = `Conversions are left out (${[...families].join(", ")}), because these are missing: ${names}.`;
+  return warning("engines", message, `Install ${names}, and restart the server.`);
+}
+
+async function tryEngines(config: Config, sandbox: Sandbox, scratch: Scratch): Promise<Finding[]> {
+  const { document } = config.workers;
+  const context = { launcher: limitedTo(sandbox, FONT_LIST_LIMITS), scratch, threads: () => 1 };
+  const fonts = await attempt("fonts", "Create the folder that workers.document.font_dir names, or unset it.", () =>
+    checkFonts(context, document.font_dir, AbortSignal.timeout(MINUTE_MS)),
+  );
+  const font_dir = fonts.some(({ status }) => status === "fault") ? "" : document.font_dir;
+  const workers = { ...config.workers, document: { ...document, font_dir } };
+  const engines = await openEngines({ ...config, workers }, sandbox, scratch);
+  try {
+    const conversions = await Promise.all(
+      engines.lanes.map((lane) => checkConversion(lane, engines.installed, scratch)),
+    );
+    return [describeInstalled(engines.installed), ...fonts, ...conversions];
+  } finally {
+    await engines.close();
+  }
+}
+
+/** Where a required sandbox cannot run, no engine is started. */
+export function checkEngines({ config, file }: LoadedConfig, folder: string): Promise<Finding[]> {
+  return attempt("sandbox", ALLOW_SANDBOX, async () => {
+    const sandbox = await openSandbox(
+      config.sandbox,
+      [config.data_dir, file ?? "", config.server.tls_key].filter(Boolean),
+    );
+    const engines = await attempt(
+      "engines",
+      "Check that the data directory's disk is writable and not full.",
+      async () => tryEngines(config, sandbox, await openScratch(join(folder, "scratch"))),
+    );
+    return [describeSandbox(sandbox, config.sandbox), ...engines];
+  });
+}

@@ -1,0 +1,43 @@
+import { type LoadedConfig, loadConfig } from "../../config/load";
+import type { Storage } from "../../core/storage";
+import { checkAntivirus } from "./antivirus";
+import { checkCertificate } from "./certificate";
+import { checkDatabase } from "./database";
+import { checkEngines } from "./engines";
+import { attempt, type Finding, ok, warning } from "./finding";
+import { checkStorage } from "./storage";
+import { openWorkspace } from "./workspace";
+
+export type { Finding };
+
+function describeConfig({ file, warnings }: LoadedConfig): Finding[] {
+  return [
+    ok("config", file ? `${file} is valid.` : "There is no config file, so the defaults and the environment apply."),
+    ...warnings.map((message) => warning("config", message, "Correct or unset that environment variable.")),
+  ];
+}
+
+/** A running server passes its own `storage`, and is spared the check that would hold up its requests. */
+export async function runDoctor(loaded: LoadedConfig, storage?: Storage): Promise<Finding[]> {
+  const { config } = loaded;
+  await using workspace = await openWorkspace(config);
+  const { folder } = workspace;
+  const database = checkDatabase(config, storage === undefined);
+  const parts = await Promise.all([
+    checkCertificate(config),
+    folder ? checkStorage(config, folder, storage) : [],
+    checkAntivirus(config, database.clamdHasAnswered),
+    folder ? checkEngines(loaded, folder) : [],
+  ]);
+  return [...describeConfig(loaded), ...workspace.findings, ...database.findings, ...parts.flat()];
+}
+
+/** A config that does not load is the only finding, as everything else depends on it. */
+export async function runDoctorOnFile(path: string | undefined): Promise<Finding[]> {
+  let loaded: LoadedConfig | undefined;
+  const faults = await attempt("config", "Correct the configuration, and run the doctor again.", () => {
+    loaded = loadConfig(path);
+    return [];
+  });
+  return loaded ? runDoctor(loaded) : faults;
+}

@@ -1,0 +1,180 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ListMultipartUploadsCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
+import { checkAntivirus } from "../../src/app/doctor/antivirus";
+import { checkCertificate } from "../../src/app/doctor/certificate";
+import { checkDatabase } from "../../src/app/doctor/database";
+import { checkStorage } from "../../src/app/doctor/storage";
+import { loadConfig } from "../../src/config/load";
+import { FAMILIES } from "../../src/core/families";
+import { createClient } from "../../src/storage/s3-client";
+import { sharedClamd, startClamd } from "../support/clamd";
+import { tempDir } from "../support/folders";
+import { hasMinio, sharedMinio } from "../support/minio";
+import { BINARY, runBinary, startService } from "../support/service";
+import { tool } from "../support/tools";
+
+const NO_SCANNER = '[antivirus]\nmode = "off"\n';
+
+function configFile(toml) {
+  const file = join(tempDir("doctor"), "convertd.toml");
+  writeFileSync(file, toml);
+  return file;
+}
+
+const configOf = (toml) => loadConfig(configFile(toml), {}).config;
+const scannedBy = (clamd) => configOf(`[antivirus]\naddress = "${clamd.socket}"`);
+const having = (findings, wanted) => findings.filter(({ status }) => status === wanted);
+const checksWith = (findings, wanted) => having(findings, wanted).map(({ check }) => check);
+const said = (findings, name) =>
+  findings.flatMap((f) => (f.check === name ? [`${f.message} ${f.fix}`] : [])).join("\n");
+
+/** A daily database of the given age, in ClamAV's unsigned container. */
+function dailySignatures(days) {
+  const [parts, folder] = [tempDir("parts"), tempDir("signatures")];
+  const seconds = Math.floor(Date.now() / 1000) - (days * 24 + 12) * 3600;
+  const header = `ClamAV-VDB:01 Jan 2026 00-00 +0000:123:1:1:X:X:test:${seconds}`;
+  const rule = "Test.Daily:0:*:6461696c792d6d61726b6572\n";
+  writeFileSync(join(parts, "daily.ndb"), rule);
+  writeFileSync(join(parts, "daily.info"), `${header}\ndaily.ndb:${rule.length}:${Bun.SHA256.hash(rule, "hex")}\n`);
+  tool("tar", "-C", parts, "--format=ustar", "-czf", join(parts, "body"), "daily.info", "daily.ndb");
+  const body = readFileSync(join(parts, "body"));
+  writeFileSync(join(folder, "daily.cud"), Buffer.concat([Buffer.from(header.padEnd(512)), body]));
+  return folder;
+}
+
+test("beside a running server it converts a file of each family, and leaves everything as it was", async () => {
+  await using service = await startService({ clamd: await sharedClamd() });
+  writeFileSync(join(service.dataDir, "scratch", "in-use"), "");
+  const tree = () => [...new Bun.Glob("**").scanSync({ cwd: service.dataDir, dot: true, onlyFiles: false })].sort();
+  const before = tree();
+  const { code, out } = await service.run("doctor", "--json");
+  const findings = JSON.parse(out);
+  expect(having(findings, "fault")).toEqual([]);
+  expect(code).toBe(0);
+  const passed = [
+    "database",
+    "storage",
+    "antivirus.limits",
+    "engines",
+    "fonts",
+    ...FAMILIES.map((f) => `convert.${f}`),
+  ];
+  expect(checksWith(findings, "ok")).toEqual(expect.arrayContaining(passed));
+  expect(said(findings, "antivirus.signatures")).toContain("no daily signatures");
+  expect(tree()).toEqual(before);
+  expect((await fetch(`${service.url}/readyz`)).status).toBe(200);
+  await service.stop();
+  expect(checkDatabase({ data_dir: service.dataDir }, true).clamdHasAnswered).toBe(true);
+});
+
+test("a broken config is a finding, as text and as JSON", async () => {
+  const file = configFile(`sandbx = "off"\n${NO_SCANNER}`);
+  const [text, json] = await Promise.all(
+    [[], ["--json"]].map((more) => runBinary(["doctor", "--config", file, ...more])),
+  );
+  expect([text.code, json.code]).toEqual([1, 1]);
+  expect(text.out).toMatch(/^FAULT +config .*sandbx.*Fix: .*1 fault, 0 warnings\.$/s);
+  expect(JSON.parse(json.out)).toMatchObject([{ check: "config", status: "fault" }]);
+});
+
+test("several faults are reported at once, each with a fix, and no data directory is made", async () => {
+  const workers = '[workers.document]\nfont_dir = "gone"\ntimeout_seconds = 0.001\n';
+  const file = configFile(
+    `sandbox = "off"\n[server]\ntls_key = "gone"\n[antivirus]\naddress = "${tempDir()}/gone"\n${workers}`,
+  );
+  const { code, out } = await runBinary(["doctor", "--json", "--config", file]);
+  const findings = JSON.parse(out);
+  expect(code).toBe(1);
+  expect(checksWith(findings, "fault")).toEqual(["tls", "antivirus", "fonts", "convert.document"]);
+  expect(said(findings, "sandbox")).toContain("WITHOUT A SANDBOX");
+  expect(findings.filter(({ status, fix }) => status !== "ok" && !fix)).toEqual([]);
+  expect(readdirSync(join(file, ".."))).toEqual(["convertd.toml"]);
+});
+
+test("a small noexec disk, and missing packages, are named", () => {
+  const data = tempDir("data");
+  const file = configFile(`data_dir = "${data}"\nsandbox = "off"\n${NO_SCANNER}`);
+  const hidden = ["ffmpeg", "soffice"].map((name) => `mount --bind /dev/null "$(realpath "$(command -v ${name})")"`);
+  const script = [
+    `mount -t tmpfs -o noexec,size=90m none ${data}`,
+    "mount -t tmpfs none /usr/share/fonts",
+    ...hidden,
+    `{ ${BINARY} doctor --json --config ${file} || true; }`,
+  ];
+  const findings = JSON.parse(tool("unshare", "--map-root-user", "--mount", "sh", "-c", script.join(" && ")));
+  expect(checksWith(findings, "fault")).toEqual(expect.arrayContaining(["data_dir", "disk"]));
+  expect(said(findings, "data_dir")).toContain("noexec");
+  expect(said(findings, "engines")).toMatch(/Install .*ffmpeg, .*libreoffice-writer/);
+  expect(said(findings, "fonts")).toContain("fonts-crosextra-carlito");
+  expect(checksWith(findings, "warning")).toContain("convert.audio");
+});
+
+test("clamd's real limits and the age of its signatures are found", async () => {
+  const cases = [
+    { StreamMaxLength: "30M", MaxFileSize: "25M", DatabaseDirectory: dailySignatures(40) },
+    { MaxScanSize: "100M", DatabaseDirectory: dailySignatures(2) },
+    { AlertExceedsMax: "no" },
+  ];
+  const [low, scanSize, silent] = await Promise.all(
+    cases.map(async (limits) => {
+      const clamd = await startClamd({ limits });
+      return checkAntivirus(scannedBy(clamd), false).finally(clamd.stop);
+    }),
+  );
+  expect(said(low, "antivirus.limits")).toMatch(/StreamMaxLength stops at 30 MB.*MaxFileSize stops at 25 MB/s);
+  expect(having(low, "warning")).toMatchObject([{ message: expect.stringContaining("40 days old") }]);
+  expect(having(scanSize, "fault")).toMatchObject([
+    { message: expect.stringContaining("MaxScanSize stops at 100 MB") },
+  ]);
+  expect(checksWith(scanSize, "ok")).toContain("antivirus.signatures");
+  expect(having(silent, "fault")).toMatchObject([{ fix: expect.stringContaining("AlertExceedsMax yes") }]);
+});
+
+test("a database is judged without being changed", () => {
+  const { data_dir } = configOf(NO_SCANNER);
+  mkdirSync(data_dir);
+  const path = join(data_dir, "convertd.db");
+  function findingAt(version) {
+    using database = new Database(path);
+    database.run(`pragma user_version = ${version}`);
+    const [finding] = checkDatabase({ data_dir }, true).findings;
+    expect(database.query("pragma user_version").get()).toEqual({ user_version: version });
+    return finding;
+  }
+  expect(findingAt(0)).toMatchObject({ status: "warning", fix: expect.stringContaining("migrates") });
+  expect(findingAt(9999)).toMatchObject({ status: "fault", message: expect.stringContaining("newer convertd") });
+  writeFileSync(path, "not a database".repeat(100));
+  expect(checkDatabase({ data_dir }, true).findings).toMatchObject([
+    { status: "fault", fix: expect.stringContaining("restore") },
+  ]);
+  expect(existsSync(join(data_dir, "server.lock"))).toBe(false);
+});
+
+test.each([
+  [3, "warning"],
+  [90, "ok"],
+])("a certificate with %d days left: %s", async (days, status) => {
+  const [tls_certificate, tls_key] = ["cert", "key"].map((name) => join(tempDir("tls"), name));
+  const options = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -days ${days}`;
+  tool("openssl", ...options.split(" "), "-keyout", tls_key, "-out", tls_certificate);
+  expect(await checkCertificate({ server: { tls_certificate, tls_key } })).toMatchObject([{ status }]);
+});
+
+test.skipIf(!hasMinio)("the S3 round trip leaves nothing behind, and a wrong key is a fault", async () => {
+  const { toml, settings } = await sharedMinio();
+  const config = configOf(toml + NO_SCANNER);
+  expect(await checkStorage(config, tempDir())).toMatchObject([{ status: "ok" }]);
+  const client = createClient(settings, settings.endpoint);
+  const objects = await client.send(new ListObjectsV2Command({ Bucket: settings.bucket, Prefix: "convertd-doctor" }));
+  const uploads = await client.send(new ListMultipartUploadsCommand({ Bucket: settings.bucket }));
+  const keys = [...(objects.Contents ?? []), ...(uploads.Uploads ?? [])].map(({ Key }) => Key);
+  expect(keys.filter((key) => key.startsWith("convertd-doctor"))).toEqual([]);
+
+  config.storage.s3.secret_key = "a-wrong-secret";
+  const findings = await checkStorage(config, tempDir());
+  expect(findings).toMatchObject([{ status: "fault", message: expect.stringContaining("403") }]);
+  expect(JSON.stringify(findings)).not.toContain("a-wrong-secret");
+});
