@@ -85,7 +85,7 @@ describe("values", () => {
 describe("errors", () => {
   test.each([
     ['[server]\nlisen = "a:1"', "server.lisen is not a key. Did you mean server.listen?"],
-    ['listen = "a:1"', "Did you mean server.listen? It belongs under [server]."],
+    ['public_url = "a:1"', "Did you mean server.public_url? It belongs under [server]."],
     ['[log]\ndata_dir = "d"', "Did you mean data_dir? It belongs above the first section."],
     ['[storage]\nbuckit = "b"', "Did you mean storage.s3.bucket?"],
     ["[tiers]\nbulk_max = 1", "tiers.free.bulk_max or tiers.pro.bulk_max or tiers.max.bulk_max?"],
@@ -123,7 +123,13 @@ describe("errors", () => {
 });
 
 describe("unknown variables", () => {
-  test.each(["CONVERTD_SERVER_LISEN", "CONVERTD_LISTEN", "CONVERTD_SERVER__LISTEN"])("%s is refused", (name) => {
+  test("a name without its section gets every match", () => {
+    expect(faultsOf("", { CONVERTD_LISTEN: "a:1" })[0]).toEndWith(
+      "CONVERTD_SERVER_LISTEN or CONVERTD_STORAGE_MINIO_LISTEN?",
+    );
+  });
+
+  test.each(["CONVERTD_SERVER_LISEN", "CONVERTD_SERVER__LISTEN"])("%s is refused", (name) => {
     expect(faultsOf("", { [name]: "a:1" })).toEqual([`${name} is not a setting. Did you mean CONVERTD_SERVER_LISTEN?`]);
   });
 
