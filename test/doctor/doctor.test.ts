@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ListMultipartUploadsCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
 import { checkAntivirus } from "../../src/app/doctor/antivirus";
@@ -110,6 +110,16 @@ test("a small noexec disk, and missing packages, are named", () => {
   expect(said(findings, "engines")).toMatch(/Install .*ffmpeg, .*libreoffice-writer/);
   expect(said(findings, "fonts")).toContain("fonts-crosextra-carlito");
   expect(checksWith(findings, "warning")).toContain("convert.audio");
+});
+
+test.skipIf(process.getuid() !== 0)("root finds no false fault in another user's data directory", async () => {
+  const data = tempDir("data");
+  chownSync(data, 65534, 65534);
+  const file = configFile(`data_dir = "${data}"\n${NO_SCANNER}[workers.document]\ntimeout_seconds = 0.001\n`);
+  const findings = JSON.parse((await runBinary(["doctor", "--json", "--config", file])).out);
+  expect(checksWith(findings, "fault")).toEqual(["convert.document"]);
+  expect(said(findings, "data_dir")).toContain("belongs to user 65534");
+  expect(readdirSync(data)).toEqual([]);
 });
 
 test("clamd's real limits and the age of its signatures are found", async () => {

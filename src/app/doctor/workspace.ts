@@ -8,6 +8,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Config } from "../../config/schema";
 import { errnoOf } from "../../core/errors";
@@ -15,7 +16,7 @@ import { HOUR_MS, MB } from "../../core/units";
 import { removeTree } from "../../system/scratch";
 import { type Finding, fault, ok, warning } from "./finding";
 
-/** The doctor's own folder, on the file system where the server works. There is none if that cannot be written to. */
+/** The doctor's own folder. There is none if the data directory cannot be written to. */
 export type Workspace = AsyncDisposable & { folder?: string; findings: Finding[] };
 
 const CHECK = "data_dir";
@@ -84,6 +85,14 @@ async function removeAbandoned(dataDir: string): Promise<void> {
   await Promise.allSettled(paths.filter(isOld).map(removeTree));
 }
 
+/** In the sandbox even root cannot enter another user's private folder, so engines must work elsewhere. */
+async function temporaryFolder(): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), PREFIX));
+  if (allowsPrograms(folder)) return folder;
+  await removeTree(folder);
+  return mkdtempSync(join("/var/tmp", PREFIX));
+}
+
 export async function openWorkspace(config: Config): Promise<Workspace> {
   const parent = nearestExisting(config.data_dir);
   let folder: string | undefined;
@@ -92,6 +101,10 @@ export async function openWorkspace(config: Config): Promise<Workspace> {
     if (parent === config.data_dir) await removeAbandoned(parent);
     folder = mkdtempSync(join(parent, PREFIX));
     const findings = [checkDirectory(config, folder), checkSpace(config, folder)];
+    if (otherOwner(config) !== undefined) {
+      await dispose();
+      folder = await temporaryFolder();
+    }
     return { folder, findings, [Symbol.asyncDispose]: dispose };
   } catch (error) {
     const message = `Cannot write to ${parent} (${errnoOf(error)}), so storage and engines were not checked.`;
