@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, statfsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../../src/system/run";
 import { limitedTo, openSandbox } from "../../src/system/sandbox";
@@ -82,11 +82,11 @@ test.skipIf(!canMount)("with no byte left for the database or the log, it answer
   const { service, ledger } = disk;
   for (const kind of Object.values(KINDS)) await ledger.convert(await ledger.upload(kind), kind, 3);
   await using load = startLoad(ledger);
-  const logIsCutOff = () => !disk.log().endsWith("\n");
+  const logFillsItsLastPage = () => statSync(dataPath(service, "log")).size % 4096 === 0;
   const databaseIsFull = () => ledger.refusals.some(({ message }) => /database.*disk is full/.test(message));
   await until(() => {
     disk.fill();
-    return databaseIsFull() && logIsCutOff();
+    return databaseIsFull() && logFillsItsLastPage();
   }, "the database and the log to meet the full disk");
   ok(await ledger.user.get("/healthz"));
   await ledger.user.status([...ledger.jobs.keys()][0]);
