@@ -35,7 +35,7 @@ export async function startServer(
   await using parts = new AsyncDisposableStack();
   const store = parts.adopt(openStore(config, log, true), (store) => store.close());
   const secret = instanceSecret(config);
-  const storage = await openStorage(config, secret);
+  const storage = parts.adopt(await openStorage(config, secret, log), (storage) => storage.close?.());
   const isScraped = config.metrics.token !== "" || config.metrics.public;
   const metrics = isScraped ? (await import("./metrics")).createMetrics(store) : NO_METRICS;
   const scanner = measuredScanner(await openScanner(config, store, log), metrics);
@@ -67,13 +67,14 @@ export async function startServer(
   let deadline = 0;
   const secondsLeft = (): number => Math.max(0, deadline - Date.now()) / SECOND_MS;
   parts.defer(() => http.stop(secondsLeft()));
-  const sweepFailed = (error: unknown): void => log.warn({ err: error }, "The sweep failed, and will run again");
-  parts.defer(repeat(SWEEP_PAUSE_MS, (signal) => sweep(context, Date.now(), signal), sweepFailed));
   const workers = await startWorkers(
     { store, storage, scanner, vault, scratch, tiers: config.tiers, log, metrics },
     engines.lanes,
   );
   parts.defer(() => workers.stop(secondsLeft()));
+  // After the workers, whose recovery lists what a crash left half stored.
+  const sweepFailed = (error: unknown): void => log.warn({ err: error }, "The sweep failed, and will run again");
+  parts.defer(repeat(SWEEP_PAUSE_MS, (signal) => sweep(context, Date.now(), signal), sweepFailed));
   const running = parts.move();
   function stop(): Promise<void> {
     // Clients can still poll and download while the running jobs finish.
