@@ -31,7 +31,18 @@ export async function seed(store: Store): Promise<Subject> {
   });
   const input = { accountId, inputFileId: id, inputName: "a.png", sourceMime: "image/png", family: "image" as const };
   const asked = { target: "jpg", preset: "web", options: {}, secrets: null, secretKeys: [], preserveMetadata: false };
-  return { store, order: () => ({ id: newId(), bulkId: null, priority: 1, ...input, ...asked }) };
+  return {
+    store,
+    order: () => ({
+      id: newId(),
+      bulkId: null,
+      webhookUrl: null,
+      bulkWebhookUrl: null,
+      priority: 1,
+      ...input,
+      ...asked,
+    }),
+  };
 }
 
 export async function enqueue(store: Store, orders: ConversionOrder[]): Promise<void> {

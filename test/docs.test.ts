@@ -43,3 +43,12 @@ test("every link between pages leads somewhere", () => {
   expect(links.length).toBeGreaterThan(5);
   expect(links.filter((path) => !existsSync(join(root, path)))).toEqual([]);
 });
+
+test.each([
+  ["One request", ["bash", "-e", "-c"], "photo.webp", "WEBP 800"],
+  ["From Python", ["/usr/bin/python3", "-c"], "photo.png", "PNG 128"],
+])("the /v2 example %j runs", async (heading, interpreter, output, expected) => {
+  const service = await sharedService();
+  await runExample([...interpreter, example("docs/api-v2.md", heading, service)], service);
+  expect(tool("identify", "-format", "%m %w", join(service.folder, output))).toBe(expected);
+});

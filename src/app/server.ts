@@ -7,6 +7,7 @@ import { NO_METRICS } from "../core/metrics";
 import { repeat } from "../core/repeat";
 import { SECOND_MS } from "../core/units";
 import { createVault } from "../core/vault";
+import { webhookSecret } from "../core/webhooks";
 import { startHttp } from "../http/server";
 import { detectType } from "../inspect/type";
 import type { Context } from "../service/context";
@@ -14,6 +15,7 @@ import { sweep } from "../service/retention";
 import { embeddedPath } from "../system/platform";
 import { openSandbox } from "../system/sandbox";
 import { openScratch } from "../system/scratch";
+import { startWebhooks } from "../worker/webhooks";
 import { startWorkers } from "../worker/workers";
 import { openScanner, openStorage } from "./adapters";
 import { instanceSecret, openStore } from "./data-directory";
@@ -50,7 +52,20 @@ export async function startServer(
   const engines = parts.adopt(await openEngines(config, sandbox, scratch), (engines) => engines.close());
 
   const catalog = createCatalog(engines.installed);
-  const context = { store, storage, scanner, detectType, catalog, vault, policy: config, log, metrics };
+  const webhookSecretOf = (accountId: string): string => webhookSecret(secret, accountId);
+  const context = {
+    scratch,
+    webhookSecretOf,
+    store,
+    storage,
+    scanner,
+    detectType,
+    catalog,
+    vault,
+    policy: config,
+    log,
+    metrics,
+  };
   await storage.check().catch((error) => log.warn({ err: error }, "Storage does not answer yet"));
   await scanner.signatures().catch((error) => log.warn({ err: error }, "The scanner does not answer yet"));
   await beforeListening(context);
@@ -67,6 +82,14 @@ export async function startServer(
   let deadline = 0;
   const secondsLeft = (): number => Math.max(0, deadline - Date.now()) / SECOND_MS;
   parts.defer(() => http.stop(secondsLeft()));
+  parts.defer(
+    startWebhooks({
+      deliveries: store.deliveries,
+      allowedHosts: config.webhooks.allowed_hosts,
+      secretOf: webhookSecretOf,
+      log,
+    }),
+  );
   const workers = await startWorkers(
     { store, storage, scanner, vault, scratch, tiers: config.tiers, log, metrics },
     engines.lanes,

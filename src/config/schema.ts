@@ -172,6 +172,13 @@ export const CONFIG_SCHEMA = Type.Object({
       max_unpacked_mb: whole(16_384, 1, MOST, "The most that one archive may unpack to."),
     }),
   }),
+  webhooks: Type.Object({
+    allowed_hosts: Type.Array(Type.String({ pattern: "^([\\w.-]+|\\[[\\da-fA-F:]+\\])(:\\d{1,5})?$" }), {
+      default: [],
+      description: "The only hosts that webhooks are sent to.",
+      expected: 'a list of hosts, each with or without a port, such as ["hooks.example.org", "10.0.0.5:9000"]',
+    }),
+  }),
   log: Type.Object({
     level: choice(["info", "debug", "warn", "error"], "The least severe level that is logged."),
     format: choice(["auto", "json", "text"], "auto is text on a terminal, and JSON lines elsewhere."),

@@ -4,7 +4,7 @@ import { quoted } from "../core/spelling";
 import { SHAPES, type Shape } from "./addresses";
 import { CONFIG_SCHEMA } from "./schema";
 
-export type Value = string | number | boolean;
+export type Value = string | number | boolean | string[];
 
 /** One key of the schema. `key` is its whole dotted name, and `section` is `""` at the top of the file. */
 export type Setting = { key: string; section: string; name: string; schema: TSchema };
@@ -44,6 +44,7 @@ export function variableFor(key: string): string {
 
 /** The valid values, as words that follow "must be". */
 export function expected(schema: TSchema): string {
+  if (schema.expected) return schema.expected;
   if (schema.anyOf) return `one of ${schema.anyOf.map((literal: TSchema) => literal.const).join(", ")}`;
   if (schema.type === "integer") return `a whole number from ${schema.minimum} to ${schema.maximum}`;
   if (schema.type === "number") return `a number above 0, up to ${schema.maximum}`;
@@ -53,6 +54,7 @@ export function expected(schema: TSchema): string {
 
 function fromText(schema: TSchema, text: string): Value | undefined {
   if (schema.anyOf) return text.toLowerCase();
+  if (schema.type === "array") return text.split(/[\s,]+/).filter(Boolean);
   if (schema.type === "boolean") {
     if (/^(true|yes|on|1)$/i.test(text)) return true;
     return /^(false|no|off|0)$/i.test(text) ? false : undefined;

@@ -17,6 +17,8 @@ export const ERROR_STATUS = {
   not_found: 404,
   upload_missing: 409,
   already_exists: 409,
+  wrong_state: 409,
+  idempotency_conflict: 409,
   file_too_large: 413,
   body_too_large: 413,
   mime_mismatch: 422,
@@ -32,6 +34,7 @@ export const ERROR_STATUS = {
   limit_exceeded: 422,
   timeout: 422,
   engine_failed: 422,
+  cancelled: 422,
   rate_limited: 429,
   conversion_rate_limited: 429,
   daily_limit_reached: 429,
@@ -41,6 +44,7 @@ export const ERROR_STATUS = {
   scanner_unavailable: 503,
   storage_unavailable: 503,
   queue_full: 503,
+  server_stopping: 503,
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_STATUS;

@@ -74,6 +74,9 @@ export type ConversionOrder = {
   secretKeys: string[];
   preserveMetadata: boolean;
   priority: number;
+  webhookUrl: string | null;
+  /** Called when the last conversion of the bulk ends. */
+  bulkWebhookUrl: string | null;
 };
 
 export type Conversion = ConversionOrder & {
@@ -105,3 +108,6 @@ export type AuditEntry = {
   account: string | null;
   details: Record<string, unknown>;
 };
+
+/** The first answer to a request that carried an Idempotency-Key, which is its `name`. */
+export type Receipt = { accountId: string; name: string; fingerprint: string; reply: string; expiresAt: number };

@@ -6,10 +6,12 @@ import type {
   AuditEntry,
   Conversion,
   ConversionOrder,
+  Receipt,
   Reservation,
   StoredFile,
   Warning,
 } from "./records";
+import type { Delivery } from "./webhooks";
 
 // Every method is one atomic operation, and what a client is told about is durable before the method resolves.
 
@@ -55,7 +57,12 @@ export type UploadStore = {
   reject(id: string, entry?: AuditEntry): Promise<Discard | undefined>;
 };
 
+/** One account's rows, newest first, with ids below `before`. */
+export type PageRequest = { accountId: string; before?: string; limit: number };
+
 export type FileStore = {
+  /** Those that have not expired by `now`. */
+  list(filter: PageRequest & { now: number; mime?: string; name?: string }): Promise<StoredFile[]>;
   get(id: string): Promise<StoredFile | undefined>;
   markScanned(id: string, signatures: string): Promise<void>;
   /** Also cancels the file's unfinished conversions. */
@@ -70,13 +77,15 @@ export type Admission = {
   dailyLimit: number;
   storedBytesLimit: number;
   queueLimit: number;
+  /** Stored with the orders. If its key is taken, they are refused as a repeat. */
+  receipt?: Receipt;
   now: number;
 };
 
 export type Refusal =
   | { reason: "input_gone"; index: number }
   | { reason: "rate"; retryAfterSeconds: number }
-  | { reason: "daily" | "queue_full" | "stored_bytes" };
+  | { reason: "daily" | "queue_full" | "stored_bytes" | "repeat" };
 
 export type ConversionWithOutput = { conversion: Conversion; output: StoredFile | null };
 
@@ -86,6 +95,13 @@ export type ConversionStore = {
   /** Charges the limits and queues every order, or does neither. */
   admit(admission: Admission): Promise<Refusal | undefined>;
   get(id: string): Promise<ConversionWithOutput | undefined>;
+  list(
+    filter: PageRequest & Partial<Record<"status" | "family" | "target" | "name" | "inputFileId" | "bulkId", string>>,
+  ): Promise<ConversionWithOutput[]>;
+  /** Oldest first. */
+  ofBulk(bulkId: string): Promise<ConversionWithOutput[]>;
+  /** Does nothing to one that has ended. */
+  cancel(id: string, now: number): Promise<void>;
   /** For each family that has unfinished conversions. */
   load(): Promise<FamilyLoad[]>;
   /** Calls back whenever a conversion ends. Returns how to stop listening. */
@@ -129,6 +145,22 @@ export type RetentionStore = {
   postpone(discard: Discard, until: number): Promise<void>;
 };
 
+export type ReceiptStore = {
+  get(accountId: string, name: string): Promise<Receipt | undefined>;
+  /** Stores it unless its key is taken, and returns the one that stands. */
+  keep(receipt: Receipt): Promise<Receipt>;
+};
+
+export type DeliveryStore = {
+  /** When the next pending delivery is due. */
+  nextAt(): Promise<number | undefined>;
+  /** Takes up to `count` that are due, and hides them from others until `until`. */
+  lease(now: number, until: number, count: number): Promise<Delivery[]>;
+  record(delivery: Delivery): Promise<void>;
+  list(filter: PageRequest & { subjectId?: string; status?: string }): Promise<Delivery[]>;
+  onQueued(listener: () => void): () => void;
+};
+
 export type AuditStore = {
   add(entry: AuditEntry): Promise<void>;
   /** Oldest first. */
@@ -148,6 +180,8 @@ export type Store = {
   files: FileStore;
   conversions: ConversionStore;
   jobs: JobStore;
+  receipts: ReceiptStore;
+  deliveries: DeliveryStore;
   retention: RetentionStore;
   audit: AuditStore;
   settings: SettingStore;

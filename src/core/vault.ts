@@ -14,11 +14,16 @@ export function deriveKey(instanceSecret: string, purpose: string): Uint8Array {
 export type Vault = {
   seal(secrets: OptionValues, conversionId: string): string;
   open(sealed: string, conversionId: string): OptionValues;
+  /** A hash from which no password in the text can be guessed. */
+  fingerprint(text: string): string;
 };
 
 export function createVault(instanceSecret: string): Vault {
   const key = deriveKey(instanceSecret, "passwords");
+  const hashKey = deriveKey(instanceSecret, "fingerprints");
   return {
+    fingerprint: (text) => new Bun.CryptoHasher("sha256", hashKey).update(text).digest("hex"),
+
     seal(secrets, conversionId) {
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv("aes-256-gcm", key, nonce).setAAD(Buffer.from(conversionId));

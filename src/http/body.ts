@@ -1,7 +1,8 @@
-import type { Static, TSchema } from "@sinclair/typebox";
+import type { Static, TObject, TSchema } from "@sinclair/typebox";
 import { Errors, type ValueError, ValueErrorType } from "@sinclair/typebox/errors";
 import { Check } from "@sinclair/typebox/value";
 import { ConvertdError } from "../core/errors";
+import { quoted } from "../core/spelling";
 import { MB } from "../core/units";
 
 const MAX_JSON_BYTES = MB;
@@ -54,4 +55,16 @@ export function validate<Schema extends TSchema>(schema: Schema, value: unknown)
   if (!error?.path) throw new ConvertdError("invalid_request", "The body must be a JSON object.");
   const field = fieldOf(error.path);
   throw new ConvertdError("invalid_request", `${field} ${complaint(error)}.`, { field });
+}
+
+/** A filter that is misspelt is refused: ignoring it would answer with the wrong rows. */
+export function readQuery(schema: TObject, url: string): Record<string, unknown> {
+  if (!url.includes("?")) return {};
+  const given = [...new URL(url).searchParams].map(([name, text]) => {
+    if (Object.hasOwn(schema.properties, name))
+      return [name, schema.properties[name]?.type === "string" ? text : Number(text || "x")];
+    const message = `There is no parameter ${quoted(name)}. The parameters are ${Object.keys(schema.properties).join(", ")}.`;
+    throw new ConvertdError("invalid_request", message, { field: name.slice(0, 80) });
+  });
+  return validate(schema, Object.fromEntries(given));
 }

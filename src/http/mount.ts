@@ -1,8 +1,7 @@
-import type { DocumentDecoration } from "elysia";
 import { metered, requireScope } from "../service/access";
-import type { Caller, Context } from "../service/context";
-import { readJson, validate } from "./body";
-import type { Endpoint } from "./endpoint";
+import type { Caller } from "../service/context";
+import { readJson, readQuery, validate } from "./body";
+import type { Endpoint, HttpContext } from "./endpoint";
 import type { Exchange, Router } from "./router";
 
 /** One prefix of the API, with its own way of knowing the caller. */
@@ -12,12 +11,11 @@ export type Surface = {
   identify(request: Request): Promise<Caller>;
   /** Runs once the request has been counted, and before its body is read. */
   admit?(caller: Caller): void;
-  describe?(endpoint: Endpoint): DocumentDecoration;
 };
 
 const NO_STORE = new Headers({ "cache-control": "no-store" });
 
-export function mountSurface(router: Router, context: Context, surface: Surface): void {
+export function mountSurface(router: Router, context: HttpContext, surface: Surface): void {
   async function answer(endpoint: Endpoint, { request, id, note }: Exchange): Promise<Response> {
     const caller = await surface.identify(request);
     note.account = caller.account.name;
@@ -30,22 +28,21 @@ export function mountSurface(router: Router, context: Context, surface: Surface)
       const reply = await endpoint.handle({
         context,
         caller,
+        operation: endpoint.operation,
         id,
         body,
+        query: endpoint.query ? readQuery(endpoint.query, request.url) : {},
+        idempotencyKey: endpoint.idempotent ? request.headers.get("idempotency-key") : null,
         baseUrl: router.baseUrl(request),
         request,
         note,
+        signal: () => AbortSignal.any([request.signal, router.closing]),
+        allowSlow: () => router.allowSlow(request),
       });
       return reply instanceof Response ? reply : Response.json(reply, { status: endpoint.status, headers: NO_STORE });
     });
   }
 
-  for (const endpoint of surface.endpoints) {
-    router.add(
-      endpoint.method,
-      surface.prefix + endpoint.path,
-      (exchange) => answer(endpoint, exchange),
-      surface.describe?.(endpoint),
-    );
-  }
+  for (const endpoint of surface.endpoints)
+    router.add(endpoint.method, surface.prefix + endpoint.path, (exchange) => answer(endpoint, exchange));
 }

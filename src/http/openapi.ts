@@ -1,13 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import type { TSchema } from "@sinclair/typebox";
-import type { DocumentDecoration } from "elysia";
 import { ERROR_STATUS, type ErrorCode } from "../core/errors";
 import { ErrorBody } from "./api/schemas";
 import type { Endpoint } from "./endpoint";
 
 type Json = Record<string, unknown>;
 
-export const SECURITY_SCHEMES = {
+const SECURITY_SCHEMES = {
   bearer: { type: "http", scheme: "bearer" },
   apiKey: { type: "apiKey", in: "header", name: "X-API-Key" },
 } as const;
@@ -26,19 +25,51 @@ function publish(schema: unknown, components: Json): unknown {
 function errorsOf(endpoint: Endpoint): ErrorCode[] {
   return [
     ...(endpoint.body ? (["invalid_request", "body_too_large"] as const) : []),
+    ...(endpoint.query ? (["invalid_request"] as const) : []),
+    ...(endpoint.idempotent ? (["idempotency_conflict"] as const) : []),
     ...(endpoint.scope ? (["insufficient_scope"] as const) : []),
     ...(["unauthorized", "tier_required", "rate_limited", "storage_unavailable"] as const),
     ...endpoint.errors,
   ];
 }
 
+const IDEMPOTENCY = { "Idempotency-Key": "For 24 hours, a repeat of this request gives the first answer." };
+
+function parametersOf({ path, query, headers, idempotent }: Endpoint): Json[] {
+  const text = { type: "string" };
+  return [
+    ...(path.includes(":id") ? [{ name: "id", in: "path", required: true, schema: text }] : []),
+    ...Object.entries(query?.properties ?? {}).map(([name, schema]) => ({
+      name,
+      in: "query",
+      description: schema.description,
+      schema: publish(schema, {}),
+    })),
+    ...Object.entries({ ...headers, ...(idempotent && IDEMPOTENCY) }).map(([name, description]) => ({
+      name,
+      in: "header",
+      description,
+      schema: text,
+    })),
+  ];
+}
+
 /** Describes one endpoint, and adds the schemas that it names to `components`. */
-export function describe(endpoint: Endpoint, version: string, components: Json): DocumentDecoration {
+function describe(endpoint: Endpoint, version: string, components: Json): Json {
   const json = (schema: TSchema): Json => ({
     content: { "application/json": { schema: publish(schema, components) } },
   });
   const responses: Json = {
     [endpoint.status]: { description: STATUS_CODES[endpoint.status], ...(endpoint.reply && json(endpoint.reply)) },
+  };
+  if (endpoint.download)
+    responses[200] = {
+      description: "The file",
+      content: { [endpoint.download]: { schema: { type: "string", format: "binary" } } },
+    };
+  const form = endpoint.form && {
+    required: true,
+    content: { "multipart/form-data": { schema: publish(endpoint.form, components) } },
   };
   for (const [status, codes] of Map.groupBy(new Set(errorsOf(endpoint)), (code) => ERROR_STATUS[code])) {
     responses[status] = { description: codes.map((code) => `\`${code}\``).join(", "), ...json(ErrorBody) };
@@ -49,7 +80,20 @@ export function describe(endpoint: Endpoint, version: string, components: Json):
     summary: endpoint.summary,
     description: endpoint.scope && `Needs the scope \`${endpoint.scope}\`.`,
     security: Object.keys(SECURITY_SCHEMES).map((scheme) => ({ [scheme]: [] })),
-    requestBody: endpoint.body && { required: true, ...json(endpoint.body) },
+    parameters: parametersOf(endpoint),
+    requestBody: endpoint.body ? { required: endpoint.body.required !== undefined, ...json(endpoint.body) } : form,
     responses,
-  } as DocumentDecoration;
+  };
+}
+
+/** The paths and components of the OpenAPI document. */
+export function describeVersions(versions: Record<string, Endpoint[]>): Json {
+  const [paths, schemas]: [Record<string, Json>, Json] = [{}, {}];
+  for (const [version, endpoints] of Object.entries(versions)) {
+    for (const endpoint of endpoints) {
+      const path = `/${version}${endpoint.path.replace(":id", "{id}")}`;
+      paths[path] = { ...paths[path], [endpoint.method.toLowerCase()]: describe(endpoint, version, schemas) };
+    }
+  }
+  return { paths, components: { schemas, securitySchemes: SECURITY_SCHEMES } };
 }

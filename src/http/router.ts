@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type DocumentDecoration, Elysia } from "elysia";
+import { Elysia } from "elysia";
 import { asConvertdError, ConvertdError } from "../core/errors";
 import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
@@ -20,14 +20,16 @@ export type Router = {
   app: Elysia;
   /** A reverse proxy may strip its path prefix or pass it on, so a route answers at both paths. */
   pathsOf(path: string): string[];
-  /** Without a `detail`, the route is left out of the OpenAPI document. */
-  add(method: string, path: string, handle: Handler, detail?: DocumentDecoration): void;
+  /** Aborts when the server stops listening. */
+  closing: AbortSignal;
+  add(method: string, path: string, handle: Handler): void;
   /** For an answer that may take longer than the idle timeout. */
   allowSlow(request: Request): void;
   /** The service's root address as this client sees it. */
   baseUrl(request: Request): string;
 };
 
+/** The OpenAPI document is written from the endpoints' declarations, and not from the routes. */
 const HIDDEN = { hide: true };
 
 function addressUsed({ url }: Request): string {
@@ -37,7 +39,7 @@ function addressUsed({ url }: Request): string {
 }
 
 /** Gives every request an id, a log line and our error body. Elysia's own parsing is off: it would echo passwords. */
-export function createRouter(publicUrl: string, log: Log, metrics: Metrics): Router {
+export function createRouter(publicUrl: string, log: Log, metrics: Metrics, closing: AbortSignal): Router {
   // By default Elysia finds the path by assuming a host name of several characters.
   const app = new Elysia({ handler: { standardHostname: false } });
   const prefix = publicUrl && new URL(publicUrl).pathname.replace(/\/$/, "");
@@ -89,8 +91,9 @@ export function createRouter(publicUrl: string, log: Log, metrics: Metrics): Rou
 
   return {
     app,
+    closing,
     pathsOf,
-    add(method, path, handle, detail = HIDDEN) {
+    add(method, path, handle) {
       for (const full of pathsOf(path)) {
         app.route(
           method,
@@ -98,7 +101,7 @@ export function createRouter(publicUrl: string, log: Log, metrics: Metrics): Rou
           ({ request, params }) => answer(path, handle, request, (params as { id?: string } | undefined)?.id),
           {
             parse: "none",
-            detail: full === path ? detail : HIDDEN,
+            detail: HIDDEN,
           },
         );
       }

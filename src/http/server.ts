@@ -3,14 +3,15 @@ import type { Elysia } from "elysia";
 import { ConvertdError, errnoOf, messageOf } from "../core/errors";
 import { SECOND_MS } from "../core/units";
 import { callerWithKey } from "../service/access";
-import type { Context } from "../service/context";
 import { requireApiAccess } from "../service/keys";
 import { V1 } from "./api/v1";
+import { V2 } from "./api/v2";
 import { mountDocs } from "./docs";
+import type { HttpContext } from "./endpoint";
 import { mountHealth } from "./health";
 import { type MetricsAccess, mountMetrics } from "./metrics";
 import { mountSurface } from "./mount";
-import { describe, SECURITY_SCHEMES } from "./openapi";
+import { describeVersions } from "./openapi";
 import { createRouter } from "./router";
 
 export type HttpSettings = {
@@ -34,22 +35,21 @@ function presentedKey({ headers }: Request): string | undefined {
   return /^Bearer\s+(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? headers.get("x-api-key") ?? undefined;
 }
 
-function createApp(context: Context, settings: HttpSettings, leaving: AbortSignal): Elysia {
-  const router = createRouter(settings.publicUrl, context.log, context.metrics);
+function createApp(context: HttpContext, settings: HttpSettings, leaving: AbortSignal, closing: AbortSignal): Elysia {
+  const router = createRouter(settings.publicUrl, context.log, context.metrics, closing);
   mountHealth(router, context, leaving);
   mountMetrics(router, context.metrics, settings.metrics);
   mountDocs(router, settings.docsFolder);
   const { serve } = context.storage;
   if (serve) router.add("ALL", "/storage/*", ({ request }) => serve(request));
 
-  const schemas = {};
-  for (const [version, endpoints] of Object.entries({ v1: V1 })) {
+  const versions = { v1: V1, v2: V2 };
+  for (const [version, endpoints] of Object.entries(versions)) {
     mountSurface(router, context, {
       prefix: `/${version}`,
       endpoints,
       identify: (request) => callerWithKey(context, presentedKey(request)),
       admit: (caller) => requireApiAccess(context, caller.account),
-      describe: (endpoint) => describe(endpoint, version, schemas),
     });
   }
 
@@ -60,17 +60,17 @@ function createApp(context: Context, settings: HttpSettings, leaving: AbortSigna
       description: "Upload a file, convert it, and download the result.",
     },
     ...(settings.publicUrl && { servers: [{ url: settings.publicUrl }] }),
-    components: { schemas, securitySchemes: SECURITY_SCHEMES },
+    ...describeVersions(versions),
   };
   for (const specPath of router.pathsOf("/openapi.json"))
     router.app.use(openapi({ provider: null, specPath, documentation }));
   return router.app;
 }
 
-export function startHttp(context: Context, settings: HttpSettings): HttpServer {
+export function startHttp(context: HttpContext, settings: HttpSettings): HttpServer {
   const { hostname, port, tls } = settings;
-  const leaving = new AbortController();
-  const app = createApp(context, settings, leaving.signal);
+  const [leaving, closing] = [new AbortController(), new AbortController()];
+  const app = createApp(context, settings, leaving.signal, closing.signal);
   try {
     // Each route caps its own body. With reusePort, a second server would silently share the port.
     app.listen({ hostname, port, tls, reusePort: false, maxRequestBodySize: Number.MAX_SAFE_INTEGER, idleTimeout: 75 });
@@ -84,7 +84,8 @@ export function startHttp(context: Context, settings: HttpSettings): HttpServer 
     url: server.url.origin,
     leave: () => leaving.abort(),
     async stop(graceSeconds) {
-      const timer = setTimeout(() => void server.stop(true), graceSeconds * SECOND_MS);
+      closing.abort();
+      const timer = setTimeout(() => void server.stop(true), Math.max(1, graceSeconds) * SECOND_MS);
       await server.stop();
       clearTimeout(timer);
     },

@@ -12,6 +12,7 @@ import type { Vault } from "../core/vault";
 /** The operator's rules. */
 export type Policy = {
   tiers: Record<Tier, TierLimits>;
+  webhooks: { allowed_hosts: string[] };
   limits: {
     requests_per_minute: number;
     conversions_per_minute: number;
@@ -30,6 +31,7 @@ export type Context = AdminContext & {
   detectType: DetectType;
   catalog: Catalog;
   vault: Vault;
+  webhookSecretOf(accountId: string): string;
   log: Log;
   metrics: Metrics;
 };

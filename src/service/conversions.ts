@@ -1,12 +1,14 @@
 import type { AcceptedRequest } from "../catalog/catalog";
 import { ConvertdError } from "../core/errors";
 import { newId, parseId } from "../core/ids";
-import type { ConversionOrder, StoredFile } from "../core/records";
+import type { ConversionOrder, Receipt, StoredFile } from "../core/records";
 import type { ConversionWithOutput, Refusal } from "../core/store";
 import { isPaid, queuePriority } from "../core/tiers";
 import { DAY_MS, MB, SECOND_MS } from "../core/units";
+import { webhookUrlProblem } from "../core/webhooks";
 import type { Caller, Context } from "./context";
 import { isLive, noSuchFile, ownFile, storageLimitReached } from "./files";
+import { conflict, type ReceiptFor } from "./idempotency";
 
 export type ConversionItem = {
   inputFileId: string;
@@ -14,15 +16,25 @@ export type ConversionItem = {
   preset?: string;
   options?: Record<string, unknown>;
   preserveMetadata?: boolean;
+  webhookUrl?: string;
 };
 
 export type Prepared = { order: ConversionOrder; accepted: AcceptedRequest };
+
+function acceptWebhook({ policy }: Context, url: string | undefined): string | null {
+  if (url === undefined) return null;
+  const problem = webhookUrlProblem(url, policy.webhooks.allowed_hosts);
+  if (problem) throw new ConvertdError("invalid_request", `webhook_url must be ${problem}.`, { field: "webhook_url" });
+  return new URL(url).href;
+}
+
+type Membership = Pick<ConversionOrder, "bulkId" | "bulkWebhookUrl">;
 
 async function prepare(
   context: Context,
   caller: Caller,
   item: ConversionItem,
-  bulkId: string | null,
+  membership: Membership,
 ): Promise<Prepared> {
   const { account } = caller;
   const input = await ownFile(context, caller, item.inputFileId, "input_file_id");
@@ -32,7 +44,8 @@ async function prepare(
   const order = {
     id,
     accountId: account.id,
-    bulkId,
+    ...membership,
+    webhookUrl: acceptWebhook(context, item.webhookUrl),
     inputFileId: input.id,
     inputName: input.name,
     family: accepted.route.family,
@@ -64,6 +77,8 @@ function explain({ policy }: Context, caller: Caller, refusal: Refusal, isBulk: 
       const message = `The ${tier} tier allows ${limit} conversions a day. The count starts again at 00:00 UTC.`;
       return new ConvertdError("daily_limit_reached", message, { retryAfterSeconds, limit });
     }
+    case "repeat":
+      return conflict();
     case "stored_bytes":
       return storageLimitReached(policy, caller);
     case "queue_full": {
@@ -73,32 +88,41 @@ function explain({ policy }: Context, caller: Caller, refusal: Refusal, isBulk: 
   }
 }
 
-async function admit(context: Context, caller: Caller, orders: ConversionOrder[], isBulk: boolean): Promise<void> {
+async function admit(context: Context, caller: Caller, orders: ConversionOrder[], receipt?: Receipt): Promise<void> {
   const { store, policy } = context;
   const refusal = await store.conversions.admit({
     accountId: caller.account.id,
     orders,
+    receipt,
     rate: caller.conversionRate,
     dailyLimit: policy.tiers[caller.account.tier].daily_conversions,
     storedBytesLimit: policy.tiers[caller.account.tier].max_stored_mb * MB,
     queueLimit: policy.limits.queue_length,
     now: Date.now(),
   });
-  if (refusal) throw explain(context, caller, refusal, isBulk);
+  if (refusal) throw explain(context, caller, refusal, orders[0]?.bulkId !== null);
 }
 
-export async function createConversion(context: Context, caller: Caller, item: ConversionItem): Promise<Prepared> {
-  const prepared = await prepare(context, caller, item, null);
-  await admit(context, caller, [prepared.order], false);
+export async function createConversion(
+  context: Context,
+  caller: Caller,
+  item: ConversionItem,
+  receiptFor: ReceiptFor<Prepared>,
+): Promise<Prepared> {
+  const prepared = await prepare(context, caller, item, { bulkId: null, bulkWebhookUrl: null });
+  await admit(context, caller, [prepared.order], receiptFor(prepared));
   return prepared;
 }
+
+export type Bulk = { bulkId: string; orders: ConversionOrder[] };
 
 /** All or nothing: one bad item refuses the whole bulk, and names itself in the error's field. */
 export async function createBulk(
   context: Context,
   caller: Caller,
-  items: ConversionItem[],
-): Promise<{ bulkId: string; orders: ConversionOrder[] }> {
+  { items, webhookUrl }: { items: ConversionItem[]; webhookUrl?: string },
+  receiptFor: ReceiptFor<Bulk>,
+): Promise<Bulk> {
   const { tier } = caller.account;
   const limit = context.policy.tiers[tier].bulk_max;
   if (limit === 0) throw new ConvertdError("tier_required", `The ${tier} tier has no bulk conversions.`);
@@ -106,17 +130,17 @@ export async function createBulk(
     const message = `A bulk on the ${tier} tier holds up to ${limit} items, and this one has ${items.length}.`;
     throw new ConvertdError("bulk_too_large", message, { field: "items" });
   }
-  const bulkId = newId();
+  const [bulkId, bulkWebhookUrl] = [newId(), acceptWebhook(context, webhookUrl)];
   const orders: ConversionOrder[] = [];
   for (const [index, item] of items.entries()) {
     try {
-      orders.push((await prepare(context, caller, item, bulkId)).order);
+      orders.push((await prepare(context, caller, item, { bulkId, bulkWebhookUrl })).order);
     } catch (error) {
       if (!(error instanceof ConvertdError) || !error.details.field) throw error;
       throw new ConvertdError(error.code, error.message, { field: `items[${index}].${error.details.field}` });
     }
   }
-  await admit(context, caller, orders, true);
+  await admit(context, caller, orders, receiptFor({ bulkId, orders }));
   return { bulkId, orders };
 }
 

@@ -1,8 +1,10 @@
 import { removeDiscarded } from "../core/discarding";
 import { ConvertdError, hasCode } from "../core/errors";
+import { fileSource } from "../core/file-source";
 import { newId, parseId } from "../core/ids";
 import type { AuditEntry, Reservation, StoredFile } from "../core/records";
 import { quoted } from "../core/spelling";
+import type { ByteSource } from "../core/storage";
 import { storageKeyFor } from "../core/storage-key";
 import { DAY_MS, HOUR_MS, MB, SECOND_MS } from "../core/units";
 import { auditEntry } from "./accounts";
@@ -25,16 +27,12 @@ export function requireAllowedSize({ policy }: Context, { account }: Caller, siz
   throw new ConvertdError("file_too_large", message, { field });
 }
 
-export async function reserveUpload(
-  context: Context,
-  caller: Caller,
-  request: UploadRequest,
-): Promise<{ reservation: Reservation; url: string }> {
-  const { filename, size, mime, baseUrl } = request;
+/** The record comes first, so that a crash leaves nothing in storage that the sweep does not know of. */
+async function reserve(context: Context, caller: Caller, filename: string, size: number): Promise<Reservation> {
   requireAllowedSize(context, caller, size, "size");
   const [id, accountId, now] = [newId(), caller.account.id, Date.now()];
   const key = storageKeyFor(accountId, id, filename, now);
-  const { store, storage, policy } = context;
+  const { store, policy } = context;
   const reservation = {
     id,
     accountId,
@@ -44,8 +42,6 @@ export async function reserveUpload(
     expiresAt: now + ABANDONED_AFTER_MS,
   };
   const limit = policy.limits.open_uploads;
-
-  // The record comes first, so that a crash leaves nothing in storage that the sweep does not know of.
   const obstacle = await store.uploads.reserve(reservation, {
     openUploads: limit,
     storedBytes: policy.tiers[caller.account.tier].max_stored_mb * MB,
@@ -55,6 +51,17 @@ export async function reserveUpload(
     const message = `This account has ${limit} uploads that are not finalized. Finalize them, or wait for them to expire.`;
     throw new ConvertdError("too_many_uploads", message, { limit, retryAfterSeconds: 60 });
   }
+  return reservation;
+}
+
+export async function reserveUpload(
+  context: Context,
+  caller: Caller,
+  request: UploadRequest,
+): Promise<{ reservation: Reservation; url: string }> {
+  const [{ store, storage }, { filename, size, mime, baseUrl }] = [context, request];
+  const reservation = await reserve(context, caller, filename, size);
+  const { id, storageKey: key } = reservation;
   try {
     const { url, token } = await storage.beginUpload({
       key,
@@ -76,33 +83,39 @@ function noSuchUpload(): ConvertdError {
   return new ConvertdError("not_found", message);
 }
 
-/** Checks the frozen bytes, and returns the file that they become. What is refused for good is deleted. */
+async function frozenBytes(
+  context: Context,
+  { id, storageKey, uploadToken, sizeBytes }: Reservation,
+): Promise<ByteSource> {
+  const size = await context.storage.freeze(storageKey, uploadToken);
+  if (size === sizeBytes) return context.storage.open(storageKey, size);
+  if (size === null)
+    throw new ConvertdError(
+      "upload_missing",
+      "Nothing has been uploaded yet. PUT the bytes to upload_url, then finalize.",
+    );
+  await removeDiscarded(context, await context.store.uploads.reject(id));
+  throw new ConvertdError(
+    "invalid_request",
+    `The upload holds ${size} bytes, not the ${sizeBytes} declared, and has been deleted.`,
+  );
+}
+
+/** Checks the bytes, and returns the file that they become. What is refused for good is deleted. */
 async function inspect(
   context: Context,
   caller: Caller,
   reservation: Reservation,
-  request: FinalizeRequest,
+  source: ByteSource,
+  request: Pick<FinalizeRequest, "name" | "declaredMime">,
 ): Promise<StoredFile> {
-  const { store, storage, scanner, detectType, policy } = context;
+  const { store, scanner, detectType, policy } = context;
   const { id, accountId, storageKey, sizeBytes } = reservation;
   async function refuse(error: ConvertdError, entry?: AuditEntry): Promise<never> {
     await removeDiscarded(context, await store.uploads.reject(id, entry));
     throw error;
   }
 
-  const size = await storage.freeze(storageKey, reservation.uploadToken);
-  if (size === null) {
-    throw new ConvertdError(
-      "upload_missing",
-      "Nothing has been uploaded yet. PUT the bytes to upload_url, then finalize.",
-    );
-  }
-  if (size !== sizeBytes) {
-    const message = `The upload holds ${size} bytes, not the ${sizeBytes} declared, and has been deleted.`;
-    return refuse(new ConvertdError("invalid_request", message));
-  }
-
-  const source = storage.open(storageKey, size);
   const { mime, matches } = await detectType(source, request.declaredMime, request.name);
   if (!matches) {
     const message = `The content is ${mime}, not ${quoted(request.declaredMime)}. The upload has been deleted.`;
@@ -151,7 +164,8 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
   if (!reservation || !isTheirs(reservation)) throw noSuchUpload();
 
   try {
-    const file = await uploads.accept(await inspect(context, caller, reservation, request));
+    const source = await frozenBytes(context, reservation);
+    const file = await uploads.accept(await inspect(context, caller, reservation, source, request));
     if (!file) throw noSuchUpload();
     return file;
   } catch (error) {
@@ -159,6 +173,26 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
     if (hasCode(error, "scan_incomplete", "scanner_unavailable", "storage_unavailable")) {
       await uploads.keepUntil(id, Date.now() + DAY_MS);
     }
+    throw error;
+  }
+}
+
+/** For bytes that came with the request: the same limits and checks, and storage only once they have passed. */
+export async function takeFile(
+  context: Context,
+  caller: Caller,
+  { path, name, mime, size }: { path: string; name: string; mime: string; size: number },
+): Promise<StoredFile> {
+  const { uploads } = context.store;
+  const reservation = await reserve(context, caller, name, size);
+  try {
+    const checked = await inspect(context, caller, reservation, fileSource(path, size), { name, declaredMime: mime });
+    await context.storage.put(checked.storageKey, path, checked.mime);
+    const file = await uploads.accept(checked);
+    if (!file) throw noSuchUpload();
+    return file;
+  } catch (error) {
+    await removeDiscarded(context, await uploads.reject(reservation.id));
     throw error;
   }
 }

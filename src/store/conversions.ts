@@ -1,24 +1,27 @@
-import { eq, isNull, sql } from "drizzle-orm";
+import { and, desc, eq, isNull, sql } from "drizzle-orm";
 import type { ConversionOrder } from "../core/records";
 import type { Admission, ConversionStore, Refusal } from "../core/store";
 import { DAY_MS } from "../core/units";
 import { addTo, readCounter, UNFINISHED } from "./counters";
 import { type Database, type Db, inserter, prepared, slot, type Transaction } from "./database";
+import { endConversion } from "./ending";
 import { findFile } from "./files";
 import { isQueued, nextTurn } from "./line";
+import { containsIfGiven, equalIfGiven, pastCursor } from "./pages";
 import { takeStoredTokens } from "./rates";
+import { findReceipt, insertReceipt } from "./receipts";
 import { conversions, dailyCounts, files } from "./schema";
 import { usageOf } from "./usage";
 
 const insertConversion = inserter(conversions);
 
-const conversionWithOutput = prepared((db) =>
+const withOutputs = (db: Db) =>
   db
     .select({ conversion: conversions, output: files })
     .from(conversions)
-    .leftJoin(files, eq(files.id, conversions.outputFileId))
-    .where(eq(conversions.id, slot("id"))),
-);
+    .leftJoin(files, eq(files.id, conversions.outputFileId));
+
+const conversionWithOutput = prepared((db) => withOutputs(db).where(eq(conversions.id, slot("id"))));
 
 const dailyCountOf = prepared((db) =>
   db
@@ -38,6 +41,7 @@ const saveDailyCount = prepared((db) => {
 /** Tokens are taken last, so a request that is refused for any reason costs none. */
 async function charge(db: Db, admission: Admission): Promise<Refusal | undefined> {
   const { accountId, orders, now } = admission;
+  if (admission.receipt && (await findReceipt(db, admission.receipt))) return { reason: "repeat" };
   for (const [index, order] of orders.entries()) {
     if (!(await findFile(db, order.inputFileId))) return { reason: "input_gone", index };
   }
@@ -52,6 +56,7 @@ async function charge(db: Db, admission: Admission): Promise<Refusal | undefined
   if (retryAfterSeconds > 0) return { reason: "rate", retryAfterSeconds };
   await saveDailyCount(db).run({ accountId, day, conversions: today });
   await addTo(db, UNFINISHED, orders.length);
+  if (admission.receipt) await insertReceipt(db, admission.receipt);
   return undefined;
 }
 
@@ -86,6 +91,27 @@ export function conversionStore(database: Database): ConversionStore {
       }),
 
     get: (id) => conversionWithOutput(database.reader).get({ id }),
+
+    list: (filter) =>
+      withOutputs(database.reader)
+        .where(
+          and(
+            eq(conversions.accountId, filter.accountId),
+            ...(["status", "family", "target", "inputFileId", "bulkId"] as const).map((name) =>
+              equalIfGiven(conversions[name], filter[name]),
+            ),
+            containsIfGiven(conversions.inputName, filter.name),
+            pastCursor(conversions.id, filter),
+          ),
+        )
+        .orderBy(desc(conversions.id))
+        .limit(filter.limit)
+        .all(),
+
+    ofBulk: (bulkId) =>
+      withOutputs(database.reader).where(eq(conversions.bulkId, bulkId)).orderBy(conversions.id).all(),
+
+    cancel: (id, now) => database.write(async (tx) => void (await endConversion(tx, id, { status: "cancelled" }, now))),
 
     load: () =>
       database.reader

@@ -5,7 +5,7 @@ import { drizzle, type RemoteCallback, type SqliteRemoteDatabase } from "drizzle
 export type Db = SqliteRemoteDatabase;
 
 /** "queued" carries a family, and "ended" a conversion's id. */
-export type Topic = "queued" | "ended";
+export type Topic = "queued" | "ended" | "delivery";
 
 export type Transaction = {
   db: Db;

@@ -3,6 +3,7 @@ import type { Warning } from "../core/records";
 import type { Failure } from "../core/store";
 import { addTo, UNFINISHED } from "./counters";
 import { prepared, slot, type Transaction } from "./database";
+import { queueWebhooks } from "./deliveries";
 import { conversions } from "./schema";
 
 export type Ending =
@@ -23,7 +24,7 @@ const endRow = prepared((db) =>
       secrets: null,
     })
     .where(and(eq(conversions.id, slot("id")), isNull(conversions.completedAt)))
-    .returning({ id: conversions.id }),
+    .returning(),
 );
 
 /** Every conversion ends here, and only once. False if it had ended already. */
@@ -39,6 +40,7 @@ export async function endConversion(tx: Transaction, id: string, ending: Ending,
   });
   if (!ended) return false;
   await addTo(tx.db, UNFINISHED, -1);
+  await queueWebhooks(tx, ended, now);
   tx.notify("ended", id);
   return true;
 }

@@ -1,9 +1,10 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, desc, eq, gt, isNull } from "drizzle-orm";
 import type { StoredFile } from "../core/records";
 import type { Discard, FileStore } from "../core/store";
 import { type Database, type Db, inserter, prepared, slot, type Transaction } from "./database";
 import { discard } from "./discards";
 import { endConversion } from "./ending";
+import { containsIfGiven, equalIfGiven, pastCursor } from "./pages";
 import { conversions, files } from "./schema";
 import { addUsage } from "./usage";
 
@@ -59,6 +60,23 @@ export async function dropFile(tx: Transaction, id: string, now: number): Promis
 export function fileStore(database: Database): FileStore {
   return {
     get: (id) => findFile(database.reader, id),
+
+    list: (filter) =>
+      database.reader
+        .select()
+        .from(files)
+        .where(
+          and(
+            eq(files.accountId, filter.accountId),
+            gt(files.expiresAt, filter.now),
+            equalIfGiven(files.mime, filter.mime),
+            containsIfGiven(files.name, filter.name),
+            pastCursor(files.id, filter),
+          ),
+        )
+        .orderBy(desc(files.id))
+        .limit(filter.limit)
+        .all(),
 
     markScanned: (id, signatures) =>
       database.writeLightly(async ({ db }) => {

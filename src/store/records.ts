@@ -4,9 +4,11 @@ import { auditStore } from "./audit";
 import { conversionStore } from "./conversions";
 import { readCounter, UNFINISHED } from "./counters";
 import type { Database } from "./database";
+import { deliveryStore } from "./deliveries";
 import { fileStore } from "./files";
 import { jobStore } from "./jobs";
 import { keyStore } from "./keys";
+import { receiptStore } from "./receipts";
 import { retentionStore } from "./retention";
 import { settingStore } from "./settings";
 import { uploadStore } from "./uploads";
@@ -20,6 +22,8 @@ export function recordStores(database: Database): Omit<Store, "requestRates" | "
     files: fileStore(database),
     conversions: conversionStore(database),
     jobs: jobStore(database),
+    receipts: receiptStore(database),
+    deliveries: deliveryStore(database),
     retention: retentionStore(database),
     audit: auditStore(database),
     settings: settingStore(database),

@@ -2,6 +2,7 @@ import { integer, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Family } from "../core/families";
 import type { ConversionStatus, OptionValues, Scope, Warning } from "../core/records";
 import type { Tier } from "../core/tiers";
+import type { Delivery, DeliveryAttempt } from "../core/webhooks";
 
 // The columns that queries see. The migrations in embedded/ create them, with their indexes and constraints.
 
@@ -91,6 +92,8 @@ export const conversions = sqliteTable("conversions", {
   secretKeys: text({ mode: "json" }).$type<string[]>().notNull(),
   preserveMetadata: integer({ mode: "boolean" }).notNull(),
   priority: integer().notNull(),
+  webhookUrl: text(),
+  bulkWebhookUrl: text(),
   turn: integer().notNull(),
   runAt: integer().notNull(),
   status: text().$type<ConversionStatus>().notNull(),
@@ -113,4 +116,25 @@ export const audit = sqliteTable("audit", {
   event: text().notNull(),
   account: text(),
   details: text({ mode: "json" }).$type<Record<string, unknown>>().notNull(),
+});
+
+export const receipts = sqliteTable("receipts", {
+  accountId: text().notNull(),
+  name: text().notNull(),
+  fingerprint: text().notNull(),
+  reply: text().notNull(),
+  expiresAt: integer().notNull(),
+});
+
+export const deliveries = sqliteTable("deliveries", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  subjectId: text().notNull(),
+  url: text().notNull(),
+  event: text().notNull(),
+  payload: text().notNull(),
+  status: text().$type<Delivery["status"]>().notNull(),
+  attempts: text({ mode: "json" }).$type<DeliveryAttempt[]>().notNull(),
+  nextAt: integer(),
+  createdAt: integer().notNull(),
 });

@@ -11,6 +11,7 @@ const S3 = { ENDPOINT: "http://localhost", BUCKET: "b", ACCESS_KEY: "a", SECRET_
 
 function validValue({ schema }) {
   if (schema.anyOf) return fc.constantFrom(...schema.anyOf.map((literal) => literal.const));
+  if (schema.type === "array") return fc.array(fc.domain(), { minLength: 1, maxLength: 3 });
   if (schema.type === "boolean") return fc.boolean();
   if (schema.type === "integer") return fc.integer({ min: schema.minimum, max: schema.maximum });
   if (schema.type === "number") return fc.double({ min: 1e-9, max: schema.maximum, noNaN: true });
@@ -29,8 +30,8 @@ test("every key can be set in the file, and overridden by its variable", () => {
     const env = Object.fromEntries(s3.map(([name, value]) => [`CONVERTD_STORAGE_S3_${name}`, value]));
     const property = fc.property(validValue(setting), validValue(setting), (inFile, inEnv) => {
       const toml = `${key} = ${JSON.stringify(inFile)}`;
-      expect(read(configOf(toml, env))).toBe(inFile);
-      expect(read(configOf(toml, { ...env, [variableFor(key)]: String(inEnv) }))).toBe(inEnv);
+      expect(read(configOf(toml, env))).toEqual(inFile);
+      expect(read(configOf(toml, { ...env, [variableFor(key)]: String(inEnv) }))).toEqual(inEnv);
     });
     fc.assert(property, { ...runs, numRuns: 3 });
   }

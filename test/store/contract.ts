@@ -37,6 +37,8 @@ export function orderOf(file, more = {}) {
     id: newId(),
     accountId: file.accountId,
     bulkId: null,
+    webhookUrl: null,
+    bulkWebhookUrl: null,
     inputFileId: file.id,
     inputName: file.name,
     ...asked,

@@ -93,3 +93,10 @@ export function apiClient(url, key, account) {
   };
   return client;
 }
+
+export function formOf({ name, mime, bytes }, fields) {
+  const form = new FormData();
+  form.append("file", new Blob([bytes], { type: mime }), name);
+  for (const [field, value] of Object.entries(fields)) form.append(field, value);
+  return form;
+}

@@ -1,38 +1,19 @@
 import type { Static } from "@sinclair/typebox";
-import type { ErrorCode } from "../../core/errors";
 import { isPaid } from "../../core/tiers";
-import {
-  type ConversionItem,
-  createBulk,
-  createConversion,
-  ownConversion,
-  requireOutput,
-} from "../../service/conversions";
+import { type ConversionItem, ownConversion, requireOutput } from "../../service/conversions";
 import { deleteFile, downloadUrl } from "../../service/files";
 import { finalizeUpload, reserveUpload, UPLOAD_URL_SECONDS } from "../../service/uploads";
 import { type Endpoint, endpoint } from "../endpoint";
 import * as schemas from "./schemas";
+import type { ConversionRequestV2 } from "./schemas-v2";
+import { idempotently, ORDER_ERRORS, queueBulk, queueOne } from "./shared";
 import { conversionView, fileView, matrixView } from "./views";
 
-const ORDER_ERRORS: ErrorCode[] = [
-  "unsupported_target",
-  "unknown_preset",
-  "unknown_option",
-  "invalid_value",
-  "not_applicable",
-  "pro_option",
-  "not_found",
-  "conversion_rate_limited",
-  "daily_limit_reached",
-  "queue_full",
-  "storage_limit_reached",
-];
-
-function itemOf(body: Static<typeof schemas.ConversionRequest>): ConversionItem {
+export function itemOf(body: Static<typeof ConversionRequestV2>): ConversionItem {
   return {
     inputFileId: body.input_file_id,
     target: body.target_format,
-    preset: body.preset.id,
+    preset: body.preset?.id,
     options: body.options ?? undefined,
     preserveMetadata: body.preserve_metadata ?? undefined,
   };
@@ -60,16 +41,18 @@ export const V1: Endpoint[] = [
     status: 200,
     reply: schemas.Reservation,
     errors: ["file_too_large", "too_many_uploads", "storage_limit_reached"],
-    async handle({ context, caller, body, baseUrl }) {
-      const { reservation, url } = await reserveUpload(context, caller, { ...body, baseUrl });
-      return {
-        file_id: reservation.id,
-        bucket: context.storage.bucket,
-        storage_key: reservation.storageKey,
-        upload_url: url,
-        expires_in: UPLOAD_URL_SECONDS,
-      };
-    },
+    handle: (call) =>
+      idempotently(call, call.body, async () => {
+        const { context, caller, body, baseUrl } = call;
+        const { reservation, url } = await reserveUpload(context, caller, { ...body, baseUrl });
+        return {
+          file_id: reservation.id,
+          bucket: context.storage.bucket,
+          storage_key: reservation.storageKey,
+          upload_url: url,
+          expires_in: UPLOAD_URL_SECONDS,
+        };
+      }),
   }),
 
   endpoint({
@@ -89,11 +72,13 @@ export const V1: Endpoint[] = [
       "scan_incomplete",
       "scanner_unavailable",
     ],
-    async handle({ context, caller, id, body }) {
-      const name = body.original_name.toWellFormed();
-      const request = { id, storageKey: body.storage_key, name, declaredMime: body.declared_mime };
-      return fileView(await finalizeUpload(context, caller, request));
-    },
+    handle: (call) =>
+      idempotently(call, call.body, async () => {
+        const { context, caller, id, body } = call;
+        const name = body.original_name.toWellFormed();
+        const request = { id, storageKey: body.storage_key, name, declaredMime: body.declared_mime };
+        return fileView(await finalizeUpload(context, caller, request));
+      }),
   }),
 
   endpoint({
@@ -120,18 +105,7 @@ export const V1: Endpoint[] = [
     status: 202,
     reply: schemas.CreatedConversion,
     errors: ORDER_ERRORS,
-    async handle({ context, caller, body, note }) {
-      const { order, accepted } = await createConversion(context, caller, itemOf(body));
-      note.job = order.id;
-      return {
-        id: order.id,
-        status: "queued" as const,
-        worker_type: order.family,
-        target_format: order.target,
-        preset: { id: accepted.preset.id, params: accepted.preset.params },
-        options: order.options,
-      };
-    },
+    handle: (call) => queueOne(call, itemOf(call.body), () => undefined),
   }),
 
   endpoint({
@@ -144,16 +118,7 @@ export const V1: Endpoint[] = [
     status: 202,
     reply: schemas.CreatedBulk,
     errors: ["bulk_too_large", ...ORDER_ERRORS],
-    async handle({ context, caller, body, note }) {
-      const { bulkId, orders } = await createBulk(context, caller, body.items.map(itemOf));
-      note.jobs = orders.map((order) => order.id);
-      const items = orders.map((order) => ({
-        conversion_id: order.id,
-        input_file_id: order.inputFileId,
-        target_format: order.target,
-      }));
-      return { bulk_id: bulkId, total: items.length, items };
-    },
+    handle: (call) => queueBulk(call, { items: call.body.items.map(itemOf) }, () => undefined),
   }),
 
   endpoint({

@@ -1,0 +1,91 @@
+import type { PageRequest } from "../../core/store";
+import type { Caller } from "../../service/context";
+import { type Endpoint, endpoint } from "../endpoint";
+import * as schemas from "./schemas-v2";
+import { conversionView, fileView, instant, instantOrNull } from "./views";
+
+type Paging = { limit?: number; cursor?: string };
+
+/** Asks for one row more than the page holds, which tells whether there is another page. */
+async function page<Row, View extends { id: string }>(
+  caller: Caller,
+  { limit = 50, cursor }: Paging,
+  list: (request: PageRequest) => Promise<Row[]>,
+  view: (row: Row) => View | Promise<View>,
+): Promise<{ items: View[]; next_cursor: string | null }> {
+  const rows = await list({ accountId: caller.account.id, before: cursor, limit: limit + 1 });
+  const items = await Promise.all(rows.slice(0, limit).map(view));
+  return { items, next_cursor: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+}
+
+export const LISTS: Endpoint[] = [
+  endpoint({
+    method: "GET",
+    path: "/conversions",
+    operation: "listConversions",
+    summary: "The account's conversions, newest first",
+    query: schemas.ConversionQuery,
+    status: 200,
+    reply: schemas.ConversionPage,
+    errors: [],
+    handle({ context, caller, query, baseUrl }) {
+      const {
+        status,
+        name,
+        worker_type: family,
+        target_format: target,
+        input_file_id: inputFileId,
+        bulk_id: bulkId,
+      } = query;
+      const filter = { status, name, family, target, inputFileId, bulkId };
+      return page(
+        caller,
+        query,
+        (request) => context.store.conversions.list({ ...request, ...filter }),
+        (found) => conversionView(context, found, baseUrl),
+      );
+    },
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/files",
+    operation: "listFiles",
+    summary: "The account's uploads and outputs, newest first",
+    query: schemas.FileQuery,
+    status: 200,
+    reply: schemas.FilePage,
+    errors: [],
+    handle({ context, caller, query }) {
+      const filter = { mime: query.mime_type, name: query.name, now: Date.now() };
+      return page(caller, query, (request) => context.store.files.list({ ...request, ...filter }), fileView);
+    },
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/webhook-deliveries",
+    operation: "listDeliveries",
+    summary: "The log of the account's webhooks, newest first",
+    query: schemas.DeliveryQuery,
+    status: 200,
+    reply: schemas.DeliveryPage,
+    errors: [],
+    handle: ({ context, caller, query }) =>
+      page(
+        caller,
+        query,
+        (request) => context.store.deliveries.list({ ...request, status: query.status, subjectId: query.subject_id }),
+        ({ id, subjectId, event, url, status, attempts, nextAt, createdAt }) => ({
+          id,
+          subject_id: subjectId,
+          event,
+          url,
+          status,
+          attempts: attempts.map((attempt) => ({ ...attempt, at: instant(attempt.at) })),
+          next_attempt_at: instantOrNull(nextAt),
+          created_at: instant(createdAt),
+        }),
+      ),
+  }),
+];

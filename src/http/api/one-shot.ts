@@ -1,0 +1,136 @@
+import { join } from "node:path";
+import { ConvertdError, ERROR_STATUS } from "../../core/errors";
+import { hasEnded } from "../../core/records";
+import { requireScope } from "../../service/access";
+import { type ConversionItem, requireOutput } from "../../service/conversions";
+import { deleteFile } from "../../service/files";
+import { waitForEnd } from "../../service/job-control";
+import { requireAllowedSize, takeFile } from "../../service/uploads";
+import { removeTree } from "../../system/scratch";
+import { fileResponse } from "../downloads";
+import { type Call, type Endpoint, endpoint } from "../endpoint";
+import { readForm } from "../form";
+import { CreatedConversion } from "./schemas";
+import { ConvertForm } from "./schemas-v2";
+import { idempotently, ORDER_ERRORS, queueOne } from "./shared";
+
+const invalid = (field: string, problem: string): ConvertdError =>
+  new ConvertdError("invalid_request", `${field} ${problem}.`, { field });
+
+function jsonObject(field: string, text: string): Record<string, unknown> {
+  try {
+    const value = JSON.parse(text);
+    if (value?.constructor === Object || Object.getPrototypeOf(value) === Object.prototype) return value;
+  } catch {
+    // The parser's message would quote a password.
+  }
+  throw invalid(field, 'must be a JSON object, such as {"width": 800}');
+}
+
+function orderOf(fields: Map<string, string>): Omit<ConversionItem, "inputFileId"> {
+  const known = Object.keys(ConvertForm.properties);
+  // An option sent as a field of its own, a password above all, must not be dropped silently.
+  const stray = [...fields.keys()].find((name) => !known.includes(name));
+  if (stray !== undefined)
+    throw invalid(
+      stray.slice(0, 80),
+      `is not a field. The fields are ${known.join(", ")}; options go in options, as JSON`,
+    );
+  const [target, preset, options] = ["target_format", "preset", "options"].map(
+    (name) => fields.get(name)?.trim() || undefined,
+  );
+  const preserve = fields.get("preserve_metadata")?.toLowerCase() ?? "false";
+  if (!target) throw invalid("target_format", "is required");
+  if (preserve !== "true" && preserve !== "false") throw invalid("preserve_metadata", "must be true or false");
+  return {
+    target,
+    preset: preset?.startsWith("{") ? String(jsonObject("preset", preset).id) : preset,
+    options: options === undefined ? undefined : jsonObject("options", options),
+    preserveMetadata: preserve === "true",
+    webhookUrl: fields.get("webhook_url") || undefined,
+  };
+}
+
+async function receive(call: Call<unknown>): Promise<Awaited<ReturnType<typeof queueOne>>> {
+  const { context, caller, request } = call;
+  const folder = context.scratch.create("form");
+  try {
+    const { fields, file } = await readForm(request, join(folder, "file"), (size) =>
+      requireAllowedSize(context, caller, size, "file"),
+    );
+    if (!file) throw invalid("file", "is required, and must be sent as a file, as in curl -F file=@PATH");
+    if (file.size === 0) throw invalid("file", "is empty");
+    const order = orderOf(fields);
+    return await idempotently(call, [order, file.name, file.sha256], async (receiptFor) => {
+      const { id } = await takeFile(context, caller, file);
+      try {
+        return await queueOne(call, { ...order, inputFileId: id }, receiptFor);
+      } catch (error) {
+        // The client never learns this file's id, so it could not retry with it.
+        await deleteFile(context, caller, id).catch(() => undefined);
+        throw error;
+      }
+    });
+  } finally {
+    await removeTree(folder);
+  }
+}
+
+async function result({ context, caller, signal }: Call<unknown>, id: string): Promise<Response> {
+  const found = await waitForEnd(context, caller, id, Number.POSITIVE_INFINITY, signal());
+  const { status, errorCode, errorMessage, warnings } = found.conversion;
+  if (status === "completed") {
+    const response = await fileResponse(context, requireOutput(found));
+    if (warnings.length > 0)
+      response.headers.set("x-conversion-warnings", [...new Set(warnings.map(({ code }) => code))].join(", "));
+    return response;
+  }
+  if (hasEnded(status)) {
+    const error = { code: errorCode ?? "cancelled", message: errorMessage ?? "The conversion was cancelled." };
+    return Response.json({ error }, { status: ERROR_STATUS.cancelled });
+  }
+  const error = {
+    code: "server_stopping",
+    message: "The server is stopping. The conversion is kept: poll the Location.",
+  };
+  return Response.json({ error }, { status: ERROR_STATUS.server_stopping, headers: { "retry-after": "5" } });
+}
+
+export const ONE_SHOT: Endpoint = endpoint({
+  method: "POST",
+  path: "/convert",
+  operation: "convert",
+  summary: "Upload a file and get it back converted. Also needs the scope files:write.",
+  scope: "convert:write",
+  form: ConvertForm,
+  idempotent: true,
+  headers: { Prefer: "`respond-async` answers 202 with a `Location`, instead of waiting." },
+  status: 202,
+  reply: CreatedConversion,
+  download: "*/*",
+  errors: [
+    "invalid_request",
+    "file_too_large",
+    "too_many_uploads",
+    "mime_mismatch",
+    "malware_detected",
+    "scan_incomplete",
+    "corrupt_input",
+    "cancelled",
+    "scanner_unavailable",
+    "server_stopping",
+    ...ORDER_ERRORS,
+  ],
+  async handle(call) {
+    requireScope(call.caller, "files:write");
+    const created = await receive(call);
+    const isAsync = /\brespond-async\b/i.test(call.request.headers.get("prefer") ?? "");
+    call.allowSlow();
+    const response = isAsync
+      ? Response.json(created, { status: 202, headers: { "preference-applied": "respond-async" } })
+      : await result(call, created.id);
+    response.headers.set("x-conversion-id", created.id);
+    if (response.status !== 200) response.headers.set("location", `${call.baseUrl}/v2/conversions/${created.id}`);
+    return response;
+  },
+});

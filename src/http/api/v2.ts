@@ -1,0 +1,155 @@
+import type { Static } from "@sinclair/typebox";
+import { ConvertdError } from "../../core/errors";
+import { hasEnded } from "../../core/records";
+import { countStatuses } from "../../core/webhooks";
+import { type ConversionItem, ownConversion } from "../../service/conversions";
+import { isLive } from "../../service/files";
+import { cancelConversion, ownBulk, retryItem, waitForEnd } from "../../service/job-control";
+import { zipResponse } from "../downloads";
+import { type Endpoint, endpoint } from "../endpoint";
+import { LISTS } from "./lists";
+import { ONE_SHOT } from "./one-shot";
+import { Conversion, CreatedBulk, CreatedConversion } from "./schemas";
+import * as schemas from "./schemas-v2";
+import { idempotently, ORDER_ERRORS, queueBulk, queueOne } from "./shared";
+import { itemOf, V1 } from "./v1";
+import { conversionView } from "./views";
+
+function itemWithWebhook(body: Static<typeof schemas.ConversionRequestV2>): ConversionItem {
+  return { ...itemOf(body), webhookUrl: body.webhook_url ?? undefined };
+}
+
+function fromV1(
+  operation: string,
+): Pick<Endpoint, "method" | "path" | "operation" | "summary" | "scope" | "status" | "errors"> {
+  const found = V1.find((endpoint) => endpoint.operation === operation);
+  if (!found) throw new Error(`/v1 has no ${operation}.`);
+  return found;
+}
+
+const WIDENED: Endpoint[] = [
+  endpoint({
+    ...fromV1("createConversion"),
+    body: schemas.ConversionRequestV2,
+    reply: CreatedConversion,
+    handle: (call) =>
+      idempotently(call, call.body, (receiptFor) => queueOne(call, itemWithWebhook(call.body), receiptFor)),
+  }),
+
+  endpoint({
+    ...fromV1("createBulk"),
+    body: schemas.BulkRequestV2,
+    reply: CreatedBulk,
+    handle(call) {
+      const request = { items: call.body.items.map(itemWithWebhook), webhookUrl: call.body.webhook_url ?? undefined };
+      return idempotently(call, call.body, (receiptFor) => queueBulk(call, request, receiptFor));
+    },
+  }),
+
+  endpoint({
+    ...fromV1("getConversion"),
+    query: schemas.WaitQuery,
+    reply: Conversion,
+    async handle({ context, caller, id, query, baseUrl, signal }) {
+      const found = query.wait
+        ? await waitForEnd(context, caller, id, query.wait, signal())
+        : await ownConversion(context, caller, id);
+      return conversionView(context, found, baseUrl);
+    },
+  }),
+];
+
+const JOB_CONTROL: Endpoint[] = [
+  endpoint({
+    method: "POST",
+    path: "/conversions/:id/cancel",
+    operation: "cancelConversion",
+    summary: "Cancel a conversion, and stop its engine",
+    scope: "convert:write",
+    status: 200,
+    reply: Conversion,
+    errors: ["not_found", "wrong_state"],
+    handle: async ({ context, caller, id, baseUrl }) =>
+      conversionView(context, await cancelConversion(context, caller, id), baseUrl),
+  }),
+
+  endpoint({
+    method: "POST",
+    path: "/conversions/:id/retry",
+    operation: "retryConversion",
+    summary: "Queue a new conversion like one that failed or was cancelled",
+    scope: "convert:write",
+    body: schemas.RetryRequest,
+    idempotent: true,
+    status: 202,
+    reply: CreatedConversion,
+    errors: ["wrong_state", ...ORDER_ERRORS],
+    handle: (call) =>
+      idempotently(call, call.body, async (receiptFor) =>
+        queueOne(call, await retryItem(call.context, call.caller, call.id, call.body.options ?? {}), receiptFor),
+      ),
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/bulks/:id",
+    operation: "getBulk",
+    summary: "A bulk's conversions, and how many have each status",
+    status: 200,
+    reply: schemas.Bulk,
+    errors: ["not_found"],
+    async handle({ context, caller, id, baseUrl }) {
+      const items = await Promise.all(
+        (await ownBulk(context, caller, id)).map((found) => conversionView(context, found, baseUrl)),
+      );
+      const statuses = items.map(({ status }) => status);
+      const status = statuses.every(hasEnded) ? ("finished" as const) : ("running" as const);
+      return { bulk_id: id.toLowerCase(), status, total: items.length, counts: countStatuses(statuses), items };
+    },
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/bulks/:id/output",
+    operation: "getBulkOutput",
+    summary: "A finished bulk's outputs, as one zip",
+    status: 200,
+    download: "application/zip",
+    errors: ["not_ready", "not_found"],
+    async handle({ context, caller, id }) {
+      const items = await ownBulk(context, caller, id);
+      const unfinished = items.filter(({ conversion }) => !hasEnded(conversion.status)).length;
+      if (unfinished > 0)
+        throw new ConvertdError("not_ready", `${unfinished} of the bulk's ${items.length} conversions have not ended.`);
+      const outputs = items.flatMap(({ output }) => (output && isLive(output) ? [output] : []));
+      if (outputs.length === 0)
+        throw new ConvertdError("not_found", "The bulk has no outputs: they failed, were deleted or have expired.");
+      const response = await zipResponse(context, outputs, `bulk-${id}.zip`);
+      response.headers.set("x-outputs-missing", `${items.length - outputs.length}`);
+      return response;
+    },
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/webhook-secret",
+    operation: "getWebhookSecret",
+    summary: "The secret that the account's webhooks are signed with",
+    scope: "convert:write",
+    status: 200,
+    reply: schemas.WebhookSecret,
+    errors: [],
+    handle: async ({ context, caller }) => ({ secret: context.webhookSecretOf(caller.account.id) }),
+  }),
+];
+
+/** All of /v1, whose POSTs here take an Idempotency-Key, and what /v1 defers. */
+export const V2: Endpoint[] = [
+  ...V1.map((base) => ({
+    ...(WIDENED.find(({ operation }) => operation === base.operation) ?? base),
+    idempotent: base.method === "POST",
+  })),
+  ONE_SHOT,
+  ...JOB_CONTROL,
+  ...LISTS,
+];

@@ -1,0 +1,48 @@
+import { ConvertdError } from "../core/errors";
+import type { Receipt } from "../core/records";
+import { DAY_MS } from "../core/units";
+import type { Caller, Context } from "./context";
+
+/** Also thrown by a creation that finds, as it commits, that a request with the same key got there first. */
+export function conflict(): ConvertdError {
+  const message = "This Idempotency-Key was used for a different request. Use a new key for each request.";
+  return new ConvertdError("idempotency_conflict", message);
+}
+
+/** Gives the receipt for a reply, for the creation to store with what it creates. Nothing without a key. */
+export type ReceiptFor<Reply> = (reply: Reply) => Receipt | undefined;
+
+function sortKeys(_: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** Creates once for each key, and gives every repeat the first reply. A refusal is not remembered. */
+export async function once<Reply>(
+  { store, vault }: Context,
+  caller: Caller,
+  { key, request }: { key: string | null; request: unknown },
+  create: (receiptFor: ReceiptFor<Reply>) => Promise<Reply>,
+): Promise<Reply> {
+  if (key === null) return create(() => undefined);
+  if (!/^[ -~]{1,255}$/.test(key))
+    throw new ConvertdError("invalid_request", "Idempotency-Key must be 1 to 255 ASCII characters.");
+  const accountId = caller.account.id;
+  const fingerprint = vault.fingerprint(JSON.stringify(request, sortKeys));
+  const receiptFor = (reply: Reply): Receipt => ({
+    accountId,
+    name: key,
+    fingerprint,
+    reply: JSON.stringify(reply),
+    expiresAt: Date.now() + DAY_MS,
+  });
+
+  const receipt: Receipt =
+    (await store.receipts.get(accountId, key)) ??
+    (await create(receiptFor).then(
+      (reply) => store.receipts.keep(receiptFor(reply)),
+      async (error) => (await store.receipts.get(accountId, key)) ?? Promise.reject<Receipt>(error),
+    ));
+  if (receipt.fingerprint !== fingerprint) throw conflict();
+  return JSON.parse(receipt.reply);
+}

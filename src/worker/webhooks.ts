@@ -1,0 +1,125 @@
+import { Webhook } from "standardwebhooks";
+import { errnoOf } from "../core/errors";
+import type { Log } from "../core/log";
+import type { DeliveryStore } from "../core/store";
+import { SECOND_MS } from "../core/units";
+import { DELIVERY_PAUSES_MS, type Delivery, type DeliveryAttempt, webhookUrlProblem } from "../core/webhooks";
+
+const TIMEOUT_MS = 10 * SECOND_MS;
+/** A delivery that a crashed server had taken is tried again after this. */
+const LEASE_MS = TIMEOUT_MS + 5 * SECOND_MS;
+const AT_ONCE = 16;
+
+export type WebhookContext = {
+  deliveries: DeliveryStore;
+  allowedHosts: readonly string[];
+  secretOf(accountId: string): string;
+  log: Log;
+};
+
+async function post(
+  { allowedHosts, secretOf }: WebhookContext,
+  delivery: Delivery,
+  stop: AbortSignal,
+): Promise<DeliveryAttempt> {
+  const { id, url, payload } = delivery;
+  const at = Date.now();
+  // The list may have shrunk since the URL was accepted.
+  if (webhookUrlProblem(url, allowedHosts))
+    return { at, status: null, error: "The host is no longer in webhooks.allowed_hosts." };
+  const headers = {
+    "content-type": "application/json",
+    "user-agent": "convertd",
+    "webhook-id": id,
+    "webhook-timestamp": `${Math.floor(at / SECOND_MS)}`,
+    "webhook-signature": new Webhook(secretOf(delivery.accountId)).sign(id, new Date(at), payload),
+  };
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  try {
+    const signal = AbortSignal.any([stop, timeout]);
+    const response = await fetch(url, {
+      method: "POST",
+      headers,
+      body: payload,
+      redirect: "manual",
+      keepalive: false,
+      signal,
+    });
+    await response.body?.cancel();
+    const isRedirect = response.status >= 300 && response.status < 400;
+    return { at, status: response.status, error: isRedirect ? "Redirects are not followed." : null };
+  } catch (error) {
+    const why = timeout.aborted
+      ? `No answer within ${TIMEOUT_MS / SECOND_MS} s.`
+      : `The request failed: ${errnoOf(error) ?? "no answer"}.`;
+    return { at, status: null, error: why };
+  }
+}
+
+export function afterAttempt(delivery: Delivery, attempt: DeliveryAttempt): Delivery {
+  const attempts = [...delivery.attempts, attempt];
+  if (attempt.status !== null && attempt.status >= 200 && attempt.status < 300)
+    return { ...delivery, attempts, status: "delivered", nextAt: null };
+  const pause = DELIVERY_PAUSES_MS[attempts.length - 1];
+  // 410 Gone is how a receiver asks for no more.
+  if (pause === undefined || attempt.status === 410) return { ...delivery, attempts, status: "failed", nextAt: null };
+  return { ...delivery, attempts, nextAt: Date.now() + pause };
+}
+
+/** Sends what is due, at least once each. Returns how to stop. */
+export function startWebhooks(context: WebhookContext): () => Promise<void> {
+  const { deliveries, log } = context;
+  const stop = new AbortController();
+  const sending = new Set<Promise<void>>();
+  let wake = Promise.withResolvers<void>();
+  const stopListening = deliveries.onQueued(() => wake.resolve());
+
+  async function deliver(delivery: Delivery): Promise<void> {
+    const attempt = await post(context, delivery, stop.signal);
+    const wasCutShort = stop.signal.aborted && attempt.status === null;
+    const next = wasCutShort ? { ...delivery, nextAt: Date.now() } : afterAttempt(delivery, attempt);
+    await deliveries.record(next);
+    log.info(
+      { delivery: delivery.id, subject: delivery.subjectId, status: attempt.status, outcome: next.status },
+      "Webhook",
+    );
+  }
+
+  /** Returns how long to sleep if nothing wakes it. */
+  async function sendDue(): Promise<number> {
+    const waitMs = ((await deliveries.nextAt()) ?? Number.POSITIVE_INFINITY) - Date.now();
+    if (sending.size >= AT_ONCE) return LEASE_MS;
+    if (waitMs > 0) return Math.min(waitMs, LEASE_MS);
+    for (const delivery of await deliveries.lease(Date.now(), Date.now() + LEASE_MS, AT_ONCE - sending.size)) {
+      const sent = deliver(delivery)
+        .catch((error) => log.warn({ err: error, delivery: delivery.id }, "Could not record a webhook's attempt"))
+        .finally(() => {
+          sending.delete(sent);
+          wake.resolve();
+        });
+      sending.add(sent);
+    }
+    return 0;
+  }
+
+  const loop = (async () => {
+    while (!stop.signal.aborted) {
+      wake = Promise.withResolvers();
+      const sleepMs = await sendDue().catch((error) => {
+        log.warn({ err: error }, "Could not read the webhooks that are due");
+        return SECOND_MS;
+      });
+      const timer = setTimeout(wake.resolve, sleepMs);
+      await wake.promise;
+      clearTimeout(timer);
+    }
+  })();
+
+  return async () => {
+    stopListening();
+    stop.abort();
+    wake.resolve();
+    await loop;
+    await Promise.all(sending);
+  };
+}
