@@ -4,6 +4,8 @@ import { asConvertdError } from "../core/errors";
 import { addAccountCommands } from "./account";
 import { configPathOf } from "./admin";
 import { addAuditCommand } from "./audit";
+import { addBackupCommands } from "./backup";
+import { addDoctorCommand } from "./doctor";
 import { addKeyCommands } from "./key";
 
 function createProgram(): Command {
@@ -22,6 +24,8 @@ function createProgram(): Command {
   addAccountCommands(program);
   addKeyCommands(program);
   addAuditCommand(program);
+  addDoctorCommand(program);
+  addBackupCommands(program);
   return program;
 }
 

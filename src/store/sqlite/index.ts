@@ -10,6 +10,7 @@ import { sqliteDatabase } from "./database";
 import { lockDataDirectory } from "./lock";
 import { openSqliteQueue } from "./queue";
 import { remembered } from "./recent";
+import { copyDatabase } from "./snapshot";
 
 export const DATABASE_FILE = "convertd.db";
 
@@ -23,10 +24,12 @@ export type SqliteSettings = {
 
 function migrate(connection: Connection, { dataDir, migrations, serving }: SqliteSettings): void {
   const version = (): number => connection.pragma("user_version", { simple: true }) as number;
-  if (pendingMigrations(migrations, version(), connection.name).length === 0) return;
+  const steps = pendingMigrations(migrations, version(), connection.name).length;
+  if (steps === 0) return;
   // An older server that is still running must not have its schema changed under it.
   const lock = serving ? undefined : lockDataDirectory(dataDir);
   try {
+    if (version() > 0) copyDatabase(connection, `${connection.name}.before-v${version() + steps}`);
     connection.pragma("journal_mode = wal");
     connection
       .transaction(() => {
