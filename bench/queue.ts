@@ -18,7 +18,10 @@ export type Subject = { store: Store; order(): ConversionOrder };
 export async function seed(store: Store): Promise<Subject> {
   const [accountId, id, now] = [newId(), newId(), Date.now()];
   const entry = { at: now, event: "bench", account: null, details: {} };
-  await store.accounts.create({ id: accountId, name: accountId, tier: "max", disabled: false, createdAt: now }, entry);
+  await store.accounts.create(
+    { id: accountId, name: accountId, tier: "max", disabled: false, admin: false, createdAt: now },
+    entry,
+  );
   const shared = { id, accountId, storageKey: id, sizeBytes: 1, expiresAt: now + 1e9 };
   await store.uploads.reserve({ ...shared, uploadToken: "" });
   await store.uploads.accept({

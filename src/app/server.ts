@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { version } from "../../package.json";
 import { createCatalog } from "../catalog/catalog";
-import { type Config, parseListen } from "../config/schema";
+import type { LoadedConfig } from "../config/load";
+import { parseListen } from "../config/schema";
 import type { Log } from "../core/log";
 import { NO_METRICS } from "../core/metrics";
 import { repeat } from "../core/repeat";
@@ -29,10 +30,11 @@ export type Server = { url: string; context: Context; stop(): Promise<void> };
 
 /** `beforeListening` runs once the store is open and this is its only server. */
 export async function startServer(
-  { config, file }: { config: Config; file: string | null },
+  loaded: LoadedConfig,
   log: Log,
   beforeListening: (context: Context) => Promise<void>,
 ): Promise<Server> {
+  const { config, file } = loaded;
   const tls = readTls(config.server);
   await using parts = new AsyncDisposableStack();
   const store = parts.adopt(openStore(config, log, true), (store) => store.close());
@@ -71,11 +73,15 @@ export async function startServer(
   await beforeListening(context);
 
   const { listen, public_url: publicUrl, shutdown_seconds: grace } = config.server;
+  const runDoctor = async (): Promise<unknown[]> => (await import("./doctor")).runDoctor(loaded, storage);
   const http = startHttp(context, {
     ...parseListen(listen),
     publicUrl,
     tls,
     metrics: config.metrics,
+    console: config.console.enabled
+      ? { folder: embeddedPath("console"), sandboxWeakness: sandbox.weakness, runDoctor }
+      : undefined,
     docsFolder: embeddedPath("docs"),
     version,
   });

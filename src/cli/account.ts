@@ -1,10 +1,13 @@
 import { type Command, Option } from "commander";
+import { ownUrl } from "../config/addresses";
 import { TIERS, type Tier } from "../core/tiers";
-import { accountNamed, createAccount, setDisabled, setTier } from "../service/accounts";
+import { accountNamed, createAccount, setAdmin, setDisabled, setTier } from "../service/accounts";
+import { resetPassword } from "../service/sign-in";
 import { withAdmin } from "./admin";
 import { printTable, timeOrDash } from "./output";
 
-const tierOption = (): Option => new Option("--tier <tier>", "the account's tier").choices(TIERS).makeOptionMandatory();
+const tierOption = (): Option => new Option("--tier <tier>", "the account's tier").choices(TIERS);
+const ADMIN_HELP = "let it use the console's admin pages";
 
 export function addAccountCommands(program: Command): void {
   const account = program.command("account").description("manage accounts");
@@ -12,17 +15,34 @@ export function addAccountCommands(program: Command): void {
   account
     .command("create <name>")
     .description("create an account, and print its id")
-    .addOption(tierOption())
-    .action((name: string, { tier }: { tier: Tier }) =>
-      withAdmin(program, async (context) => console.log((await createAccount(context, name, tier)).id)),
+    .addOption(tierOption().makeOptionMandatory())
+    .option("--admin", ADMIN_HELP)
+    .action((name: string, { tier, admin }: { tier: Tier; admin?: true }) =>
+      withAdmin(program, async (context) => console.log((await createAccount(context, name, tier, admin)).id)),
     );
 
   account
     .command("set <name>")
-    .description("change an account's tier")
+    .description("change an account's tier, or whether it is an admin")
     .addOption(tierOption())
-    .action((name: string, { tier }: { tier: Tier }) =>
-      withAdmin(program, async (context) => setTier(context, await accountNamed(context, name), tier)),
+    .option("--admin", ADMIN_HELP)
+    .option("--no-admin", "take that away")
+    .action((name: string, { tier, admin }: { tier?: Tier; admin?: boolean }, command: Command) => {
+      if (tier === undefined && admin === undefined) command.error("error: give --tier, --admin or --no-admin");
+      return withAdmin(program, async (context) => {
+        const found = await accountNamed(context, name);
+        if (tier !== undefined) await setTier(context, found, tier);
+        if (admin !== undefined) await setAdmin(context, found, admin);
+      });
+    });
+
+  account
+    .command("reset-password <name>")
+    .description("sign an account out of the console, and print a one-time link to set its password")
+    .action((name: string) =>
+      withAdmin(program, async (context, { server }) =>
+        console.log(await resetPassword(context, await accountNamed(context, name), ownUrl(server))),
+      ),
     );
 
   account

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { openStore } from "../app/data-directory";
 import { createLog } from "../app/log";
 import { loadConfig } from "../config/load";
+import type { Config } from "../config/schema";
 import type { AdminContext } from "../service/context";
 
 export function configPathOf(command: Command): string | undefined {
@@ -9,12 +10,15 @@ export function configPathOf(command: Command): string | undefined {
 }
 
 /** Opens the server's database beside the server, which sees a change on its next request. */
-export async function withAdmin(command: Command, work: (context: AdminContext) => Promise<void>): Promise<void> {
+export async function withAdmin(
+  command: Command,
+  work: (context: AdminContext, config: Config) => Promise<void>,
+): Promise<void> {
   const { config, warnings } = loadConfig(configPathOf(command));
   for (const warning of warnings) console.error(`convertd: ${warning}`);
   const store = openStore(config, createLog(config), false);
   try {
-    await work({ store, policy: config });
+    await work({ store, policy: config }, config);
   } finally {
     await store.close();
   }

@@ -2,10 +2,15 @@ import { join } from "node:path";
 import { writePrivateFile } from "../app/data-directory";
 import { createLog } from "../app/log";
 import { startServer } from "../app/server";
+import { ownUrl } from "../config/addresses";
 import { loadConfig } from "../config/load";
+import type { Account } from "../core/records";
+import type { AdminContext } from "../service/context";
 import { firstRun } from "../service/first-run";
+import { resetPassword } from "../service/sign-in";
 
-function welcome(key: string, url: string): string {
+function welcome(key: string, url: string, link: string | undefined): string {
+  const invitation = `\nTo use the web console, set the admin's password. This link works once, for a day:\n\n    ${link}\n`;
   return `
 This is the API key of the account "admin". It is not shown again.
 
@@ -16,7 +21,7 @@ Try it:
     curl -H "Authorization: Bearer ${key}" ${url}/v1/formats
 
 The API is described at ${url}/docs
-`;
+${link ? invitation : ""}`;
 }
 
 /** Resolves on the first SIGTERM or SIGINT. A second one ends the process at once, which loses nothing either. */
@@ -42,22 +47,31 @@ export async function serve(configPath: string | undefined): Promise<void> {
   process.umask(0o077);
   process.on("unhandledRejection", (error) => log.error({ err: error }, "Unhandled rejection"));
 
-  function deliverKey(key: string): void {
-    if (process.stdout.isTTY) {
-      console.log(
-        welcome(
-          key,
-          config.server.public_url || `${config.server.tls_key ? "https" : "http"}://${config.server.listen}`,
-        ),
-      );
-      return;
+  async function deliver(context: AdminContext, key: string, admin: Account): Promise<void> {
+    const url = ownUrl(config.server);
+    const link = config.console.enabled ? await resetPassword(context, admin, url) : undefined;
+    if (process.stdout.isTTY) return console.log(welcome(key, url, link));
+    function deliverInFile(name: string, text: string, message: string): void {
+      const path = join(config.data_dir, name);
+      writePrivateFile(path, `${text}\n`);
+      log.warn({ path }, message);
     }
-    const path = join(config.data_dir, "initial-key");
-    writePrivateFile(path, `${key}\n`);
-    log.warn({ path }, 'Created the account "admin". Read its API key from this file, then delete the file');
+    deliverInFile(
+      "initial-key",
+      key,
+      'Created the account "admin". Read its API key from this file, then delete the file',
+    );
+    if (link)
+      deliverInFile(
+        "initial-link",
+        link,
+        "Open the link in this file within a day, to set the admin's console password",
+      );
   }
 
-  const server = await startServer(loaded, log, (context) => firstRun(context, deliverKey));
+  const server = await startServer(loaded, log, (context) =>
+    firstRun(context, (key, admin) => deliver(context, key, admin)),
+  );
   log.info({ url: server.url, data_dir: config.data_dir, config: loaded.file }, "Listening");
   await stopping;
   log.info({}, "Stopping");

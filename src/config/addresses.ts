@@ -40,3 +40,9 @@ export function parseListen(text: string): HostAndPort {
   if (address) return address;
   throw new ConvertdError("misconfigured", `${quoted(text)} is not ${SHAPES.listen.expected}.`);
 }
+
+/** The service's address as far as the config tells it, for links made outside a request. */
+export function ownUrl(server: { public_url: string; listen: string; tls_key: string }): string {
+  const address = server.listen.replace(/^(0\.0\.0\.0|\[::\]):/, "localhost:");
+  return server.public_url || `${server.tls_key ? "https" : "http"}://${address}`;
+}

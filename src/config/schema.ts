@@ -172,6 +172,9 @@ export const CONFIG_SCHEMA = Type.Object({
       max_unpacked_mb: whole(16_384, 1, MOST, "The most that one archive may unpack to."),
     }),
   }),
+  console: Type.Object({
+    enabled: flag(true, "Serves the web console at /, and its API at /api/v1."),
+  }),
   webhooks: Type.Object({
     allowed_hosts: Type.Array(Type.String({ pattern: "^([\\w.-]+|\\[[\\da-fA-F:]+\\])(:\\d{1,5})?$" }), {
       default: [],

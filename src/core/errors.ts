@@ -12,6 +12,8 @@ export const ERROR_STATUS = {
   insufficient_scope: 403,
   tier_required: 403,
   pro_option: 403,
+  admin_required: 403,
+  csrf_failed: 403,
   invalid_signature: 403,
   storage_limit_reached: 403,
   not_found: 404,

@@ -6,7 +6,7 @@ import type { Tier } from "./tiers";
 export const SCOPES = ["files:write", "files:delete", "convert:write"] as const;
 export type Scope = (typeof SCOPES)[number];
 
-export type Account = { id: string; name: string; tier: Tier; disabled: boolean; createdAt: number };
+export type Account = { id: string; name: string; tier: Tier; disabled: boolean; admin: boolean; createdAt: number };
 
 export type ApiKey = {
   id: string;

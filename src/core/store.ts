@@ -1,3 +1,4 @@
+import type { LoginStore, OverviewStore } from "./console-store";
 import type { Family } from "./families";
 import type { Rate } from "./rates";
 import type {
@@ -21,7 +22,8 @@ export type AccountStore = {
   get(id: string): Promise<Account | undefined>;
   named(name: string): Promise<Account | undefined>;
   list(): Promise<Account[]>;
-  update(id: string, change: Partial<Pick<Account, "tier" | "disabled">>, entry: AuditEntry): Promise<void>;
+  /** Disabling also ends the account's console sessions. */
+  update(id: string, change: Partial<Pick<Account, "tier" | "disabled" | "admin">>, entry: AuditEntry): Promise<void>;
 };
 
 export type KeyWithAccount = { key: ApiKey; account: Account };
@@ -180,6 +182,8 @@ export type Store = {
   files: FileStore;
   conversions: ConversionStore;
   jobs: JobStore;
+  logins: LoginStore;
+  overview: OverviewStore;
   receipts: ReceiptStore;
   deliveries: DeliveryStore;
   retention: RetentionStore;

@@ -5,7 +5,7 @@ import type { Context } from "../service/context";
 import { downloadUrl } from "../service/files";
 import { attachment, attachmentName } from "../storage/attachment";
 
-function streamed(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
+export function streamed(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
   const headers = {
     "content-type": mime,
     "content-disposition": attachment(filename),
@@ -17,9 +17,12 @@ function streamed(chunks: AsyncIterable<Uint8Array>, filename: string, mime: str
   return new Response(chunks, { headers });
 }
 
-export async function fileResponse(context: Context, file: StoredFile): Promise<Response> {
+export async function fileResponse(context: Context, file: StoredFile, range?: string | null): Promise<Response> {
   const { storage } = context;
-  if (storage.serve) return storage.serve(new Request(await downloadUrl(context, file, "http://localhost")));
+  if (storage.serve)
+    return storage.serve(
+      new Request(await downloadUrl(context, file, "http://localhost"), { headers: range ? { range } : {} }),
+    );
   return streamed(storage.open(file.storageKey, file.sizeBytes).stream(), file.name, file.mime);
 }
 

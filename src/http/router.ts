@@ -25,6 +25,7 @@ export type Router = {
   add(method: string, path: string, handle: Handler): void;
   /** For an answer that may take longer than the idle timeout. */
   allowSlow(request: Request): void;
+  addressOf(request: Request): string;
   /** The service's root address as this client sees it. */
   baseUrl(request: Request): string;
 };
@@ -107,6 +108,7 @@ export function createRouter(publicUrl: string, log: Log, metrics: Metrics, clos
       }
     },
     allowSlow: (request) => app.server?.timeout(request, 0),
+    addressOf: (request) => app.server?.requestIP(request)?.address ?? "",
     baseUrl: (request) => publicUrl || addressUsed(request),
   };
 }

@@ -6,6 +6,7 @@ import { callerWithKey } from "../service/access";
 import { requireApiAccess } from "../service/keys";
 import { V1 } from "./api/v1";
 import { V2 } from "./api/v2";
+import { type ConsoleSettings, mountConsole } from "./console";
 import { mountDocs } from "./docs";
 import type { HttpContext } from "./endpoint";
 import { mountHealth } from "./health";
@@ -20,6 +21,8 @@ export type HttpSettings = {
   publicUrl: string;
   tls?: { cert: string; key: string };
   metrics: MetricsAccess;
+  /** Absent when the console is switched off. */
+  console?: ConsoleSettings;
   docsFolder: string;
   version: string;
 };
@@ -40,6 +43,7 @@ function createApp(context: HttpContext, settings: HttpSettings, leaving: AbortS
   mountHealth(router, context, leaving);
   mountMetrics(router, context.metrics, settings.metrics);
   mountDocs(router, settings.docsFolder);
+  if (settings.console) mountConsole(router, context, settings.console);
   const { serve } = context.storage;
   if (serve) router.add("ALL", "/storage/*", ({ request }) => serve(request));
 

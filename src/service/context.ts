@@ -23,7 +23,12 @@ export type Policy = {
 };
 
 /** Enough for managing accounts and keys. */
-export type AdminContext = { store: Store; policy: Policy };
+export type AdminContext = {
+  store: Store;
+  policy: Policy;
+  /** The console user who acts, for the audit log. */
+  actor?: string;
+};
 
 export type Context = AdminContext & {
   storage: Storage;

@@ -1,3 +1,4 @@
+import type { Account } from "../core/records";
 import { createAccount } from "./accounts";
 import type { AdminContext } from "./context";
 import { createKey } from "./keys";
@@ -5,11 +6,14 @@ import { createKey } from "./keys";
 const DONE = "first_run_done";
 
 /** Creates the account `admin` and a key with no rate limits. It counts as done only once the key is delivered. */
-export async function firstRun(context: AdminContext, deliver: (secret: string) => void): Promise<void> {
+export async function firstRun(
+  context: AdminContext,
+  deliver: (secret: string, admin: Account) => Promise<void>,
+): Promise<void> {
   const { store } = context;
   if (await store.settings.get(DONE)) return;
-  const admin = (await store.accounts.named("admin")) ?? (await createAccount(context, "admin", "max"));
+  const admin = (await store.accounts.named("admin")) ?? (await createAccount(context, "admin", "max", true));
   const { secret } = await createKey(context, admin, { requestsPerMinute: 0, conversionsPerMinute: 0 });
-  deliver(secret);
+  await deliver(secret, admin);
   await store.settings.set(DONE, "true");
 }

@@ -49,12 +49,12 @@ export async function createKey(
   };
   await context.store.keys.create(
     key,
-    auditEntry("key.created", account, { key_prefix: key.prefix, scopes: key.scopes }),
+    auditEntry("key.created", account, { key_prefix: key.prefix, scopes: key.scopes, by: context.actor }),
   );
   return { secret, key };
 }
 
-export async function revokeKey({ store }: AdminContext, { key, account }: KeyWithAccount): Promise<void> {
+export async function revokeKey({ store, actor }: AdminContext, { key, account }: KeyWithAccount): Promise<void> {
   if (key.revokedAt !== null) return;
-  await store.keys.revoke(key.id, auditEntry("key.revoked", account, { key_prefix: key.prefix }));
+  await store.keys.revoke(key.id, auditEntry("key.revoked", account, { key_prefix: key.prefix, by: actor }));
 }

@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import type { AccountStore } from "../core/store";
 import { addAudit } from "./audit";
 import { type Database, prepared, slot } from "./database";
-import { accounts } from "./schema";
+import { accounts, tickets } from "./schema";
 
 const accountWithId = prepared((db) =>
   db
@@ -28,6 +28,7 @@ export function accountStore(database: Database): AccountStore {
     update: (id, change, entry) =>
       database.write(async ({ db }) => {
         await db.update(accounts).set(change).where(eq(accounts.id, id));
+        if (change.disabled) await db.delete(tickets).where(eq(tickets.accountId, id));
         await addAudit(db, entry);
       }),
   };

@@ -8,6 +8,8 @@ import { deliveryStore } from "./deliveries";
 import { fileStore } from "./files";
 import { jobStore } from "./jobs";
 import { keyStore } from "./keys";
+import { loginStore } from "./logins";
+import { overviewStore } from "./overview";
 import { receiptStore } from "./receipts";
 import { retentionStore } from "./retention";
 import { settingStore } from "./settings";
@@ -22,6 +24,8 @@ export function recordStores(database: Database): Omit<Store, "requestRates" | "
     files: fileStore(database),
     conversions: conversionStore(database),
     jobs: jobStore(database),
+    logins: loginStore(database),
+    overview: overviewStore(database),
     receipts: receiptStore(database),
     deliveries: deliveryStore(database),
     retention: retentionStore(database),

@@ -1,8 +1,9 @@
-import { and, eq, inArray, isNull, lte, notExists } from "drizzle-orm";
+import { and, eq, gte, inArray, isNull, lte, notExists } from "drizzle-orm";
 import type { RetentionStore } from "../core/store";
+import { DAY_MS } from "../core/units";
 import { type Database, prepared, slot } from "./database";
 import { dropFile } from "./files";
-import { conversions, deliveries, discards, files, receipts, reservations } from "./schema";
+import { conversions, deliveries, discards, files, rateBuckets, receipts, reservations, tickets } from "./schema";
 import { dropReservation } from "./uploads";
 
 /** Small enough that requests never wait long for the write lock. */
@@ -56,6 +57,8 @@ export function retentionStore(database: Database): RetentionStore {
         const expired = await expiredFiles(tx.db).all({ now });
         for (const { id } of expired) await dropFile(tx, id, now);
         const records = await deleteOldRecords(tx.db).all({ before });
+        await tx.db.delete(tickets).where(lte(tickets.expiresAt, now));
+        await tx.db.delete(rateBuckets).where(and(lte(rateBuckets.at, now - DAY_MS), gte(rateBuckets.tokens, 0)));
         await tx.db.delete(receipts).where(lte(receipts.expiresAt, now));
         await tx.db.delete(deliveries).where(and(lte(deliveries.createdAt, before), isNull(deliveries.nextAt)));
         return uploads.length + expired.length + records.length;

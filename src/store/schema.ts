@@ -1,4 +1,5 @@
 import { integer, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Ticket } from "../core/console-store";
 import type { Family } from "../core/families";
 import type { ConversionStatus, OptionValues, Scope, Warning } from "../core/records";
 import type { Tier } from "../core/tiers";
@@ -21,6 +22,7 @@ export const accounts = sqliteTable("accounts", {
   name: text().notNull(),
   tier: text().$type<Tier>().notNull(),
   disabled: integer({ mode: "boolean" }).notNull(),
+  admin: integer({ mode: "boolean" }).notNull(),
   createdAt: integer().notNull(),
 });
 
@@ -137,4 +139,16 @@ export const deliveries = sqliteTable("deliveries", {
   attempts: text({ mode: "json" }).$type<DeliveryAttempt[]>().notNull(),
   nextAt: integer(),
   createdAt: integer().notNull(),
+});
+
+export const passwords = sqliteTable("passwords", {
+  accountId: text().primaryKey(),
+  hash: text().notNull(),
+});
+
+export const tickets = sqliteTable("tickets", {
+  hash: text().primaryKey(),
+  accountId: text().notNull(),
+  kind: text().$type<Ticket["kind"]>().notNull(),
+  expiresAt: integer().notNull(),
 });

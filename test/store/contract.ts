@@ -51,7 +51,7 @@ export function orderOf(file, more = {}) {
 
 /** A new account with one file. */
 export async function ownedFile(store, more) {
-  const account = { id: newId(), name: newId(), tier: "max", disabled: false, createdAt: 1 };
+  const account = { id: newId(), name: newId(), tier: "max", disabled: false, admin: false, createdAt: 1 };
   await store.accounts.create(account, entry);
   const file = fileOf(account.id, more);
   await store.uploads.reserve({ ...file, uploadToken: "token" });

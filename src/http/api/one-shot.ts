@@ -9,7 +9,7 @@ import { requireAllowedSize, takeFile } from "../../service/uploads";
 import { removeTree } from "../../system/scratch";
 import { fileResponse } from "../downloads";
 import { type Call, type Endpoint, endpoint } from "../endpoint";
-import { readForm } from "../form";
+import { readForm, type SpooledFile } from "../form";
 import { CreatedConversion } from "./schemas";
 import { ConvertForm } from "./schemas-v2";
 import { idempotently, ORDER_ERRORS, queueOne } from "./shared";
@@ -51,7 +51,11 @@ function orderOf(fields: Map<string, string>): Omit<ConversionItem, "inputFileId
   };
 }
 
-async function receive(call: Call<unknown>): Promise<Awaited<ReturnType<typeof queueOne>>> {
+/** Lends `use` the form's file, which is removed afterwards unless storage has taken it. */
+export async function withUploadedFile<Result>(
+  call: Call<unknown>,
+  use: (file: SpooledFile, fields: Map<string, string>) => Promise<Result>,
+): Promise<Result> {
   const { context, caller, request } = call;
   const folder = context.scratch.create("form");
   try {
@@ -60,8 +64,18 @@ async function receive(call: Call<unknown>): Promise<Awaited<ReturnType<typeof q
     );
     if (!file) throw invalid("file", "is required, and must be sent as a file, as in curl -F file=@PATH");
     if (file.size === 0) throw invalid("file", "is empty");
+    call.allowSlow();
+    return await use(file, fields);
+  } finally {
+    await removeTree(folder);
+  }
+}
+
+function receive(call: Call<unknown>): ReturnType<typeof queueOne> {
+  const { context, caller } = call;
+  return withUploadedFile(call, (file, fields) => {
     const order = orderOf(fields);
-    return await idempotently(call, [order, file.name, file.sha256], async (receiptFor) => {
+    return idempotently(call, [order, file.name, file.sha256], async (receiptFor) => {
       const { id } = await takeFile(context, caller, file);
       try {
         return await queueOne(call, { ...order, inputFileId: id }, receiptFor);
@@ -71,9 +85,7 @@ async function receive(call: Call<unknown>): Promise<Awaited<ReturnType<typeof q
         throw error;
       }
     });
-  } finally {
-    await removeTree(folder);
-  }
+  });
 }
 
 async function result({ context, caller, signal }: Call<unknown>, id: string): Promise<Response> {
@@ -125,7 +137,6 @@ export const ONE_SHOT: Endpoint = endpoint({
     requireScope(call.caller, "files:write");
     const created = await receive(call);
     const isAsync = /\brespond-async\b/i.test(call.request.headers.get("prefer") ?? "");
-    call.allowSlow();
     const response = isAsync
       ? Response.json(created, { status: 202, headers: { "preference-applied": "respond-async" } })
       : await result(call, created.id);

@@ -1,0 +1,39 @@
+import type { Account, AuditEntry, Conversion } from "./records";
+
+/** A console session, or a one-time link to set a password. */
+export type Ticket = { hash: string; accountId: string; kind: "session" | "link"; expiresAt: number };
+
+export type PasswordChange = {
+  accountId: string;
+  /** Null leaves the account without a password. */
+  hash: string | null;
+  /** The ticket that allows the change. If it is gone, nothing happens. */
+  using?: string;
+  /** The one ticket that the account has afterwards. */
+  next: Ticket;
+  entry: AuditEntry;
+};
+
+export type LoginStore = {
+  passwordHash(accountId: string): Promise<string | undefined>;
+  /** Also ends every session and link of the account. */
+  changePassword(change: PasswordChange): Promise<boolean>;
+  /** False if the password has changed since it was checked. */
+  openSession(session: Ticket, checkedHash: string): Promise<boolean>;
+  holder(hash: string, kind: Ticket["kind"], now: number): Promise<Account | undefined>;
+  drop(hash: string): Promise<void>;
+};
+
+/** What the admin's pages show, across all accounts. */
+export type OverviewStore = {
+  /** Running ones first, then oldest first. */
+  unfinished(limit: number): Promise<{ conversion: Conversion; account: string }[]>;
+  /** How many ended in each step of time, by outcome. */
+  endings(
+    since: number,
+    stepMs: number,
+  ): Promise<{ step: number; status: string; errorCode: string | null; count: number }[]>;
+  /** Newest first. */
+  audit(before: string | undefined, limit: number): Promise<(AuditEntry & { id: string })[]>;
+  storedBytes(accountId: string): Promise<number>;
+};

@@ -1,0 +1,108 @@
+import { Type } from "@sinclair/typebox";
+import { ConvertdError } from "../../core/errors";
+import { parseId } from "../../core/ids";
+import type { Account } from "../../core/records";
+import { TIERS } from "../../core/tiers";
+import { createAccount, setAdmin, setDisabled, setTier } from "../../service/accounts";
+import type { AdminContext } from "../../service/context";
+import { resetPassword } from "../../service/sign-in";
+import { instant } from "../api/views";
+import { type Call, type Endpoint, endpoint } from "../endpoint";
+
+const Tier = Type.Union(
+  TIERS.map((tier) => Type.Literal(tier)),
+  { expected: `one of ${TIERS.join(", ")}` },
+);
+const Flag = Type.Optional(Type.Boolean({ expected: "true or false" }));
+
+const acting = ({ context, caller }: Call<unknown>): AdminContext => ({ ...context, actor: caller.account.name });
+
+async function accountView(
+  { store }: AdminContext,
+  { id, name, tier, admin, disabled, createdAt }: Account,
+): Promise<Record<string, unknown>> {
+  const [stored_bytes, hash] = [await store.overview.storedBytes(id), await store.logins.passwordHash(id)];
+  return {
+    id,
+    name,
+    tier,
+    admin,
+    disabled,
+    created_at: instant(createdAt),
+    stored_bytes,
+    has_password: hash !== undefined,
+  };
+}
+
+async function named({ context, id }: Call<unknown>): Promise<Account> {
+  const account = await context.store.accounts.get(parseId(id) ?? "");
+  if (!account) throw new ConvertdError("not_found", "There is no such account.");
+  return account;
+}
+
+export const ADMIN_ACCOUNTS: Endpoint[] = [
+  endpoint({
+    method: "GET",
+    path: "/accounts",
+    operation: "listAccounts",
+    summary: "Every account, and what each tier allows",
+    status: 200,
+    errors: [],
+    async handle({ context }) {
+      const items = await Promise.all(
+        (await context.store.accounts.list()).map((account) => accountView(context, account)),
+      );
+      return { items, tiers: context.policy.tiers };
+    },
+  }),
+
+  endpoint({
+    method: "POST",
+    path: "/accounts",
+    operation: "createAccount",
+    summary: "Create an account, with a one-time link to set its password",
+    body: Type.Object({ name: Type.String({ expected: "a name" }), tier: Tier, admin: Flag }),
+    status: 201,
+    errors: ["already_exists"],
+    async handle(call) {
+      const account = await createAccount(acting(call), call.body.name, call.body.tier, call.body.admin);
+      return {
+        ...(await accountView(call.context, account)),
+        link: await resetPassword(acting(call), account, call.baseUrl),
+      };
+    },
+  }),
+
+  endpoint({
+    method: "POST",
+    path: "/accounts/:id",
+    operation: "changeAccount",
+    summary: "Change an account's tier, or whether it is disabled or an admin",
+    body: Type.Object({ tier: Type.Optional(Tier), disabled: Flag, admin: Flag }),
+    status: 200,
+    errors: ["not_found"],
+    async handle(call) {
+      const [account, { tier, disabled, admin }] = [await named(call), call.body];
+      if (account.id === call.caller.account.id && (disabled || admin === false)) {
+        throw new ConvertdError(
+          "invalid_request",
+          "You cannot lock yourself out. Ask another admin, or use the command line.",
+        );
+      }
+      if (tier !== undefined) await setTier(acting(call), account, tier);
+      if (disabled !== undefined) await setDisabled(acting(call), account, disabled);
+      if (admin !== undefined) await setAdmin(acting(call), account, admin);
+      return accountView(call.context, await named(call));
+    },
+  }),
+
+  endpoint({
+    method: "POST",
+    path: "/accounts/:id/reset-password",
+    operation: "resetPassword",
+    summary: "Sign an account out, and get a one-time link to set its password",
+    status: 200,
+    errors: ["not_found"],
+    handle: async (call) => ({ link: await resetPassword(acting(call), await named(call), call.baseUrl) }),
+  }),
+];

@@ -1,0 +1,148 @@
+import { Type } from "@sinclair/typebox";
+import type { AuditEntry } from "../../core/records";
+import { HOUR_MS } from "../../core/units";
+import { instant, instantOrNull } from "../api/views";
+import { streamed } from "../downloads";
+import { type Endpoint, endpoint } from "../endpoint";
+
+const [STEPS, QUEUE_ROWS, AUDIT_ROWS] = [24, 100, 50];
+
+/** What only the wiring knows. */
+export type Diagnosis = { sandboxWeakness: string | null; runDoctor(): Promise<unknown[]> };
+
+/** Quoted, and with a mark before anything that a spreadsheet would run. */
+const cell = (text: string): string => `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+
+async function* exported(entries: AsyncIterable<AuditEntry>, asCsv: boolean): AsyncGenerator<Uint8Array> {
+  if (asCsv) yield Buffer.from("at,event,account,details\r\n");
+  for await (const { at, event, account, details } of entries) {
+    const cells = [instant(at), event, account ?? "", JSON.stringify(details)];
+    yield Buffer.from(
+      asCsv
+        ? `${cells.map(cell).join(",")}\r\n`
+        : `${JSON.stringify({ at: instant(at), event, account, ...details })}\n`,
+    );
+  }
+}
+
+export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): Endpoint[] {
+  // It converts a file of each family, so admins who ask at once share one run.
+  let examining: Promise<unknown[]> | undefined;
+  return [
+    endpoint({
+      method: "GET",
+      path: "/queue",
+      operation: "getQueue",
+      summary: "What is running and waiting",
+      status: 200,
+      errors: [],
+      async handle({ context: { store } }) {
+        const families = (await store.conversions.load()).map(({ oldestQueuedAt, ...load }) => ({
+          ...load,
+          oldest_queued_at: instantOrNull(oldestQueuedAt),
+        }));
+        const items = (await store.overview.unfinished(QUEUE_ROWS)).map(({ conversion, account }) => ({
+          id: conversion.id,
+          account,
+          status: conversion.status,
+          worker_type: conversion.family,
+          source_format: conversion.sourceMime,
+          target_format: conversion.target,
+          progress_pct: conversion.progress,
+          attempt_count: conversion.attempts,
+          queued_at: instant(conversion.queuedAt),
+        }));
+        return { families, items, sandbox_warning: sandboxWeakness };
+      },
+    }),
+
+    endpoint({
+      method: "GET",
+      path: "/stats",
+      operation: "getStats",
+      summary: "Conversions that ended, in 24 steps",
+      query: Type.Object({
+        hours: Type.Optional(Type.Integer({ minimum: 1, maximum: 720, expected: "from 1 to 720" })),
+      }),
+      status: 200,
+      errors: [],
+      async handle({ context, query }) {
+        const stepMs = ((query.hours ?? 24) * HOUR_MS) / STEPS;
+        const first = Math.floor(Date.now() / stepMs) - STEPS + 1;
+        const endings = await context.store.overview.endings(first * stepMs, stepMs);
+        const total = (rows: typeof endings): number => rows.reduce((sum, { count }) => sum + count, 0);
+        const steps = Array.from({ length: STEPS }, (_, index) => {
+          const of = (status: string): number =>
+            total(endings.filter((row) => row.step === first + index && row.status === status));
+          return {
+            at: instant((first + index) * stepMs),
+            completed: of("completed"),
+            failed: of("failed"),
+            cancelled: of("cancelled"),
+          };
+        });
+        const byCode = Map.groupBy(
+          endings.filter(({ errorCode }) => errorCode),
+          ({ errorCode }) => errorCode,
+        );
+        return {
+          steps,
+          failures: [...byCode].map(([code, rows]) => ({ code, count: total(rows) })).sort((a, b) => b.count - a.count),
+        };
+      },
+    }),
+
+    endpoint({
+      method: "POST",
+      path: "/doctor",
+      operation: "runDoctor",
+      summary: "Run the doctor",
+      status: 200,
+      errors: [],
+      async handle({ allowSlow }) {
+        allowSlow();
+        examining ??= runDoctor().finally(() => {
+          examining = undefined;
+        });
+        return { findings: await examining };
+      },
+    }),
+
+    endpoint({
+      method: "GET",
+      path: "/audit",
+      operation: "listAudit",
+      summary: "The audit log, newest first",
+      query: Type.Object({
+        cursor: Type.Optional(Type.String({ pattern: "^[0-9a-f-]{36}$", expected: "a next_cursor" })),
+      }),
+      status: 200,
+      errors: [],
+      async handle({ context, query }) {
+        const rows = await context.store.overview.audit(query.cursor, AUDIT_ROWS + 1);
+        const items = rows.slice(0, AUDIT_ROWS).map((entry) => ({ ...entry, at: instant(entry.at) }));
+        return { items, next_cursor: rows.length > AUDIT_ROWS ? items.at(-1)?.id : null };
+      },
+    }),
+
+    endpoint({
+      method: "GET",
+      path: "/audit/export",
+      operation: "exportAudit",
+      summary: "The whole audit log, oldest first",
+      query: Type.Object({
+        format: Type.Optional(Type.String({ pattern: "^(csv|jsonl)$", expected: "csv or jsonl" })),
+      }),
+      status: 200,
+      errors: [],
+      async handle({ context, query: { format = "csv" } }) {
+        const asCsv = format === "csv";
+        return streamed(
+          exported(context.store.audit.entries(), asCsv),
+          `audit.${format}`,
+          asCsv ? "text/csv; charset=utf-8" : "application/jsonl",
+        );
+      },
+    }),
+  ];
+}

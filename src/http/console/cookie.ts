@@ -1,0 +1,44 @@
+import { ConvertdError } from "../../core/errors";
+import { SECOND_MS } from "../../core/units";
+import { hashToken } from "../../service/keys";
+import { SESSION_MS } from "../../service/sign-in";
+
+const NAME = "convertd_session";
+
+export function sessionToken({ headers }: Request): string | undefined {
+  return new Bun.CookieMap(headers.get("cookie") ?? "").get(NAME) ?? undefined;
+}
+
+/** Without a token, it removes the cookie. Its path keeps it away from /v1, /v2 and /storage. */
+export function sessionCookie(baseUrl: string, token = ""): string {
+  const { pathname, protocol } = new URL(`${baseUrl}/api/v1`);
+  const maxAge = token ? SESSION_MS / SECOND_MS : 0;
+  return new Bun.Cookie(NAME, token, {
+    path: pathname,
+    httpOnly: true,
+    sameSite: "strict",
+    secure: protocol === "https:",
+    maxAge,
+  }).toString();
+}
+
+/** Only our own pages can read it, from `GET /me`. */
+export function csrfToken(session: string): string {
+  return hashToken(`csrf ${session}`);
+}
+
+/** For signing in, when there is no session yet: another site's page cannot send JSON without our consent. */
+export function requireOwnPage({ headers }: Request): void {
+  const site = headers.get("sec-fetch-site") ?? "same-origin";
+  if (site === "same-origin" && /^application\/json\b/i.test(headers.get("content-type") ?? "")) return;
+  throw new ConvertdError("csrf_failed", "Send this as application/json, from the console's own pages.");
+}
+
+export function requireCsrfToken(request: Request, session: string): void {
+  if (
+    request.method === "GET" ||
+    hashToken(request.headers.get("x-csrf-token") ?? "") === hashToken(csrfToken(session))
+  )
+    return;
+  throw new ConvertdError("csrf_failed", "Send the csrf_token of GET /api/v1/me in the header X-CSRF-Token.");
+}

@@ -1,0 +1,71 @@
+import { Type } from "@sinclair/typebox";
+import { ownFile } from "../../service/files";
+import { takeFile } from "../../service/uploads";
+import { withUploadedFile } from "../api/one-shot";
+import { fileView } from "../api/views";
+import { fileResponse, zipResponse } from "../downloads";
+import { type Endpoint, endpoint } from "../endpoint";
+
+// The console's bytes pass through the service on every driver. A browser then needs no route to the S3 store,
+// the bucket needs no CORS rules, and the page's policy can allow its own origin alone.
+
+export const FILES: Endpoint[] = [
+  endpoint({
+    method: "POST",
+    path: "/files",
+    operation: "uploadFile",
+    summary: "Upload, check and scan one file, sent as the form's part `file`",
+    status: 201,
+    errors: [],
+    handle: (call) => withUploadedFile(call, async (file) => fileView(await takeFile(call.context, call.caller, file))),
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/files/:id",
+    operation: "getFile",
+    summary: "A file's record",
+    status: 200,
+    errors: ["not_found"],
+    handle: async ({ context, caller, id }) => fileView(await ownFile(context, caller, id)),
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/files/:id/content",
+    operation: "getContent",
+    summary: "A file's bytes, as an attachment",
+    query: Type.Object({ inline: Type.Optional(Type.String()) }),
+    status: 200,
+    errors: ["not_found"],
+    async handle({ context, caller, id, query, request }) {
+      const file = await ownFile(context, caller, id);
+      const response = await fileResponse(context, file, request.headers.get("range"));
+      // Only a PDF may be framed: browsers show it in a viewer of their own, outside our origin.
+      if (query.inline && file.mime === "application/pdf") {
+        response.headers.set("content-disposition", "inline");
+        response.headers.set(
+          "content-security-policy",
+          "default-src 'none'; object-src 'self'; frame-ancestors 'self'",
+        );
+      }
+      return response;
+    },
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/downloads",
+    operation: "getSeveral",
+    summary: "Several files as one zip",
+    query: Type.Object({
+      ids: Type.String({ maxLength: 300 * 37, expected: "up to 300 file ids, separated by commas" }),
+    }),
+    status: 200,
+    errors: ["not_found"],
+    async handle({ context, caller, query }) {
+      const files = await Promise.all((query.ids ?? "").split(",").map((id) => ownFile(context, caller, id)));
+      return zipResponse(context, files, "converted.zip");
+    },
+  }),
+];

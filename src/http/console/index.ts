@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { ConvertdError } from "../../core/errors";
+import type { Caller } from "../../service/context";
+import { callerWithSession } from "../../service/sign-in";
+import { V2 } from "../api/v2";
+import type { HttpContext } from "../endpoint";
+import { mountSurface } from "../mount";
+import type { Router } from "../router";
+import { ADMIN_ACCOUNTS } from "./admin-accounts";
+import { type Diagnosis, overviewEndpoints } from "./admin-overview";
+import { requireCsrfToken, sessionToken } from "./cookie";
+import { FILES } from "./files";
+import { KEYS } from "./keys";
+import { mountSignIn, sessionEndpoints } from "./session";
+
+export type ConsoleSettings = Diagnosis & { folder: string };
+
+const PAGE_HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "no-referrer",
+  "cache-control": "no-cache",
+};
+
+const ASSETS = {
+  "/": "index.html",
+  "/console/app.js": "app.js",
+  "/console/app.css": "app.css",
+  "/console/icon.svg": "icon.svg",
+};
+
+/** What the public API has for scripts alone. A tier with no API access must not get it through a cookie. */
+const FOR_SCRIPTS = ["convert", "getWebhookSecret", "listDeliveries"];
+
+function requireAdmin({ account }: Caller): void {
+  if (!account.admin) throw new ConvertdError("admin_required", "Only an admin may do this.");
+}
+
+export function mountConsole(router: Router, context: HttpContext, settings: ConsoleSettings): void {
+  for (const [route, name] of Object.entries(ASSETS)) {
+    router.add("GET", route, () => new Response(Bun.file(join(settings.folder, name)), { headers: PAGE_HEADERS }));
+  }
+
+  async function identify(request: Request): Promise<Caller> {
+    const token = sessionToken(request);
+    const caller = await callerWithSession(context, token);
+    requireCsrfToken(request, token ?? "");
+    return caller;
+  }
+
+  mountSignIn(router, context);
+  const shared = V2.filter(({ operation }) => !FOR_SCRIPTS.includes(operation));
+  mountSurface(router, context, {
+    prefix: "/api/v1",
+    identify,
+    endpoints: [...shared, ...FILES, ...KEYS, ...sessionEndpoints(router)],
+  });
+  const endpoints = [...ADMIN_ACCOUNTS, ...overviewEndpoints(settings)];
+  mountSurface(router, context, { prefix: "/api/v1/admin", identify, admit: requireAdmin, endpoints });
+}

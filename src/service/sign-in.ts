@@ -1,0 +1,146 @@
+import type { Ticket } from "../core/console-store";
+import { ConvertdError } from "../core/errors";
+import type { Rate } from "../core/rates";
+import { type Account, SCOPES } from "../core/records";
+import { DAY_MS } from "../core/units";
+import { auditEntry } from "./accounts";
+import type { AdminContext, Caller } from "./context";
+import { hashToken, randomToken } from "./keys";
+
+export const SESSION_MS = 7 * DAY_MS;
+const LINK_MS = DAY_MS;
+const MIN_PASSWORD = 10;
+
+/** One page makes several requests where a script makes one. Conversions count the same everywhere. */
+const REQUESTS_PER_CALL = 10;
+
+export type Session = { account: Account; token: string };
+
+/** OWASP's argon2id setting, which keeps a burst of attempts within a few dozen MB. */
+function hashPassword(password: string): Promise<string> {
+  return Bun.password.hash(password.normalize("NFKC"), { algorithm: "argon2id", memoryCost: 19_456, timeCost: 2 });
+}
+
+function newTicket(account: Account, kind: Ticket["kind"]): { token: string; ticket: Ticket } {
+  const token = randomToken("");
+  const expiresAt = Date.now() + (kind === "link" ? LINK_MS : SESSION_MS);
+  return { token, ticket: { hash: hashToken(token), accountId: account.id, kind, expiresAt } };
+}
+
+/** Only failures count, against the name and against the address. Each is paid first, so a burst gains nothing. */
+async function throttled<Result>(
+  { store }: AdminContext,
+  name: string,
+  address: string,
+  attempt: () => Promise<Result>,
+): Promise<Result> {
+  const rates: Rate[] = [
+    { bucketId: `sign-in from ${address}`, perMinute: 30 },
+    { bucketId: `sign-in as ${hashToken(name)}`, perMinute: 5 },
+  ];
+  for (const rate of rates) {
+    const retryAfterSeconds = await store.requestRates.take(rate, 1, Date.now());
+    if (retryAfterSeconds === 0) continue;
+    const message = `Too many failed attempts. Try again in ${retryAfterSeconds} s.`;
+    throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit: rate.perMinute });
+  }
+  const result = await attempt();
+  for (const rate of rates) await store.requestRates.take(rate, -1, Date.now());
+  return result;
+}
+
+/** Returns the stored hash if the password fits it. A name with no password takes as long as one that has. */
+async function matchingHash(
+  { store }: AdminContext,
+  account: Account | undefined,
+  password: string,
+): Promise<string | undefined> {
+  const hash = account && (await store.logins.passwordHash(account.id));
+  if (!hash) return void (await hashPassword(password));
+  return (await Bun.password.verify(password.normalize("NFKC"), hash)) ? hash : undefined;
+}
+
+export function signIn(context: AdminContext, name: string, password: string, address: string): Promise<Session> {
+  return throttled(context, name, address, async () => {
+    const account = await context.store.accounts.named(name);
+    const hash = await matchingHash(context, account, password);
+    if (account && hash && !account.disabled) {
+      const { token, ticket } = newTicket(account, "session");
+      if (await context.store.logins.openSession(ticket, hash)) return { account, token };
+    }
+    throw new ConvertdError("unauthorized", "The name or the password is wrong.");
+  });
+}
+
+async function setPassword(
+  { store }: AdminContext,
+  account: Account,
+  password: string,
+  usedToken: string,
+): Promise<Session> {
+  if ([...password].length < MIN_PASSWORD) {
+    throw new ConvertdError("invalid_request", `A password needs at least ${MIN_PASSWORD} characters.`, {
+      field: "password",
+    });
+  }
+  const { token, ticket } = newTicket(account, "session");
+  const change = {
+    accountId: account.id,
+    hash: await hashPassword(password),
+    using: hashToken(usedToken),
+    next: ticket,
+  };
+  if (await store.logins.changePassword({ ...change, entry: auditEntry("password.set", account) }))
+    return { account, token };
+  throw new ConvertdError("unauthorized", "This link or session has ended.");
+}
+
+export async function redeemLink(context: AdminContext, token: string, password: string): Promise<Session> {
+  const account = await context.store.logins.holder(hashToken(token), "link", Date.now());
+  if (account && !account.disabled) return setPassword(context, account, password, token);
+  throw new ConvertdError("unauthorized", "This link has been used or has expired. Ask an admin for a new one.");
+}
+
+/** Ends every other session of the account. */
+export async function changePassword(
+  context: AdminContext,
+  { account, token }: Session,
+  current: string,
+  password: string,
+  address: string,
+): Promise<Session> {
+  await throttled(context, account.name, address, async () => {
+    if (await matchingHash(context, account, current)) return;
+    throw new ConvertdError("invalid_request", "The current password is wrong.", { field: "current_password" });
+  });
+  return setPassword(context, account, password, token);
+}
+
+/** Removes the password, ends every session, and returns a one-time link to set a new one. */
+export async function resetPassword(
+  { store, actor }: AdminContext,
+  account: Account,
+  baseUrl: string,
+): Promise<string> {
+  const { token, ticket } = newTicket(account, "link");
+  await store.logins.changePassword({
+    accountId: account.id,
+    hash: null,
+    next: ticket,
+    entry: auditEntry("password.reset", account, { by: actor }),
+  });
+  // In the fragment, the token reaches no log and no Referer header.
+  return `${baseUrl}/#/setup?token=${token}`;
+}
+
+export async function callerWithSession({ store, policy }: AdminContext, token: string | undefined): Promise<Caller> {
+  const account = token && (await store.logins.holder(hashToken(token), "session", Date.now()));
+  if (!account || account.disabled) throw new ConvertdError("unauthorized", "Sign in to the console first.");
+  const { requests_per_minute, conversions_per_minute } = policy.limits;
+  return {
+    account,
+    scopes: SCOPES,
+    requestRate: { bucketId: `requests ${account.id}`, perMinute: requests_per_minute * REQUESTS_PER_CALL },
+    conversionRate: { bucketId: `conversions ${account.id}`, perMinute: conversions_per_minute },
+  };
+}
