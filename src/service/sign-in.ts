@@ -133,10 +133,15 @@ export async function resetPassword(
   return `${baseUrl}/#/setup?token=${token}`;
 }
 
-export async function callerWithSession({ store, policy }: AdminContext, token: string | undefined): Promise<Caller> {
+export async function sessionWith({ store }: AdminContext, token: string | undefined): Promise<Session | undefined> {
   const account = token && (await store.logins.holder(hashToken(token), "session", Date.now()));
-  if (!account || account.disabled) throw new ConvertdError("unauthorized", "Sign in to the console first.");
-  const { requests_per_minute, conversions_per_minute } = policy.limits;
+  return account && !account.disabled ? { account, token } : undefined;
+}
+
+export async function callerWithSession(context: AdminContext, token: string | undefined): Promise<Caller> {
+  const account = (await sessionWith(context, token))?.account;
+  if (!account) throw new ConvertdError("unauthorized", "Sign in to the console first.");
+  const { requests_per_minute, conversions_per_minute } = context.policy.limits;
   return {
     account,
     scopes: SCOPES,

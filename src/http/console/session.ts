@@ -1,7 +1,7 @@
 import { Type } from "@sinclair/typebox";
 import type { AdminContext } from "../../service/context";
 import { hashToken } from "../../service/keys";
-import { changePassword, redeemLink, type Session, signIn } from "../../service/sign-in";
+import { changePassword, redeemLink, type Session, sessionWith, signIn } from "../../service/sign-in";
 import { readJson, validate } from "../body";
 import { type Endpoint, endpoint } from "../endpoint";
 import type { Router } from "../router";
@@ -21,8 +21,16 @@ function me({ policy }: AdminContext, { account, token }: Session, cookieFor?: s
   return Response.json({ account: { id, name, tier, admin }, limits, csrf_token: csrfToken(token) }, { headers });
 }
 
-/** The two calls that need no session. */
+/** The calls that need no session. */
 export function mountSignIn(router: Router, context: AdminContext): void {
+  // Being signed out is no error here, or every first visit would log a 401 in the browser.
+  router.add("GET", "/api/v1/session", async ({ request }) => {
+    const session = await sessionWith(context, sessionToken(request));
+    return session
+      ? me(context, session)
+      : Response.json({ account: null }, { headers: { "cache-control": "no-store" } });
+  });
+
   router.add("POST", "/api/v1/session", async ({ request }) => {
     requireOwnPage(request);
     const { name, password } = validate(Type.Object({ name: Text, password: Text }), await readJson(request));
