@@ -1,14 +1,16 @@
-import Sqlite from "better-sqlite3/linux-x64";
+import Sqlite from "better-sqlite3";
 import { DrizzleQueryError } from "drizzle-orm";
 import { ConvertdError, errnoOf } from "../../core/errors";
 import { connect, type Db } from "../database";
+import { sqliteAddon } from "./addon";
 
 export type Connection = Sqlite.Database;
 
 const STATEMENTS_KEPT = 500;
 
 export function openConnection(path: string, timeoutMs = 5000): Connection {
-  return new Sqlite(path, { timeout: timeoutMs });
+  // The published types know only a path here; the library also takes the loaded addon.
+  return new Sqlite(path, { timeout: timeoutMs, nativeBinding: sqliteAddon() as unknown as string });
 }
 
 /** A full or failing disk, or a lock held too long, is an outage that the client can retry. */

@@ -1,0 +1,22 @@
+import { dlopen } from "bun:ffi";
+import { readFileSync, writeFileSync } from "node:fs";
+// @ts-expect-error: the import is the file's path, which TypeScript cannot know.
+import addonPath from "../../../node_modules/better-sqlite3/prebuilds/linux-x64.node" with { type: "file" };
+
+const MFD_CLOEXEC = 1;
+
+let addon: object | undefined;
+
+/** Bun would unpack the addon to the temporary folder, which may be noexec. A file in memory also leaves nothing. */
+export function sqliteAddon(): object {
+  if (addon) return addon;
+  const libc = dlopen("libc.so.6", { memfd_create: { args: ["ptr", "u32"], returns: "int" } });
+  // It stays open: the loader knows a library by its path, and would mistake the next one with this number for it.
+  const descriptor = libc.symbols.memfd_create(Buffer.from("sqlite\0"), MFD_CLOEXEC);
+  if (descriptor < 0) throw new Error("SQLite cannot be loaded, because this system refuses memfd_create.");
+  writeFileSync(descriptor, readFileSync(addonPath));
+  const loaded = { exports: {} };
+  process.dlopen(loaded, `/proc/self/fd/${descriptor}`);
+  addon = loaded.exports;
+  return addon;
+}
