@@ -1,6 +1,5 @@
 import { dlopen } from "bun:ffi";
 import { readFileSync, writeFileSync } from "node:fs";
-// @ts-expect-error: the import is the file's path, which TypeScript cannot know.
 import addonPath from "../../../node_modules/better-sqlite3/prebuilds/linux-x64.node" with { type: "file" };
 
 const MFD_CLOEXEC = 1;
