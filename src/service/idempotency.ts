@@ -17,6 +17,20 @@ function sortKeys(_: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
+const UNDER_WAY = new WeakMap<Context["store"], Map<string, Promise<unknown>>>();
+
+/** A repeat that ran beside the first request would reserve an upload of its own, which nobody could finalize. */
+async function inTurn<Result>(store: Context["store"], name: string, work: () => Promise<Result>): Promise<Result> {
+  const lastOf = UNDER_WAY.get(store) ?? new Map<string, Promise<unknown>>();
+  const turn = (lastOf.get(name) ?? Promise.resolve()).then(work, work);
+  UNDER_WAY.set(store, lastOf.set(name, turn));
+  try {
+    return await turn;
+  } finally {
+    if (lastOf.get(name) === turn) lastOf.delete(name);
+  }
+}
+
 /** Creates once for each key, and gives every repeat the first reply. A refusal is not remembered. */
 export async function once<Reply>(
   { store, vault }: Context,
@@ -37,12 +51,16 @@ export async function once<Reply>(
     expiresAt: Date.now() + DAY_MS,
   });
 
-  const receipt: Receipt =
-    (await store.receipts.get(accountId, key)) ??
-    (await create(receiptFor).then(
-      (reply) => store.receipts.keep(receiptFor(reply)),
-      async (error) => (await store.receipts.get(accountId, key)) ?? Promise.reject<Receipt>(error),
-    ));
+  const receipt = await inTurn(
+    store,
+    `${accountId} ${key}`,
+    async (): Promise<Receipt> =>
+      (await store.receipts.get(accountId, key)) ??
+      (await create(receiptFor).then(
+        (reply) => store.receipts.keep(receiptFor(reply)),
+        async (error) => (await store.receipts.get(accountId, key)) ?? Promise.reject<Receipt>(error),
+      )),
+  );
   if (receipt.fingerprint !== fingerprint) throw conflict();
   return JSON.parse(receipt.reply);
 }
