@@ -1,6 +1,7 @@
 // Compiles the service, with everything in embedded/, into one executable: dist/convertd, or the path given.
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { buildConsole } from "./build-console";
 
 const root = join(import.meta.dir, "..");
 const outfile = resolve(process.argv[2] ?? join(root, "dist/convertd"));
@@ -8,6 +9,7 @@ const unfinished = `${outfile}.${process.pid}`;
 
 process.chdir(root);
 mkdirSync(dirname(outfile), { recursive: true });
+await buildConsole(root);
 await Bun.build({
   entrypoints: ["src/main.ts"],
   format: "esm",

@@ -1,0 +1,26 @@
+import { mkdirSync, renameSync } from "node:fs";
+import { basename, join } from "node:path";
+
+/** Bundles console/ into embedded/console/. */
+export async function buildConsole(root: string): Promise<void> {
+  const [source, target] = [join(root, "console"), join(root, "embedded/console")];
+  const { outputs } = await Bun.build({
+    entrypoints: [join(source, "main.tsx")],
+    tsconfig: join(source, "tsconfig.json"),
+    target: "browser",
+    naming: "app.[ext]",
+    minify: true,
+    jsx: { runtime: "automatic", importSource: "preact", development: false },
+  });
+  const files: [string, Blob][] = [
+    ...outputs.map((output): [string, Blob] => [basename(output.path), output]),
+    ...["index.html", "icon.svg"].map((name): [string, Blob] => [name, Bun.file(join(source, name))]),
+  ];
+  mkdirSync(target, { recursive: true });
+  for (const [name, content] of files) {
+    // Outside embedded/, so that a build running beside this one never embeds half a file.
+    const unfinished = join(root, "dist", `${name}.${process.pid}`);
+    await Bun.write(unfinished, await content.bytes());
+    renameSync(unfinished, join(target, name));
+  }
+}
