@@ -20,7 +20,7 @@ export async function buildConsole(root: string): Promise<void> {
   for (const [name, content] of files) {
     // Outside embedded/, so that a build running beside this one never embeds half a file.
     const unfinished = join(root, "dist", `${name}.${process.pid}`);
-    await Bun.write(unfinished, await content.bytes());
+    await Bun.write(unfinished, await content.arrayBuffer());
     renameSync(unfinished, join(target, name));
   }
 }
