@@ -47,7 +47,7 @@ function NewKey({ secret, onClose }: { secret: string; onClose(): void }): VNode
 
 function Revoke({ apiKey, onClose, onRevoked }: { apiKey: Key; onClose(): void; onRevoked(): void }): VNode {
   const { busy, error, run } = useAction();
-  const revoke = (): Promise<void> => api("DELETE", `me/api-keys/${apiKey.id}`).then(onRevoked).then(onClose);
+  const revoke = (): Promise<void> => api("DELETE", `me/api-keys/${apiKey.id}`).then(onRevoked);
   return (
     <Dialog title="Revoke this key?" onClose={onClose}>
       <p>
@@ -96,7 +96,9 @@ export function KeysPage(): VNode {
   const { data, error, loading, reload } = useLoad(() => api<{ items: Key[] }>("GET", "me/api-keys"), []);
   const creating = useAction();
   const [secret, setSecret] = useState<string>();
-  const [revoking, setRevoking] = useState<Key>();
+  const [chosen, setChosen] = useState<Key>();
+  // The dialog goes together with the row's button, so that the focus is not handed to a button about to vanish.
+  const revoking = data?.items.find((key) => key.id === chosen?.id && !key.revoked_at);
 
   async function create(): Promise<void> {
     setSecret((await api<{ key: string }>("POST", "me/api-keys", {})).key);
@@ -109,11 +111,7 @@ export function KeysPage(): VNode {
     </Button>
   );
   return (
-    <Page
-      title="API keys"
-      lead="A key lets a script or another app convert files as you."
-      actions={limits.api_access && createButton}
-    >
+    <Page title="API keys" lead="A key lets a script convert files as you." actions={limits.api_access && createButton}>
       {creating.error && <Failure error={creating.error} />}
       {error && <Failure error={error} retry={reload} />}
       {!limits.api_access && (
@@ -131,11 +129,11 @@ export function KeysPage(): VNode {
       )}
       {data && data.items.length > 0 && (
         <Card>
-          <KeyTable keys={data.items} onRevoke={setRevoking} />
+          <KeyTable keys={data.items} onRevoke={setChosen} />
         </Card>
       )}
       {secret && <NewKey secret={secret} onClose={() => setSecret(undefined)} />}
-      {revoking && <Revoke apiKey={revoking} onRevoked={reload} onClose={() => setRevoking(undefined)} />}
+      {revoking && <Revoke apiKey={revoking} onRevoked={reload} onClose={() => setChosen(undefined)} />}
     </Page>
   );
 }
