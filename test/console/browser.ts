@@ -1,7 +1,8 @@
 import { chromium } from "playwright-core";
 import { atEnd } from "../support/folders";
+import { PASSWORD } from "./client";
 
-export const PASSWORD = "correct horse battery";
+export { PASSWORD };
 
 let shared = null;
 

@@ -3,7 +3,7 @@ import { ConvertdError } from "../../core/errors";
 import type { Caller } from "../../service/context";
 import { callerWithSession } from "../../service/sign-in";
 import { V2 } from "../api/v2";
-import type { HttpContext } from "../endpoint";
+import type { Endpoint, HttpContext } from "../endpoint";
 import { mountSurface } from "../mount";
 import type { Router } from "../router";
 import { ADMIN_ACCOUNTS } from "./admin-accounts";
@@ -33,6 +33,22 @@ const ASSETS = {
 /** What the public API has for scripts alone. A tier with no API access must not get it through a cookie. */
 const FOR_SCRIPTS = ["convert", "getWebhookSecret", "listDeliveries"];
 
+type Order = { webhook_url?: string | null; items?: Order[] };
+
+/** Webhooks are for scripts too, and make the service call another host. */
+function withoutWebhooks(shared: Endpoint): Endpoint {
+  if (!["createConversion", "createBulk"].includes(shared.operation)) return shared;
+  return {
+    ...shared,
+    handle(call) {
+      const order = call.body as Order;
+      const orders = shared.operation === "createBulk" ? [order, ...(order.items ?? [])] : [order];
+      if (orders.every(({ webhook_url }) => !webhook_url)) return shared.handle(call);
+      throw new ConvertdError("invalid_request", "A webhook_url needs an API key and /v2.", { field: "webhook_url" });
+    },
+  };
+}
+
 function requireAdmin({ account }: Caller): void {
   if (!account.admin) throw new ConvertdError("admin_required", "Only an admin may do this.");
 }
@@ -50,7 +66,7 @@ export function mountConsole(router: Router, context: HttpContext, settings: Con
   }
 
   mountSignIn(router, context);
-  const shared = V2.filter(({ operation }) => !FOR_SCRIPTS.includes(operation));
+  const shared = V2.filter(({ operation }) => !FOR_SCRIPTS.includes(operation)).map(withoutWebhooks);
   mountSurface(router, context, {
     prefix: "/api/v1",
     identify,

@@ -1,9 +1,12 @@
 import { Type } from "@sinclair/typebox";
 import { ConvertdError } from "../../core/errors";
 import { type ApiKey, SCOPES } from "../../core/records";
-import { createKey, revokeKey } from "../../service/keys";
+import type { Caller, Context } from "../../service/context";
+import { createKey, requireApiAccess, revokeKey } from "../../service/keys";
 import { instant, instantOrNull } from "../api/views";
 import { type Endpoint, endpoint } from "../endpoint";
+
+const [MOST_KEYS, MINTS_PER_MINUTE] = [20, 10];
 
 const Scopes = Type.Array(
   Type.Union(
@@ -22,6 +25,19 @@ function keyView({ id, prefix, scopes, createdAt, lastUsedAt, revokedAt }: ApiKe
     last_used_at: instantOrNull(lastUsedAt),
     revoked_at: instantOrNull(revokedAt),
   };
+}
+
+/** Every key has rate limits of its own, so keys without end would be no limit at all. */
+async function admitMint({ store }: Context, { account }: Caller): Promise<void> {
+  const live = (await store.keys.list(account.id)).filter(({ key }) => key.revokedAt === null);
+  if (live.length >= MOST_KEYS) {
+    throw new ConvertdError("wrong_state", `You have ${live.length} keys already. Revoke one, or ask the operator.`);
+  }
+  const rate = { bucketId: `keys ${account.id}`, perMinute: MINTS_PER_MINUTE };
+  const retryAfterSeconds = await store.requestRates.take(rate, 1, Date.now());
+  if (retryAfterSeconds === 0) return;
+  const message = `You can create ${MINTS_PER_MINUTE} keys a minute. Try again in ${retryAfterSeconds} s.`;
+  throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit: MINTS_PER_MINUTE });
 }
 
 export const KEYS: Endpoint[] = [
@@ -44,8 +60,10 @@ export const KEYS: Endpoint[] = [
     summary: "Mint a key, which is shown this once",
     body: Type.Object({ scopes: Type.Optional(Scopes) }),
     status: 201,
-    errors: ["tier_required"],
+    errors: ["tier_required", "wrong_state"],
     async handle({ context, caller, body }) {
+      requireApiAccess(context, caller.account);
+      await admitMint(context, caller);
       // The rates are the operator's to raise, so only the scopes are taken from the request.
       const { key, secret } = await createKey({ ...context, actor: caller.account.name }, caller.account, {
         scopes: body.scopes,
