@@ -5,7 +5,9 @@ import { addAccountCommands } from "./account";
 import { configPathOf } from "./admin";
 import { addAuditCommand } from "./audit";
 import { addBackupCommands } from "./backup";
+import { addConvertCommand } from "./convert/command";
 import { addDoctorCommand } from "./doctor";
+import { addFormatsCommand } from "./formats";
 import { addKeyCommands } from "./key";
 
 function createProgram(): Command {
@@ -21,6 +23,8 @@ function createProgram(): Command {
     .command("serve")
     .description("run the service")
     .action(async () => (await import("./serve")).serve(configPathOf(program)));
+  addConvertCommand(program);
+  addFormatsCommand(program);
   addAccountCommands(program);
   addKeyCommands(program);
   addAuditCommand(program);

@@ -86,11 +86,11 @@ async function removeAbandoned(dataDir: string): Promise<void> {
 }
 
 /** In the sandbox even root cannot enter another user's private folder, so engines must work elsewhere. */
-async function temporaryFolder(): Promise<string> {
-  const folder = mkdtempSync(join(tmpdir(), PREFIX));
+export async function temporaryFolder(prefix = PREFIX): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), prefix));
   if (allowsPrograms(folder)) return folder;
   await removeTree(folder);
-  return mkdtempSync(join("/var/tmp", PREFIX));
+  return mkdtempSync(join("/var/tmp", prefix));
 }
 
 export async function openWorkspace(config: Config): Promise<Workspace> {

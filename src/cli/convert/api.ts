@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ConvertdError, type ErrorCode, messageOf } from "../../core/errors";
+import { SECOND_MS } from "../../core/units";
+
+const LONGEST_WAIT_SECONDS = 300;
+const MOST_WAITING_SECONDS = 1800;
+const UNSTATED_WAITS = 3;
+
+export type Api = {
+  /** Calls /v2 with the key. */
+  call<Reply>(method: string, path: string, signal: AbortSignal, body?: object): Promise<Reply>;
+  /** Requests a signed storage URL, which never gets the key. */
+  transfer(url: string, init: RequestInit & { signal: AbortSignal }): Promise<Response>;
+};
+
+function retryAfterSeconds({ headers }: Response): number | undefined {
+  const text = headers.get("retry-after") ?? "";
+  const seconds = /^\d+$/.test(text) ? Number(text) : (Date.parse(text) - Date.now()) / SECOND_MS;
+  return Number.isNaN(seconds) ? undefined : Math.max(1, Math.ceil(seconds));
+}
+
+async function refusalOf(response: Response): Promise<ConvertdError> {
+  const body = (await response.json().catch(() => null)) as { error?: { code?: ErrorCode; message?: string } } | null;
+  const location = URL.parse(response.headers.get("location") ?? "")?.origin;
+  const redirect = location ? ` It redirects to ${location}, which is not followed.` : "";
+  const message = body?.error?.message ?? `The server answered ${response.status}.${redirect}`;
+  return new ConvertdError(body?.error?.code ?? "invalid_request", message);
+}
+
+export function openApi(server: string, key: string, note: (message: string) => void): Api {
+  const send: Api["transfer"] = async (url, init) => {
+    for (let waited = 0, unstated = 0; ; ) {
+      const response = await fetch(url, { ...init, redirect: "manual" }).catch((error) => {
+        init.signal.throwIfAborted();
+        throw new ConvertdError("storage_unavailable", `Cannot reach ${new URL(url).origin}: ${messageOf(error)}`);
+      });
+      if (response.ok) return response;
+      const refusal = await refusalOf(response);
+      if (response.status !== 429 && response.status !== 503) throw refusal;
+      const seconds = retryAfterSeconds(response) ?? 2 ** unstated++;
+      waited += seconds;
+      if (unstated > UNSTATED_WAITS) throw refusal;
+      if (seconds > LONGEST_WAIT_SECONDS || waited > MOST_WAITING_SECONDS) {
+        throw new ConvertdError(refusal.code, `${refusal.message} Try again in ${seconds} s.`);
+      }
+      note(`Waiting ${seconds} s for the server (${refusal.code}).`);
+      await sleep(seconds * SECOND_MS, undefined, { signal: init.signal });
+    }
+  };
+
+  return {
+    transfer: send,
+    async call<Reply>(method: string, path: string, signal: AbortSignal, body?: object): Promise<Reply> {
+      const headers = {
+        authorization: `Bearer ${key}`,
+        ...(body && { "content-type": "application/json", "idempotency-key": crypto.randomUUID() }),
+      };
+      const response = await send(`${server}/v2${path}`, { method, headers, signal, body: JSON.stringify(body) });
+      if (response.status === 204) return undefined as Reply;
+      return (await response.json().catch(() => {
+        throw new ConvertdError("invalid_request", `${server} does not answer as convertd does.`);
+      })) as Reply;
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import type { Static } from "@sinclair/typebox";
+import type { Command } from "commander";
+import { formatOfMime } from "../../catalog/formats";
+import { ConvertdError, messageOf } from "../../core/errors";
+import type * as schemas from "../../http/api/schemas";
+import { configPathOf } from "../admin";
+import { printable, printTable } from "../output";
+import { openApi } from "./api";
+import { apiKey } from "./command";
+import { mimeOfFile } from "./inputs";
+import { interruptibly } from "./interrupt";
+import { note } from "./report";
+
+export type FormatsFlags = { server?: string; json?: boolean };
+
+type Matrix = Static<typeof schemas.FormatMatrix>;
+
+async function loadMatrix(command: Command, server: string | undefined, signal: AbortSignal): Promise<Matrix> {
+  if (server) return openApi(server, apiKey(command), note).call("GET", "/formats", signal);
+  const [{ openLocal }, { matrixView }] = await Promise.all([
+    import("../../app/local"),
+    import("../../http/api/views"),
+  ]);
+  await using local = await openLocal(configPathOf(command), note);
+  return matrixView(local.catalog, true);
+}
+
+function valuesOf({ type, values, min, max }: Static<typeof schemas.OptionDescriptor>): string {
+  if (values) return values.join("|");
+  if (min !== undefined) return `${min}..${max}`;
+  return type === "boolean" ? "true|false" : "TEXT";
+}
+
+function printTargets(mime: string, targets: Matrix["formats"][string]): void {
+  const lines = [mime];
+  for (const [target, { presets, options }] of Object.entries(targets)) {
+    lines.push("", `--to ${target}`, `  --preset ${presets.map(({ id }) => id).join("|")}`);
+    for (const option of options) {
+      const usual = option.default === undefined ? "" : ` Default: ${option.default}.`;
+      lines.push(`  --set ${`${option.key}=${valuesOf(option)}`.padEnd(28)}  ${option.help}${usual}`);
+    }
+  }
+  console.log(lines.map(printable).join("\n"));
+}
+
+export async function showFormats(file: string | undefined, flags: FormatsFlags, command: Command): Promise<void> {
+  const mime =
+    file &&
+    (await mimeOfFile(file).catch((error) => {
+      throw new ConvertdError("unsupported_input", printable(`${file}: ${messageOf(error)}`));
+    }));
+  await interruptibly(async (signal) => {
+    const { formats } = await loadMatrix(command, flags.server, signal);
+    if (mime) {
+      const targets = formats[mime];
+      if (!targets) throw new ConvertdError("unsupported_target", `Files of type ${mime} cannot be converted.`);
+      if (flags.json) console.log(JSON.stringify({ formats: { [mime]: targets } }));
+      else printTargets(mime, targets);
+    } else if (flags.json) {
+      console.log(JSON.stringify({ formats }));
+    } else {
+      const rows = Object.entries(formats).map(([type, to]) => [
+        formatOfMime(type) ?? type,
+        Object.keys(to).join(", "),
+      ]);
+      printTable(["SOURCE", "TARGETS"], rows);
+      note('"convertd formats FILE" lists the presets and options for a file.');
+    }
+  });
+}

@@ -1,0 +1,130 @@
+import { expect, test } from "bun:test";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import sharp from "sharp";
+import { inputPath, tempDir } from "../support/folders";
+import { BINARY, descendants, isRunning, runBinary, sharedService } from "../support/service";
+import { until } from "../support/tools";
+
+function place(files = { "a.png": "quadrants.png" }, more = {}) {
+  const [cwd, TMPDIR] = [tempDir("cli"), tempDir("tmp")];
+  for (const [name, source] of Object.entries(files)) cpSync(inputPath(source), join(cwd, name));
+  const env = { PATH: process.env.PATH, TMPDIR, ...more };
+  return {
+    cwd,
+    env,
+    run: (line) => runBinary(line.split(" "), { cwd, env }),
+    files: () => [...new Bun.Glob("**").scanSync({ cwd, dot: true })].sort(),
+    picture: (name) => sharp(readFileSync(join(cwd, name))).metadata(),
+  };
+}
+
+test("a folder is mirrored, past a bad file, a clash and a file that does not apply", async () => {
+  const here = place({
+    "in/a.bmp": "quadrants.bmp",
+    "in/a.png": "quadrants.png",
+    "in/sub/b\x1b.gif": "animated.gif",
+    "in/cut.jpg": "cut.jpg",
+    "in/song.wav": "phone.wav",
+  });
+  const { code, out, err } = await here.run("convert in --to jpeg -o out --set width=8 --json");
+  const outcomes = out.split("\n").map((line) => JSON.parse(line));
+  expect(Object.fromEntries(outcomes.map(({ input, status }) => [input, status]))).toEqual({
+    "in/a.bmp": "completed",
+    "in/a.png": "failed",
+    "in/sub/b\x1b.gif": "completed",
+    "in/cut.jpg": "failed",
+    "in/song.wav": "skipped",
+  });
+  expect(code).toBe(1);
+  expect(err).toContain("b\\u001b.gif: warning:");
+  expect(err).not.toContain("\x1b");
+  expect(here.files().filter((name) => !name.startsWith("in/"))).toEqual(["out/a.jpg", "out/sub/b\x1b.jpg"]);
+  expect(await here.picture("out/a.jpg")).toMatchObject({ format: "jpeg", width: 8 });
+  expect(readdirSync(here.env.TMPDIR)).toEqual([]);
+});
+
+test("only --force replaces a file, and never an input", async () => {
+  const here = place();
+  writeFileSync(join(here.cwd, "a.jpg"), "mine");
+  expect((await here.run("convert a.png --to jpg")).code).toBe(1);
+  expect(readFileSync(join(here.cwd, "a.jpg"), "utf8")).toBe("mine");
+  expect(await here.run("convert a.png --to jpg --force")).toMatchObject({ code: 0, out: "a.jpg" });
+  expect((await here.picture("a.jpg")).format).toBe("jpeg");
+  expect((await here.run("convert a.png --to jpg -o ./a.png --force")).err).toContain("is an input");
+});
+
+test.each(["--to nope", "--to jpg --set width", "--to jpg --set widht=1", "--to jpg --preset x"])(
+  "%s is wrong usage",
+  async (flags) => expect(await place().run(`convert a.png ${flags}`)).toMatchObject({ code: 2, out: "" }),
+);
+
+test("a password is read from a file", async () => {
+  const here = place({ "a.zip": "dos-names.zip" });
+  writeFileSync(join(here.cwd, "secret"), "sesame\n");
+  expect((await here.run("convert a.zip --to 7z --set-file password=secret")).code).toBe(0);
+  expect((await here.run("convert a.7z --to tar")).err).toContain("password_required");
+  expect((await here.run("convert a.7z --to tar --set input_password=sesame")).code).toBe(0);
+});
+
+test("a terminal shows progress", async () => {
+  const { cwd, env } = place();
+  let screen = "";
+  const terminal = { data: (_, bytes) => (screen += Buffer.from(bytes)) };
+  const child = Bun.spawn([BINARY, "convert", "a.png", "--to", "jpg"], { cwd, env, terminal });
+  expect(await child.exited).toBe(0);
+  await until(() => screen.includes("a.jpg"), "the result");
+  child.terminal.close();
+  expect(screen).toContain("[0/1] a.png 0%");
+});
+
+test("Ctrl-C leaves no file and no engine", async () => {
+  const { cwd, env, files } = place({ "a.docx": "report.docx" });
+  const child = Bun.spawn([BINARY, "convert", "a.docx", "--to", "pdf"], { cwd, env });
+  await until(() => descendants(child.pid).some(({ args }) => /soffice/.test(args[0])), "LibreOffice");
+  const engines = descendants(child.pid);
+  child.kill("SIGINT");
+  expect(await child.exited).toBe(130);
+  await until(() => !engines.some(({ pid }) => isRunning(pid)), "the engines to end");
+  expect([files(), readdirSync(env.TMPDIR)]).toEqual([["a.docx"], []]);
+});
+
+test("a server converts, is waited for, keeps nothing, and lists the same formats", async () => {
+  const user = await (await sharedService()).user({ conversions: 30 });
+  const file = await user.upload();
+  await user.bulk(Array(30).fill({ input_file_id: file.id, target_format: "jpg", preset: { id: "web" } }));
+  const here = place(undefined, { CONVERTD_API_KEY: user.key });
+  const { code, out, err } = await here.run(`convert a.png --to webp --server ${user.url}`);
+  expect([code, out], err).toEqual([0, "a.webp"]);
+  expect(err).toMatch(/Waiting \d s .*conversion_rate_limited/);
+  expect((await here.picture("a.webp")).format).toBe("webp");
+  const { items } = (await user.get("/v2/files")).json;
+  expect(items.filter(({ original_name }) => /^a\./.test(original_name))).toEqual([]);
+
+  const local = await here.run("formats a.png");
+  expect(local.out).toContain("--set width=");
+  expect((await here.run(`formats a.png --server ${user.url}`)).out).toBe(local.out);
+});
+
+test("storage gets no key, a wrong download is not kept, and a day is not waited for", async () => {
+  const keys = [];
+  using storage = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch(request) {
+      keys.push(request.headers.get("authorization"));
+      return new Response("other bytes");
+    },
+  });
+  const output = { file_id: "2", download_url: storage.url, sha256: "0" };
+  let answer = () => Response.json({ id: "1", file_id: "1", upload_url: storage.url, completed_at: "now", output });
+  using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => answer() });
+  const here = place(undefined, { CONVERTD_API_KEY: "key" });
+  const convert = () => here.run(`convert a.png --to jpg --server ${server.url}`);
+  expect((await convert()).err).toContain("SHA-256");
+  answer = () => Response.redirect(storage.url.href, 307);
+  expect((await convert()).err).toContain("not followed");
+  answer = () => new Response("", { status: 429, headers: { "retry-after": "86400" } });
+  expect((await convert()).err).toContain("Try again in 86400 s");
+  expect([keys, here.files()]).toEqual([[null, null], ["a.png"]]);
+});
