@@ -1,0 +1,21 @@
+import type { Static } from "@sinclair/typebox";
+import type * as schemas from "../../src/http/api/schemas";
+import { apiUrl } from "../api";
+
+export type Conversion = Static<typeof schemas.Conversion>;
+export type Output = NonNullable<Conversion["output"]>;
+export type FileRecord = Static<typeof schemas.FileRecord>;
+export type Option = Static<typeof schemas.OptionDescriptor>;
+export type Target = Static<typeof schemas.TargetEntry>;
+export type Matrix = Static<typeof schemas.FormatMatrix>["formats"];
+export type CreatedBulk = Static<typeof schemas.CreatedBulk>;
+export type ConversionPage = { items: Conversion[]; next_cursor: string | null };
+
+export function isRunning({ status }: Conversion): boolean {
+  return status === "queued" || status === "scanning" || status === "processing";
+}
+
+/** Not `download_url`, which on S3 storage points at a host that the browser may not reach. */
+export function contentUrl(fileId: string): string {
+  return apiUrl(`files/${fileId}/content`);
+}

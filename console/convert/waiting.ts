@@ -1,0 +1,14 @@
+import { ApiError } from "../api";
+
+/** The daily limit is left out: nobody keeps a tab open until midnight. */
+const PASSING = ["rate_limited", "conversion_rate_limited", "too_many_uploads", "queue_full"];
+
+/** How many ms to wait before sending the request again, if waiting helps. */
+export function waitFor(error: unknown): number | undefined {
+  if (!(error instanceof ApiError) || !PASSING.includes(error.code)) return undefined;
+  return Math.max(1, error.retryAfter ?? 5) * 1000;
+}
+
+export function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
