@@ -18,9 +18,9 @@ export type Client = {
   upload(path: string): Promise<string>;
   /** Queues one bulk, and returns the conversions' ids. */
   bulk(fileIds: string[], order: Order): Promise<string[]>;
-  completed(id: string, pauseMs?: number): Promise<Job>;
+  completed(id: string): Promise<Job>;
   download(job: Job): Promise<Response>;
-  /** The whole of /v1: presign, PUT, finalize, convert, poll, download. */
+  /** The whole API: presign, PUT, finalize, convert, wait, download. */
   convert(input: string, output: string, order: Order): Promise<void>;
 };
 
@@ -38,7 +38,7 @@ export function createClient(url: string, key: string): Client {
     key,
 
     async call<Reply>(path: string, body?: unknown, method = body ? "POST" : "GET") {
-      const response = await checked(fetch(`${url}/v1/${path}`, { method, headers, body: JSON.stringify(body) }));
+      const response = await checked(fetch(`${url}/v2/${path}`, { method, headers, body: JSON.stringify(body) }));
       return (response.status === 204 ? undefined : await response.json()) as Reply;
     },
 
@@ -59,13 +59,9 @@ export function createClient(url: string, key: string): Client {
       return created.items.map((item) => item.conversion_id);
     },
 
-    async completed(id, pauseMs) {
-      for (
-        const started = performance.now();
-        ;
-        await Bun.sleep(pauseMs ?? Math.min(10, 1 + (performance.now() - started) / 50))
-      ) {
-        const job = await client.call<Job>(`conversions/${id}`);
+    async completed(id) {
+      for (;;) {
+        const job = await client.call<Job>(`conversions/${id}?wait=60`);
         if (job.status === "completed") return job;
         if (job.completed_at) throw new Error(`The conversion ended as ${job.status}: ${job.error_message}`);
       }

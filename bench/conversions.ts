@@ -136,10 +136,7 @@ const manyImages: Bench = async (client, at) => {
       const ids = await client.bulk(await files(), to("jpg", "web"));
       downloads = downloads.then(async () => {
         for (const [index, id] of ids.entries()) {
-          await Bun.write(
-            at(`ours-${index}.jpg`),
-            await (await client.download(await client.completed(id, 100))).bytes(),
-          );
+          await Bun.write(at(`ours-${index}.jpg`), await (await client.download(await client.completed(id))).bytes());
         }
       });
     }

@@ -102,7 +102,7 @@ const memory: Bench = async (_, at) => {
   const samples: number[] = [];
   for (let bulk = 0; bulk < 100; bulk++) {
     const ids = await client.bulk(Array(100).fill(await client.upload(input)), to("jpg", "web"));
-    for (const id of ids) await (await client.download(await client.completed(id, 20))).bytes();
+    for (const id of ids) await (await client.download(await client.completed(id))).bytes();
     samples.push(service.residentMb());
   }
   const [early, late] = [quantile(samples.slice(20, 40), 0.5), quantile(samples.slice(80), 0.5)];

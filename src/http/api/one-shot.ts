@@ -44,7 +44,7 @@ function orderOf(fields: Map<string, string>): Omit<ConversionItem, "inputFileId
   if (preserve !== "true" && preserve !== "false") throw invalid("preserve_metadata", "must be true or false");
   return {
     target,
-    preset: preset?.startsWith("{") ? String(jsonObject("preset", preset).id) : preset,
+    preset: preset?.startsWith("{") ? String(jsonObject("preset", preset).id ?? "") : preset,
     options: options === undefined ? undefined : jsonObject("options", options),
     preserveMetadata: preserve === "true",
     webhookUrl: fields.get("webhook_url") || undefined,
