@@ -8,8 +8,9 @@ type Listing = { items: Entry[]; next_cursor: string | null };
 
 const words = (name: string): string => name.replaceAll(/[._]/g, " ");
 
-function Details({ details }: Entry): VNode {
+function Details({ details }: Entry): VNode | null {
   const shown = Object.entries(details).filter(([name]) => name !== "account_id");
+  if (shown.length === 0) return null;
   return (
     <div class="admin-facts">
       {shown.map(([name, value]) => (

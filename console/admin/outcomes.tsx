@@ -33,7 +33,7 @@ function Charts({ steps, failures, step }: Stats & { step: string }): VNode {
   const figures = { Completed: completed, Failed: failed, Cancelled: cancelled, "Success rate": rate };
   return (
     <div class="stack">
-      <dl class="admin-figures">
+      <dl class="admin-figures admin-totals">
         {Object.entries(figures).map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>
@@ -48,13 +48,18 @@ function Charts({ steps, failures, step }: Stats & { step: string }): VNode {
         <BarChart title="Failed" tone="bad" bars={bars("failed")} step={step} />
       </div>
       {failures.length > 0 && (
-        <ul class="admin-causes" aria-label="Causes of failure">
-          {failures.map(({ code, count }) => (
-            <li key={code}>
-              <code>{code}</code> <strong>{count.toLocaleString()}</strong>
-            </li>
-          ))}
-        </ul>
+        <div class="row">
+          <span class="muted" aria-hidden="true">
+            Causes of failure
+          </span>
+          <ul class="admin-causes" aria-label="Causes of failure">
+            {failures.map(({ code, count }) => (
+              <li key={code}>
+                <code>{code}</code> <strong>{count.toLocaleString()}</strong>
+              </li>
+            ))}
+          </ul>
+        </div>
       )}
       <details class="admin-details admin-columns">
         <summary>Show as a table</summary>

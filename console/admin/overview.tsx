@@ -79,8 +79,9 @@ export function Overview(): VNode {
     <>
       {data?.sandbox_warning && (
         <Notice tone="warn">
-          <strong>Engines run without a sandbox.</strong> A hostile file could reach every stored file and the network.
-          The cause: {data.sandbox_warning} <a href="#/admin/doctor">See how to fix it</a>
+          <strong>Engines run without a sandbox.</strong> A hostile file could reach every stored file and the network.{" "}
+          <a href="#/admin/doctor">The doctor</a> says how to fix it.
+          <p class="muted">The cause: {data.sandbox_warning}</p>
         </Notice>
       )}
       <Card title="Queue" actions={data && !error && <Badge tone="good">Live</Badge>}>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { TIERS, type Tier, type TierLimits } from "../../src/core/tiers";
-import { Card, Table } from "../ui";
+import { Card, formatBytes, Table } from "../ui";
 
 export const TIER_NAMES: Record<Tier, string> = { free: "Free", pro: "Pro", max: "Max" };
 
@@ -16,7 +16,7 @@ const ROWS: Record<string, (limits: TierLimits) => string> = {
   "Largest file": ({ max_file_mb }) => count(max_file_mb, "MB"),
   "Files in a bulk": ({ bulk_max }) => (bulk_max ? count(bulk_max) : "None"),
   "Conversions a day": ({ daily_conversions }) => (daily_conversions ? count(daily_conversions) : "No limit"),
-  Storage: ({ max_stored_mb }) => (max_stored_mb ? count(max_stored_mb, "MB") : "No limit"),
+  Storage: ({ max_stored_mb }) => (max_stored_mb ? formatBytes(max_stored_mb * 1024 ** 2) : "No limit"),
   "Files are kept": ({ retention_hours }) => duration(retention_hours),
 };
 
