@@ -33,6 +33,15 @@ function errorsOf(endpoint: Endpoint): ErrorCode[] {
   ];
 }
 
+function headersNamed(...names: string[]): Json {
+  return Object.fromEntries(names.map((name) => [name, { schema: { type: "string" } }]));
+}
+
+const ERROR_HEADERS: Record<number, Json> = {
+  429: headersNamed("Retry-After", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset"),
+  503: headersNamed("Retry-After"),
+};
+
 const IDEMPOTENCY = { "Idempotency-Key": "For 24 hours, a repeat of this request gives the first answer." };
 
 function parametersOf({ path, query, headers, idempotent }: Endpoint): Json[] {
@@ -67,12 +76,17 @@ function describe(endpoint: Endpoint, version: string, components: Json): Json {
       description: "The file",
       content: { [endpoint.download]: { schema: { type: "string", format: "binary" } } },
     };
+  if (endpoint.status === 302) responses[302] = { description: "Found", headers: headersNamed("Location") };
   const form = endpoint.form && {
     required: true,
     content: { "multipart/form-data": { schema: publish(endpoint.form, components) } },
   };
   for (const [status, codes] of Map.groupBy(new Set(errorsOf(endpoint)), (code) => ERROR_STATUS[code])) {
-    responses[status] = { description: codes.map((code) => `\`${code}\``).join(", "), ...json(ErrorBody) };
+    responses[status] = {
+      description: codes.map((code) => `\`${code}\``).join(", "),
+      headers: ERROR_HEADERS[status],
+      ...json(ErrorBody),
+    };
   }
   return {
     operationId: `${endpoint.operation}${version.toUpperCase()}`,

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import type { Task } from "../../catalog/task";
-import { ownProgram } from "../../system/platform";
-import { createWarmPool } from "../../system/warm-pool";
 import type { ConverterContext, WarmSettings } from "../context";
+import { ownWorkers, relayTo, type WorkerEvent } from "../own-workers";
 import type { Fonts } from "./fonts";
 import type { Steps } from "./worker";
 
@@ -16,8 +15,6 @@ export type StepJob = {
 };
 
 export type StepRequest = { name: keyof Steps; input: string; output: string; folder: string; args: unknown };
-
-export type StepEvent = { progress: number } | { warning: { code: string; message: string } };
 
 type ArgsOf<Step> = Step extends (job: StepJob, args: infer Args) => unknown ? Args : never;
 
@@ -34,28 +31,13 @@ export function createStepRunner(
   settings: WarmSettings,
   fonts: Fonts,
 ): { runStep: RunStep; close(): Promise<void> } {
-  const { command, read } = ownProgram();
-  const pool = createWarmPool({
-    name: "The document engine",
-    launcher: context.launcher,
-    scratch: context.scratch,
-    jobsPerWorker: settings.jobs_per_worker,
-    idleSeconds: settings.idle_seconds,
-    launch: ({ home }) => ({
-      command: [...command, "document-worker"],
-      read: [...read, ...fonts.read],
-      env: { HOME: home, TMPDIR: home, MALLOC_ARENA_MAX: "2", ...fonts.env },
-    }),
-  });
+  const pool = ownWorkers("document", context, settings, fonts);
 
   const runStep: RunStep = (name, task, files, args) =>
     pool.use(task.signal, async (worker) => {
       const input = worker.give(files.input, "input");
       const request: StepRequest = { name, input, output: join(worker.outbox, "output"), folder: worker.outbox, args };
-      const result = await worker.call<never, StepEvent>(request, (event) => {
-        if ("progress" in event) task.progress(event.progress);
-        else task.warn(event.warning.code, event.warning.message);
-      });
+      const result = await worker.call<never, WorkerEvent>(request, relayTo(task));
       if (files.output) worker.take("output", files.output);
       return result;
     });

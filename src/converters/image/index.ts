@@ -2,10 +2,9 @@ import { join } from "node:path";
 import type { ImageSource, ImageTarget } from "../../catalog/routes/image";
 import type { Converter } from "../../catalog/task";
 import { MB } from "../../core/units";
-import { ownProgram } from "../../system/platform";
-import { createWarmPool } from "../../system/warm-pool";
 import type { ConverterContext, WarmSettings } from "../context";
-import { type ImageEvent, type ImageRequest, imageOptions } from "./job";
+import { ownWorkers, relayTo, type WorkerEvent } from "../own-workers";
+import { type ImageRequest, imageOptions } from "./job";
 
 export type ImageSettings = WarmSettings & { max_megapixels: number };
 
@@ -13,21 +12,7 @@ export type ImageSettings = WarmSettings & { max_megapixels: number };
 const KEEP_FREED_MEMORY = { MALLOC_MMAP_THRESHOLD_: `${32 * MB}`, MALLOC_TRIM_THRESHOLD_: `${32 * MB}` };
 
 export function createImageConverter(context: ConverterContext, settings: ImageSettings): Converter {
-  const { command, read } = ownProgram();
-  const pool = createWarmPool({
-    name: "The image engine",
-    launcher: context.launcher,
-    scratch: context.scratch,
-    jobsPerWorker: settings.jobs_per_worker,
-    idleSeconds: settings.idle_seconds,
-    launch: ({ home }) => ({
-      command: [...command, "image-worker"],
-      read,
-      // Unpacked libraries, the font cache and libvips's spill files then go when the worker does.
-      // Without the arena limit, glibc keeps what each of libvips's threads has freed.
-      env: { HOME: home, TMPDIR: home, MALLOC_ARENA_MAX: "2", ...KEEP_FREED_MEMORY },
-    }),
-  });
+  const pool = ownWorkers("image", context, settings, { env: KEEP_FREED_MEMORY });
 
   return {
     engines: async () => [],
@@ -45,10 +30,7 @@ export function createImageConverter(context: ConverterContext, settings: ImageS
           maxMegapixels: settings.max_megapixels,
           threads: context.threads(),
         };
-        await worker.call<null, ImageEvent>(request, (event) => {
-          if ("progress" in event) task.progress(event.progress);
-          else task.warn(event.warning.code, event.warning.message);
-        });
+        await worker.call<null, WorkerEvent>(request, relayTo(task));
         worker.take(name, task.output);
       }),
 

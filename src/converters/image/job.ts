@@ -33,8 +33,6 @@ export type ImageRequest = {
   threads: number;
 };
 
-export type ImageEvent = { progress: number } | { warning: { code: string; message: string } };
-
 /** A request inside the worker, with its way back to the server. */
 export type ImageJob = ImageRequest & {
   progress(fraction: number): void;

@@ -1,12 +1,13 @@
 import { answerRequests } from "../../system/answer-requests";
+import type { WorkerEvent } from "../own-workers";
 import { convertImage } from "./convert";
 import { explainFault } from "./faults";
-import type { ImageEvent, ImageRequest } from "./job";
+import type { ImageRequest } from "./job";
 import { loadSharp } from "./sharp";
 
 export async function runImageWorker(): Promise<void> {
   const sharp = loadSharp();
-  await answerRequests<ImageRequest, ImageEvent>(async (request, emit) => {
+  await answerRequests<ImageRequest, WorkerEvent>(async (request, emit) => {
     sharp.concurrency(request.threads);
     try {
       await convertImage({

@@ -1,4 +1,4 @@
-import { type TObject, type TSchema, Type } from "@sinclair/typebox";
+import { type TObject, type TOptional, type TSchema, type TString, Type } from "@sinclair/typebox";
 import { FAMILIES } from "../../core/families";
 import { CONVERSION_STATUSES } from "../../core/records";
 import { DELIVERY_STATUSES } from "../../core/webhooks";
@@ -48,12 +48,13 @@ export const WaitQuery = Type.Object({
   ),
 });
 
-const choice = (values: readonly string[]) =>
+const choice = (values: readonly string[]): TOptional<TString> =>
   Type.Optional(
     Type.String({ pattern: `^(${values.join("|")})$`, enum: values, expected: `one of ${values.join(", ")}` }),
   );
-const id = (expected: string) => Type.Optional(Type.String({ pattern: "^[0-9a-f-]{36}$", expected }));
-const text = (description: string) =>
+const id = (expected: string): TOptional<TString> =>
+  Type.Optional(Type.String({ pattern: "^[0-9a-f-]{36}$", expected }));
+const text = (description: string): TOptional<TString> =>
   Type.Optional(
     Type.String({ maxLength: 255, pattern: "^[^\\x00]*$", expected: "text of up to 255 characters", description }),
   );
