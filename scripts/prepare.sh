@@ -10,6 +10,14 @@ if [[ ${npm_command:-} != pack && ${npm_command:-} != publish && ${npm_config_gl
   [[ $(realpath "${INIT_CWD:-.}")/ == "$(pwd -P)"/* ]] && exit
 fi
 
+# With -g, that first step is global too, and leaves a link to the temporary clone where the package belongs. npm would
+# unpack through the link, over the files that it is packing.
+installed=${npm_config_global_prefix:-}/lib/node_modules/convertd
+if [[ $PWD == */tmp/git-clone* && -L $installed && $installed -ef . ]]; then
+  rm "$installed"
+  mkdir "$installed"
+fi
+
 # These describe the outer command, and would send the build's dependencies elsewhere.
 unset npm_config_global npm_config_location npm_config_prefix npm_config_dry_run
 bash scripts/setup.sh build

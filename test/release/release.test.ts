@@ -45,6 +45,11 @@ test("the licences cover what is bundled, and not the build's tools", () => {
   expect(text).not.toMatch(/=\n(typescript|fast-check) /);
 });
 
+test("the npm package has no dependencies, whose install scripts would run on a user's machine", () => {
+  const fields = Object.keys(JSON.parse(read(root, "package.json")));
+  expect(fields.filter((field) => /dependencies$/i.test(field))).toEqual(["devDependencies"]);
+});
+
 test("installed with --prefix, it converts each family with no network, no root and a noexec temporary folder", () => {
   const home = join(folder, "a user's home");
   const [prefix, temporary] = [join(home, "opt"), join(home, "tmp")];
