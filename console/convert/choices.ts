@@ -17,7 +17,8 @@ const BETTER_AS_WEBP = ["png", "gif", "svg", "ico"];
 
 export function firstChoice(mime: string, targets: Targets): Choice {
   const source = formatOfMime(mime) ?? "";
-  const family = Object.values(targets)[0]?.worker;
+  // A video's first targets are its sound alone.
+  const family = mime.startsWith("video/") ? "video" : Object.values(targets)[0]?.worker;
   const usual = [...(BETTER_AS_WEBP.includes(source) ? ["webp"] : []), ...(family ? USUAL_TARGETS[family] : [])];
   const target = [...usual, ...Object.keys(targets)].find((id) => id !== source && id in targets) ?? source;
   return { target, preset: targets[target]?.presets[0]?.id ?? "", options: {}, preserveMetadata: false };

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../ui";
 
 type Props = { compact: boolean; hint: string; onFiles(files: File[]): void };
@@ -9,7 +9,7 @@ export function DropZone({ compact, hint, onFiles }: Props): VNode {
   const [over, setOver] = useState(false);
 
   // The whole window takes a drop, or a near miss would make the browser open the file.
-  useEffect(() => {
+  useLayoutEffect(() => {
     function handle(event: DragEvent): void {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Button, Notice } from "../ui";
 import { firstChoice, givenOptions, type Targets, withTarget } from "./choices";
 import { OptionsForm } from "./options-form";
@@ -22,12 +22,14 @@ export function Group({ workspace, mime, items, targets, paid }: Props): VNode {
   useEffect(() => {
     if (fault?.option) setOpen(true);
   }, [fault]);
+  const section = useRef<HTMLElement>(null);
+  useEffect(() => section.current?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus(), [fault, open]);
 
   const onChange = (changed: Choice): void => choose(workspace, mime, changed);
   const given = Object.keys(givenOptions(choice)).length + Number(choice.preserveMetadata);
   const shownAtField = open && target?.options.some(({ key, type }) => key === fault?.option && type !== "boolean");
   return (
-    <section class="file-group" aria-label={`${formatName(mime)} files`}>
+    <section ref={section} class="file-group" aria-label={`${formatName(mime)} files`}>
       <div class="group-head">
         <h3>{counted(items.length, `${formatName(mime)} file`)}</h3>
         <label>

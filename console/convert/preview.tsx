@@ -55,7 +55,7 @@ function Viewer({ output }: { output: Output }): VNode {
   if (viewer === "image") return <img {...source} alt={output.filename} />;
   if (viewer === "audio") return <audio {...source} controls />;
   if (viewer === "video") return <video {...source} controls />;
-  if (viewer === "pdf") return <iframe src={`${source.src}?inline=1`} title={output.filename} />;
+  if (viewer === "pdf") return <iframe src={`${source.src}?inline=1#navpanes=0`} title={output.filename} />;
   return <TextViewer output={output} />;
 }
 

@@ -109,15 +109,23 @@ function ResultState({ item }: { item: Item }): VNode {
 
 function ResultActions({ workspace, item }: Props): VNode {
   const output = item.conversion?.output;
+  function backToForm(): void {
+    tryAgain(workspace, item);
+    document.querySelector("main")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
   if (output) {
     return (
       <>
         <PreviewButton output={output} />
+        <Button kind="quiet" aria-label={`Adjust ${output.filename}`} onClick={backToForm}>
+          Adjust
+        </Button>
         <DownloadLink output={output} />
       </>
     );
   }
-  if (!isUnfinished(item)) return <Button onClick={() => tryAgain(workspace, item)}>Try again</Button>;
+  if (!isUnfinished(item)) return <Button onClick={backToForm}>Try again</Button>;
   return (
     <Button kind="quiet" aria-label={`Cancel ${item.source.name}`} onClick={() => cancel(workspace, item)}>
       Cancel
@@ -131,7 +139,7 @@ export function ResultRow({ workspace, item }: Props): VNode {
   return (
     <Row
       name={output?.filename ?? item.source.name}
-      tile={<Tile format={item.choice?.target} output={output} />}
+      tile={<Tile format={output ? item.choice?.target : formatOfMime(item.file?.mime_type ?? "")} output={output} />}
       actions={<ResultActions workspace={workspace} item={item} />}
     >
       <ResultState item={item} />

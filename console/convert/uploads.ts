@@ -14,13 +14,21 @@ function refusalOf(request: XMLHttpRequest): ApiError {
   return new ApiError(request.status, code, message, undefined, retryAfter);
 }
 
+/** Not FormData, which turns a quote in the name into %22. */
+function formWith(file: File, boundary: string): Blob {
+  const name = [...new TextEncoder().encode(file.name)].map((byte) => `%${byte.toString(16).padStart(2, "0")}`);
+  const disposition = `Content-Disposition: form-data; name="file"; filename*=UTF-8''${name.join("")}`;
+  // The browser's type is a guess from the name, and a wrong guess would have the file refused.
+  const head = `--${boundary}\r\n${disposition}\r\nContent-Type: application/octet-stream\r\n\r\n`;
+  return new Blob([head, file, `\r\n--${boundary}--\r\n`]);
+}
+
 /** XMLHttpRequest, because fetch reports no upload progress. */
 function send(workspace: Workspace, item: Item): Promise<FileRecord> {
   const request = new XMLHttpRequest();
-  const form = new FormData();
-  // The browser's type is a guess from the name, and a wrong guess would have the file refused.
-  form.append("file", new Blob([item.source], { type: "application/octet-stream" }), item.source.name);
+  const boundary = crypto.getRandomValues(new Uint32Array(4)).join("-");
   request.open("POST", apiUrl("files"));
+  request.setRequestHeader("Content-Type", `multipart/form-data; boundary=${boundary}`);
   request.responseType = "json";
   for (const [name, value] of Object.entries(csrfHeaders())) request.setRequestHeader(name, value);
   request.upload.onprogress = ({ loaded, total }) =>
@@ -32,7 +40,7 @@ function send(workspace: Workspace, item: Item): Promise<FileRecord> {
       else if (request.status > 0) reject(refusalOf(request));
       else reject(new Error("The upload broke off. Check the connection, and that this is a file and not a folder."));
     };
-    request.send(form);
+    request.send(formWith(item.source, boundary));
   });
 }
 
