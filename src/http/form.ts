@@ -65,7 +65,8 @@ export async function readForm(request: Request, path: string, checkSize: (bytes
       () => {
         // A part with no type of its own, as Python's requests sends it, reads as text/plain.
         const mime = mimeType === "text/plain" ? "application/octet-stream" : mimeType;
-        const name = (filename ?? "").replaceAll("\0", "").slice(-1024).toWellFormed() || "file";
+        // Browsers and curl write a quote in a name as %22.
+        const name = (filename ?? "").replaceAll("%22", '"').replaceAll("\0", "").slice(-1024).toWellFormed() || "file";
         form.file = { path, name, mime, size, sha256: hasher.digest("hex") };
       },
       (error) => void parser.destroy(error),

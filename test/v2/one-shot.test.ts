@@ -21,10 +21,10 @@ describe.each(["disk", "s3"])("on %s storage", (driver) => {
     async () => {
       await using service = await startService({ toml: driver === "s3" ? (await sharedMinio()).toml : "" });
       const user = service.admin();
-      const gif = { ...fileAt(inputPath("animated.gif")), name: "Größe.gif" };
+      const gif = { ...fileAt(inputPath("animated.gif")), name: '"1" Größe.gif' };
       const reply = await user.post("/v2/convert", formOf(gif, { target_format: "png", options: '{"width": 66}' }));
       expect(tool("identify", "-format", "%m %w", saved(reply, "a.png"))).toBe("PNG 66");
-      expect(reply.headers.get("content-disposition")).toContain("Gr%C3%B6%C3%9Fe.png");
+      expect(reply.headers.get("content-disposition")).toContain("'%221%22%20Gr%C3%B6%C3%9Fe.png");
       expect(reply.headers.get("x-conversion-warnings")).toBe("frames_dropped");
       expect((await user.status(reply.headers.get("x-conversion-id"))).status).toBe("completed");
 
