@@ -27,7 +27,7 @@ const MAY_IMPORT = {
 
 const LIBRARY_HOMES = [
   ["Elysia", /^(elysia|@elysiajs)(\/|$)/, "http"],
-  ["Drizzle and SQLite", /^(drizzle-orm|better-sqlite3|bun:sqlite)(\/|$)/, "store"],
+  ["Drizzle and the databases", /^(drizzle-orm|pg|pg-boss|better-sqlite3|bun:sqlite)(\/|$)/, "store"],
   ["the AWS SDK", /^@(aws-sdk|smithy)\//, "storage"],
   ["sharp and libheif", /^(sharp|libheif-js|@img)(\/|$)/, "converters"],
 ];

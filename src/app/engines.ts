@@ -5,7 +5,7 @@ import type { ConverterContext } from "../converters/context";
 import { createDocumentConverter } from "../converters/document";
 import { createImageConverter } from "../converters/image";
 import { createMediaConverter } from "../converters/media";
-import type { Family } from "../core/families";
+import { FAMILIES, type Family } from "../core/families";
 import { measureMachine } from "../system/machine";
 import { limitedTo, type Sandbox } from "../system/sandbox";
 import type { Scratch } from "../system/scratch";
@@ -15,7 +15,12 @@ import { defaultSlots } from "../worker/slots";
 export type Engines = { lanes: Lane[]; installed: string[]; close(): Promise<void> };
 
 /** Builds each family's converter, and asks it what is installed. */
-export async function openEngines({ workers }: Config, sandbox: Sandbox, scratch: Scratch): Promise<Engines> {
+export async function openEngines(
+  { workers }: Config,
+  sandbox: Sandbox,
+  scratch: Scratch,
+  families: readonly Family[] = FAMILIES,
+): Promise<Engines> {
   const machine = measureMachine();
   let busy = 0;
   const threads = (): number => Math.ceil(machine.cores / Math.max(1, busy));
@@ -39,7 +44,7 @@ export async function openEngines({ workers }: Config, sandbox: Sandbox, scratch
     lane("video", createMediaConverter),
     lane("archive", (context) => createArchiveConverter(context, workers.archive)),
     lane("document", (context) => createDocumentConverter(context, workers.document)),
-  ];
+  ].filter(({ family }) => families.includes(family));
   return {
     lanes,
     installed: (await Promise.all(lanes.map(({ converter }) => converter.engines()))).flat(),

@@ -1,4 +1,5 @@
 import { ConvertdError } from "../core/errors";
+import { FAMILIES, type Family } from "../core/families";
 import { quoted } from "../core/spelling";
 import { FORMAT_IDS, FORMATS, type FormatId, formatOfMime } from "./formats";
 import { type AcceptedOptions, acceptOptions, resolveOptions } from "./options";
@@ -24,14 +25,14 @@ export type Catalog = {
   accept(request: ConversionRequest, paid: boolean): AcceptedRequest;
 };
 
-export function createCatalog(installedEngines: Iterable<string>): Catalog {
+export function createCatalog(installedEngines: Iterable<string>, served: readonly Family[] = FAMILIES): Catalog {
   const installed = new Set(installedEngines);
   const missingFor = (route: Route): string[] => [
     ...new Set(route.needs.filter((engine) => !installed.has(engine.id)).map((engine) => engine.package)),
   ];
   const routesFrom = (source: FormatId, paid: boolean): Route[] =>
     ROUTES.filter((route) => route.sources.includes(source) && (paid || route.freeAllowed)).filter(
-      (route) => missingFor(route).length === 0,
+      (route) => served.includes(route.family) && missingFor(route).length === 0,
     );
 
   function findRoute({ sourceMime, target }: ConversionRequest, paid: boolean): { source: FormatId; route: Route } {
@@ -44,6 +45,7 @@ export function createCatalog(installedEngines: Iterable<string>): Catalog {
       if (targets.length === 0) throw refuse(`Files of type ${sourceMime} cannot be converted.`);
       throw refuse(`${sourceMime} cannot be converted to ${quoted(target)}. Its targets are ${targets.join(", ")}.`);
     }
+    if (!served.includes(route.family)) throw refuse(`No worker of this cluster converts the ${route.family} family.`);
     const missing = missingFor(route);
     if (missing.length > 0) {
       throw refuse(`Converting ${source} to ${target} needs the server to install: ${missing.join(", ")}.`);

@@ -16,7 +16,7 @@ export async function withAdmin(
 ): Promise<void> {
   const { config, warnings } = loadConfig(configPathOf(command));
   for (const warning of warnings) console.error(`convertd: ${warning}`);
-  const store = openStore(config, createLog(config), false);
+  const store = await openStore(config, createLog(config), false);
   try {
     await work({ store, policy: config }, config);
   } finally {

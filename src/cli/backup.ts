@@ -17,6 +17,11 @@ async function run(
   work: (request: BackupRequest) => Promise<Outcome>,
 ): Promise<Outcome> {
   const { config, warnings } = loadConfig(configPathOf(program));
+  if (config.database.url)
+    throw new ConvertdError(
+      "misconfigured",
+      "A cluster's data is in PostgreSQL and S3. Back it up with pg_dump and the store's own tools.",
+    );
   const warn = (warning: string): void => console.error(`convertd: ${printable(warning)}`);
   warnings.forEach(warn);
   const interruption = new AbortController();

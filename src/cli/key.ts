@@ -1,18 +1,11 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { ConvertdError } from "../core/errors";
-import { SCOPES, type Scope } from "../core/records";
+import { SCOPES } from "../core/records";
 import { accountNamed } from "../service/accounts";
 import { createKey, type KeySettings, PREFIX_LENGTH, revokeKey } from "../service/keys";
 import { withAdmin } from "./admin";
+import { listOf } from "./lists";
 import { printTable, timeOrDash } from "./output";
-
-function parseScopes(text: string): Scope[] {
-  return text.split(",").map((name) => {
-    const scope = SCOPES.find((scope) => scope === name.trim());
-    if (!scope) throw new InvalidArgumentError(`Choose from ${SCOPES.join(", ")}.`);
-    return scope;
-  });
-}
 
 function parseRate(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("Give a whole number; 0 is unlimited.");
@@ -28,7 +21,7 @@ export function addKeyCommands(program: Command): void {
     .command("create")
     .description("create a key, and print it this once")
     .requiredOption("--account <name>", "whose key it is")
-    .option("--scopes <a,b>", `any of ${SCOPES.join(", ")} (default: all)`, parseScopes)
+    .option("--scopes <a,b>", `any of ${SCOPES.join(", ")} (default: all)`, listOf(SCOPES))
     .option("--requests-per-minute <n>", "0 is unlimited (default: from the config)", parseRate)
     .option("--conversions-per-minute <n>", "0 is unlimited (default: from the config)", parseRate)
     .action(({ account, ...settings }: KeySettings & { account: string }) =>

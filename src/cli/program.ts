@@ -1,6 +1,8 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
+import { type Node, ROLES } from "../app/cluster";
 import { asConvertdError } from "../core/errors";
+import { FAMILIES } from "../core/families";
 import { addAccountCommands } from "./account";
 import { configPathOf } from "./admin";
 import { addAuditCommand } from "./audit";
@@ -9,6 +11,8 @@ import { addConvertCommand } from "./convert/command";
 import { addDoctorCommand } from "./doctor";
 import { addFormatsCommand } from "./formats";
 import { addKeyCommands } from "./key";
+import { listOf } from "./lists";
+import { addMigrateCommand } from "./migrate";
 
 function createProgram(): Command {
   const program = new Command("convertd")
@@ -22,7 +26,11 @@ function createProgram(): Command {
   program
     .command("serve")
     .description("run the service")
-    .action(async () => (await import("./serve")).serve(configPathOf(program)));
+    .addOption(
+      new Option("--role <role>", "in a cluster: answer requests, convert, or both").choices(ROLES).default("all"),
+    )
+    .option("--families <a,b>", `what a cluster's worker converts: any of ${FAMILIES.join(", ")}`, listOf(FAMILIES))
+    .action(async (node: Node) => (await import("./serve")).serve(configPathOf(program), node));
   addConvertCommand(program);
   addFormatsCommand(program);
   addAccountCommands(program);
@@ -30,6 +38,7 @@ function createProgram(): Command {
   addAuditCommand(program);
   addDoctorCommand(program);
   addBackupCommands(program);
+  addMigrateCommand(program);
   return program;
 }
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Node } from "../app/cluster";
 import { writePrivateFile } from "../app/data-directory";
 import { createLog } from "../app/log";
 import { startServer } from "../app/server";
@@ -38,7 +39,7 @@ function stopRequested(): Promise<void> {
   });
 }
 
-export async function serve(configPath: string | undefined): Promise<void> {
+export async function serve(configPath: string | undefined, node: Node): Promise<void> {
   const loaded = loadConfig(configPath);
   const { config } = loaded;
   const log = createLog(config);
@@ -69,10 +70,10 @@ export async function serve(configPath: string | undefined): Promise<void> {
       );
   }
 
-  const server = await startServer(loaded, log, (context) =>
+  const server = await startServer(loaded, node, log, (context) =>
     firstRun(context, (key, admin) => deliver(context, key, admin)),
   );
-  log.info({ url: server.url, data_dir: config.data_dir, config: loaded.file }, "Listening");
+  log.info({ url: server.url, role: node.role, data_dir: config.data_dir, config: loaded.file }, "Listening");
   await stopping;
   log.info({}, "Stopping");
   await server.stop();

@@ -85,6 +85,13 @@ export const CONFIG_SCHEMA = Type.Object({
     ["auto", "required", "off"],
     "Where bubblewrap cannot run, auto warns and runs engines without it, and required refuses to start.",
   ),
+  instance_secret: secret(
+    "Signs and encrypts. A cluster's nodes need the same one. Unset: generated, in the data directory.",
+  ),
+  database: Type.Object({
+    url: secret("A postgres:// URL, which makes this a node of a cluster. Unset: SQLite, in the data directory."),
+    lease_seconds: whole(30, 10, 3600, "In a cluster, how long a worker may be silent before its jobs go to another."),
+  }),
   server: Type.Object({
     listen: text("127.0.0.1:8080", "Where to listen. 0.0.0.0 is every interface; port 0 picks a free one.", "listen"),
     public_url: text("", "The address that clients use behind a reverse proxy. Unset: that of each request.", "url"),

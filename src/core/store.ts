@@ -132,6 +132,9 @@ export type JobStore = {
 /** Must end or release the job. After `freeSlot`, the queue may start another while this one finishes. */
 export type JobHandler = (job: Conversion, freeSlot: () => void) => Promise<void>;
 
+/** The families that a node converts, each with the engines that it has. */
+export type Offer = Partial<Record<Family, string[]>>;
+
 export type Queue = {
   /** Runs up to `slots` of the family's jobs at a time. */
   work(family: Family, slots: number, handler: JobHandler): Promise<void>;
@@ -190,7 +193,9 @@ export type Store = {
   audit: AuditStore;
   settings: SettingStore;
   /** Settles what a crashed server left running, and returns the queue. */
-  openQueue(): Promise<Queue>;
+  openQueue(offer?: Offer): Promise<Queue>;
+  /** What the workers of a cluster offer between them. A single machine has only its own offer. */
+  clusterOffer?(): Promise<Offer>;
   check(): Promise<void>;
   close(): Promise<void>;
 };

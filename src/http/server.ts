@@ -21,6 +21,7 @@ export type HttpSettings = {
   publicUrl: string;
   tls?: { cert: string; key: string };
   metrics: MetricsAccess;
+  servesApi: boolean;
   /** Absent when the console is switched off. */
   console?: ConsoleSettings;
   docsFolder: string;
@@ -42,6 +43,7 @@ function createApp(context: HttpContext, settings: HttpSettings, leaving: AbortS
   const router = createRouter(settings.publicUrl, context.log, context.metrics, closing);
   mountHealth(router, context, leaving);
   mountMetrics(router, context.metrics, settings.metrics);
+  if (!settings.servesApi) return router.app;
   mountDocs(router, settings.docsFolder);
   if (settings.console) mountConsole(router, context, settings.console);
   const { serve } = context.storage;

@@ -1,3 +1,4 @@
+import { hasCode } from "../core/errors";
 import type { Account } from "../core/records";
 import { createAccount } from "./accounts";
 import type { AdminContext } from "./context";
@@ -12,7 +13,13 @@ export async function firstRun(
 ): Promise<void> {
   const { store } = context;
   if (await store.settings.get(DONE)) return;
-  const admin = (await store.accounts.named("admin")) ?? (await createAccount(context, "admin", "max", true));
+  const created = (): Promise<Account | undefined> =>
+    createAccount(context, "admin", "max", true).catch((error) =>
+      hasCode(error, "already_exists") ? undefined : Promise.reject(error),
+    );
+  const admin = (await store.accounts.named("admin")) ?? (await created());
+  // Another node of the cluster got there first.
+  if (!admin) return;
   const { secret } = await createKey(context, admin, { requestsPerMinute: 0, conversionsPerMinute: 0 });
   await deliver(secret, admin);
   await store.settings.set(DONE, "true");

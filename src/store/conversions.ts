@@ -61,14 +61,12 @@ async function charge(db: Db, admission: Admission): Promise<Refusal | undefined
 }
 
 async function enqueue(tx: Transaction, order: ConversionOrder, now: number): Promise<void> {
+  const place = { ...order, turn: await nextTurn(tx.db, order, now), runAt: 0, claim: 0 };
   await insertConversion(tx.db, {
-    ...order,
-    turn: await nextTurn(tx.db, order, now),
-    runAt: 0,
+    ...place,
     status: "queued",
     progress: 0,
     attempts: 0,
-    claim: 0,
     errorCode: null,
     errorMessage: null,
     warnings: [],
@@ -78,7 +76,7 @@ async function enqueue(tx: Transaction, order: ConversionOrder, now: number): Pr
     startedAt: null,
     completedAt: null,
   });
-  tx.notify("queued", order.family);
+  tx.dispatch(place);
 }
 
 export function conversionStore(database: Database): ConversionStore {

@@ -1,14 +1,19 @@
 import { getTableColumns, type SQL, sql } from "drizzle-orm";
 import type { SQLiteInsertValue, SQLiteTable } from "drizzle-orm/sqlite-core";
 import { drizzle, type RemoteCallback, type SqliteRemoteDatabase } from "drizzle-orm/sqlite-proxy";
+import type { Family } from "../core/families";
 
 export type Db = SqliteRemoteDatabase;
 
 /** "queued" carries a family, and "ended" a conversion's id. */
 export type Topic = "queued" | "ended" | "delivery";
 
+export type Dispatch = { id: string; family: Family; claim: number; priority: number; turn: number; runAt: number };
+
 export type Transaction = {
   db: Db;
+  /** Tells the queue of a conversion that this transaction has put in line. */
+  dispatch(job: Dispatch): void;
   /** Tells the listeners, once the transaction has committed. */
   notify(topic: Topic, payload: string): void;
 };

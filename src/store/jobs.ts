@@ -15,6 +15,14 @@ const STAGING_MS = DAY_MS;
 
 export const isRunning = sql`${conversions.status} in ('scanning', 'processing')`;
 
+/** What a claim changes. */
+export const CLAIMED = {
+  status: "processing" as const,
+  attempts: sql`${conversions.attempts} + 1`,
+  claim: sql`${conversions.claim} + 1`,
+  startedAt: slot("now"),
+};
+
 const isCurrent = and(eq(conversions.id, slot("id")), eq(conversions.claim, slot("claim")), isRunning);
 
 const currentAttempt = prepared((db) => db.select({ id: conversions.id }).from(conversions).where(isCurrent));
@@ -38,7 +46,7 @@ const releaseRow = prepared((db) =>
       attempts: sql`${conversions.attempts} - ${slot("refund")}`,
     })
     .where(isCurrent)
-    .returning({ family: conversions.family }),
+    .returning(),
 );
 
 const adoptStaged = prepared((db) =>
@@ -51,7 +59,7 @@ const adoptStaged = prepared((db) =>
 async function release(tx: Transaction, { id, claim }: Attempt, again: Release): Promise<boolean> {
   const { runAt, outageSince, counts } = again;
   const released = await releaseRow(tx.db).get({ id, claim, runAt, outageSince, refund: counts ? 0 : 1 });
-  if (released) tx.notify("queued", released.family);
+  if (released) tx.dispatch(released);
   return released !== undefined;
 }
 

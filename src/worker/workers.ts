@@ -1,5 +1,6 @@
 import { hasCode } from "../core/errors";
 import type { Conversion } from "../core/records";
+import type { Offer } from "../core/store";
 import { SECOND_MS } from "../core/units";
 import { attempt } from "./attempt";
 import type { Lane, WorkerContext } from "./context";
@@ -14,7 +15,7 @@ export type Workers = {
   stop(graceSeconds: number): Promise<void>;
 };
 
-export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promise<Workers> {
+export async function startWorkers(context: WorkerContext, lanes: Lane[], offer: Offer): Promise<Workers> {
   const { store, log } = context;
   const folders = jobFolders(context.scratch);
   const running = new Map<AbortController, string>();
@@ -61,7 +62,7 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[]): Promi
   const stopListening = store.conversions.onEnded((id) => {
     for (const [controller, jobId] of running) if (jobId === id) controller.abort();
   });
-  const queue = await store.openQueue();
+  const queue = await store.openQueue(offer);
   for (const lane of lanes) await queue.work(lane.family, lane.slots, (job, freeSlot) => handle(lane, job, freeSlot));
 
   return {

@@ -36,7 +36,14 @@ export function isRunning(pid) {
 }
 
 /** The built executable with a config of its own. `env` holds CONVERTD_ overrides; `toml` is added to the file. */
-export async function startService({ clamd, toml = "", env = {}, folder = tempDir("service"), wrap = [] } = {}) {
+export async function startService({
+  clamd,
+  toml = "",
+  env = {},
+  folder = tempDir("service"),
+  wrap = [],
+  args = [],
+} = {}) {
   const [config, dataDir, logFile] = ["convertd.toml", "data", "log"].map((name) => join(folder, name));
   const address = `127.0.0.1:${freePort()}`;
   const antivirus = clamd ? `address = "${clamd.socket}"` : 'mode = "off"';
@@ -60,7 +67,7 @@ export async function startService({ clamd, toml = "", env = {}, folder = tempDi
 
     async start(changed = {}) {
       const log = openSync(logFile, "a");
-      const command = [...wrap, BINARY, "serve", "--config", config];
+      const command = [...wrap, BINARY, "serve", ...args, "--config", config];
       child = Bun.spawn(command, {
         cwd: folder,
         env: { PATH: process.env.PATH, ...env, ...changed },

@@ -7,7 +7,7 @@ import type { Log } from "../../core/log";
 import { flush, objectName, openDiskFolder } from "../../storage/disk-folder";
 import { DATABASE_FILE } from "../../store/sqlite";
 import { type Holder, openSnapshot, type Snapshot } from "../../store/sqlite/snapshot";
-import { openStore } from "../data-directory";
+import { openLocalStore } from "../data-directory";
 import { bucketWarnings, FORMAT, MANIFEST, OBJECTS, type Outcome, SECRET } from "./layout";
 import { ownerKeeper } from "./owner";
 import { packFolder } from "./pack";
@@ -105,7 +105,7 @@ export async function createBackup(request: BackupRequest): Promise<Outcome> {
   const { config, log, file, signal } = request;
   checkTarget(request);
   await using parts = new AsyncDisposableStack();
-  const store = parts.adopt(openStore(config, log, false), (store) => store.close());
+  const store = parts.adopt(openLocalStore(config, log, false), (store) => store.close());
   const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
   const staging = parts.adopt(newStaging(config.data_dir), remove);
   const partial = parts.adopt(`${file}.${crypto.randomUUID().slice(0, 8)}.partial`, remove);

@@ -6,7 +6,7 @@ import { DATABASE_FILE } from "../../store/sqlite";
 import { lockDataDirectory } from "../../store/sqlite/lock";
 import { damageIn } from "../../store/sqlite/snapshot";
 import { embeddedPath } from "../../system/platform";
-import { openStore } from "../data-directory";
+import { openLocalStore } from "../data-directory";
 import type { BackupRequest } from "./create";
 import { bucketWarnings, OBJECTS, type Outcome, SECRET, unusable } from "./layout";
 import { ownerKeeper } from "./owner";
@@ -71,7 +71,7 @@ async function restoreInto(dataDir: string, { config, log, file, force, signal }
   const damage = damageIn(join(folder, DATABASE_FILE));
   if (damage) throw unusable(`its database is damaged (${damage})`);
 
-  const store = openStore({ ...config, data_dir: folder }, log, false);
+  const store = openLocalStore({ ...config, data_dir: folder }, log, false);
   const details = { path: file, objects, created_at: manifest.created_at };
   await store.audit.add({ at: Date.now(), event: "backup.restored", account: null, details }).finally(store.close);
 

@@ -7,6 +7,8 @@ import { DATABASE_FILE } from "../../store/sqlite";
 import { openConnection } from "../../store/sqlite/connection";
 import { embeddedPath } from "../../system/platform";
 import { CLAMD_ANSWERED } from "../adapters";
+import { checkNode, openClusterStore } from "../cluster";
+import { createLog } from "../log";
 import { type Finding, fault, ok, warning } from "./finding";
 
 export type DatabaseReport = { findings: Finding[]; clamdHasAnswered: boolean };
@@ -52,5 +54,18 @@ export function checkDatabase({ data_dir }: Config, readEveryPage: boolean): Dat
     return inspect(path, readEveryPage);
   } catch (error) {
     return only(fault(CHECK, `Cannot use the database: ${messageOf(error)}`, fixFor(errnoOf(error))));
+  }
+}
+
+export async function checkClusterDatabase(config: Config): Promise<DatabaseReport> {
+  try {
+    checkNode(config, { role: "all" });
+    const store = await openClusterStore(config, createLog(config), false);
+    const answered = await store.settings.get(CLAMD_ANSWERED).finally(store.close);
+    return only(ok(CHECK, "PostgreSQL answers, and its schema is current."), answered !== undefined);
+  } catch (error) {
+    return only(
+      fault(CHECK, messageOf(error), "Check database.url and the other cluster keys, and that PostgreSQL runs."),
+    );
   }
 }

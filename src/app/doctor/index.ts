@@ -1,8 +1,9 @@
 import { type LoadedConfig, loadConfig } from "../../config/load";
 import type { Storage } from "../../core/storage";
+import { isCluster } from "../cluster";
 import { checkAntivirus } from "./antivirus";
 import { checkCertificate } from "./certificate";
-import { checkDatabase } from "./database";
+import { checkClusterDatabase, checkDatabase } from "./database";
 import { checkEngines } from "./engines";
 import { attempt, type Finding, ok, warning } from "./finding";
 import { checkStorage } from "./storage";
@@ -22,7 +23,9 @@ export async function runDoctor(loaded: LoadedConfig, storage?: Storage): Promis
   const { config } = loaded;
   await using workspace = await openWorkspace(config);
   const { folder } = workspace;
-  const database = checkDatabase(config, storage === undefined);
+  const database = isCluster(config)
+    ? await checkClusterDatabase(config)
+    : checkDatabase(config, storage === undefined);
   const parts = await Promise.all([
     checkCertificate(config),
     folder ? checkStorage(config, folder, storage) : [],

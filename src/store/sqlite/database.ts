@@ -40,7 +40,9 @@ export function sqliteDatabase(writer: Connection): SqliteDatabase {
     let result: Result;
     try {
       begin.run();
-      result = await work({ db, notify: (topic, payload) => void notices.push([topic, payload]) });
+      const notify: Transaction["notify"] = (...notice) => void notices.push(notice);
+      // The row is the queue's entry, so its family only needs waking.
+      result = await work({ db, notify, dispatch: (job) => notify("queued", job.family) });
       commit.run();
       commits++;
     } catch (error) {

@@ -6,7 +6,7 @@ import type { Conversion } from "../../core/records";
 import type { JobHandler, Queue } from "../../core/store";
 import { MINUTE_MS, SECOND_MS } from "../../core/units";
 import { type Database, fixedLimit, prepared, slot } from "../database";
-import { isRunning, settleCrashed } from "../jobs";
+import { CLAIMED, isRunning, settleCrashed } from "../jobs";
 import { isQueued, isReady } from "../line";
 import { conversions, discards } from "../schema";
 
@@ -19,12 +19,7 @@ const claimNext = prepared((db) => {
     .limit(fixedLimit(1));
   return db
     .update(conversions)
-    .set({
-      status: "processing",
-      attempts: sql`${conversions.attempts} + 1`,
-      claim: sql`${conversions.claim} + 1`,
-      startedAt: slot("now"),
-    })
+    .set(CLAIMED)
     .where(eq(conversions.id, sql`(${next})`))
     .returning();
 });

@@ -1,0 +1,87 @@
+import { type Catalog, createCatalog } from "../catalog/catalog";
+import type { Config } from "../config/schema";
+import { ConvertdError } from "../core/errors";
+import { FAMILIES, type Family } from "../core/families";
+import type { Log } from "../core/log";
+import { repeat } from "../core/repeat";
+import type { Offer, Store } from "../core/store";
+import { SECOND_MS } from "../core/units";
+import { createVault } from "../core/vault";
+import type { PostgresStore } from "../store/postgres";
+import { embeddedPath } from "../system/platform";
+
+export const ROLES = ["all", "api", "worker"] as const;
+
+export type Node = { role: (typeof ROLES)[number]; families?: Family[] };
+
+const MIN_SECRET_LENGTH = 16;
+export const SECRET_FINGERPRINT = "instance_secret_fingerprint";
+
+export function isCluster(config: Config): boolean {
+  return config.database.url !== "";
+}
+
+/** Refuses a node that could not do its part, before it touches anything. Returns the families that it converts. */
+export function checkNode(config: Config, { role, families }: Node): readonly Family[] {
+  const faults = isCluster(config)
+    ? [
+        config.storage.driver !== "s3" &&
+          `storage.driver is "${config.storage.driver}", which keeps files on one node's disk. A cluster needs "s3".`,
+        config.instance_secret.length < MIN_SECRET_LENGTH &&
+          `A cluster needs instance_secret: at least ${MIN_SECRET_LENGTH} characters, the same on every node. "openssl rand -hex 32" makes one.`,
+      ]
+    : [
+        (role !== "all" || families) &&
+          "--role and --families are for a cluster. Set database.url to a PostgreSQL database.",
+      ];
+  if (role === "api" && families) faults.push("--families is for a node that converts, and --role api does not.");
+  if (faults.some(Boolean)) throw new ConvertdError("misconfigured", faults.filter(Boolean).join("\n"));
+  return role === "api" ? [] : (families ?? FAMILIES);
+}
+
+/** PostgreSQL's driver and pg-boss are loaded only here, so a single machine pays nothing for them. */
+export async function openClusterStore(
+  { database }: Pick<Config, "database">,
+  log: Log,
+  serving: boolean,
+): Promise<PostgresStore> {
+  const { openPostgresStore } = await import("../store/postgres");
+  const { url, lease_seconds: leaseSeconds } = database;
+  return openPostgresStore({ url, leaseSeconds, migrations: embeddedPath("migrations/sqlite"), serving, log });
+}
+
+/** A node with another secret could open no password, and would sign webhooks that no receiver accepts. */
+export async function requireSameSecret({ settings }: Store, secret: string): Promise<void> {
+  const own = createVault(secret).fingerprint(SECRET_FINGERPRINT);
+  const known = await settings.get(SECRET_FINGERPRINT);
+  if (known === undefined) await settings.set(SECRET_FINGERPRINT, own);
+  else if (known !== own)
+    throw new ConvertdError(
+      "misconfigured",
+      "instance_secret differs from the one that this cluster's other nodes use.",
+    );
+}
+
+export function catalogOf(offer: Offer): Catalog {
+  return createCatalog(Object.values(offer).flat(), Object.keys(offer) as Family[]);
+}
+
+/** Follows what the cluster's workers can do. A node that converts counts itself before its first heartbeat. */
+export async function followOffers(
+  read: () => Promise<Offer>,
+  own: Offer,
+  log: Log,
+): Promise<{ catalog: Catalog; stop(): Promise<void> }> {
+  let current = catalogOf(own);
+  async function refresh(): Promise<void> {
+    current = catalogOf({ ...own, ...(await read()) });
+  }
+  await refresh();
+  const stop = repeat(SECOND_MS, refresh, (error) =>
+    log.debug({ err: error }, "Could not read what the workers offer"),
+  );
+  return {
+    stop,
+    catalog: { offered: (paid) => current.offered(paid), accept: (request, paid) => current.accept(request, paid) },
+  };
+}

@@ -1,0 +1,61 @@
+import type pg from "pg";
+import { type ConstructorOptions, PgBoss } from "pg-boss";
+import { FAMILIES } from "../../core/families";
+import type { Log } from "../../core/log";
+import { DAY_MS, SECOND_MS } from "../../core/units";
+import type { Dispatch } from "../database";
+import { orOutage } from "./pool";
+
+/** What pg-boss carries: a conversion, and the claim number that it had when it was put in line. */
+export type Slip = Pick<Dispatch, "id" | "claim">;
+
+const DAY_SECONDS = DAY_MS / SECOND_MS;
+const TURNS = 2 ** 27;
+
+const through = (client: pg.Pool | pg.PoolClient): ConstructorOptions["db"] => ({
+  executeSql: (text, values) => orOutage(client.query(text, values)),
+});
+
+export async function startBoss(pool: pg.Pool, log: Log, options: ConstructorOptions): Promise<PgBoss> {
+  const boss = new PgBoss({ db: through(pool), schedule: false, reindex: false, ...options });
+  let complainedAt = 0;
+  boss.on("error", (error) => {
+    // In an outage every slot's every poll fails.
+    if (Date.now() - complainedAt < 10 * SECOND_MS) return;
+    complainedAt = Date.now();
+    log.warn({ reason: error.message }, "The queue met an error, and will try again");
+  });
+  return boss.start();
+}
+
+export async function createQueues(boss: PgBoss): Promise<void> {
+  for (const family of FAMILIES) {
+    await boss.createQueue(family, {
+      // Our rows count the attempts and enforce the time limits, so pg-boss must never give a job up by itself.
+      retryLimit: 1_000_000,
+      retryDelay: 1,
+      expireInSeconds: 14 * DAY_SECONDS,
+      retentionSeconds: 3650 * DAY_SECONDS,
+      deleteAfterSeconds: 600,
+    });
+  }
+}
+
+/** Runs in the caller's transaction, so a row and its place in the queue exist together or not at all. */
+export async function sendSlips(
+  boss: PgBoss,
+  client: pg.PoolClient,
+  dispatches: Dispatch[],
+  leaseSeconds: number,
+): Promise<void> {
+  for (const [family, jobs] of Map.groupBy(dispatches, (job) => job.family)) {
+    const slips = jobs.map(({ id, claim, priority, turn, runAt }) => ({
+      data: { id, claim } satisfies Slip,
+      // pg-boss runs the highest first, and knows of no turns.
+      priority: -(priority * TURNS + Math.min(turn, TURNS - 1)),
+      heartbeatSeconds: leaseSeconds,
+      ...(runAt > 0 && { startAfter: new Date(runAt) }),
+    }));
+    await boss.insert(family, slips, { db: through(client) });
+  }
+}

@@ -1,0 +1,51 @@
+import { eq } from "drizzle-orm";
+import type { PgBoss } from "pg-boss";
+import { type Conversion, hasEnded } from "../../core/records";
+import type { Queue } from "../../core/store";
+import { type Database, prepared, slot } from "../database";
+import { CLAIMED, settleCrashed } from "../jobs";
+import { conversions } from "../schema";
+import type { Slip } from "./boss";
+
+const withId = eq(conversions.id, slot("id"));
+const rowWithId = prepared((db) => db.select().from(conversions).where(withId));
+const claimRow = prepared((db) => db.update(conversions).set(CLAIMED).where(withId).returning());
+
+/**
+ * pg-boss hands a slip out again when its worker's heartbeats stop, and does not stop that worker. The claim number
+ * does: it tells a fresh slip from one whose attempt was abandoned, and both from one that is out of date.
+ */
+function claim(database: Database, slip: Slip): Promise<Conversion | undefined> {
+  return database.writeLightly(async (tx) => {
+    const [row, now] = [await rowWithId(tx.db).get({ id: slip.id }), Date.now()];
+    if (!row || hasEnded(row.status)) return undefined;
+    if (row.status === "queued")
+      return row.claim === slip.claim ? claimRow(tx.db).get({ id: slip.id, now }) : undefined;
+    if (row.claim === slip.claim + 1) await settleCrashed(tx, row, now);
+    return undefined;
+  });
+}
+
+export function bossQueue(database: Database, boss: PgBoss): Queue {
+  const stopListening: (() => void)[] = [];
+  return {
+    async work(family, slots, handler) {
+      for (let started = 0; started < slots; started++) {
+        const worker: string = await boss.work<Slip>(family, { pollingIntervalSeconds: 1 }, async ([slip]) => {
+          const job = slip && (await claim(database, slip.data));
+          // The slot is not freed early here: the heartbeats must last until the result is stored.
+          if (job) await handler(job, () => undefined);
+          // Otherwise pg-boss would pause after every job.
+          boss.notifyWorker(worker);
+        });
+        stopListening.push(database.listen("queued", (queued) => queued === family && boss.notifyWorker(worker)));
+      }
+    },
+
+    async stop() {
+      for (const stop of stopListening) stop();
+      // The workers end their own jobs when the grace period is over.
+      await boss.stop({ graceful: true, close: false, timeout: 2 ** 31 - 1 });
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { chmodSync, chownSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { atEnd, tempDir } from "./folders";
+import { freePort, tool } from "./tools";
+
+const programs = dirname(
+  [...new Bun.Glob("/usr/lib/postgresql/*/bin/initdb").scanSync()].sort().at(-1) ?? Bun.which("initdb") ?? "",
+);
+const NOBODY = 65_534;
+
+/** A real PostgreSQL on loopback. `database()` makes an empty database and returns its URL. */
+export function startPostgres() {
+  const [folder, port] = [tempDir("postgres"), freePort()];
+  // It refuses to run as root.
+  const user = process.getuid() === 0 ? ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"] : [];
+  if (user.length > 0) {
+    chmodSync(dirname(folder), 0o711);
+    chownSync(folder, NOBODY, NOBODY);
+  }
+  const data = join(folder, "data");
+  const run = (program, ...args) => tool("env", "-C", folder, ...user, join(programs, program), ...args);
+  const options = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=`;
+  const control = (...args) => run("pg_ctl", "-D", data, "-l", join(folder, "log"), "-o", options, "-w", ...args);
+  run("initdb", "-D", data, "-U", "convertd", "-A", "trust", "-E", "UTF8", "--no-sync");
+  control("start");
+  atEnd(() => control("-m", "immediate", "stop"));
+
+  const urlOf = (name) => `postgres://convertd@127.0.0.1:${port}/${name}`;
+  const query = (url, sql) => tool(join(programs, "psql"), "-XAt", url, "-c", sql);
+  let count = 0;
+  return {
+    query,
+    /** As after a crash: no checkpoint, and every connection cut. */
+    restart: () => control("-m", "immediate", "restart"),
+    database() {
+      query(urlOf("postgres"), `create database test${++count}`);
+      return urlOf(`test${count}`);
+    },
+  };
+}
+
+let shared = null;
+
+/** One for the whole run. A test that restarts PostgreSQL starts its own. */
+export function sharedPostgres() {
+  shared ??= startPostgres();
+  return shared;
+}
