@@ -11,7 +11,7 @@ import { createQueues, sendSlips, startBoss } from "./boss";
 import { migrationForPostgres } from "./dialect";
 import { listenForNotices, sendNotices } from "./notices";
 import { clusterOffer, publishOffer } from "./offers";
-import { createPool, queriesOn, transaction } from "./pool";
+import { createPool, exclusively, queriesOn, transaction } from "./pool";
 import { bossQueue } from "./queue";
 
 export type PostgresSettings = {
@@ -47,12 +47,20 @@ function migrate(pool: pg.Pool, { migrations, serving }: PostgresSettings): Prom
   });
 }
 
+/** pg-boss can fail to create its schema while another node is doing the same. */
+function startSupervisor(pool: pg.Pool, { leaseSeconds, log }: PostgresSettings): Promise<PgBoss> {
+  const supervision = { superviseIntervalSeconds: 2, monitorIntervalSeconds: Math.ceil(leaseSeconds / 5) };
+  return exclusively(pool, "queue schema", async () => {
+    const boss = await startBoss(pool, log, { registerInstance: false, ...supervision });
+    await createQueues(boss);
+    return boss;
+  });
+}
+
 async function open(pool: pg.Pool, settings: PostgresSettings): Promise<PostgresStore> {
   const { url, serving, leaseSeconds, log } = settings;
   await migrate(pool, settings);
-  const supervision = { superviseIntervalSeconds: 2, monitorIntervalSeconds: Math.ceil(leaseSeconds / 5) };
-  const boss = serving ? await startBoss(pool, log, { registerInstance: false, ...supervision }) : undefined;
-  if (boss) await createQueues(boss);
+  const boss = serving ? await startSupervisor(pool, settings) : undefined;
   const notices = serving ? await listenForNotices(url) : undefined;
   function requireBoss(): PgBoss {
     if (!boss) throw new Error("Only a server uses the queue.");
@@ -61,32 +69,31 @@ async function open(pool: pg.Pool, settings: PostgresSettings): Promise<Postgres
 
   // Writers also take turns within a node, so that those waiting for the lock do not use up the pool.
   let previous: Promise<unknown> = Promise.resolve();
-  const writer =
-    (durable: boolean): PostgresStore["write"] =>
-    (work) => {
-      const result = previous.then(() =>
-        transaction(pool, { lock: "write", durable }, async (client) => {
-          const [told, dispatched]: [[Topic, string][], Dispatch[]] = [[], []];
-          const result = await work({
-            client,
-            db: queriesOn(client),
-            notify: (...notice) => void told.push(notice),
-            dispatch: (job) => void dispatched.push(job),
-          });
-          if (dispatched.length > 0) await sendSlips(requireBoss(), client, dispatched, leaseSeconds);
-          for (const family of new Set(dispatched.map((job) => job.family))) told.push(["queued", family]);
-          await sendNotices(client, told);
-          return result;
-        }),
-      );
-      previous = result.catch(() => undefined);
-      return result;
-    };
+  const write: PostgresStore["write"] = (work) => {
+    const result = previous.then(() =>
+      transaction(pool, { lock: "write", durable: true }, async (client) => {
+        const [told, dispatched]: [[Topic, string][], Dispatch[]] = [[], []];
+        const result = await work({
+          client,
+          db: queriesOn(client),
+          notify: (...notice) => void told.push(notice),
+          dispatch: (job) => void dispatched.push(job),
+        });
+        if (dispatched.length > 0) await sendSlips(requireBoss(), client, dispatched, leaseSeconds);
+        for (const family of new Set(dispatched.map((job) => job.family))) told.push(["queued", family]);
+        await sendNotices(client, told);
+        return result;
+      }),
+    );
+    previous = result.catch(() => undefined);
+    return result;
+  };
 
   const database: Database = {
     reader: queriesOn(pool),
-    write: writer(true),
-    writeLightly: writer(false),
+    write,
+    // Workers outlive a crash of PostgreSQL. One whose claim it forgot would finish the slip of a job still queued.
+    writeLightly: write,
     listen: notices?.listen ?? (() => () => undefined),
     async close() {
       await Promise.allSettled([boss?.stop({ close: false }), notices?.close(), previous]);
@@ -96,7 +103,7 @@ async function open(pool: pg.Pool, settings: PostgresSettings): Promise<Postgres
   const records = recordStores(database);
   return {
     ...records,
-    write: writer(true),
+    write,
     close: database.close,
     requestRates: {
       take: async (rate, cost, now) =>

@@ -50,12 +50,28 @@ const connected = new WeakMap<object, Db>();
 export function queriesOn(client: pg.Pool | pg.PoolClient): Db {
   const db =
     connected.get(client) ??
-    connect(async (sql, values, method) => {
+    connect(async (sql, given, method) => {
+      // PostgreSQL refuses text with a NUL, which a search or an engine's message may hold.
+      const values = given.map((value) => (typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value));
       const { rows } = await orOutage(client.query({ text: queryForPostgres(sql), values, rowMode: "array" }));
       return { rows: (method === "get" ? rows[0] : rows) as unknown[] };
     });
   connected.set(client, db);
   return db;
+}
+
+const keyOf = (lock: string): bigint => BigInt.asIntN(63, BigInt(Bun.hash(`convertd ${lock}`)));
+
+/** One node at a time, for work that runs transactions of its own. */
+export async function exclusively<Result>(pool: pg.Pool, lock: string, work: () => Promise<Result>): Promise<Result> {
+  const client = await orOutage(pool.connect());
+  try {
+    await orOutage(client.query(`select pg_advisory_lock(${keyOf(lock)})`));
+    return await work();
+  } finally {
+    // Closing the connection frees the lock.
+    client.release(true);
+  }
 }
 
 export type Locking = { lock: string; durable: boolean };
@@ -67,11 +83,10 @@ export async function transaction<Result>(
   work: (client: pg.PoolClient) => Promise<Result>,
 ): Promise<Result> {
   const client = await orOutage(pool.connect());
-  const key = BigInt.asIntN(63, BigInt(Bun.hash(`convertd ${lock}`)));
   try {
     const relaxed = durable ? "" : "set local synchronous_commit = off;";
     await orOutage(
-      client.query(`begin isolation level read committed; ${relaxed} select pg_advisory_xact_lock(${key})`),
+      client.query(`begin isolation level read committed; ${relaxed} select pg_advisory_xact_lock(${keyOf(lock)})`),
     );
     const result = await work(client);
     await orOutage(client.query("commit"));

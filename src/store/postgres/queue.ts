@@ -26,6 +26,13 @@ function claim(database: Database, slip: Slip): Promise<Conversion | undefined> 
   });
 }
 
+/** A worker that is stopping may give up on recording how an attempt ended. Throwing keeps the slip in the queue. */
+async function requireSettled({ reader }: Database, job: Conversion): Promise<void> {
+  const row = await rowWithId(reader).get({ id: job.id });
+  if (row?.claim === job.claim && row.status !== "queued" && !hasEnded(row.status))
+    throw new Error("The attempt's end was not recorded.");
+}
+
 export function bossQueue(database: Database, boss: PgBoss): Queue {
   const stopListening: (() => void)[] = [];
   return {
@@ -33,8 +40,11 @@ export function bossQueue(database: Database, boss: PgBoss): Queue {
       for (let started = 0; started < slots; started++) {
         const worker: string = await boss.work<Slip>(family, { pollingIntervalSeconds: 1 }, async ([slip]) => {
           const job = slip && (await claim(database, slip.data));
-          // The slot is not freed early here: the heartbeats must last until the result is stored.
-          if (job) await handler(job, () => undefined);
+          if (job) {
+            // The slot is not freed early here: the heartbeats must last until the result is stored.
+            await handler(job, () => undefined);
+            await requireSettled(database, job);
+          }
           // Otherwise pg-boss would pause after every job.
           boss.notifyWorker(worker);
         });
