@@ -169,6 +169,8 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
     if (!file) throw noSuchUpload();
     return file;
   } catch (error) {
+    // Another request has finalized or dropped the upload meanwhile.
+    if (hasCode(error, "upload_missing") && !(await uploads.get(id))) return finalizeUpload(context, caller, request);
     // These need the operator, who should not have to act within hours to save the upload.
     if (hasCode(error, "scan_incomplete", "scanner_unavailable", "storage_unavailable")) {
       await uploads.keepUntil(id, Date.now() + DAY_MS);
