@@ -1,6 +1,7 @@
 // Compiles the service, with everything in embedded/, into one executable: dist/convertd, or the path given.
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { SQLITE_ADDON } from "../src/store/sqlite/addon";
 import { buildConsole } from "./build-console";
 
 const root = join(import.meta.dir, "..");
@@ -18,7 +19,7 @@ await Bun.build({
   minify: { syntax: true, whitespace: true },
   define: { "process.env.NODE_ENV": '"production"' },
   // Otherwise the executable would run a bunfig.toml preload, and read a .env, from its working directory.
-  compile: { outfile: unfinished, assets: ["embedded"], autoloadDotenv: false, autoloadBunfig: false },
+  compile: { outfile: unfinished, assets: ["embedded", SQLITE_ADDON], autoloadDotenv: false, autoloadBunfig: false },
 });
 // A server that is running from the old file keeps it.
 renameSync(unfinished, outfile);

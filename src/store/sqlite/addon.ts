@@ -1,6 +1,9 @@
 import { dlopen } from "bun:ffi";
 import { readFileSync, writeFileSync } from "node:fs";
-import addonPath from "../../../node_modules/better-sqlite3/prebuilds/linux-x64.node" with { type: "file" };
+import { basename, join } from "node:path";
+
+/** The build embeds it as an asset. Run from source, Bun refuses to import an addon as a plain file. */
+export const SQLITE_ADDON = "node_modules/better-sqlite3/prebuilds/linux-x64.node";
 
 const MFD_CLOEXEC = 1;
 
@@ -13,7 +16,9 @@ export function sqliteAddon(): object {
   // It stays open: the loader knows a library by its path, and would mistake the next one with this number for it.
   const descriptor = libc.symbols.memfd_create(Buffer.from("sqlite\0"), MFD_CLOEXEC);
   if (descriptor < 0) throw new Error("SQLite cannot be loaded, because this system refuses memfd_create.");
-  writeFileSync(descriptor, readFileSync(addonPath));
+  const isCompiled = import.meta.dir.startsWith("/$bunfs/");
+  const path = isCompiled ? basename(SQLITE_ADDON) : join("../../..", SQLITE_ADDON);
+  writeFileSync(descriptor, readFileSync(join(import.meta.dir, path)));
   const loaded = { exports: {} };
   process.dlopen(loaded, `/proc/self/fd/${descriptor}`);
   addon = loaded.exports;
