@@ -21,8 +21,8 @@ export type Call<Body, Query = unknown> = {
   request: Request;
   /** Goes into the request's log line. */
   note: Record<string, unknown>;
-  /** Aborts when the client goes, or the server stops listening. */
-  signal(): AbortSignal;
+  /** One aborts when the client goes, and one when the server stops listening. */
+  signals(): AbortSignal[];
   /** Lifts the idle timeout. */
   allowSlow(): void;
 };

@@ -36,7 +36,7 @@ export function mountSurface(router: Router, context: HttpContext, surface: Surf
         baseUrl: router.baseUrl(request),
         request,
         note,
-        signal: () => AbortSignal.any([request.signal, router.closing]),
+        signals: () => [request.signal, router.closing],
         allowSlow: () => router.allowSlow(request),
       });
       return reply instanceof Response ? reply : Response.json(reply, { status: endpoint.status, headers: NO_STORE });

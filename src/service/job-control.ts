@@ -9,31 +9,33 @@ import { type ConversionItem, ownConversion } from "./conversions";
 /** In a cluster a notice can be missed, so a waiter also looks for itself now and then. */
 const LOOK_AGAIN_MS = 5 * SECOND_MS;
 
-/** Returns the conversion as soon as it has ended, or as it stands when the time is up or the signal aborts. */
+/** Returns the conversion as soon as it has ended, or as it stands when the time is up or a signal aborts. */
 export async function waitForEnd(
   context: Context,
   caller: Caller,
   id: string,
   seconds: number,
-  signal: AbortSignal,
+  signals: AbortSignal[],
 ): Promise<ConversionWithOutput> {
   const [deadline, wanted] = [Date.now() + seconds * SECOND_MS, parseId(id)];
   let notice = Promise.withResolvers<void>();
   const wake = (): void => notice.resolve();
   const stopListening = context.store.conversions.onEnded((ended) => ended === wanted && wake());
-  signal.addEventListener("abort", wake);
+  // Not AbortSignal.any: a signal that lives as long as the server would keep a record of every wait.
+  for (const signal of signals) signal.addEventListener("abort", wake);
   try {
     for (;;) {
       notice = Promise.withResolvers();
       const found = await ownConversion(context, caller, id);
-      if (hasEnded(found.conversion.status) || signal.aborted || Date.now() >= deadline) return found;
+      if (hasEnded(found.conversion.status) || signals.some(({ aborted }) => aborted) || Date.now() >= deadline)
+        return found;
       const timer = setTimeout(wake, Math.min(LOOK_AGAIN_MS, deadline - Date.now()));
       await notice.promise;
       clearTimeout(timer);
     }
   } finally {
     stopListening();
-    signal.removeEventListener("abort", wake);
+    for (const signal of signals) signal.removeEventListener("abort", wake);
   }
 }
 

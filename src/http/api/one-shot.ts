@@ -88,8 +88,8 @@ function receive(call: Call<unknown>): ReturnType<typeof queueOne> {
   });
 }
 
-async function result({ context, caller, signal }: Call<unknown>, id: string): Promise<Response> {
-  const found = await waitForEnd(context, caller, id, Number.POSITIVE_INFINITY, signal());
+async function result({ context, caller, signals }: Call<unknown>, id: string): Promise<Response> {
+  const found = await waitForEnd(context, caller, id, Number.POSITIVE_INFINITY, signals());
   const { status, errorCode, errorMessage, warnings } = found.conversion;
   if (status === "completed") {
     const response = await fileResponse(context, requireOutput(found));

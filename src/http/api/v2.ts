@@ -50,9 +50,9 @@ const WIDENED: Endpoint[] = [
     ...fromV1("getConversion"),
     query: schemas.WaitQuery,
     reply: Conversion,
-    async handle({ context, caller, id, query, baseUrl, signal }) {
+    async handle({ context, caller, id, query, baseUrl, signals }) {
       const found = query.wait
-        ? await waitForEnd(context, caller, id, query.wait, signal())
+        ? await waitForEnd(context, caller, id, query.wait, signals())
         : await ownConversion(context, caller, id);
       return conversionView(context, found, baseUrl);
     },
