@@ -114,7 +114,7 @@ const transcode: Bench = async (client, at) => {
   const [input, ours, baseline] = [await makeVideo(at("in.mov")), at("ours.mp4"), at("baseline.mp4")];
   const bare = await bareTranscode(input, baseline, { width: 960 });
   const times = await race(
-    5,
+    9,
     () => client.convert(input, ours, to("mp4", "web", { width: 960 })),
     () => command(...bare),
   );

@@ -3,7 +3,8 @@ import type { Machine } from "../system/machine";
 
 /** What an ordinary job keeps busy. An engine that spreads over cores by itself needs fewer slots. */
 const APPETITE: Record<Family, { cores: number; memoryMb: number }> = {
-  image: { cores: 1, memoryMb: 300 },
+  // A small image spends a third of its time between the server and its worker, which another job can use.
+  image: { cores: 2 / 3, memoryMb: 300 },
   audio: { cores: 1, memoryMb: 100 },
   video: { cores: 4, memoryMb: 1000 },
   document: { cores: 1, memoryMb: 600 },

@@ -26,6 +26,8 @@ export type SqliteDatabase = Database & {
 
 export function sqliteDatabase(writer: Connection): SqliteDatabase {
   const reader = openConnection(writer.name);
+  // The kernel caches the file too, so the default of 16 MB a connection would only show up as growth.
+  for (const connection of [reader, writer]) connection.pragma("cache_size = -2000");
   const db = queriesOn(writer);
   const flusher = logFlusher(writer.name);
   const events = new EventEmitter().setMaxListeners(0);
