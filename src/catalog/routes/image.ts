@@ -65,15 +65,17 @@ const FIT: OptionSpec = {
   default: "inside",
 };
 
+export const ROTATE: OptionSpec = {
+  key: "rotate",
+  label: "Rotate",
+  group: "Transform",
+  help: "Degrees clockwise, after the stored orientation.",
+  type: "enum",
+  values: ["0", "90", "180", "270"],
+};
+
 const ORIENTATION: readonly OptionSpec[] = [
-  {
-    key: "rotate",
-    label: "Rotate",
-    group: "Transform",
-    help: "Degrees clockwise, after the stored orientation.",
-    type: "enum",
-    values: ["0", "90", "180", "270"],
-  },
+  ROTATE,
   { key: "flip", label: "Flip", group: "Transform", help: "Mirror top to bottom, after rotation.", type: "boolean" },
   { key: "flop", label: "Flop", group: "Transform", help: "Mirror left to right, after rotation.", type: "boolean" },
 ];

@@ -1,6 +1,6 @@
 import type { FormatId } from "../formats";
 import type { OptionSpec, Route } from "../route";
-import { IMAGE_PRESETS } from "./image";
+import { IMAGE_PRESETS, ROTATE } from "./image";
 import { checkTrim, encoder, TRIM_END, TRIM_START, VIDEO_SOURCES } from "./media";
 
 /** The longest side of a picture that is encoded. */
@@ -20,15 +20,6 @@ const side = (key: string, label: string): OptionSpec => ({
   min: 2,
   max: MAX_VIDEO_SIDE,
 });
-
-const ROTATE: OptionSpec = {
-  key: "rotate",
-  label: "Rotate",
-  group: "Transform",
-  help: "Degrees clockwise, after the stored orientation.",
-  type: "enum",
-  values: ["0", "90", "180", "270"],
-};
 
 const fps = (max: number): OptionSpec => ({
   key: "fps",
