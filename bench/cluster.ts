@@ -1,6 +1,6 @@
 // bun bench/cluster.ts URL measures the jobs a second that the queue alone sustains, in an empty PostgreSQL database.
 import { newId } from "../src/core/ids";
-import type { Conversion } from "../src/core/records";
+import type { Job } from "../src/core/records";
 import type { Store } from "../src/core/store";
 import { openPostgresStore } from "../src/store/postgres";
 import { embeddedPath } from "../src/system/platform";
@@ -10,11 +10,15 @@ import { enqueue, seed } from "./queue";
 const [JOBS, BULK, SLOTS] = [3000, 100, 4];
 
 /** Every write of a real job, with no engine and no storage between them. */
-async function finish({ jobs }: Store, job: Conversion): Promise<void> {
+async function finish({ attempts }: Store, job: Job): Promise<void> {
   const [id, now] = [newId(), Date.now()];
-  await jobs.stage(id, now);
+  await attempts.stage([id], now);
   const file = { id, accountId: job.accountId, storageKey: id, name: "a.jpg", mime: "image/jpeg", sizeBytes: 1 };
-  await jobs.complete(job, { ...file, sha256: null, scannedWith: null, createdAt: now, expiresAt: now + 1e9 }, []);
+  await attempts.complete(
+    job,
+    [{ ...file, sha256: null, scannedWith: null, facts: null, createdAt: now, expiresAt: now + 1e9 }],
+    [],
+  );
 }
 
 const settings = {
@@ -32,7 +36,7 @@ const [api, ...workers] = [
 const { order } = await seed(api);
 const allEnded = Promise.withResolvers<void>();
 let ended = 0;
-api.conversions.onEnded(() => ++ended === JOBS && allEnded.resolve());
+api.jobs.onEnded(() => ++ended === JOBS && allEnded.resolve());
 
 const queues = await Promise.all(
   workers.map(async (store) => {

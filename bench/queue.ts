@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { newId } from "../src/core/ids";
-import type { Conversion, ConversionOrder } from "../src/core/records";
+import type { Job, JobOrder } from "../src/core/records";
 import type { Store } from "../src/core/store";
 import type { Database } from "../src/store/database";
 import { DATABASE_FILE, openSqliteStore } from "../src/store/sqlite";
@@ -12,7 +12,7 @@ import { embeddedPath } from "../src/system/platform";
 import type { Bench } from "./conversions";
 import { milliseconds, quantile } from "./measure";
 
-export type Subject = { store: Store; order(): ConversionOrder };
+export type Subject = { store: Store; order(): JobOrder };
 
 /** An account with one file, and a way to order conversions of it. */
 export async function seed(store: Store): Promise<Subject> {
@@ -30,10 +30,25 @@ export async function seed(store: Store): Promise<Subject> {
     mime: "image/png",
     sha256: null,
     scannedWith: null,
+    facts: null,
     createdAt: now,
   });
-  const input = { accountId, inputFileId: id, inputName: "a.png", sourceMime: "image/png", family: "image" as const };
-  const asked = { target: "jpg", preset: "web", options: {}, secrets: null, secretKeys: [], preserveMetadata: false };
+  const input = {
+    accountId,
+    inputs: [{ fileId: id, name: "a.png", mime: "image/png" }],
+    assets: [],
+    family: "image" as const,
+  };
+  const steps = [{ op: "convert", to: "jpg", preset: "web" }];
+  const asked = {
+    kind: "conversion" as const,
+    steps,
+    secrets: null,
+    secretKeys: [],
+    outputName: null,
+    tag: null,
+    preserveMetadata: false,
+  };
   return {
     store,
     order: () => ({
@@ -48,11 +63,12 @@ export async function seed(store: Store): Promise<Subject> {
   };
 }
 
-export async function enqueue(store: Store, orders: ConversionOrder[]): Promise<void> {
+export async function enqueue(store: Store, orders: JobOrder[]): Promise<void> {
   const unlimited = { rate: { bucketId: "", perMinute: 0 }, dailyLimit: 0, storedBytesLimit: 0, queueLimit: 1e9 };
-  const refusal = await store.conversions.admit({
+  const refusal = await store.jobs.admit({
     accountId: orders[0]?.accountId ?? "",
     orders,
+    cost: orders.length,
     now: Date.now(),
     ...unlimited,
   });
@@ -62,14 +78,17 @@ export async function enqueue(store: Store, orders: ConversionOrder[]): Promise<
 /** Copies one real row, under older ids. */
 function addHistory(dataDir: string, rows: number): void {
   const connection = openConnection(join(dataDir, DATABASE_FILE));
-  const names = (connection.pragma("table_info(conversions)") as { name: string }[]).map(({ name }) => name);
+  const names = (connection.pragma("table_info(jobs)") as { name: string }[]).map(({ name }) => name);
   const changed: Record<string, string> = {
     id: "printf('00000000-0000-7000-8000-%012x', n)",
     status: "'completed'",
     completed_at: "n",
   };
   connection.exec(`with recursive count(n) as (select 1 union all select n + 1 from count where n < ${rows})
-    insert into conversions select ${names.map((name) => changed[name] ?? name)} from count, (select * from conversions limit 1)`);
+    insert into jobs select ${names.map((name) => changed[name] ?? name)} from count, (select * from jobs limit 1)`);
+  connection.exec(
+    `insert into job_files select id, 'input', 0, id, 'a.png', 'image/png' from jobs where completed_at is not null`,
+  );
   connection.pragma("wal_checkpoint(truncate)");
   connection.close();
 }
@@ -95,13 +114,13 @@ const STEPS = ["Enqueue", "Claim", "Poll"] as const;
 /** One job's trip, which leaves the queue as long as it was. */
 async function trip({ store, order, database }: Opened): Promise<number[]> {
   const next = order();
-  let job: Conversion | undefined;
+  let job: Job | undefined;
   const enqueued = await milliseconds(() => enqueue(store, [next]));
   const claimed = await milliseconds(async () => {
     job = await claim(database, "image", Date.now());
   });
-  const polled = await milliseconds(() => store.conversions.get(next.id));
-  if (!job || !(await store.jobs.fail(job, { code: "timeout", message: "" }, Date.now())))
+  const polled = await milliseconds(() => store.jobs.get(next.id));
+  if (!job || !(await store.attempts.fail(job, { code: "timeout", message: "" }, Date.now())))
     throw new Error("Nothing was claimed.");
   return [enqueued, claimed, polled];
 }

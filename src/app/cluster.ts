@@ -4,7 +4,7 @@ import { ConvertdError } from "../core/errors";
 import { FAMILIES, type Family } from "../core/families";
 import type { Log } from "../core/log";
 import { repeat } from "../core/repeat";
-import type { Offer, Store } from "../core/store";
+import type { Capabilities, Store } from "../core/store";
 import { SECOND_MS } from "../core/units";
 import { createVault } from "../core/vault";
 import type { PostgresStore } from "../store/postgres";
@@ -62,14 +62,14 @@ export async function requireSameSecret({ settings }: Store, secret: string): Pr
     );
 }
 
-export function catalogOf(offer: Offer): Catalog {
+export function catalogOf(offer: Capabilities): Catalog {
   return createCatalog(Object.values(offer).flat(), Object.keys(offer) as Family[]);
 }
 
 /** Follows what the cluster's workers can do. A node that converts counts itself before its first heartbeat. */
 export async function followOffers(
-  read: () => Promise<Offer>,
-  own: Offer,
+  read: () => Promise<Capabilities>,
+  own: Capabilities,
   log: Log,
 ): Promise<{ catalog: Catalog; stop(): Promise<void> }> {
   let current = catalogOf(own);

@@ -49,7 +49,7 @@ export function createMetrics(store: Store): Metrics {
     },
 
     async report() {
-      const loads = await store.conversions.load();
+      const loads = await store.jobs.load();
       for (const family of FAMILIES) {
         const load = loads.find((load) => load.family === family);
         depth.set({ family }, load?.queued ?? 0);

@@ -39,7 +39,7 @@ async function settledCopy(config: Config, folder: string, movesFiles: boolean, 
     // Their URLs lead to the old store, and so do the objects that were waiting to be swept.
     for (const id of copy.prepare<[], string>("select id from reservations").pluck().all())
       await store.uploads.reject(id);
-    copy.exec("delete from discards");
+    copy.exec("delete from pending_deletions");
   }
   await store.audit.add({ at: Date.now(), event: "database.migrated", account: null, details: {} });
   await store.close();
@@ -48,9 +48,9 @@ async function settledCopy(config: Config, folder: string, movesFiles: boolean, 
 
 function reseal(copy: Connection, from: string, to: string): void {
   const [old, next] = [createVault(from), createVault(to)];
-  const update = copy.prepare("update conversions set secrets = ? where id = ?");
+  const update = copy.prepare("update jobs set secrets = ? where id = ?");
   for (const { id, secrets } of copy
-    .prepare<[], { id: string; secrets: string }>("select id, secrets from conversions where secrets is not null")
+    .prepare<[], { id: string; secrets: string }>("select id, secrets from jobs where secrets is not null")
     .all()) {
     try {
       update.run(next.seal(old.open(secrets, id), id), id);

@@ -81,8 +81,8 @@ export async function startServer(
   const scratch = await openScratch(join(config.data_dir, "scratch"));
   const engines = parts.adopt(await openEngines(config, sandbox, scratch, families), (engines) => engines.close());
   const offer = Object.fromEntries(families.map((family) => [family, engines.installed]));
-  const { catalog } = store.clusterOffer
-    ? parts.adopt(await followOffers(store.clusterOffer, offer, log), (offers) => offers.stop())
+  const { catalog } = store.clusterCapabilities
+    ? parts.adopt(await followOffers(store.clusterCapabilities, offer, log), (offers) => offers.stop())
     : { catalog: catalogOf(offer) };
 
   const webhookSecretOf = (accountId: string): string => webhookSecret(secret, accountId);

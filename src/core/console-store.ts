@@ -1,4 +1,4 @@
-import type { Account, AuditEntry, Conversion } from "./records";
+import type { Account, AuditEntry, Job } from "./records";
 
 /** A console session, or a one-time link to set a password. */
 export type Ticket = { hash: string; accountId: string; kind: "session" | "link"; expiresAt: number };
@@ -27,7 +27,7 @@ export type LoginStore = {
 /** What the admin's pages show, across all accounts. */
 export type OverviewStore = {
   /** Running ones first, then oldest first. */
-  unfinished(limit: number): Promise<{ conversion: Conversion; account: string }[]>;
+  unfinished(limit: number): Promise<{ job: Job; account: string }[]>;
   /** How many ended in each step of time, by outcome. */
   endings(
     since: number,

@@ -32,6 +32,9 @@ export type Reservation = {
   expiresAt: number;
 };
 
+/** What an engine has read from a file, such as its pages or duration. */
+export type Facts = Record<string, unknown>;
+
 export type StoredFile = {
   id: string;
   accountId: string;
@@ -43,6 +46,8 @@ export type StoredFile = {
   sha256: string | null;
   /** The signatures that found it clean, or null if it has not been scanned. */
   scannedWith: string | null;
+  /** Null until they are first asked for. */
+  facts: Facts | null;
   createdAt: number;
   expiresAt: number;
 };
@@ -52,26 +57,38 @@ export type OptionValues = Readonly<Record<string, OptionValue | undefined>>;
 
 export type Warning = { code: string; message: string };
 
-export const CONVERSION_STATUSES = ["queued", "scanning", "processing", "completed", "failed", "cancelled"] as const;
-export type ConversionStatus = (typeof CONVERSION_STATUSES)[number];
+export const JOB_STATUSES = ["queued", "scanning", "processing", "completed", "failed", "cancelled"] as const;
+export type JobStatus = (typeof JOB_STATUSES)[number];
+
+/** A step as it was accepted, without its passwords. A conversion has one: `{ op: "convert", to, preset, ...options }`. */
+export type Step = { op: string } & OptionValues;
+
+/** A file as a job knows it. This stays readable after the file is deleted. */
+export type JobFile = { fileId: string; name: string; mime: string };
+
+/** A "conversion" was made through the conversion routes, and is the only kind that they show. */
+export type JobKind = "conversion" | "job";
 
 /** What was asked for. */
-export type ConversionOrder = {
+export type JobOrder = {
   id: string;
   accountId: string;
+  kind: JobKind;
   bulkId: string | null;
-  inputFileId: string;
-  inputName: string;
-  family: Family;
-  sourceMime: string;
-  target: string;
-  preset: string;
-  /** As requested, without the passwords. */
-  options: OptionValues;
-  /** The passwords, encrypted. Wiped when the conversion ends. */
+  /** At least one. */
+  inputs: JobFile[];
+  assets: JobFile[];
+  steps: Step[];
+  /**
+   * The passwords as one encrypted map, wiped when the job ends. A conversion's keys are option names, such as
+   * "password". A job's are paths, such as "steps[1].password".
+   */
   secrets: string | null;
-  /** The names of the passwords that were given. */
+  /** The keys of that map, which are kept. */
   secretKeys: string[];
+  family: Family;
+  outputName: string | null;
+  tag: string | null;
   preserveMetadata: boolean;
   priority: number;
   webhookUrl: string | null;
@@ -79,8 +96,8 @@ export type ConversionOrder = {
   bulkWebhookUrl: string | null;
 };
 
-export type Conversion = ConversionOrder & {
-  status: ConversionStatus;
+export type Job = JobOrder & {
+  status: JobStatus;
   progress: number;
   /** The attempts that count towards the limit. */
   attempts: number;
@@ -89,7 +106,6 @@ export type Conversion = ConversionOrder & {
   errorCode: string | null;
   errorMessage: string | null;
   warnings: Warning[];
-  outputFileId: string | null;
   /** When storage or the scanner first kept it waiting. */
   outageSince: number | null;
   queuedAt: number;
@@ -97,7 +113,37 @@ export type Conversion = ConversionOrder & {
   completedAt: number | null;
 };
 
-export function hasEnded(status: ConversionStatus): boolean {
+/** `file` is null once the output has been deleted. */
+export type JobOutput = JobFile & { file: StoredFile | null };
+
+export type JobWithOutputs = { job: Job; outputs: JobOutput[] };
+
+/** A job of one input and one convert step, in the terms of the conversion routes. */
+export type Conversion = {
+  inputFileId: string;
+  inputName: string;
+  sourceMime: string;
+  target: string;
+  preset: string;
+  options: OptionValues;
+};
+
+export function conversionOf(job: Pick<JobOrder, "inputs" | "steps">): Conversion {
+  const [input] = job.inputs;
+  const [step] = job.steps;
+  if (!input || step?.op !== "convert") throw new Error("The job is not a conversion.");
+  const { op: _, to, preset, ...options } = step;
+  return {
+    inputFileId: input.fileId,
+    inputName: input.name,
+    sourceMime: input.mime,
+    target: String(to),
+    preset: String(preset),
+    options,
+  };
+}
+
+export function hasEnded(status: JobStatus): boolean {
   return status === "completed" || status === "failed" || status === "cancelled";
 }
 
@@ -110,4 +156,10 @@ export type AuditEntry = {
 };
 
 /** The first answer to a request that carried an Idempotency-Key, which is its `name`. */
-export type Receipt = { accountId: string; name: string; fingerprint: string; reply: string; expiresAt: number };
+export type IdempotencyRecord = {
+  accountId: string;
+  name: string;
+  fingerprint: string;
+  reply: string;
+  expiresAt: number;
+};

@@ -5,9 +5,12 @@ import type {
   Account,
   ApiKey,
   AuditEntry,
-  Conversion,
-  ConversionOrder,
-  Receipt,
+  Facts,
+  IdempotencyRecord,
+  Job,
+  JobKind,
+  JobOrder,
+  JobWithOutputs,
   Reservation,
   StoredFile,
   Warning,
@@ -43,7 +46,7 @@ export type RateStore = {
 };
 
 /** An object that belongs to no file and is to be removed from storage. */
-export type Discard = { storageKey: string; uploadToken: string | null };
+export type PendingDeletion = { storageKey: string; uploadToken: string | null };
 
 export type Usage = { openUploads: number; storedBytes: number };
 
@@ -56,7 +59,7 @@ export type UploadStore = {
   /** Turns the reservation into the file. Returns the file that stands, or nothing if the upload has been dropped. */
   accept(file: StoredFile): Promise<StoredFile | undefined>;
   /** Drops the reservation, unless it has become a file meanwhile. */
-  reject(id: string, entry?: AuditEntry): Promise<Discard | undefined>;
+  reject(id: string, entry?: AuditEntry): Promise<PendingDeletion | undefined>;
 };
 
 /** One account's rows, newest first, with ids below `before`. */
@@ -67,41 +70,46 @@ export type FileStore = {
   list(filter: PageRequest & { now: number; mime?: string; name?: string }): Promise<StoredFile[]>;
   get(id: string): Promise<StoredFile | undefined>;
   markScanned(id: string, signatures: string): Promise<void>;
-  /** Also cancels the file's unfinished conversions. */
-  remove(id: string, now: number): Promise<Discard | undefined>;
+  setFacts(id: string, facts: Facts): Promise<void>;
+  /** Also cancels the unfinished jobs that have the file as an input or an asset. */
+  remove(id: string, now: number): Promise<PendingDeletion | undefined>;
 };
 
 export type Admission = {
   accountId: string;
-  orders: ConversionOrder[];
+  orders: JobOrder[];
+  /** How many conversions to charge to the rate and to the daily count. */
+  cost: number;
   rate: Rate;
   /** 0 is unlimited, here and for the bytes. */
   dailyLimit: number;
   storedBytesLimit: number;
   queueLimit: number;
   /** Stored with the orders. If its key is taken, they are refused as a repeat. */
-  receipt?: Receipt;
+  idempotencyRecord?: IdempotencyRecord;
   now: number;
 };
 
 export type Refusal =
-  | { reason: "input_gone"; index: number }
+  /** `order` is an index into the orders, and `position` one into its inputs or assets. */
+  | { reason: "input_gone"; order: number; role: "input" | "asset"; position: number }
   | { reason: "rate"; retryAfterSeconds: number }
   | { reason: "daily" | "queue_full" | "stored_bytes" | "repeat" };
 
-export type ConversionWithOutput = { conversion: Conversion; output: StoredFile | null };
+/** `name` and `inputFileId` match any input. Only a conversion has a `target`. */
+export type JobFilter = PageRequest & { kind?: JobKind } & Partial<
+    Record<"status" | "family" | "target" | "name" | "inputFileId" | "bulkId" | "tag", string>
+  >;
 
 export type FamilyLoad = { family: Family; queued: number; running: number; oldestQueuedAt: number | null };
 
-export type ConversionStore = {
+export type JobStore = {
   /** Charges the limits and queues every order, or does neither. */
   admit(admission: Admission): Promise<Refusal | undefined>;
-  get(id: string): Promise<ConversionWithOutput | undefined>;
-  list(
-    filter: PageRequest & Partial<Record<"status" | "family" | "target" | "name" | "inputFileId" | "bulkId", string>>,
-  ): Promise<ConversionWithOutput[]>;
+  get(id: string): Promise<JobWithOutputs | undefined>;
+  list(filter: JobFilter): Promise<JobWithOutputs[]>;
   /** Oldest first. */
-  ofBulk(bulkId: string): Promise<ConversionWithOutput[]>;
+  ofBulk(bulkId: string): Promise<JobWithOutputs[]>;
   /** Does nothing to one that has ended. */
   cancel(id: string, now: number): Promise<void>;
   /** For each family that has unfinished conversions. */
@@ -111,29 +119,35 @@ export type ConversionStore = {
 };
 
 /** One claim on a conversion. A write that names a stale one changes nothing, and returns false. */
-export type Attempt = Pick<Conversion, "id" | "claim">;
+export type Attempt = Pick<Job, "id" | "claim">;
 
 export type Failure = { code: string; message: string };
 
 /** How a job goes back in line. Unless it `counts`, the attempt is given back. */
 export type Release = { runAt: number; counts: boolean; outageSince: number | null };
 
-export type JobStore = {
+export type AttemptStore = {
   report(attempt: Attempt, status: "scanning" | "processing", progress: number): Promise<boolean>;
-  /** Notes an object that is about to be written, so that it is removed unless `complete` adopts it. */
-  stage(storageKey: string, now: number): Promise<void>;
-  complete(attempt: Attempt, output: StoredFile, warnings: Warning[]): Promise<boolean>;
+  /** Notes objects that are about to be written, so that they are removed unless `complete` adopts them. */
+  stage(storageKeys: string[], now: number): Promise<void>;
+  /** Makes files of all the staged outputs, or of none. */
+  complete(attempt: Attempt, outputs: StoredFile[], warnings: Warning[]): Promise<boolean>;
   fail(attempt: Attempt, failure: Failure, now: number): Promise<boolean>;
-  /** Fails the job and removes its input, as `FileStore.remove` does. */
-  quarantine(job: Conversion, failure: Failure, entry: AuditEntry): Promise<Discard | undefined>;
+  /** Fails the job and, if a stored file is to blame, removes it as `FileStore.remove` does. */
+  quarantine(
+    job: Attempt,
+    fileId: string | undefined,
+    failure: Failure,
+    entry: AuditEntry,
+  ): Promise<PendingDeletion | undefined>;
   release(attempt: Attempt, again: Release): Promise<boolean>;
 };
 
 /** Must end or release the job. After `freeSlot`, the queue may start another while this one finishes. */
-export type JobHandler = (job: Conversion, freeSlot: () => void) => Promise<void>;
+export type JobHandler = (job: Job, freeSlot: () => void) => Promise<void>;
 
 /** The families that a node converts, each with the engines that it has. */
-export type Offer = Partial<Record<Family, string[]>>;
+export type Capabilities = Partial<Record<Family, string[]>>;
 
 export type Queue = {
   /** Runs up to `slots` of the family's jobs at a time. */
@@ -145,15 +159,15 @@ export type Queue = {
 export type RetentionStore = {
   /** Drops a batch of what is overdue: uploads, files that no conversion holds, old records. Returns how many. */
   expire(now: number, recordsEndedBefore: number): Promise<number>;
-  dueDiscards(now: number): Promise<Discard[]>;
-  forget(discard: Discard): Promise<void>;
-  postpone(discard: Discard, until: number): Promise<void>;
+  dueDeletions(now: number): Promise<PendingDeletion[]>;
+  forget(discard: PendingDeletion): Promise<void>;
+  postpone(discard: PendingDeletion, until: number): Promise<void>;
 };
 
-export type ReceiptStore = {
-  get(accountId: string, name: string): Promise<Receipt | undefined>;
+export type IdempotencyStore = {
+  get(accountId: string, name: string): Promise<IdempotencyRecord | undefined>;
   /** Stores it unless its key is taken, and returns the one that stands. */
-  keep(receipt: Receipt): Promise<Receipt>;
+  keep(receipt: IdempotencyRecord): Promise<IdempotencyRecord>;
 };
 
 export type DeliveryStore = {
@@ -183,19 +197,19 @@ export type Store = {
   requestRates: RateStore;
   uploads: UploadStore;
   files: FileStore;
-  conversions: ConversionStore;
   jobs: JobStore;
+  attempts: AttemptStore;
   logins: LoginStore;
   overview: OverviewStore;
-  receipts: ReceiptStore;
+  idempotency: IdempotencyStore;
   deliveries: DeliveryStore;
   retention: RetentionStore;
   audit: AuditStore;
   settings: SettingStore;
   /** Settles what a crashed server left running, and returns the queue. */
-  openQueue(offer?: Offer): Promise<Queue>;
+  openQueue(offer?: Capabilities): Promise<Queue>;
   /** What the workers of a cluster offer between them. A single machine has only its own offer. */
-  clusterOffer?(): Promise<Offer>;
+  clusterCapabilities?(): Promise<Capabilities>;
   check(): Promise<void>;
   close(): Promise<void>;
 };

@@ -1,4 +1,4 @@
-import type { Conversion, ConversionStatus } from "./records";
+import { conversionOf, type JobStatus, type JobWithOutputs } from "./records";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "./units";
 import { deriveKey } from "./vault";
 
@@ -10,7 +10,7 @@ export const DELIVERY_STATUSES = ["pending", "delivered", "failed"] as const;
 export type Delivery = {
   id: string;
   accountId: string;
-  /** The conversion or the bulk. */
+  /** The job or the bulk. */
   subjectId: string;
   url: string;
   event: string;
@@ -37,29 +37,53 @@ export const DELIVERY_PAUSES_MS = [
 
 export type WebhookEvent = { type: string; data: Record<string, unknown> };
 
-/** It holds no download URL, which would have expired by a late attempt. */
-export function conversionEvent(conversion: Conversion): WebhookEvent {
+function conversionEvent({ job, outputs }: JobWithOutputs): WebhookEvent {
+  const { inputFileId, target } = conversionOf(job);
   const data = {
-    id: conversion.id,
-    status: conversion.status,
-    bulk_id: conversion.bulkId,
-    input_file_id: conversion.inputFileId,
-    target_format: conversion.target,
-    output_file_id: conversion.outputFileId,
-    error_code: conversion.errorCode,
-    error_message: conversion.errorMessage,
-    warnings: conversion.warnings,
+    id: job.id,
+    status: job.status,
+    bulk_id: job.bulkId,
+    input_file_id: inputFileId,
+    target_format: target,
+    output_file_id: outputs[0]?.fileId ?? null,
+    error_code: job.errorCode,
+    error_message: job.errorMessage,
+    warnings: job.warnings,
   };
-  return { type: `conversion.${conversion.status}`, data };
+  return { type: `conversion.${job.status}`, data };
 }
 
-export function countStatuses(statuses: ConversionStatus[]): Record<ConversionStatus, number> {
+function jobEvent({ job, outputs }: JobWithOutputs): WebhookEvent {
+  const data = {
+    id: job.id,
+    status: job.status,
+    tag: job.tag,
+    outputs: outputs.map(({ fileId, name, mime, file }) => ({
+      file_id: fileId,
+      filename: name,
+      mime_type: mime,
+      size_bytes: file?.sizeBytes,
+      sha256: file?.sha256,
+    })),
+    error_code: job.errorCode,
+    error_message: job.errorMessage,
+    warnings: job.warnings,
+  };
+  return { type: `job.${job.status}`, data };
+}
+
+/** The event holds no download URL, which would have expired by a late attempt. */
+export function endEvent(ended: JobWithOutputs): WebhookEvent {
+  return ended.job.kind === "conversion" ? conversionEvent(ended) : jobEvent(ended);
+}
+
+export function countStatuses(statuses: JobStatus[]): Record<JobStatus, number> {
   const counts = { queued: 0, scanning: 0, processing: 0, completed: 0, failed: 0, cancelled: 0 };
   for (const status of statuses) counts[status]++;
   return counts;
 }
 
-export function bulkEvent(bulkId: string, statuses: ConversionStatus[]): WebhookEvent {
+export function bulkEvent(bulkId: string, statuses: JobStatus[]): WebhookEvent {
   return { type: "bulk.finished", data: { bulk_id: bulkId, total: statuses.length, counts: countStatuses(statuses) } };
 }
 

@@ -1,8 +1,8 @@
 import type { AcceptedRequest } from "../catalog/catalog";
 import { ConvertdError } from "../core/errors";
 import { newId, parseId } from "../core/ids";
-import type { ConversionOrder, Receipt, StoredFile } from "../core/records";
-import type { ConversionWithOutput, Refusal } from "../core/store";
+import type { IdempotencyRecord, JobOrder, JobWithOutputs, StoredFile } from "../core/records";
+import type { Refusal } from "../core/store";
 import { isPaid, queuePriority } from "../core/tiers";
 import { DAY_MS, MB, SECOND_MS } from "../core/units";
 import { webhookUrlProblem } from "../core/webhooks";
@@ -19,7 +19,7 @@ export type ConversionItem = {
   webhookUrl?: string;
 };
 
-export type Prepared = { order: ConversionOrder; accepted: AcceptedRequest };
+export type Prepared = { order: JobOrder; accepted: AcceptedRequest };
 
 function acceptWebhook({ policy }: Context, url: string | undefined): string | null {
   if (url === undefined) return null;
@@ -28,7 +28,7 @@ function acceptWebhook({ policy }: Context, url: string | undefined): string | n
   return new URL(url).href;
 }
 
-type Membership = Pick<ConversionOrder, "bulkId" | "bulkWebhookUrl">;
+type Membership = Pick<JobOrder, "bulkId" | "bulkWebhookUrl">;
 
 async function prepare(
   context: Context,
@@ -41,18 +41,18 @@ async function prepare(
   const accepted = context.catalog.accept({ ...item, sourceMime: input.mime }, isPaid(account.tier));
   const id = newId();
   const secretKeys = Object.keys(accepted.secrets);
-  const order = {
+  const order: JobOrder = {
     id,
     accountId: account.id,
     ...membership,
     webhookUrl: acceptWebhook(context, item.webhookUrl),
-    inputFileId: input.id,
-    inputName: input.name,
+    kind: "conversion",
+    inputs: [{ fileId: input.id, name: input.name, mime: input.mime }],
+    assets: [],
+    steps: [{ op: "convert", to: accepted.route.target, preset: accepted.preset.id, ...accepted.options }],
     family: accepted.route.family,
-    sourceMime: input.mime,
-    target: accepted.route.target,
-    preset: accepted.preset.id,
-    options: accepted.options,
+    outputName: null,
+    tag: null,
     secrets: secretKeys.length > 0 ? context.vault.seal(accepted.secrets, id) : null,
     secretKeys,
     preserveMetadata: item.preserveMetadata ?? false,
@@ -64,7 +64,7 @@ async function prepare(
 function explain({ policy }: Context, caller: Caller, refusal: Refusal, isBulk: boolean): ConvertdError {
   switch (refusal.reason) {
     case "input_gone":
-      return noSuchFile(isBulk ? `items[${refusal.index}].input_file_id` : "input_file_id");
+      return noSuchFile(isBulk ? `items[${refusal.order}].input_file_id` : "input_file_id");
     case "rate": {
       const [{ retryAfterSeconds }, limit] = [refusal, caller.conversionRate.perMinute];
       const message = `The limit of ${limit} conversions a minute is reached. Try again in ${retryAfterSeconds} s.`;
@@ -88,12 +88,13 @@ function explain({ policy }: Context, caller: Caller, refusal: Refusal, isBulk: 
   }
 }
 
-async function admit(context: Context, caller: Caller, orders: ConversionOrder[], receipt?: Receipt): Promise<void> {
+async function admit(context: Context, caller: Caller, orders: JobOrder[], receipt?: IdempotencyRecord): Promise<void> {
   const { store, policy } = context;
-  const refusal = await store.conversions.admit({
+  const refusal = await store.jobs.admit({
     accountId: caller.account.id,
     orders,
-    receipt,
+    cost: orders.length,
+    idempotencyRecord: receipt,
     rate: caller.conversionRate,
     dailyLimit: policy.tiers[caller.account.tier].daily_conversions,
     storedBytesLimit: policy.tiers[caller.account.tier].max_stored_mb * MB,
@@ -114,7 +115,7 @@ export async function createConversion(
   return prepared;
 }
 
-export type Bulk = { bulkId: string; orders: ConversionOrder[] };
+export type Bulk = { bulkId: string; orders: JobOrder[] };
 
 /** All or nothing: one bad item refuses the whole bulk, and names itself in the error's field. */
 export async function createBulk(
@@ -131,7 +132,7 @@ export async function createBulk(
     throw new ConvertdError("bulk_too_large", message, { field: "items" });
   }
   const [bulkId, bulkWebhookUrl] = [newId(), acceptWebhook(context, webhookUrl)];
-  const orders: ConversionOrder[] = [];
+  const orders: JobOrder[] = [];
   for (const [index, item] of items.entries()) {
     try {
       orders.push((await prepare(context, caller, item, { bulkId, bulkWebhookUrl })).order);
@@ -144,21 +145,19 @@ export async function createBulk(
   return { bulkId, orders };
 }
 
-export async function ownConversion({ store }: Context, caller: Caller, id: string): Promise<ConversionWithOutput> {
+export async function ownConversion({ store }: Context, caller: Caller, id: string): Promise<JobWithOutputs> {
   const parsed = parseId(id);
-  const found = parsed && (await store.conversions.get(parsed));
-  if (!found || found.conversion.accountId !== caller.account.id) {
+  const found = parsed && (await store.jobs.get(parsed));
+  if (!found || found.job.accountId !== caller.account.id || found.job.kind !== "conversion") {
     throw new ConvertdError("not_found", "There is no such conversion.");
   }
   return found;
 }
 
-export function requireOutput({ conversion, output }: ConversionWithOutput): StoredFile {
-  if (conversion.status !== "completed") {
-    throw new ConvertdError(
-      "not_ready",
-      `There is no output, because the conversion's status is ${conversion.status}.`,
-    );
+export function requireOutput({ job, outputs }: JobWithOutputs): StoredFile {
+  const output = outputs[0]?.file;
+  if (job.status !== "completed") {
+    throw new ConvertdError("not_ready", `There is no output, because the conversion's status is ${job.status}.`);
   }
   if (!output || !isLive(output)) throw new ConvertdError("not_found", "The output has been deleted or has expired.");
   return output;

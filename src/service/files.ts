@@ -1,4 +1,4 @@
-import { removeDiscarded } from "../core/discarding";
+import { deleteObject } from "../core/deletions";
 import { ConvertdError } from "../core/errors";
 import { parseId } from "../core/ids";
 import type { StoredFile } from "../core/records";
@@ -32,7 +32,7 @@ export async function deleteFile(context: Context, caller: Caller, id: string): 
   const file = await ownFile(context, caller, id);
   const discard = await context.store.files.remove(file.id, Date.now());
   if (!discard) throw noSuchFile();
-  await removeDiscarded(context, discard);
+  await deleteObject(context, discard);
 }
 
 export function downloadUrl({ storage }: Context, file: StoredFile, baseUrl: string): Promise<string> {

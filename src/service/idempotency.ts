@@ -1,5 +1,5 @@
 import { ConvertdError } from "../core/errors";
-import type { Receipt } from "../core/records";
+import type { IdempotencyRecord } from "../core/records";
 import { DAY_MS } from "../core/units";
 import type { Caller, Context } from "./context";
 
@@ -10,7 +10,7 @@ export function conflict(): ConvertdError {
 }
 
 /** Gives the receipt for a reply, for the creation to store with what it creates. Nothing without a key. */
-export type ReceiptFor<Reply> = (reply: Reply) => Receipt | undefined;
+export type ReceiptFor<Reply> = (reply: Reply) => IdempotencyRecord | undefined;
 
 function sortKeys(_: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
@@ -43,7 +43,7 @@ export async function once<Reply>(
     throw new ConvertdError("invalid_request", "Idempotency-Key must be 1 to 255 ASCII characters.");
   const accountId = caller.account.id;
   const fingerprint = vault.fingerprint(JSON.stringify(request, sortKeys));
-  const receiptFor = (reply: Reply): Receipt => ({
+  const receiptFor = (reply: Reply): IdempotencyRecord => ({
     accountId,
     name: key,
     fingerprint,
@@ -54,11 +54,11 @@ export async function once<Reply>(
   const receipt = await inTurn(
     store,
     `${accountId} ${key}`,
-    async (): Promise<Receipt> =>
-      (await store.receipts.get(accountId, key)) ??
+    async (): Promise<IdempotencyRecord> =>
+      (await store.idempotency.get(accountId, key)) ??
       (await create(receiptFor).then(
-        (reply) => store.receipts.keep(receiptFor(reply)),
-        async (error) => (await store.receipts.get(accountId, key)) ?? Promise.reject<Receipt>(error),
+        (reply) => store.idempotency.keep(receiptFor(reply)),
+        async (error) => (await store.idempotency.get(accountId, key)) ?? Promise.reject<IdempotencyRecord>(error),
       )),
   );
   if (receipt.fingerprint !== fingerprint) throw conflict();

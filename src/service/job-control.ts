@@ -1,7 +1,6 @@
 import { ConvertdError } from "../core/errors";
 import { parseId } from "../core/ids";
-import { hasEnded } from "../core/records";
-import type { ConversionWithOutput } from "../core/store";
+import { conversionOf, hasEnded, type JobWithOutputs } from "../core/records";
 import { SECOND_MS } from "../core/units";
 import type { Caller, Context } from "./context";
 import { type ConversionItem, ownConversion } from "./conversions";
@@ -16,19 +15,18 @@ export async function waitForEnd(
   id: string,
   seconds: number,
   signals: AbortSignal[],
-): Promise<ConversionWithOutput> {
+): Promise<JobWithOutputs> {
   const [deadline, wanted] = [Date.now() + seconds * SECOND_MS, parseId(id)];
   let notice = Promise.withResolvers<void>();
   const wake = (): void => notice.resolve();
-  const stopListening = context.store.conversions.onEnded((ended) => ended === wanted && wake());
+  const stopListening = context.store.jobs.onEnded((ended) => ended === wanted && wake());
   // Not AbortSignal.any: a signal that lives as long as the server would keep a record of every wait.
   for (const signal of signals) signal.addEventListener("abort", wake);
   try {
     for (;;) {
       notice = Promise.withResolvers();
       const found = await ownConversion(context, caller, id);
-      if (hasEnded(found.conversion.status) || signals.some(({ aborted }) => aborted) || Date.now() >= deadline)
-        return found;
+      if (hasEnded(found.job.status) || signals.some(({ aborted }) => aborted) || Date.now() >= deadline) return found;
       const timer = setTimeout(wake, Math.min(LOOK_AGAIN_MS, deadline - Date.now()));
       await notice.promise;
       clearTimeout(timer);
@@ -40,11 +38,11 @@ export async function waitForEnd(
 }
 
 /** Cancelling twice is no error. */
-export async function cancelConversion(context: Context, caller: Caller, id: string): Promise<ConversionWithOutput> {
-  const { conversion } = await ownConversion(context, caller, id);
-  await context.store.conversions.cancel(conversion.id, Date.now());
+export async function cancelConversion(context: Context, caller: Caller, id: string): Promise<JobWithOutputs> {
+  const { job } = await ownConversion(context, caller, id);
+  await context.store.jobs.cancel(job.id, Date.now());
   const found = await ownConversion(context, caller, id);
-  const { status } = found.conversion;
+  const { status } = found.job;
   if (status === "cancelled") return found;
   throw new ConvertdError("wrong_state", `The conversion cannot be cancelled, because it has ${status}.`);
 }
@@ -56,27 +54,29 @@ export async function retryItem(
   id: string,
   options: Record<string, unknown>,
 ): Promise<ConversionItem> {
-  const { conversion } = await ownConversion(context, caller, id);
-  const { status, inputFileId, target, preset, preserveMetadata } = conversion;
+  const { job } = await ownConversion(context, caller, id);
+  const { status, preserveMetadata } = job;
+  const conversion = conversionOf(job);
+  const { inputFileId, target, preset } = conversion;
   if (status !== "failed" && status !== "cancelled") {
     throw new ConvertdError(
       "wrong_state",
       `Only a failed or cancelled conversion can be retried, and this one is ${status}.`,
     );
   }
-  const missing = conversion.secretKeys.find((key) => (options[key] ?? null) === null);
+  const missing = job.secretKeys.find((key) => (options[key] ?? null) === null);
   if (missing) {
     const message = `Passwords are wiped when a conversion ends, so a retry must send options.${missing} again.`;
     throw new ConvertdError("invalid_request", message, { field: `options.${missing}` });
   }
-  const webhookUrl = conversion.webhookUrl ?? undefined;
+  const webhookUrl = job.webhookUrl ?? undefined;
   return { inputFileId, target, preset, preserveMetadata, webhookUrl, options: { ...conversion.options, ...options } };
 }
 
 /** In the order of the request. */
-export async function ownBulk({ store }: Context, caller: Caller, id: string): Promise<ConversionWithOutput[]> {
+export async function ownBulk({ store }: Context, caller: Caller, id: string): Promise<JobWithOutputs[]> {
   const bulkId = parseId(id);
-  const items = bulkId ? await store.conversions.ofBulk(bulkId) : [];
-  if (items[0]?.conversion.accountId === caller.account.id) return items;
+  const items = bulkId ? await store.jobs.ofBulk(bulkId) : [];
+  if (items[0]?.job.accountId === caller.account.id) return items;
   throw new ConvertdError("not_found", "There is no such bulk.");
 }

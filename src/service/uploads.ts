@@ -1,4 +1,4 @@
-import { removeDiscarded } from "../core/discarding";
+import { deleteObject } from "../core/deletions";
 import { ConvertdError, hasCode } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import { newId, parseId } from "../core/ids";
@@ -94,7 +94,7 @@ async function frozenBytes(
       "upload_missing",
       "Nothing has been uploaded yet. PUT the bytes to upload_url, then finalize.",
     );
-  await removeDiscarded(context, await context.store.uploads.reject(id));
+  await deleteObject(context, await context.store.uploads.reject(id));
   throw new ConvertdError(
     "invalid_request",
     `The upload holds ${size} bytes, not the ${sizeBytes} declared, and has been deleted.`,
@@ -112,7 +112,7 @@ async function inspect(
   const { store, scanner, detectType, policy } = context;
   const { id, accountId, storageKey, sizeBytes } = reservation;
   async function refuse(error: ConvertdError, entry?: AuditEntry): Promise<never> {
-    await removeDiscarded(context, await store.uploads.reject(id, entry));
+    await deleteObject(context, await store.uploads.reject(id, entry));
     throw error;
   }
 
@@ -143,6 +143,7 @@ async function inspect(
     sizeBytes,
     sha256: null,
     scannedWith,
+    facts: null,
     createdAt,
     expiresAt,
   };
@@ -194,7 +195,7 @@ export async function takeFile(
     if (!file) throw noSuchUpload();
     return file;
   } catch (error) {
-    await removeDiscarded(context, await uploads.reject(reservation.id));
+    await deleteObject(context, await uploads.reject(reservation.id));
     throw error;
   }
 }

@@ -49,6 +49,13 @@ export function slot(name: string): SQL {
   return sql`${sql.placeholder(name)}`;
 }
 
+/** Few enough rows that a statement stays far below either database's limit on bound values. */
+const BATCH_ROWS = 500;
+
+export function* inBatches<Item>(items: Item[]): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += BATCH_ROWS) yield items.slice(start, start + BATCH_ROWS);
+}
+
 /** A prepared insert of one whole row. */
 export function inserter<Table extends SQLiteTable>(
   table: Table,
@@ -60,6 +67,14 @@ export function inserter<Table extends SQLiteTable>(
   return async (db, row) => {
     await query(db).run(row);
   };
+}
+
+export async function insertAll<Table extends SQLiteTable>(
+  db: Db,
+  table: Table,
+  rows: Table["$inferSelect"][],
+): Promise<void> {
+  for (const batch of inBatches(rows)) await db.insert(table).values(batch as SQLiteInsertValue<Table>[]);
 }
 
 /** A limit that is written into the query. SQLite plans a query again on every run if its limit is a bound value. */

@@ -1,16 +1,17 @@
 import { and, desc, eq, inArray, isNotNull, lte } from "drizzle-orm";
 import { newId } from "../core/ids";
-import { type Conversion, hasEnded } from "../core/records";
+import { hasEnded } from "../core/records";
 import type { DeliveryStore } from "../core/store";
-import { bulkEvent, conversionEvent, type WebhookEvent } from "../core/webhooks";
+import { bulkEvent, endEvent, type WebhookEvent } from "../core/webhooks";
 import { type Database, inserter, type Transaction } from "./database";
+import { type JobRow, withFiles } from "./job-files";
 import { equalIfGiven, pastCursor } from "./pages";
-import { conversions, deliveries } from "./schema";
+import { deliveries, jobs } from "./schema";
 
 const insertDelivery = inserter(deliveries);
 
 /** Runs in the transaction that ends the conversion, so there is never an ending without its webhook. */
-export async function queueWebhooks(tx: Transaction, ended: Conversion, now: number): Promise<void> {
+export async function queueWebhooks(tx: Transaction, ended: JobRow, now: number): Promise<void> {
   async function queue(url: string, subjectId: string, { type, data }: WebhookEvent): Promise<void> {
     const payload = JSON.stringify({ type, timestamp: new Date(now).toISOString(), data });
     const pending = { status: "pending" as const, attempts: [], nextAt: now, createdAt: now };
@@ -26,12 +27,12 @@ export async function queueWebhooks(tx: Transaction, ended: Conversion, now: num
     tx.notify("delivery", "");
   }
 
-  if (ended.webhookUrl) await queue(ended.webhookUrl, ended.id, conversionEvent(ended));
+  if (ended.webhookUrl) {
+    const found = await withFiles(tx.db, ended);
+    if (found) await queue(ended.webhookUrl, ended.id, endEvent(found));
+  }
   if (!ended.bulkId || !ended.bulkWebhookUrl) return;
-  const items = await tx.db
-    .select({ status: conversions.status })
-    .from(conversions)
-    .where(eq(conversions.bulkId, ended.bulkId));
+  const items = await tx.db.select({ status: jobs.status }).from(jobs).where(eq(jobs.bulkId, ended.bulkId));
   const statuses = items.map(({ status }) => status);
   if (statuses.every(hasEnded)) await queue(ended.bulkWebhookUrl, ended.bulkId, bulkEvent(ended.bulkId, statuses));
 }

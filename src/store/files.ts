@@ -1,11 +1,12 @@
-import { and, desc, eq, gt, isNull } from "drizzle-orm";
+import { and, desc, eq, gt } from "drizzle-orm";
 import type { StoredFile } from "../core/records";
-import type { Discard, FileStore } from "../core/store";
-import { type Database, type Db, inserter, prepared, slot, type Transaction } from "./database";
-import { discard } from "./discards";
-import { endConversion } from "./ending";
+import type { FileStore, PendingDeletion } from "../core/store";
+import { type Database, type Db, insertAll, prepared, slot, type Transaction } from "./database";
+import { endJob } from "./ending";
+import { jobsHolding } from "./job-files";
 import { containsIfGiven, equalIfGiven, pastCursor } from "./pages";
-import { conversions, files } from "./schema";
+import { discard } from "./pending-deletions";
+import { files } from "./schema";
 import { addUsage } from "./usage";
 
 const fileWithId = prepared((db) =>
@@ -22,12 +23,7 @@ const deleteFile = prepared((db) =>
     .returning(),
 );
 
-const unfinishedFrom = prepared((db) =>
-  db
-    .select({ id: conversions.id })
-    .from(conversions)
-    .where(and(eq(conversions.inputFileId, slot("id")), isNull(conversions.completedAt))),
-);
+const holdersOfFile = prepared((db) => jobsHolding(db, slot("id")));
 
 const setScanned = prepared((db) =>
   db
@@ -36,23 +32,23 @@ const setScanned = prepared((db) =>
     .where(eq(files.id, slot("id"))),
 );
 
-const insertFile = inserter(files);
-
-export async function addFile(db: Db, file: StoredFile): Promise<void> {
-  await insertFile(db, file);
-  await addUsage(db, file.accountId, { storedBytes: file.sizeBytes });
+export async function addFiles(db: Db, added: StoredFile[]): Promise<void> {
+  await insertAll(db, files, added);
+  for (const [accountId, own] of Map.groupBy(added, (file) => file.accountId)) {
+    await addUsage(db, accountId, { storedBytes: own.reduce((sum, file) => sum + file.sizeBytes, 0) });
+  }
 }
 
 export function findFile(db: Db, id: string): Promise<StoredFile | undefined> {
   return fileWithId(db).get({ id });
 }
 
-export async function dropFile(tx: Transaction, id: string, now: number): Promise<Discard | undefined> {
+export async function dropFile(tx: Transaction, id: string, now: number): Promise<PendingDeletion | undefined> {
   const file = await deleteFile(tx.db).get({ id });
   if (!file) return undefined;
   await addUsage(tx.db, file.accountId, { storedBytes: -file.sizeBytes });
-  for (const conversion of await unfinishedFrom(tx.db).all({ id })) {
-    await endConversion(tx, conversion.id, { status: "cancelled" }, now);
+  for (const job of await holdersOfFile(tx.db).all({ id })) {
+    await endJob(tx, job.id, { status: "cancelled" }, now);
   }
   return discard(tx.db, file.storageKey, null);
 }
@@ -81,6 +77,11 @@ export function fileStore(database: Database): FileStore {
     markScanned: (id, signatures) =>
       database.writeLightly(async ({ db }) => {
         await setScanned(db).run({ id, signatures });
+      }),
+
+    setFacts: (id, facts) =>
+      database.writeLightly(async ({ db }) => {
+        await db.update(files).set({ facts }).where(eq(files.id, id));
       }),
 
     remove: (id, now) => database.write((tx) => dropFile(tx, id, now)),

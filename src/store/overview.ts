@@ -1,34 +1,41 @@
 import { desc, eq, gte, isNull, lt, sql } from "drizzle-orm";
 import type { OverviewStore } from "../core/console-store";
 import type { Database } from "./database";
-import { isQueued } from "./line";
-import { accounts, audit, conversions } from "./schema";
+import { allWithFiles } from "./job-files";
+import { isQueued } from "./queue-order";
+import { accounts, audit, jobs } from "./schema";
 import { usageOf } from "./usage";
 
 export function overviewStore({ reader }: Database): OverviewStore {
   return {
-    unfinished: (limit) =>
-      reader
-        .select({ conversion: conversions, account: accounts.name })
-        .from(conversions)
-        .innerJoin(accounts, eq(accounts.id, conversions.accountId))
-        .where(isNull(conversions.completedAt))
-        .orderBy(isQueued, conversions.id)
-        .limit(limit)
-        .all(),
+    async unfinished(limit) {
+      const rows = await reader
+        .select({ job: jobs, account: accounts.name })
+        .from(jobs)
+        .innerJoin(accounts, eq(accounts.id, jobs.accountId))
+        .where(isNull(jobs.completedAt))
+        .orderBy(isQueued, jobs.id)
+        .limit(limit);
+      const names = new Map(rows.map(({ job, account }) => [job.id, account]));
+      const found = await allWithFiles(
+        reader,
+        rows.map(({ job }) => job),
+      );
+      return found.map(({ job }) => ({ job, account: names.get(job.id) ?? "" }));
+    },
 
     endings(since, stepMs) {
-      const step = sql`${conversions.completedAt} / ${sql.raw(`${Math.round(stepMs)}`)}`.mapWith(Number);
+      const step = sql`${jobs.completedAt} / ${sql.raw(`${Math.round(stepMs)}`)}`.mapWith(Number);
       return reader
         .select({
           step,
-          status: conversions.status,
-          errorCode: conversions.errorCode,
+          status: jobs.status,
+          errorCode: jobs.errorCode,
           count: sql`count(*)`.mapWith(Number),
         })
-        .from(conversions)
-        .where(gte(conversions.completedAt, since))
-        .groupBy(step, conversions.status, conversions.errorCode)
+        .from(jobs)
+        .where(gte(jobs.completedAt, since))
+        .groupBy(step, jobs.status, jobs.errorCode)
         .all();
     },
 

@@ -1,16 +1,16 @@
 import type { Store } from "../core/store";
 import { accountStore } from "./accounts";
+import { attemptStore } from "./attempts";
 import { auditStore } from "./audit";
-import { conversionStore } from "./conversions";
 import { readCounter, UNFINISHED } from "./counters";
 import type { Database } from "./database";
 import { deliveryStore } from "./deliveries";
 import { fileStore } from "./files";
+import { idempotencyStore } from "./idempotency";
 import { jobStore } from "./jobs";
 import { keyStore } from "./keys";
 import { loginStore } from "./logins";
 import { overviewStore } from "./overview";
-import { receiptStore } from "./receipts";
 import { retentionStore } from "./retention";
 import { settingStore } from "./settings";
 import { uploadStore } from "./uploads";
@@ -22,11 +22,11 @@ export function recordStores(database: Database): Omit<Store, "requestRates" | "
     keys: keyStore(database),
     uploads: uploadStore(database),
     files: fileStore(database),
-    conversions: conversionStore(database),
     jobs: jobStore(database),
+    attempts: attemptStore(database),
     logins: loginStore(database),
     overview: overviewStore(database),
-    receipts: receiptStore(database),
+    idempotency: idempotencyStore(database),
     deliveries: deliveryStore(database),
     retention: retentionStore(database),
     audit: auditStore(database),

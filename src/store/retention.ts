@@ -3,7 +3,17 @@ import type { RetentionStore } from "../core/store";
 import { DAY_MS } from "../core/units";
 import { type Database, prepared, slot } from "./database";
 import { dropFile } from "./files";
-import { conversions, deliveries, discards, files, rateBuckets, receipts, reservations, tickets } from "./schema";
+import { jobsHolding } from "./job-files";
+import {
+  deliveries,
+  files,
+  idempotencyRecords,
+  jobs,
+  pendingDeletions,
+  rateBuckets,
+  reservations,
+  tickets,
+} from "./schema";
 import { dropReservation } from "./uploads";
 
 /** Small enough that requests never wait long for the write lock. */
@@ -18,10 +28,7 @@ const expiredUploads = prepared((db) =>
 );
 
 const expiredFiles = prepared((db) => {
-  const holders = db
-    .select({ id: conversions.id })
-    .from(conversions)
-    .where(and(eq(conversions.inputFileId, files.id), isNull(conversions.completedAt)));
+  const holders = jobsHolding(db, files.id);
   return db
     .select({ id: files.id })
     .from(files)
@@ -31,22 +38,24 @@ const expiredFiles = prepared((db) => {
 
 const deleteOldRecords = prepared((db) => {
   const old = db
-    .select({ id: conversions.id })
-    .from(conversions)
-    .where(lte(conversions.completedAt, slot("before")))
+    .select({ id: jobs.id })
+    .from(jobs)
+    .where(lte(jobs.completedAt, slot("before")))
     .limit(BATCH);
-  return db.delete(conversions).where(inArray(conversions.id, old)).returning({ id: conversions.id });
+  return db.delete(jobs).where(inArray(jobs.id, old)).returning({ id: jobs.id });
 });
 
-const dueDiscards = prepared((db) =>
+const dueDeletions = prepared((db) =>
   db
     .select()
-    .from(discards)
-    .where(lte(discards.removeAt, slot("now")))
+    .from(pendingDeletions)
+    .where(lte(pendingDeletions.removeAt, slot("now")))
     .limit(BATCH),
 );
 
-const deleteDiscard = prepared((db) => db.delete(discards).where(eq(discards.storageKey, slot("storageKey"))));
+const deleteDiscard = prepared((db) =>
+  db.delete(pendingDeletions).where(eq(pendingDeletions.storageKey, slot("storageKey"))),
+);
 
 export function retentionStore(database: Database): RetentionStore {
   return {
@@ -59,16 +68,16 @@ export function retentionStore(database: Database): RetentionStore {
         const records = await deleteOldRecords(tx.db).all({ before });
         await tx.db.delete(tickets).where(lte(tickets.expiresAt, now));
         await tx.db.delete(rateBuckets).where(and(lte(rateBuckets.at, now - DAY_MS), gte(rateBuckets.tokens, 0)));
-        await tx.db.delete(receipts).where(lte(receipts.expiresAt, now));
+        await tx.db.delete(idempotencyRecords).where(lte(idempotencyRecords.expiresAt, now));
         await tx.db.delete(deliveries).where(and(lte(deliveries.createdAt, before), isNull(deliveries.nextAt)));
         return uploads.length + expired.length + records.length;
       }),
 
-    dueDiscards: (now) => dueDiscards(database.reader).all({ now }),
+    dueDeletions: (now) => dueDeletions(database.reader).all({ now }),
 
     postpone: ({ storageKey }, removeAt) =>
       database.writeLightly(async ({ db }) => {
-        await db.update(discards).set({ removeAt }).where(eq(discards.storageKey, storageKey));
+        await db.update(pendingDeletions).set({ removeAt }).where(eq(pendingDeletions.storageKey, storageKey));
       }),
 
     forget: ({ storageKey }) =>

@@ -1,7 +1,7 @@
 import { integer, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Ticket } from "../core/console-store";
 import type { Family } from "../core/families";
-import type { ConversionStatus, OptionValues, Scope, Warning } from "../core/records";
+import type { Facts, JobKind, JobStatus, Scope, Step, Warning } from "../core/records";
 import type { Tier } from "../core/tiers";
 import type { Delivery, DeliveryAttempt } from "../core/webhooks";
 
@@ -69,27 +69,27 @@ export const files = sqliteTable("files", {
   sizeBytes: integer().notNull(),
   sha256: text(),
   scannedWith: text(),
+  facts: text({ mode: "json" }).$type<Facts>(),
   createdAt: integer().notNull(),
   expiresAt: integer().notNull(),
 });
 
-export const discards = sqliteTable("discards", {
+export const pendingDeletions = sqliteTable("pending_deletions", {
   storageKey: text().primaryKey(),
   uploadToken: text(),
   removeAt: integer().notNull(),
 });
 
-export const conversions = sqliteTable("conversions", {
+export const jobs = sqliteTable("jobs", {
   id: text().primaryKey(),
   accountId: text().notNull(),
   bulkId: text(),
-  inputFileId: text().notNull(),
-  inputName: text().notNull(),
+  kind: text().$type<JobKind>().notNull(),
   family: text().$type<Family>().notNull(),
-  sourceMime: text().notNull(),
-  target: text().notNull(),
-  preset: text().notNull(),
-  options: text({ mode: "json" }).$type<OptionValues>().notNull(),
+  steps: text({ mode: "json" }).$type<Step[]>().notNull(),
+  target: text(),
+  outputName: text(),
+  tag: text(),
   secrets: text(),
   secretKeys: text({ mode: "json" }).$type<string[]>().notNull(),
   preserveMetadata: integer({ mode: "boolean" }).notNull(),
@@ -98,18 +98,26 @@ export const conversions = sqliteTable("conversions", {
   bulkWebhookUrl: text(),
   turn: integer().notNull(),
   runAt: integer().notNull(),
-  status: text().$type<ConversionStatus>().notNull(),
+  status: text().$type<JobStatus>().notNull(),
   progress: integer().notNull(),
   attempts: integer().notNull(),
   claim: integer().notNull(),
   errorCode: text(),
   errorMessage: text(),
   warnings: text({ mode: "json" }).$type<Warning[]>().notNull(),
-  outputFileId: text(),
   outageSince: integer(),
   queuedAt: integer().notNull(),
   startedAt: integer(),
   completedAt: integer(),
+});
+
+export const jobFiles = sqliteTable("job_files", {
+  jobId: text().notNull(),
+  role: text().$type<"input" | "asset" | "output">().notNull(),
+  position: integer().notNull(),
+  fileId: text().notNull(),
+  name: text().notNull(),
+  mime: text().notNull(),
 });
 
 export const audit = sqliteTable("audit", {
@@ -120,7 +128,7 @@ export const audit = sqliteTable("audit", {
   details: text({ mode: "json" }).$type<Record<string, unknown>>().notNull(),
 });
 
-export const receipts = sqliteTable("receipts", {
+export const idempotencyRecords = sqliteTable("idempotency_records", {
   accountId: text().notNull(),
   name: text().notNull(),
   fingerprint: text().notNull(),

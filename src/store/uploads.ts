@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import type { Reservation } from "../core/records";
-import type { Discard, UploadStore } from "../core/store";
+import type { PendingDeletion, UploadStore } from "../core/store";
 import { addAudit } from "./audit";
 import { type Database, type Db, inserter, prepared, slot } from "./database";
-import { discard } from "./discards";
-import { addFile, findFile } from "./files";
+import { addFiles, findFile } from "./files";
+import { discard } from "./pending-deletions";
 import { reservations } from "./schema";
 import { addUsage, usageOf } from "./usage";
 
@@ -27,7 +27,7 @@ async function takeReservation(db: Db, id: string): Promise<Reservation | undefi
   return reservation;
 }
 
-export async function dropReservation(db: Db, id: string): Promise<Discard | undefined> {
+export async function dropReservation(db: Db, id: string): Promise<PendingDeletion | undefined> {
   const reservation = await takeReservation(db, id);
   return reservation && discard(db, reservation.storageKey, reservation.uploadToken || null);
 }
@@ -60,7 +60,7 @@ export function uploadStore(database: Database): UploadStore {
     accept: (file) =>
       database.write(async ({ db }) => {
         if (!(await takeReservation(db, file.id))) return findFile(db, file.id);
-        await addFile(db, file);
+        await addFiles(db, [file]);
         return file;
       }),
 

@@ -3,7 +3,7 @@ import { type FormatId, formatOfMime } from "../catalog/formats";
 import { resolveOptions } from "../catalog/options";
 import { ROUTES } from "../catalog/routes";
 import { ConvertdError } from "../core/errors";
-import type { Conversion, OptionValues } from "../core/records";
+import { conversionOf, type Job, type OptionValues } from "../core/records";
 import { MB } from "../core/units";
 import type { Lane, WorkerContext } from "./context";
 import { convert } from "./convert";
@@ -12,18 +12,16 @@ import { storeOutput } from "./output";
 import { throttleProgress } from "./progress";
 import { ensureScanned, scanFile } from "./scanning";
 
-function readOrder(
-  { vault }: WorkerContext,
-  job: Conversion,
-): { source: FormatId; target: FormatId; options: OptionValues } {
-  const source = formatOfMime(job.sourceMime);
-  const route = ROUTES.find(({ sources, target }) => source && sources.includes(source) && target === job.target);
-  const preset = route?.presets.find(({ id }) => id === job.preset);
+function readOrder({ vault }: WorkerContext, job: Job): { source: FormatId; target: FormatId; options: OptionValues } {
+  const asked = conversionOf(job);
+  const source = formatOfMime(asked.sourceMime);
+  const route = ROUTES.find(({ sources, target }) => source && sources.includes(source) && target === asked.target);
+  const preset = route?.presets.find(({ id }) => id === asked.preset);
   if (!source || !route || !preset) {
-    throw new ConvertdError("unsupported_input", `This server cannot convert ${job.sourceMime} to ${job.target}.`);
+    throw new ConvertdError("unsupported_input", `This server cannot convert ${asked.sourceMime} to ${asked.target}.`);
   }
   const secrets = job.secrets === null ? {} : vault.open(job.secrets, job.id);
-  return { source, target: route.target, options: resolveOptions(route, preset, { ...job.options, ...secrets }) };
+  return { source, target: route.target, options: resolveOptions(route, preset, { ...asked.options, ...secrets }) };
 }
 
 /** What the workers lend one attempt. */
@@ -35,17 +33,17 @@ export type Means = {
 };
 
 /** Fetches, scans, converts and stores. False if the conversion was cancelled or claimed again meanwhile. */
-export async function attempt(context: WorkerContext, lane: Lane, job: Conversion, means: Means): Promise<boolean> {
+export async function attempt(context: WorkerContext, lane: Lane, job: Job, means: Means): Promise<boolean> {
   const { controller, folders } = means;
   const { signal } = controller;
   const { store, storage, scratch, log } = context;
   const { source, target, options } = readOrder(context, job);
-  const file = await store.files.get(job.inputFileId);
+  const file = await store.files.get(conversionOf(job).inputFileId);
   if (!file) return false;
 
   const folder = folders.take();
   const progress = throttleProgress((percent) => {
-    store.jobs.report(job, "processing", percent).then(
+    store.attempts.report(job, "processing", percent).then(
       (isCurrent) => isCurrent || controller.abort(),
       // The next report, or the job's end, makes up for one that fails.
       () => undefined,
@@ -55,7 +53,8 @@ export async function attempt(context: WorkerContext, lane: Lane, job: Conversio
     const input = join(folder.path, `input.${source}`);
     await storage.fetch(file.storageKey, input, signal);
     await ensureScanned(context, job, file, input, signal);
-    const { inputName, preset, preserveMetadata } = job;
+    const { inputName, preset } = conversionOf(job);
+    const { preserveMetadata } = job;
     const scan = async (path: string): Promise<void> => void (await scanFile(context, path, signal));
     const work = {
       workDir: folder.workDir,

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { FORMATS, type FormatId, outputName } from "../catalog/formats";
-import { removeDiscarded } from "../core/discarding";
+import { deleteObject } from "../core/deletions";
 import { fileSource } from "../core/file-source";
 import { newId } from "../core/ids";
-import type { Conversion } from "../core/records";
+import { conversionOf, type Job } from "../core/records";
 import { storageKeyFor } from "../core/storage-key";
 import { HOUR_MS, MB } from "../core/units";
 import type { WorkerContext } from "./context";
@@ -19,7 +19,7 @@ async function sha256Of(path: string, size: number): Promise<string> {
 /** Each attempt stores under a key of its own, and only the current attempt's commit makes that a file. */
 export async function storeOutput(
   context: WorkerContext,
-  job: Conversion,
+  job: Job,
   target: FormatId,
   converted: Converted,
   signal: AbortSignal,
@@ -27,13 +27,13 @@ export async function storeOutput(
   const { store, storage, tiers } = context;
   const { output, sizeBytes, warnings } = converted;
   const { accountId } = job;
-  const [id, name, { mime }] = [newId(), outputName(job.inputName, target), FORMATS[target]];
+  const [id, name, { mime }] = [newId(), outputName(conversionOf(job).inputName, target), FORMATS[target]];
   const storageKey = storageKeyFor(accountId, id, name, Date.now());
   const sha256 = await sha256Of(output, sizeBytes);
   const tier = (await store.accounts.get(accountId))?.tier ?? "free";
-  const abandon = (): Promise<boolean> => removeDiscarded(context, { storageKey, uploadToken: null });
+  const abandon = (): Promise<boolean> => deleteObject(context, { storageKey, uploadToken: null });
 
-  await store.jobs.stage(storageKey, Date.now());
+  await store.attempts.stage([storageKey], Date.now());
   try {
     await storage.put(storageKey, output, mime, signal);
   } catch (error) {
@@ -42,9 +42,21 @@ export async function storeOutput(
   }
   const createdAt = Date.now();
   const expiresAt = createdAt + Math.round(tiers[tier].retention_hours * HOUR_MS);
-  const file = { id, accountId, storageKey, name, mime, sizeBytes, sha256, scannedWith: null, createdAt, expiresAt };
+  const file = {
+    id,
+    accountId,
+    storageKey,
+    name,
+    mime,
+    sizeBytes,
+    sha256,
+    scannedWith: null,
+    facts: null,
+    createdAt,
+    expiresAt,
+  };
   // If this throws, the commit may still have happened, so the object is left for the sweep to judge.
-  const completed = await store.jobs.complete(job, file, warnings);
+  const completed = await store.attempts.complete(job, [file], warnings);
   if (!completed) await abandon();
   return completed;
 }

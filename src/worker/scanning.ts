@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { ConvertdError } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import type { Verdict } from "../core/inspection";
-import type { Conversion, StoredFile } from "../core/records";
+import type { Job, StoredFile } from "../core/records";
 import type { WorkerContext } from "./context";
 
 /** Throws `malware_detected` for an infected file. */
@@ -16,7 +16,7 @@ export async function scanFile({ scanner }: WorkerContext, path: string, signal:
 /** Scans the input again unless the signatures now in use have already passed it. */
 export async function ensureScanned(
   context: WorkerContext,
-  job: Conversion,
+  job: Job,
   input: StoredFile,
   path: string,
   signal: AbortSignal,
@@ -24,8 +24,8 @@ export async function ensureScanned(
   const { scanner, store } = context;
   const signatures = await scanner.signatures();
   if (signatures === null || signatures === input.scannedWith) return;
-  await store.jobs.report(job, "scanning", 0);
+  await store.attempts.report(job, "scanning", 0);
   const verdict = await scanFile(context, path, signal);
   if (verdict.kind === "clean") await store.files.markScanned(input.id, verdict.signatures);
-  await store.jobs.report(job, "processing", 0);
+  await store.attempts.report(job, "processing", 0);
 }

@@ -1,6 +1,6 @@
-import { removeDiscarded } from "../core/discarding";
+import { deleteObject } from "../core/deletions";
 import { asConvertdError, ConvertdError } from "../core/errors";
-import type { Conversion } from "../core/records";
+import { conversionOf, type Job } from "../core/records";
 import { crashBackoffMs, MAX_ATTEMPTS, OUTAGE_PATIENCE_MS, outageBackoffMs } from "../core/retries";
 import type { Failure, Release } from "../core/store";
 import type { WorkerContext } from "./context";
@@ -9,7 +9,7 @@ export type Outcome = { release: Release } | { fail: Failure };
 
 /** What becomes of a job whose attempt failed: a crash is retried, an outage is waited out, and the rest is final. */
 export function judge(
-  job: Pick<Conversion, "attempts" | "outageSince">,
+  job: Pick<Job, "attempts" | "outageSince">,
   { code, message }: ConvertdError,
   now: number,
 ): Outcome {
@@ -30,21 +30,22 @@ export function judge(
   return { fail: { code, message } };
 }
 
-async function quarantine(context: WorkerContext, job: Conversion, error: ConvertdError): Promise<void> {
+async function quarantine(context: WorkerContext, job: Job, error: ConvertdError): Promise<void> {
   const { store } = context;
+  const { inputFileId, inputName } = conversionOf(job);
   const details = {
     account_id: job.accountId,
-    file_id: job.inputFileId,
+    file_id: inputFileId,
     conversion_id: job.id,
-    name: job.inputName,
+    name: inputName,
     threat: error.details.threat,
   };
   const account = (await store.accounts.get(job.accountId))?.name ?? null;
   const entry = { at: Date.now(), event: "file.quarantined", account, details };
-  await removeDiscarded(context, await store.jobs.quarantine(job, error, entry));
+  await deleteObject(context, await store.attempts.quarantine(job, inputFileId, error, entry));
 }
 
-export async function settle(context: WorkerContext, job: Conversion, thrown: unknown): Promise<Outcome> {
+export async function settle(context: WorkerContext, job: Job, thrown: unknown): Promise<Outcome> {
   const { store, log } = context;
   const error =
     asConvertdError(thrown) ??
@@ -52,10 +53,10 @@ export async function settle(context: WorkerContext, job: Conversion, thrown: un
   const outcome = judge(job, error, Date.now());
   const fields = { job: job.id, attempt: job.attempts, code: error.code, reason: error.message, err: error.cause };
   if ("release" in outcome) {
-    if (await store.jobs.release(job, outcome.release)) log.warn(fields, "Conversion will be tried again");
+    if (await store.attempts.release(job, outcome.release)) log.warn(fields, "Conversion will be tried again");
   } else {
     if (error.code === "malware_detected") await quarantine(context, job, error);
-    else await store.jobs.fail(job, outcome.fail, Date.now());
+    else await store.attempts.fail(job, outcome.fail, Date.now());
     log.info(fields, "Conversion failed");
   }
   context.metrics.attemptEnded(job.family, "release" in outcome ? "retried" : outcome.fail.code, 0);

@@ -1,6 +1,6 @@
 import { hasCode } from "../core/errors";
-import type { Conversion } from "../core/records";
-import type { Offer } from "../core/store";
+import { conversionOf, type Job } from "../core/records";
+import type { Capabilities } from "../core/store";
 import { SECOND_MS } from "../core/units";
 import { attempt } from "./attempt";
 import type { Lane, WorkerContext } from "./context";
@@ -15,14 +15,14 @@ export type Workers = {
   stop(graceSeconds: number): Promise<void>;
 };
 
-export async function startWorkers(context: WorkerContext, lanes: Lane[], offer: Offer): Promise<Workers> {
+export async function startWorkers(context: WorkerContext, lanes: Lane[], offer: Capabilities): Promise<Workers> {
   const { store, log } = context;
   const folders = jobFolders(context.scratch);
   const running = new Map<AbortController, string>();
   let [stopping, interrupted] = [false, false];
 
   /** A claimed job must not stay claimed, so its end is written as soon as the database takes writes again. */
-  async function insist(job: Conversion, write: () => Promise<void>): Promise<void> {
+  async function insist(job: Job, write: () => Promise<void>): Promise<void> {
     for (;;) {
       try {
         return await write();
@@ -34,21 +34,22 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[], offer:
     }
   }
 
-  async function handle(lane: Lane, job: Conversion, freeSlot: () => void): Promise<void> {
+  async function handle(lane: Lane, job: Job, freeSlot: () => void): Promise<void> {
     const controller = new AbortController();
     running.set(controller, job.id);
     try {
       if (await attempt(context, lane, job, { controller, folders, freeSlot })) {
         const duration_ms = Date.now() - (job.startedAt ?? 0);
         context.metrics.attemptEnded(job.family, "completed", duration_ms / SECOND_MS);
-        log.info({ job: job.id, source: job.sourceMime, target: job.target, duration_ms }, "Conversion completed");
+        const { sourceMime, target } = conversionOf(job);
+        log.info({ job: job.id, source: sourceMime, target, duration_ms }, "Conversion completed");
       }
     } catch (error) {
       await insist(job, async () => {
         // A service manager may signal the engines along with the server, which is no crash.
         if (controller.signal.aborted || (stopping && hasCode(error, "engine_failed"))) {
           // For a cancelled job this changes nothing.
-          await store.jobs.release(job, { runAt: 0, counts: false, outageSince: job.outageSince });
+          await store.attempts.release(job, { runAt: 0, counts: false, outageSince: job.outageSince });
           return;
         }
         const outcome = await settle(context, job, error);
@@ -59,7 +60,7 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[], offer:
     }
   }
 
-  const stopListening = store.conversions.onEnded((id) => {
+  const stopListening = store.jobs.onEnded((id) => {
     for (const [controller, jobId] of running) if (jobId === id) controller.abort();
   });
   const queue = await store.openQueue(offer);

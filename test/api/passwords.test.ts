@@ -69,7 +69,7 @@ test("a password is in no response, log, process argument, variable or finished 
     [...seen, ...stored, service.log()].filter((text) => text.includes(PASSWORD) || text.includes("open-sesame")),
   ).toEqual([]);
   using database = new Database(join(service.dataDir, "convertd.db"), { readonly: true });
-  expect(database.query("select secrets from conversions").values().flat()).toEqual([null, null, null, null]);
+  expect(database.query("select secrets from jobs").values().flat()).toEqual([null, null, null, null]);
 });
 
 test("what input_password unlocks is scanned", async () => {

@@ -88,7 +88,11 @@ describe.skipIf(!hasMinio)("two API nodes and two workers", () => {
     const user = await apis[0].user();
     const file = await user.upload();
     const count = (where) =>
-      Number(cluster.query(`select count(*) from conversions where input_file_id = '${file.id}' and ${where}`));
+      Number(
+        cluster.query(
+          `select count(*) from jobs join job_files on job_id = id where file_id = '${file.id}' and ${where}`,
+        ),
+      );
     const waitFor = (where, least) =>
       until(async () => (await Bun.sleep(200)) ?? count(where) >= least, where, 110_000);
     const queueBulk = async (through) => ok(await through.bulk(Array(100).fill(order(file))), 202);
@@ -122,7 +126,7 @@ describe.skipIf(!hasMinio)("two API nodes and two workers", () => {
     const { contents } = await new S3Client({ endpoint, bucket, accessKeyId, secretAccessKey }).list({
       prefix: `${account}/`,
     });
-    const awaitingSweep = cluster.query("select storage_key from discards").split("\n");
+    const awaitingSweep = cluster.query("select storage_key from pending_deletions").split("\n");
     expect(
       contents
         .map(({ key }) => key)

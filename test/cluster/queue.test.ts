@@ -15,9 +15,10 @@ test("a job whose end was never recorded runs again, and can fail with a NUL in 
 
   const failed = Promise.withResolvers();
   await queue.work("image", 1, async (job) => {
-    if (job.attempts > 1) failed.resolve(store.jobs.fail(job, { code: "engine_failed", message: "a\0b" }, Date.now()));
+    if (job.attempts > 1)
+      failed.resolve(store.attempts.fail(job, { code: "engine_failed", message: "a\0b" }, Date.now()));
   });
   await failed.promise;
-  const { conversion } = await store.conversions.get(order.id);
-  expect(conversion).toMatchObject({ status: "failed", attempts: 2, errorMessage: "a\uFFFDb" });
+  const { job } = await store.jobs.get(order.id);
+  expect(job).toMatchObject({ status: "failed", attempts: 2, errorMessage: "a\uFFFDb" });
 });

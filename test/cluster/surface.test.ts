@@ -69,7 +69,7 @@ describe.skipIf(!hasMinio)("what a single machine answers, a PostgreSQL node ans
     const { steps } = ok(await admin.get("/admin/stats"));
     expect(steps.reduce((sum, { completed }) => sum + completed, 0)).toBe(2);
 
-    cluster.query(`update conversions set status = 'queued', completed_at = null where id = '${done[0].id}'`);
+    cluster.query(`update jobs set status = 'queued', completed_at = null where id = '${done[0].id}'`);
     expect(ok(await admin.get("/admin/queue"))).toMatchObject({
       families: [{ family: "image", queued: 1, running: 0, oldest_queued_at: done[0].queued_at }],
       items: [{ id: done[0].id, account: "admin" }],
@@ -83,9 +83,11 @@ describe.skipIf(!hasMinio)("what a single machine answers, a PostgreSQL node ans
     ok(await node.admin().presign(PNG));
     expect(await node.stop()).toBe(0);
     cluster.query("update files set expires_at = 1; update reservations set expires_at = 1");
-    cluster.query("update conversions set completed_at = 1");
+    cluster.query("update jobs set completed_at = 1");
     await node.start();
-    const left = ["files", "reservations", "conversions", "discards"].map((table) => `(select count(*) from ${table})`);
+    const left = ["files", "reservations", "jobs", "job_files", "pending_deletions"].map(
+      (table) => `(select count(*) from ${table})`,
+    );
     await until(() => cluster.query(`select ${left.join(" + ")}`) === "0", "the sweep");
     expect(node.log()).not.toMatch(/"level":\s*("error"|50)/);
   });

@@ -20,8 +20,8 @@ export function readRecords(service) {
     integrity: all("pragma integrity_check")[0].integrity_check,
     files: all("select id, storage_key, size_bytes from files"),
     reservations: all("select storage_key from reservations"),
-    discards: all("select storage_key from discards"),
-    unfinished: all("select id from conversions where completed_at is null"),
+    discards: all("select storage_key from pending_deletions"),
+    unfinished: all("select id from jobs where completed_at is null"),
   };
 }
 

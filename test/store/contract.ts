@@ -18,6 +18,7 @@ export function fileOf(accountId, more = {}) {
     sizeBytes: 5,
     sha256: null,
     scannedWith: null,
+    facts: null,
     createdAt: now,
     expiresAt: now + DAY_MS,
     ...more,
@@ -27,10 +28,10 @@ export function fileOf(accountId, more = {}) {
 export function orderOf(file, more = {}) {
   const asked = {
     family: "image",
-    sourceMime: file.mime,
-    target: "jpg",
-    preset: "web",
-    options: { width: 5 },
+    kind: "conversion",
+    steps: [{ op: "convert", to: "jpg", preset: "web", width: 5 }],
+    outputName: null,
+    tag: null,
     preserveMetadata: false,
   };
   return {
@@ -39,8 +40,8 @@ export function orderOf(file, more = {}) {
     bulkId: null,
     webhookUrl: null,
     bulkWebhookUrl: null,
-    inputFileId: file.id,
-    inputName: file.name,
+    inputs: [{ fileId: file.id, name: file.name, mime: file.mime }],
+    assets: [],
     ...asked,
     secrets: "sealed",
     secretKeys: ["password"],
@@ -59,7 +60,14 @@ export async function ownedFile(store, more) {
 }
 
 export function admit(store, orders, limits = {}) {
-  return store.conversions.admit({ accountId: orders[0].accountId, orders, now: Date.now(), ...UNLIMITED, ...limits });
+  return store.jobs.admit({
+    accountId: orders[0].accountId,
+    orders,
+    cost: orders.length,
+    now: Date.now(),
+    ...UNLIMITED,
+    ...limits,
+  });
 }
 
 /** What every store must do. `open` gives an empty one. */
@@ -74,8 +82,8 @@ export function storeContract(open) {
     await store.close();
   });
 
-  const conversion = async (id) => (await store.conversions.get(id)).conversion;
-  const dueKeys = async (now) => (await store.retention.dueDiscards(now)).map(({ storageKey }) => storageKey);
+  const conversion = async (id) => (await store.jobs.get(id)).job;
+  const dueKeys = async (now) => (await store.retention.dueDeletions(now)).map(({ storageKey }) => storageKey);
   const failure = { code: "timeout", message: "why" };
 
   /** Runs `count` jobs through the handler, and returns what it returned. */
@@ -89,16 +97,16 @@ export function storeContract(open) {
 
   test("jobs run by priority, then in turn between accounts, then oldest first", async () => {
     const [a, b, free] = [await ownedFile(store), await ownedFile(store), await ownedFile(store)];
-    await admit(store, [orderOf(free, { preset: "free", priority: 5 })]);
+    await admit(store, [orderOf(free, { tag: "free", priority: 5 })]);
     await admit(
       store,
-      ["a1", "a2", "a3", "a4"].map((preset) => orderOf(a, { preset })),
+      ["a1", "a2", "a3", "a4"].map((tag) => orderOf(a, { tag })),
     );
     await admit(
       store,
-      ["b1", "b2"].map((preset) => orderOf(b, { preset })),
+      ["b1", "b2"].map((tag) => orderOf(b, { tag })),
     );
-    const ran = await work(7, (job) => store.jobs.fail(job, failure, 1).then(() => job.preset));
+    const ran = await work(7, (job) => store.attempts.fail(job, failure, 1).then(() => job.tag));
     expect(ran).toEqual(["a1", "b1", "a2", "b2", "a3", "a4", "free"]);
   });
 
@@ -108,11 +116,13 @@ export function storeContract(open) {
     const orders = [orderOf(file), orderOf(file), orderOf(file)];
     expect(await admit(store, [orders[0], orderOf({ ...file, id: newId() })], { rate })).toEqual({
       reason: "input_gone",
-      index: 1,
+      order: 1,
+      role: "input",
+      position: 0,
     });
     expect(await admit(store, orders, { rate, dailyLimit: 2 })).toEqual({ reason: "daily" });
     expect(await admit(store, orders, { rate, queueLimit: 2 })).toEqual({ reason: "queue_full" });
-    expect(await store.conversions.get(orders[0].id)).toBeUndefined();
+    expect(await store.jobs.get(orders[0].id)).toBeUndefined();
     expect(await admit(store, orders, { rate, now: 0 })).toBeUndefined();
     expect(await conversion(orders[0].id)).toMatchObject({ ...orders[0], status: "queued", attempts: 0 });
     expect(await admit(store, [orderOf(file)], { rate, now: 0 })).toEqual({ reason: "rate", retryAfterSeconds: 60 });
@@ -134,17 +144,17 @@ export function storeContract(open) {
     await work(2, async (job) => {
       if (!stale) {
         stale = job;
-        return store.jobs.release(job, { runAt: Date.now() + 50, counts: false, outageSince: null });
+        return store.attempts.release(job, { runAt: Date.now() + 50, counts: false, outageSince: null });
       }
-      await store.jobs.stage(output.storageKey, Date.now());
-      expect(await store.jobs.report(stale, "processing", 50)).toBe(false);
-      expect(await store.jobs.fail(stale, failure, 1)).toBe(false);
-      expect(await store.jobs.complete(stale, output, [])).toBe(false);
-      expect(await store.jobs.complete(job, output, [failure])).toBe(true);
+      await store.attempts.stage([output.storageKey], Date.now());
+      expect(await store.attempts.report(stale, "processing", 50)).toBe(false);
+      expect(await store.attempts.fail(stale, failure, 1)).toBe(false);
+      expect(await store.attempts.complete(stale, [output], [])).toBe(false);
+      expect(await store.attempts.complete(job, [output], [failure])).toBe(true);
     });
-    expect(await store.conversions.get(order.id)).toMatchObject({
-      conversion: { status: "completed", attempts: 1, secrets: null, warnings: [failure] },
-      output,
+    expect(await store.jobs.get(order.id)).toMatchObject({
+      job: { status: "completed", attempts: 1, secrets: null, warnings: [failure] },
+      outputs: [{ file: output }],
     });
     expect(await dueKeys(Date.now() + 9 * DAY_MS)).toEqual([]);
   });
@@ -152,12 +162,12 @@ export function storeContract(open) {
   test("removing an input cancels its job, whose staged output is then discarded", async () => {
     const file = await ownedFile(store);
     const [order, output, ended] = [orderOf(file), fileOf(file.accountId), []];
-    store.conversions.onEnded((id) => ended.push(id));
+    store.jobs.onEnded((id) => ended.push(id));
     await admit(store, [order]);
     await work(1, async (job) => {
-      await store.jobs.stage(output.storageKey, Date.now());
+      await store.attempts.stage([output.storageKey], Date.now());
       await store.files.remove(file.id, Date.now());
-      expect(await store.jobs.complete(job, output, [])).toBe(false);
+      expect(await store.attempts.complete(job, [output], [])).toBe(false);
     });
     await until(() => ended.includes(order.id), "the notice");
     expect(await conversion(order.id)).toMatchObject({ status: "cancelled", secrets: null });
@@ -176,11 +186,11 @@ export function storeContract(open) {
     expect((await dueKeys(later)).sort()).toEqual([idle.storageKey, upload.storageKey].sort());
     expect(await store.uploads.accept(fileOf(held.accountId, { id: upload.id }))).toBeUndefined();
 
-    await work(1, (job) => store.jobs.fail(job, failure, 1000));
+    await work(1, (job) => store.attempts.fail(job, failure, 1000));
     await store.retention.expire(later, 999);
     expect([await store.files.get(held.id), (await conversion(order.id)).status]).toEqual([undefined, "failed"]);
     await store.retention.expire(later, 1000);
-    expect(await store.conversions.get(order.id)).toBeUndefined();
+    expect(await store.jobs.get(order.id)).toBeUndefined();
   });
 
   test("a finalized upload cannot be rejected afterwards", async () => {

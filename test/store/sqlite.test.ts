@@ -23,17 +23,17 @@ test("a job that is running at three crashes fails, and what it staged is discar
     const queue = await store.openQueue();
     const job = await new Promise((resolve) => queue.work("image", 1, async (job) => resolve(job)));
     expect(job.attempts).toBe(crash);
-    await store.jobs.stage(`staged-${crash}`, Date.now());
+    await store.attempts.stage([`staged-${crash}`], Date.now());
     await queue.stop();
     await store.close();
     store = open(dataDir);
   }
   await store.openQueue();
-  expect((await store.conversions.get(order.id)).conversion).toMatchObject({
+  expect((await store.jobs.get(order.id)).job).toMatchObject({
     status: "failed",
     errorCode: "engine_failed",
   });
-  expect(await store.retention.dueDiscards(Date.now())).toHaveLength(3);
+  expect(await store.retention.dueDeletions(Date.now())).toHaveLength(3);
   await store.close();
 });
 
@@ -53,6 +53,6 @@ test("the sweep removes an expired file's bytes, and no others", async () => {
       .catch((error) => error.code),
   ).toBe("not_found");
   expect(await storage.open(kept.storageKey, 5).read(0, 5)).toHaveLength(5);
-  expect(await store.retention.dueDiscards(Date.now())).toEqual([]);
+  expect(await store.retention.dueDeletions(Date.now())).toEqual([]);
   await store.close();
 });

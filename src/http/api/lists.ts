@@ -37,11 +37,11 @@ export const LISTS: Endpoint[] = [
         input_file_id: inputFileId,
         bulk_id: bulkId,
       } = query;
-      const filter = { status, name, family, target, inputFileId, bulkId };
+      const filter = { kind: "conversion" as const, status, name, family, target, inputFileId, bulkId };
       return page(
         caller,
         query,
-        (request) => context.store.conversions.list({ ...request, ...filter }),
+        (request) => context.store.jobs.list({ ...request, ...filter }),
         (found) => conversionView(context, found, baseUrl),
       );
     },

@@ -90,7 +90,7 @@ function receive(call: Call<unknown>): ReturnType<typeof queueOne> {
 
 async function result({ context, caller, signals }: Call<unknown>, id: string): Promise<Response> {
   const found = await waitForEnd(context, caller, id, Number.POSITIVE_INFINITY, signals());
-  const { status, errorCode, errorMessage, warnings } = found.conversion;
+  const { status, errorCode, errorMessage, warnings } = found.job;
   if (status === "completed") {
     const response = await fileResponse(context, requireOutput(found));
     if (warnings.length > 0)

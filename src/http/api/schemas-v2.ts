@@ -1,6 +1,6 @@
 import { type TObject, type TOptional, type TSchema, type TString, Type } from "@sinclair/typebox";
 import { FAMILIES } from "../../core/families";
-import { CONVERSION_STATUSES } from "../../core/records";
+import { JOB_STATUSES } from "../../core/records";
 import { DELIVERY_STATUSES } from "../../core/webhooks";
 import { Conversion, ConversionRequest, FileRecord, Id, Instant, nullable, Options, oneOf } from "./schemas";
 
@@ -68,7 +68,7 @@ const PAGING = {
 
 export const ConversionQuery = Type.Object({
   ...PAGING,
-  status: choice(CONVERSION_STATUSES),
+  status: choice(JOB_STATUSES),
   worker_type: choice(FAMILIES),
   target_format: text("Such as pdf."),
   name: text("Part of the input's name."),
@@ -115,7 +115,7 @@ export const Bulk = Type.Object(
     bulk_id: Id,
     status: oneOf(["running", "finished"]),
     total: Type.Integer(),
-    counts: Type.Object(Object.fromEntries(CONVERSION_STATUSES.map((status) => [status, Type.Integer()]))),
+    counts: Type.Object(Object.fromEntries(JOB_STATUSES.map((status) => [status, Type.Integer()]))),
     items: Type.Array(Conversion),
   },
   { title: "Bulk" },

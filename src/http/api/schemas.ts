@@ -1,6 +1,6 @@
 import { type TNull, type TSchema, type TUnion, type TUnsafe, Type } from "@sinclair/typebox";
 import { FAMILIES } from "../../core/families";
-import { CONVERSION_STATUSES } from "../../core/records";
+import { JOB_STATUSES } from "../../core/records";
 
 // A schema with a title becomes a named component of the OpenAPI document.
 
@@ -114,7 +114,7 @@ const Output = Type.Object(
 export const Conversion = Type.Object(
   {
     id: Id,
-    status: oneOf(CONVERSION_STATUSES),
+    status: oneOf(JOB_STATUSES),
     progress_pct: Type.Integer({ minimum: 0, maximum: 100 }),
     worker_type: oneOf(FAMILIES),
     input_file_id: Id,

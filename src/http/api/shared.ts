@@ -1,5 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import type { ErrorCode } from "../../core/errors";
+import { conversionOf } from "../../core/records";
 import { type Bulk, type ConversionItem, createBulk, createConversion, type Prepared } from "../../service/conversions";
 import { once, type ReceiptFor } from "../../service/idempotency";
 import type { Call } from "../endpoint";
@@ -41,9 +42,9 @@ function createdView({ order, accepted }: Prepared): Created {
     id: order.id,
     status: "queued",
     worker_type: order.family,
-    target_format: order.target,
+    target_format: conversionOf(order).target,
     preset,
-    options: order.options,
+    options: conversionOf(order).options,
   };
 }
 
@@ -69,8 +70,8 @@ export async function queueBulk(
     total: orders.length,
     items: orders.map((order) => ({
       conversion_id: order.id,
-      input_file_id: order.inputFileId,
-      target_format: order.target,
+      input_file_id: conversionOf(order).inputFileId,
+      target_format: conversionOf(order).target,
     })),
   });
   const bulk = await createBulk(context, caller, request, (bulk) => receiptFor(view(bulk)));

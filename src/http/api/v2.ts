@@ -118,10 +118,12 @@ const JOB_CONTROL: Endpoint[] = [
     errors: ["not_ready", "not_found"],
     async handle({ context, caller, id }) {
       const items = await ownBulk(context, caller, id);
-      const unfinished = items.filter(({ conversion }) => !hasEnded(conversion.status)).length;
+      const unfinished = items.filter(({ job }) => !hasEnded(job.status)).length;
       if (unfinished > 0)
         throw new ConvertdError("not_ready", `${unfinished} of the bulk's ${items.length} conversions have not ended.`);
-      const outputs = items.flatMap(({ output }) => (output && isLive(output) ? [output] : []));
+      const outputs = items
+        .flatMap(({ outputs }) => outputs)
+        .flatMap(({ file }) => (file && isLive(file) ? [file] : []));
       if (outputs.length === 0)
         throw new ConvertdError("not_found", "The bulk has no outputs: they failed, were deleted or have expired.");
       const response = await zipResponse(context, outputs, `bulk-${id}.zip`);

@@ -2,8 +2,7 @@ import type { Static } from "@sinclair/typebox";
 import type { Catalog } from "../../catalog/catalog";
 import { FORMATS } from "../../catalog/formats";
 import type { OptionSpec, Route } from "../../catalog/route";
-import type { StoredFile } from "../../core/records";
-import type { ConversionWithOutput } from "../../core/store";
+import { conversionOf, type JobWithOutputs, type StoredFile } from "../../core/records";
 import type { Context } from "../../service/context";
 import { DOWNLOAD_URL_SECONDS, downloadUrl, isLive } from "../../service/files";
 import type * as schemas from "./schemas";
@@ -29,9 +28,11 @@ export function fileView(file: StoredFile): Static<typeof schemas.FileRecord> {
 
 export async function conversionView(
   context: Context,
-  { conversion, output }: ConversionWithOutput,
+  { job, outputs }: JobWithOutputs,
   baseUrl: string,
 ): Promise<Static<typeof schemas.Conversion>> {
+  const conversion = { ...job, ...conversionOf(job) };
+  const output = outputs[0]?.file;
   const { status, startedAt, completedAt } = conversion;
   return {
     id: conversion.id,

@@ -37,20 +37,20 @@ export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): En
       status: 200,
       errors: [],
       async handle({ context: { store } }) {
-        const families = (await store.conversions.load()).map(({ oldestQueuedAt, ...load }) => ({
+        const families = (await store.jobs.load()).map(({ oldestQueuedAt, ...load }) => ({
           ...load,
           oldest_queued_at: instantOrNull(oldestQueuedAt),
         }));
-        const items = (await store.overview.unfinished(QUEUE_ROWS)).map(({ conversion, account }) => ({
-          id: conversion.id,
+        const items = (await store.overview.unfinished(QUEUE_ROWS)).map(({ job, account }) => ({
+          id: job.id,
           account,
-          status: conversion.status,
-          worker_type: conversion.family,
-          source_format: conversion.sourceMime,
-          target_format: conversion.target,
-          progress_pct: conversion.progress,
-          attempt_count: conversion.attempts,
-          queued_at: instant(conversion.queuedAt),
+          status: job.status,
+          worker_type: job.family,
+          source_format: job.inputs[0]?.mime,
+          target_format: job.steps.map((step) => (step.op === "convert" ? step.to : step.op)).join(", "),
+          progress_pct: job.progress,
+          attempt_count: job.attempts,
+          queued_at: instant(job.queuedAt),
         }));
         return { families, items, sandbox_warning: sandboxWeakness };
       },

@@ -60,7 +60,7 @@ export function importRecords(target: PostgresStore, source: Connection): Promis
       .all();
     const counts: Record<string, number> = {};
     for (const table of tables) counts[table] = await copyTable(tx, source, table);
-    const waiting = "select id, family, claim, priority, turn, 0 as runAt from conversions where status = 'queued'";
+    const waiting = "select id, family, claim, priority, turn, 0 as runAt from jobs where status = 'queued'";
     for (const job of source.prepare<[], Dispatch>(waiting).iterate()) tx.dispatch(job);
     return counts;
   });

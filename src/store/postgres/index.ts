@@ -8,9 +8,9 @@ import { pendingMigrations } from "../migrations";
 import { takeStoredTokens } from "../rates";
 import { recordStores } from "../records";
 import { createQueues, sendSlips, startBoss } from "./boss";
+import { clusterCapabilities, publishOffer } from "./capabilities";
 import { migrationForPostgres } from "./dialect";
 import { listenForNotices, sendNotices } from "./notices";
-import { clusterOffer, publishOffer } from "./offers";
 import { createPool, exclusively, queriesOn, transaction } from "./pool";
 import { bossQueue } from "./queue";
 
@@ -119,7 +119,7 @@ async function open(pool: pg.Pool, settings: PostgresSettings): Promise<Postgres
         await startBoss(pool, log, { instanceName, instanceHeartbeatSeconds: 5, supervise: false }),
       );
     },
-    clusterOffer: () => clusterOffer(records.settings, requireBoss()),
+    clusterCapabilities: () => clusterCapabilities(records.settings, requireBoss()),
   };
 }
 

@@ -17,14 +17,7 @@ function logFlusher(path: string): { flush(): Promise<void>; close(): Promise<vo
   return { flush, close: async () => void (file && (await flush().finally(() => file?.close()))) };
 }
 
-export type SqliteDatabase = Database & {
-  /** Rises with each commit of this process. */
-  ownCommits(): number;
-  /** Rises with each commit of any process, an admin command's too. */
-  allCommits(): number;
-};
-
-export function sqliteDatabase(writer: Connection): SqliteDatabase {
+export function sqliteDatabase(writer: Connection): Database {
   const reader = openConnection(writer.name);
   // The kernel caches the file too, so the default of 16 MB a connection would only show up as growth.
   for (const connection of [reader, writer]) connection.pragma("cache_size = -2000");
@@ -32,9 +25,6 @@ export function sqliteDatabase(writer: Connection): SqliteDatabase {
   const flusher = logFlusher(writer.name);
   const events = new EventEmitter().setMaxListeners(0);
   const [begin, commit] = [writer.prepare("begin immediate"), writer.prepare("commit")];
-  const dataVersion = writer.prepare("pragma data_version").pluck();
-  let foreignCommits: number | undefined;
-  let commits = 0;
   let previous: Promise<unknown> = Promise.resolve();
 
   async function transact<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
@@ -46,7 +36,6 @@ export function sqliteDatabase(writer: Connection): SqliteDatabase {
       // The row is the queue's entry, so its family only needs waking.
       result = await work({ db, notify, dispatch: (job) => notify("queued", job.family) });
       commit.run();
-      commits++;
     } catch (error) {
       if (writer.inTransaction) writer.exec("rollback");
       throw asOutage(error);
@@ -64,17 +53,6 @@ export function sqliteDatabase(writer: Connection): SqliteDatabase {
   return {
     reader: queriesOn(reader),
     writeLightly,
-    ownCommits: () => commits,
-    allCommits() {
-      // Every request in one turn of the event loop had arrived before the turn began, so one look serves them all.
-      if (foreignCommits === undefined) {
-        foreignCommits = dataVersion.get() as number;
-        setImmediate(() => {
-          foreignCommits = undefined;
-        });
-      }
-      return commits + foreignCommits;
-    },
 
     async write(work) {
       const result = await writeLightly(work);

@@ -9,7 +9,6 @@ import { type Connection, openConnection } from "./connection";
 import { sqliteDatabase } from "./database";
 import { lockDataDirectory } from "./lock";
 import { openSqliteQueue } from "./queue";
-import { remembered } from "./recent";
 import { copyDatabase } from "./snapshot";
 
 export const DATABASE_FILE = "convertd.db";
@@ -62,12 +61,8 @@ export function openSqliteStore(settings: SqliteSettings): Store {
   }
 
   const database = sqliteDatabase(connection);
-  const records = recordStores(database);
   return {
-    ...records,
-    keys: { ...records.keys, withHash: remembered(records.keys.withHash, database.allCommits) },
-    // Only the server changes a conversion.
-    conversions: { ...records.conversions, get: remembered(records.conversions.get, database.ownCommits) },
+    ...recordStores(database),
     requestRates: memoryRates(),
     openQueue: () => openSqliteQueue(database, settings.log),
     async close() {

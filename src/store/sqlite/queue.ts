@@ -2,39 +2,40 @@ import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import PQueue from "p-queue";
 import type { Family } from "../../core/families";
 import type { Log } from "../../core/log";
-import type { Conversion } from "../../core/records";
+import type { Job } from "../../core/records";
 import type { JobHandler, Queue } from "../../core/store";
 import { MINUTE_MS, SECOND_MS } from "../../core/units";
+import { CLAIMED, isRunning, settleCrashed } from "../attempts";
 import { type Database, fixedLimit, prepared, slot } from "../database";
-import { CLAIMED, isRunning, settleCrashed } from "../jobs";
-import { isQueued, isReady } from "../line";
-import { conversions, discards } from "../schema";
+import { withFiles } from "../job-files";
+import { isQueued, isReady } from "../queue-order";
+import { jobs, pendingDeletions } from "../schema";
 
 const claimNext = prepared((db) => {
   const next = db
-    .select({ id: conversions.id })
-    .from(conversions)
+    .select({ id: jobs.id })
+    .from(jobs)
     .where(isReady)
-    .orderBy(conversions.priority, conversions.turn, conversions.id)
+    .orderBy(jobs.priority, jobs.turn, jobs.id)
     .limit(fixedLimit(1));
   return db
-    .update(conversions)
+    .update(jobs)
     .set(CLAIMED)
-    .where(eq(conversions.id, sql`(${next})`))
+    .where(eq(jobs.id, sql`(${next})`))
     .returning();
 });
 
 const soonest = prepared((db) =>
   db
-    .select({ runAt: conversions.runAt })
-    .from(conversions)
-    .where(and(isQueued, eq(conversions.family, slot("family"))))
-    .orderBy(conversions.runAt)
+    .select({ runAt: jobs.runAt })
+    .from(jobs)
+    .where(and(isQueued, eq(jobs.family, slot("family"))))
+    .orderBy(jobs.runAt)
     .limit(fixedLimit(1)),
 );
 
-export function claim(database: Database, family: Family, now: number): Promise<Conversion | undefined> {
-  return database.writeLightly(({ db }) => claimNext(db).get({ family, now }));
+export function claim(database: Database, family: Family, now: number): Promise<Job | undefined> {
+  return database.writeLightly(async ({ db }) => (await withFiles(db, await claimNext(db).get({ family, now })))?.job);
 }
 
 /** Only one server uses the database, so whatever is running or half stored when it starts has been abandoned. */
@@ -42,15 +43,15 @@ function recover(database: Database): Promise<void> {
   return database.write(async (tx) => {
     const running = await tx.db
       .select()
-      .from(conversions)
-      .where(and(isNull(conversions.completedAt), isRunning));
+      .from(jobs)
+      .where(and(isNull(jobs.completedAt), isRunning));
     for (const job of running) await settleCrashed(tx, job, Date.now());
     // The time that the server was off is not part of an outage.
     await tx.db
-      .update(conversions)
+      .update(jobs)
       .set({ outageSince: null })
-      .where(and(isQueued, isNotNull(conversions.outageSince)));
-    await tx.db.update(discards).set({ removeAt: 0 });
+      .where(and(isQueued, isNotNull(jobs.outageSince)));
+    await tx.db.update(pendingDeletions).set({ removeAt: 0 });
   });
 }
 
@@ -65,7 +66,7 @@ function startLane(database: Database, log: Log, family: Family, slots: number, 
   let awake = false;
 
   /** As many jobs may be storing their results as there are slots. Past that, slow storage holds the slots. */
-  function holdSlot(job: Conversion): Promise<void> {
+  function holdSlot(job: Job): Promise<void> {
     return new Promise((free) => {
       const handled = handler(job, () => handlers.size <= 2 * slots && free())
         .catch((error) => log.error({ err: error, job: job.id }, "A job's handler failed"))

@@ -1,11 +1,11 @@
 import type { Log } from "./log";
 import type { Storage } from "./storage";
-import type { Discard, Store } from "./store";
+import type { PendingDeletion, Store } from "./store";
 
 /** Removes an object that the store has listed for removal. If that fails it stays listed, for the next sweep. */
-export async function removeDiscarded(
+export async function deleteObject(
   { store, storage, log }: { store: Store; storage: Storage; log: Log },
-  discard: Discard | undefined,
+  discard: PendingDeletion | undefined,
 ): Promise<boolean> {
   if (!discard) return true;
   try {
