@@ -5,7 +5,7 @@ import type { Context } from "../service/context";
 import { downloadUrl } from "../service/files";
 import { attachment, attachmentName } from "../storage/attachment";
 
-export function streamed(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
+export function streamResponse(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
   const headers = {
     "content-type": mime,
     "content-disposition": attachment(filename),
@@ -23,7 +23,7 @@ export async function fileResponse(context: Context, file: StoredFile, range?: s
     return storage.serve(
       new Request(await downloadUrl(context, file, "http://localhost"), { headers: range ? { range } : {} }),
     );
-  return streamed(storage.open(file.storageKey, file.sizeBytes).stream(), file.name, file.mime);
+  return streamResponse(storage.open(file.storageKey, file.sizeBytes).stream(), file.name, file.mime);
 }
 
 /** Names that differ only in case would overwrite each other on Windows and macOS. */
@@ -65,5 +65,5 @@ export async function zipResponse({ storage }: Context, files: StoredFile[], fil
       for (const source of sources) source.destroy();
     }
   }
-  return streamed(chunks(), filename, "application/zip");
+  return streamResponse(chunks(), filename, "application/zip");
 }

@@ -1,94 +1,195 @@
-import { createWriteStream } from "node:fs";
-import { Readable } from "node:stream";
+import { open } from "node:fs/promises";
+import { join } from "node:path";
+import { addAbortSignal, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import busboy from "busboy";
 import { asConvertdError, ConvertdError } from "../core/errors";
+import { quoted } from "../core/spelling";
 import { MB } from "../core/units";
+import { requireAllowedSize } from "../service/uploads";
+import { removeTree } from "../system/scratch";
+import type { Call } from "./endpoint";
 
-export type SpooledFile = { path: string; name: string; mime: string; size: number; sha256: string };
+// Elysia's multipart parser holds every file in memory, so forms are read here, and their files go to disk.
 
-export type Form = { fields: Map<string, string>; file?: SpooledFile };
+export type FormFile = {
+  /** The name of the form's part, such as `file`. */
+  part: string;
+  path: string;
+  /** The file's name without its folders. */
+  name: string;
+  /** The file's name as it was sent. */
+  fullName: string;
+  mime: string;
+  size: number;
+  sha256: string;
+};
 
-const FIELD_BYTES = 65_536;
-const MAX_PARTS = 16;
+/** The files are in the order in which they were sent. */
+export type Form = { fields: Map<string, string>; files: FormFile[] };
 
-const invalid = (message: string, field?: string): ConvertdError =>
-  new ConvertdError("invalid_request", message, { field });
+/** Which files a form may hold. Each check throws to refuse the form. */
+export type FormRules = {
+  maxFiles: number;
+  /** Called as each file begins. `count` includes this one. */
+  checkPart(part: string, count: number): void;
+  /** Called as a file grows, with its size so far and that of all files. */
+  checkSize(file: Pick<FormFile, "part" | "name" | "size">, total: number): void;
+};
+
+const MAX_FIELDS = 16;
+const MAX_FIELD_BYTES = 256 * 1024;
+/** What a body may hold beside its files: the fields, and the headers of the parts. */
+const OVERHEAD_BYTES = 2 * MB;
+
+function invalid(message: string, field?: string): ConvertdError {
+  return new ConvertdError("invalid_request", message, { field });
+}
 
 function parserFor({ headers }: Request): busboy.Busboy {
   const type = headers.get("content-type") ?? "";
-  const limits = { fieldSize: FIELD_BYTES, parts: MAX_PARTS };
+  const limits = { fieldSize: MAX_FIELD_BYTES, fields: MAX_FIELDS };
   try {
-    if (/^multipart\/form-data/i.test(type))
-      return busboy({ headers: { "content-type": type }, defParamCharset: "utf8", limits });
+    if (/^multipart\/form-data/i.test(type)) {
+      return busboy({ headers: { "content-type": type }, defParamCharset: "utf8", preservePath: true, limits });
+    }
   } catch {
-    // It has no boundary.
+    // The content type names no boundary.
   }
-  throw invalid("Send multipart/form-data with the parts file and target_format, as curl -F does.");
+  throw invalid("Send multipart/form-data with the file in the part named file, as curl -F file=@PATH does.");
 }
 
-/** Writes the part named `file` to `path` as it arrives. `checkSize` throws once that is too large. */
-export async function readForm(request: Request, path: string, checkSize: (bytes: number) => void): Promise<Form> {
+function fieldTooLong(name: string): ConvertdError {
+  if (name === "file") return invalid("file must be sent as a file, as in curl -F file=@PATH.");
+  return invalid(`The field ${quoted(name)} is longer than ${MAX_FIELD_BYTES} bytes.`);
+}
+
+function describeFile(part: string, path: string, { filename, mimeType }: busboy.FileInfo): FormFile {
+  // Browsers and curl write a quote in a name as %22.
+  const fullName = (filename ?? "").replaceAll("%22", '"').replaceAll("\0", "").slice(-1024).toWellFormed();
+  const baseName = fullName.split(/[/\\]/).at(-1) ?? "";
+  const name = ["", ".", ".."].includes(baseName) ? "file" : baseName;
+  // A part with no type of its own, as Python's requests sends it, reads as text/plain.
+  const mime = mimeType === "text/plain" ? "application/octet-stream" : mimeType;
+  return { part, path, name, fullName: fullName || name, mime, size: 0, sha256: "" };
+}
+
+/** Writes the chunks to the file's path, and fills in its size and hash. `onChunk` may throw to stop. */
+async function save(chunks: AsyncIterable<Buffer>, file: FormFile, onChunk: (bytes: number) => void): Promise<void> {
+  const hasher = new Bun.CryptoHasher("sha256");
+  await using handle = await open(file.path, "w");
+  for await (const chunk of chunks) {
+    file.size += chunk.length;
+    onChunk(chunk.length);
+    hasher.update(chunk);
+    for (let offset = 0; offset < chunk.length; ) offset += (await handle.write(chunk, offset)).bytesWritten;
+  }
+  file.sha256 = hasher.digest("hex");
+}
+
+/** Writes the form's files into `folder` as they arrive, one at a time. When it returns or throws, none is open. */
+export async function readForm(request: Request, folder: string, rules: FormRules): Promise<Form> {
   const parser = parserFor(request);
-  const form: Form = { fields: new Map() };
-  let spooling: Promise<void> | undefined;
+  const form: Form = { fields: new Map(), files: [] };
+  // The first fault aborts this signal, which ends the parser and every file's stream.
+  const refusal = new AbortController();
+  const { signal } = refusal;
+  const refuse = (error: unknown): void => refusal.abort(error);
+  let allSaved = Promise.resolve();
+  let allButLastSaved = allSaved;
+  let savedBytes = 0;
+
+  async function saveFile(stream: Readable, file: FormFile, count: number): Promise<void> {
+    if (signal.aborted) return;
+    rules.checkPart(file.part, count);
+    await save(addAbortSignal(signal, stream), file, (bytes) => {
+      savedBytes += bytes;
+      rules.checkSize(file, savedBytes);
+    });
+  }
 
   parser.on("field", (name, value, { valueTruncated }) => {
-    if (valueTruncated)
-      parser.destroy(
-        invalid(
-          name === "file"
-            ? "file must be sent as a file, as in curl -F file=@PATH."
-            : `A field may be up to ${FIELD_BYTES} bytes.`,
-        ),
-      );
+    if (valueTruncated) refuse(fieldTooLong(name));
     form.fields.set(name, value);
   });
-  parser.on("partsLimit", () => parser.destroy(invalid(`The form may have fewer than ${MAX_PARTS} parts.`)));
-  parser.on("file", (part, stream, { filename, mimeType }) => {
-    if (part !== "file" || spooling) {
-      stream.on("error", () => undefined);
-      parser.destroy(invalid("Send exactly one file, in the part named file.", "file"));
-      return;
-    }
-    const hasher = new Bun.CryptoHasher("sha256");
-    let size = 0;
-    async function* counted(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-      for await (const chunk of chunks) {
-        size += chunk.length;
-        checkSize(size);
-        hasher.update(chunk);
-        yield chunk;
-      }
-    }
-    spooling = pipeline(stream, counted, createWriteStream(path)).then(
-      () => {
-        // A part with no type of its own, as Python's requests sends it, reads as text/plain.
-        const mime = mimeType === "text/plain" ? "application/octet-stream" : mimeType;
-        // Browsers and curl write a quote in a name as %22.
-        const name = (filename ?? "").replaceAll("%22", '"').replaceAll("\0", "").slice(-1024).toWellFormed() || "file";
-        form.file = { path, name, mime, size, sha256: hasher.digest("hex") };
-      },
-      (error) => void parser.destroy(error),
-    );
+  parser.on("fieldsLimit", () => refuse(invalid(`The form may have up to ${MAX_FIELDS} fields.`)));
+  parser.on("file", (part, stream, info) => {
+    // A stream that waits for its turn has no reader yet to hear that the form broke off.
+    stream.on("error", refuse);
+    const file = describeFile(part, join(folder, `${form.files.length}`), info);
+    const count = form.files.push(file);
+    allButLastSaved = allSaved;
+    allSaved = allSaved.then(() => saveFile(stream, file, count)).catch(refuse);
   });
 
+  /** Refuses a body that is too large however its bytes are shared out among the files. */
+  function checkBodySize(bytes: number): void {
+    const total = bytes - OVERHEAD_BYTES;
+    rules.checkSize({ part: "file", name: "", size: total / rules.maxFiles }, total);
+  }
+
   async function* body(): AsyncGenerator<Uint8Array> {
-    let total = 0;
+    let received = 0;
     for await (const chunk of request.body ?? []) {
-      total += chunk.length;
-      checkSize(total - 2 * MB);
+      received += chunk.length;
+      checkBodySize(received);
       yield chunk;
+      // The parser does not wait for the readers of small files, so without this they would pile up in memory.
+      await allButLastSaved;
     }
   }
-  try {
-    checkSize(Number(request.headers.get("content-length")) - 2 * MB);
-    await pipeline(Readable.from(body(), { objectMode: false }), parser);
-  } catch (error) {
-    throw asConvertdError(error) ?? invalid("The form is cut off or malformed. Send it again.");
-  } finally {
-    await spooling;
+
+  checkBodySize(Number(request.headers.get("content-length")));
+  await pipeline(Readable.from(body(), { objectMode: false }), parser, { signal }).catch(refuse);
+  await allSaved;
+  if (!signal.aborted) return form;
+  throw explainRefusal(signal.reason);
+}
+
+function explainRefusal(reason: unknown): ConvertdError {
+  const known = asConvertdError(reason);
+  if (known) return known;
+  if (reason instanceof Error && "syscall" in reason) {
+    return new ConvertdError("storage_unavailable", "The server could not write the file.", { cause: reason });
   }
-  if (spooling && !form.file) throw new ConvertdError("storage_unavailable", "The server could not write the file.");
-  return form;
+  return invalid("The form is cut off or malformed. Send it again.");
+}
+
+/** Lends `use` the form. Afterwards its files are removed, unless storage has taken them. */
+export async function withForm<Result>(
+  call: Call,
+  rules: FormRules,
+  use: (form: Form) => Promise<Result>,
+): Promise<Result> {
+  const folder = call.context.scratch.create("form");
+  try {
+    const form = await readForm(call.request, folder, rules);
+    call.liftIdleTimeout();
+    return await use(form);
+  } finally {
+    await removeTree(folder);
+  }
+}
+
+export function missingFile(): ConvertdError {
+  return invalid("file is required, and must be sent as a file, as in curl -F file=@PATH.", "file");
+}
+
+/** As `withForm`, for a form that must hold exactly one file, in the part named `file`. */
+export function withOneFile<Result>(
+  call: Call,
+  use: (file: FormFile, fields: Map<string, string>) => Promise<Result>,
+): Promise<Result> {
+  const rules: FormRules = {
+    maxFiles: 1,
+    checkPart(part, count) {
+      if (part !== "file" || count > 1) throw invalid("Send exactly one file, in the part named file.", "file");
+    },
+    checkSize: ({ size }) => requireAllowedSize(call.context, call.caller, size, "file"),
+  };
+  return withForm(call, rules, ({ files: [file], fields }) => {
+    if (!file) throw missingFile();
+    if (file.size === 0) throw invalid("file is empty.", "file");
+    return use(file, fields);
+  });
 }

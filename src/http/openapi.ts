@@ -1,8 +1,16 @@
 import { STATUS_CODES } from "node:http";
-import type { TSchema } from "@sinclair/typebox";
+import { join } from "node:path";
+import { openapi } from "@elysiajs/openapi";
+import { type TObject, type TSchema, Type } from "@sinclair/typebox";
+import { type AnyElysia, Elysia } from "elysia";
+import styles from "swagger-ui-dist/swagger-ui.css" with { type: "file" };
+import bundle from "swagger-ui-dist/swagger-ui-bundle.js" with { type: "file" };
 import { ERROR_STATUS, type ErrorCode } from "../core/errors";
 import { ErrorBody } from "./api/schemas";
 import type { Endpoint } from "./endpoint";
+
+// The OpenAPI plugin writes the document from the routes: their paths, parameters, headers and JSON bodies.
+// This file tells it what a route's schemas cannot say, and serves the page that shows the document.
 
 type Json = Record<string, unknown>;
 
@@ -11,103 +19,118 @@ const SECURITY_SCHEMES = {
   apiKey: { type: "apiKey", in: "header", name: "X-API-Key" },
 } as const;
 
-/** Plain JSON Schema, in which every titled schema has moved to `components` and left a reference. */
-function publish(schema: unknown, components: Json): unknown {
-  if (Array.isArray(schema)) return schema.map((item) => publish(item, components));
-  if (typeof schema !== "object" || schema === null) return schema;
-  const entries = Object.entries(schema).filter(([key]) => key !== "expected");
-  const plain: Json = Object.fromEntries(entries.map(([key, value]) => [key, publish(value, components)]));
-  if (typeof plain.title !== "string") return plain;
-  components[plain.title] = plain;
-  return { $ref: `#/components/schemas/${plain.title}` };
+const IDEMPOTENCY_HEADER = { "Idempotency-Key": "For 24 hours, a repeat of this request gives the first answer." };
+
+export function headersSchema({ headers, idempotent }: Endpoint): TObject | undefined {
+  const described = Object.entries({ ...headers, ...(idempotent && IDEMPOTENCY_HEADER) });
+  if (described.length === 0) return undefined;
+  const properties = described.map(([name, description]) => [name, Type.Optional(Type.String({ description }))]);
+  return Type.Object(Object.fromEntries(properties), { additionalProperties: true });
 }
 
-function errorsOf(endpoint: Endpoint): ErrorCode[] {
-  return [
-    ...(endpoint.body ? (["invalid_request", "body_too_large"] as const) : []),
-    ...(endpoint.query ? (["invalid_request"] as const) : []),
-    ...(endpoint.idempotent ? (["idempotency_conflict"] as const) : []),
-    ...(endpoint.scope ? (["insufficient_scope"] as const) : []),
-    ...(["unauthorized", "tier_required", "rate_limited", "storage_unavailable"] as const),
+function errorsOf(endpoint: Endpoint): Set<ErrorCode> {
+  const errors = new Set<ErrorCode>();
+  if (endpoint.body || endpoint.query || endpoint.form) errors.add("invalid_request");
+  if (endpoint.body) errors.add("body_too_large");
+  if (endpoint.idempotent) errors.add("idempotency_conflict");
+  if (endpoint.scope) errors.add("insufficient_scope");
+  return new Set([
+    ...errors,
+    "unauthorized",
+    "tier_required",
+    "rate_limited",
+    "storage_unavailable",
     ...endpoint.errors,
-  ];
+  ]);
 }
 
-function headersNamed(...names: string[]): Json {
-  return Object.fromEntries(names.map((name) => [name, { schema: { type: "string" } }]));
-}
-
-const ERROR_HEADERS: Record<number, Json> = {
-  429: headersNamed("Retry-After", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset"),
-  503: headersNamed("Retry-After"),
+const RESPONSE_HEADERS: Record<number, string[]> = {
+  302: ["Location"],
+  429: ["Retry-After", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset"],
+  503: ["Retry-After"],
 };
 
-const IDEMPOTENCY = { "Idempotency-Key": "For 24 hours, a repeat of this request gives the first answer." };
-
-function parametersOf({ path, query, headers, idempotent }: Endpoint): Json[] {
-  const text = { type: "string" };
-  return [
-    ...(path.includes(":id") ? [{ name: "id", in: "path", required: true, schema: text }] : []),
-    ...Object.entries(query?.properties ?? {}).map(([name, schema]) => ({
-      name,
-      in: "query",
-      description: schema.description,
-      schema: publish(schema, {}),
-    })),
-    ...Object.entries({ ...headers, ...(idempotent && IDEMPOTENCY) }).map(([name, description]) => ({
-      name,
-      in: "header",
-      description,
-      schema: text,
-    })),
-  ];
-}
-
-/** Describes one endpoint, and adds the schemas that it names to `components`. */
-function describe(endpoint: Endpoint, version: string, components: Json): Json {
-  const json = (schema: TSchema): Json => ({
-    content: { "application/json": { schema: publish(schema, components) } },
-  });
-  const responses: Json = {
-    [endpoint.status]: { description: STATUS_CODES[endpoint.status], ...(endpoint.reply && json(endpoint.reply)) },
-  };
-  if (endpoint.download)
-    responses[200] = {
-      description: "The file",
-      content: { [endpoint.download]: { schema: { type: "string", format: "binary" } } },
-    };
-  if (endpoint.status === 302) responses[302] = { description: "Found", headers: headersNamed("Location") };
-  const form = endpoint.form && {
-    required: true,
-    content: { "multipart/form-data": { schema: publish(endpoint.form, components) } },
-  };
-  for (const [status, codes] of Map.groupBy(new Set(errorsOf(endpoint)), (code) => ERROR_STATUS[code])) {
-    responses[status] = {
-      description: codes.map((code) => `\`${code}\``).join(", "),
-      headers: ERROR_HEADERS[status],
-      ...json(ErrorBody),
-    };
-  }
+function response(status: number, description?: string, schema?: TSchema, type = "application/json"): Json {
+  const headers = RESPONSE_HEADERS[status]?.map((name) => [name, { schema: Type.String() }]);
   return {
-    operationId: `${endpoint.operation}${version.toUpperCase()}`,
-    tags: [version],
-    summary: endpoint.summary,
-    description: endpoint.scope && `Needs the scope \`${endpoint.scope}\`.`,
-    security: Object.keys(SECURITY_SCHEMES).map((scheme) => ({ [scheme]: [] })),
-    parameters: parametersOf(endpoint),
-    requestBody: endpoint.body ? { required: endpoint.body.required !== undefined, ...json(endpoint.body) } : form,
-    responses,
+    description,
+    headers: headers && Object.fromEntries(headers),
+    content: schema && { [type]: { schema } },
   };
 }
 
-/** The paths and components of the OpenAPI document. */
-export function describeVersions(versions: Record<string, Endpoint[]>): Json {
-  const [paths, schemas]: [Record<string, Json>, Json] = [{}, {}];
-  for (const [version, endpoints] of Object.entries(versions)) {
-    for (const endpoint of endpoints) {
-      const path = `/${version}${endpoint.path.replace(":id", "{id}")}`;
-      paths[path] = { ...paths[path], [endpoint.method.toLowerCase()]: describe(endpoint, version, schemas) };
-    }
+/** These are not given to Elysia as `response` schemas, since the plugin cannot describe a download or an empty body. */
+function responsesOf(endpoint: Endpoint): Json {
+  const { status, reply, download } = endpoint;
+  const responses: Json = { [status]: response(status, STATUS_CODES[status], reply) };
+  if (download) responses[200] = response(200, "The file", Type.String({ format: "binary" }), download);
+  for (const [errorStatus, codes] of Map.groupBy(errorsOf(endpoint), (code) => ERROR_STATUS[code])) {
+    responses[errorStatus] = response(errorStatus, codes.map((code) => `\`${code}\``).join(", "), ErrorBody);
   }
-  return { paths, components: { schemas, securitySchemes: SECURITY_SCHEMES } };
+  return responses;
+}
+
+/** The route's `detail`. */
+export function describeEndpoint(endpoint: Endpoint, version: string): Json {
+  const { operation, summary, scope, form } = endpoint;
+  return {
+    operationId: `${operation}${version.toUpperCase()}`,
+    tags: [version],
+    summary,
+    description: scope && `Needs the scope \`${scope}\`.`,
+    security: Object.keys(SECURITY_SCHEMES).map((scheme) => ({ [scheme]: [] })),
+    requestBody: form && { required: true, content: { "multipart/form-data": { schema: form } } },
+    responses: responsesOf(endpoint),
+  };
+}
+
+/** Moves each schema that has a title into `named` and leaves a reference, so that generated clients get named types. */
+function nameSchemas(value: unknown, named: Json): unknown {
+  if (Array.isArray(value)) return value.map((item) => nameSchemas(item, named));
+  if (typeof value !== "object" || value === null) return value;
+  // `expected` words our validation errors, and is no keyword of JSON Schema.
+  const entries = Object.entries(value).filter(([key]) => key !== "expected");
+  const copy: Json = Object.fromEntries(entries.map(([key, inner]) => [key, nameSchemas(inner, named)]));
+  if (typeof copy.title !== "string") return copy;
+  named[copy.title] ??= copy;
+  return { $ref: `#/components/schemas/${copy.title}` };
+}
+
+function withNamedSchemas(document: Json): Json {
+  const schemas: Json = {};
+  const paths = nameSchemas(document.paths, schemas);
+  return { ...document, paths, components: { schemas, securitySchemes: SECURITY_SCHEMES } };
+}
+
+/** Serves `/openapi.json`, which describes the routes under /v1 and /v2. */
+export function openApiRoutes(version: string, publicUrl: string): AnyElysia {
+  const plugin = openapi({
+    provider: null,
+    specPath: "/openapi.json",
+    exclude: { paths: [/^(?!\/v[12]\/)/] },
+    documentation: {
+      info: { title: "convertd", version, description: "Upload a file, convert it, and download the result." },
+      servers: publicUrl ? [{ url: publicUrl }] : undefined,
+    },
+  });
+  return new Elysia().onAfterHandle(({ responseValue }) => withNamedSchemas(responseValue as Json)).use(plugin);
+}
+
+const PAGE_POLICY =
+  "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
+
+/**
+ * Serves Swagger UI from files inside the executable, with relative addresses so that it works under a path prefix.
+ * The plugin's own page has an inline script, which our content security policy forbids.
+ */
+export function docsRoutes(folder: string): AnyElysia {
+  function file(path: string, type: string): () => Response {
+    const headers = { "content-type": `${type}; charset=utf-8`, "content-security-policy": PAGE_POLICY };
+    return () => new Response(Bun.file(path), { headers });
+  }
+  return new Elysia()
+    .get("/docs", file(join(folder, "index.html"), "text/html"))
+    .get("/docs/start.js", file(join(folder, "start.js"), "text/javascript"))
+    .get("/docs/swagger-ui-bundle.js", file(bundle, "text/javascript"))
+    .get("/docs/swagger-ui.css", file(styles, "text/css"));
 }

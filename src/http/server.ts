@@ -1,19 +1,16 @@
-import { openapi } from "@elysiajs/openapi";
-import type { Elysia } from "elysia";
+import { type AnyElysia, Elysia } from "elysia";
 import { ConvertdError, errnoOf, messageOf } from "../core/errors";
 import { SECOND_MS } from "../core/units";
 import { callerWithKey } from "../service/access";
 import { requireApiAccess } from "../service/keys";
 import { V1 } from "./api/v1";
 import { V2 } from "./api/v2";
-import { type ConsoleSettings, mountConsole } from "./console";
-import { mountDocs } from "./docs";
-import type { HttpContext } from "./endpoint";
-import { mountHealth } from "./health";
-import { type MetricsAccess, mountMetrics } from "./metrics";
-import { mountSurface } from "./mount";
-import { describeVersions } from "./openapi";
-import { createRouter } from "./router";
+import { type ConsoleSettings, consoleRoutes } from "./console";
+import type { Endpoint, HttpContext } from "./endpoint";
+import { apiRoutes, type Site } from "./endpoint-routes";
+import { healthRoutes, type MetricsAccess, metricsRoutes } from "./monitoring";
+import { docsRoutes, openApiRoutes } from "./openapi";
+import { requestLog } from "./request-log";
 
 export type HttpSettings = {
   hostname: string;
@@ -39,44 +36,54 @@ function presentedKey({ headers }: Request): string | undefined {
   return /^Bearer\s+(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? headers.get("x-api-key") ?? undefined;
 }
 
-function createApp(context: HttpContext, settings: HttpSettings, leaving: AbortSignal, closing: AbortSignal): Elysia {
-  const router = createRouter(settings.publicUrl, context.log, context.metrics, closing);
-  mountHealth(router, context, leaving);
-  mountMetrics(router, context.metrics, settings.metrics);
-  if (!settings.servesApi) return router.app;
-  mountDocs(router, settings.docsFolder);
-  if (settings.console) mountConsole(router, context, settings.console);
+function publicApiRoutes(site: Site, prefix: string, endpoints: Endpoint[]): AnyElysia {
+  return apiRoutes(site, {
+    prefix,
+    endpoints,
+    authenticate: (request) => callerWithKey(site.context, presentedKey(request)),
+    authorize: (caller) => requireApiAccess(site.context, caller.account),
+  });
+}
+
+function allRoutes(site: Site, settings: HttpSettings, leaving: AbortSignal): AnyElysia[] {
+  const { context } = site;
+  const routes = [healthRoutes(context, leaving), metricsRoutes(context.metrics, settings.metrics)];
+  if (!settings.servesApi) return routes;
+  routes.push(
+    publicApiRoutes(site, "/v1", V1),
+    publicApiRoutes(site, "/v2", V2),
+    openApiRoutes(settings.version, settings.publicUrl),
+    docsRoutes(settings.docsFolder),
+  );
+  if (settings.console) routes.push(...consoleRoutes(site, settings.console));
   const { serve } = context.storage;
-  if (serve) router.add("ALL", "/storage/*", ({ request }) => serve(request));
+  if (serve) routes.push(new Elysia().all("/storage/*", ({ request }) => serve(request), { parse: "none" }));
+  return routes;
+}
 
-  const versions = { v1: V1, v2: V2 };
-  for (const [version, endpoints] of Object.entries(versions)) {
-    mountSurface(router, context, {
-      prefix: `/${version}`,
-      endpoints,
-      identify: (request) => callerWithKey(context, presentedKey(request)),
-      admit: (caller) => requireApiAccess(context, caller.account),
-    });
-  }
-
-  const documentation = {
-    info: {
-      title: "convertd",
-      version: settings.version,
-      description: "Upload a file, convert it, and download the result.",
-    },
-    ...(settings.publicUrl && { servers: [{ url: settings.publicUrl }] }),
-    ...describeVersions(versions),
-  };
-  for (const specPath of router.pathsOf("/openapi.json"))
-    router.app.use(openapi({ provider: null, specPath, documentation }));
-  return router.app;
+function createApp(site: Site, routes: AnyElysia[]): AnyElysia {
+  const { log, metrics } = site.context;
+  const prefix = site.publicUrl && new URL(site.publicUrl).pathname.replace(/\/$/, "");
+  const app = new Elysia({
+    // By default Elysia finds the path by assuming a host name of several characters.
+    handler: { standardHostname: false },
+    // By default it drops unknown fields silently, and we refuse them or warn of them.
+    normalize: false,
+  });
+  // A hook covers only the routes that are added after it.
+  app.use(requestLog(log, metrics, prefix));
+  app.use(routes);
+  // A reverse proxy may strip its path prefix or pass it on, so every route answers at both paths.
+  if (prefix) app.use(new Elysia({ prefix }).use(routes));
+  return app;
 }
 
 export function startHttp(context: HttpContext, settings: HttpSettings): HttpServer {
-  const { hostname, port, tls } = settings;
-  const [leaving, closing] = [new AbortController(), new AbortController()];
-  const app = createApp(context, settings, leaving.signal, closing.signal);
+  const { hostname, port, tls, publicUrl } = settings;
+  const leaving = new AbortController();
+  const closing = new AbortController();
+  const site = { context, publicUrl, closing: closing.signal };
+  const app = createApp(site, allRoutes(site, settings, leaving.signal));
   try {
     // Each route caps its own body. With reusePort, a second server would silently share the port.
     app.listen({ hostname, port, tls, reusePort: false, maxRequestBodySize: Number.MAX_SAFE_INTEGER, idleTimeout: 75 });

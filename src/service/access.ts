@@ -37,18 +37,20 @@ export function requireScope(caller: Caller, scope: Scope): void {
   throw new ConvertdError("insufficient_scope", message);
 }
 
-/** Every request costs a token, unless it is itself answered with a 429. */
-export async function metered<Result>(
+export async function takeRequestToken({ store }: Context, { requestRate }: Caller): Promise<void> {
+  const retryAfterSeconds = await store.requestRates.take(requestRate, 1, Date.now());
+  if (retryAfterSeconds === 0) return;
+  const limit = requestRate.perMinute;
+  const message = `The limit of ${limit} requests a minute is reached. Try again in ${retryAfterSeconds} s.`;
+  throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit });
+}
+
+/** A request that is answered with a 429 costs nothing, so it gets its token back. */
+export async function refundIfThrottled<Result>(
   { store }: Context,
   { requestRate }: Caller,
   answer: () => Promise<Result>,
 ): Promise<Result> {
-  const retryAfterSeconds = await store.requestRates.take(requestRate, 1, Date.now());
-  if (retryAfterSeconds > 0) {
-    const limit = requestRate.perMinute;
-    const message = `The limit of ${limit} requests a minute is reached. Try again in ${retryAfterSeconds} s.`;
-    throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit });
-  }
   try {
     return await answer();
   } catch (error) {

@@ -1,7 +1,7 @@
 import type { PageRequest } from "../../core/store";
 import type { Caller } from "../../service/context";
 import { type Endpoint, endpoint } from "../endpoint";
-import * as schemas from "./schemas-v2";
+import * as schemas from "./schemas";
 import { conversionView, fileView, instant, instantOrNull } from "./views";
 
 type Paging = { limit?: number; cursor?: string };

@@ -1,18 +1,15 @@
-import { join } from "node:path";
 import { ConvertdError, ERROR_STATUS } from "../../core/errors";
 import { hasEnded } from "../../core/records";
 import { requireScope } from "../../service/access";
 import { type ConversionItem, requireOutput } from "../../service/conversions";
 import { deleteFile } from "../../service/files";
 import { waitForEnd } from "../../service/job-control";
-import { requireAllowedSize, takeFile } from "../../service/uploads";
-import { removeTree } from "../../system/scratch";
+import { takeFile } from "../../service/uploads";
 import { fileResponse } from "../downloads";
 import { type Call, type Endpoint, endpoint } from "../endpoint";
-import { readForm, type SpooledFile } from "../form";
-import { CreatedConversion } from "./schemas";
-import { ConvertForm } from "./schemas-v2";
-import { idempotently, ORDER_ERRORS, queueOne } from "./shared";
+import { withOneFile } from "../form";
+import { idempotently, QUEUEING_ERRORS, queueOne } from "./queueing";
+import { ConvertForm, CreatedConversion } from "./schemas";
 
 const invalid = (field: string, problem: string): ConvertdError =>
   new ConvertdError("invalid_request", `${field} ${problem}.`, { field });
@@ -36,9 +33,9 @@ function orderOf(fields: Map<string, string>): Omit<ConversionItem, "inputFileId
       stray.slice(0, 80),
       `is not a field. The fields are ${known.join(", ")}; options go in options, as JSON`,
     );
-  const [target, preset, options] = ["target_format", "preset", "options"].map(
-    (name) => fields.get(name)?.trim() || undefined,
-  );
+  const target = fields.get("target_format")?.trim();
+  const preset = fields.get("preset")?.trim() || undefined;
+  const options = fields.get("options")?.trim() || undefined;
   const preserve = fields.get("preserve_metadata")?.toLowerCase() ?? "false";
   if (!target) throw invalid("target_format", "is required");
   if (preserve !== "true" && preserve !== "false") throw invalid("preserve_metadata", "must be true or false");
@@ -51,29 +48,9 @@ function orderOf(fields: Map<string, string>): Omit<ConversionItem, "inputFileId
   };
 }
 
-/** Lends `use` the form's file, which is removed afterwards unless storage has taken it. */
-export async function withUploadedFile<Result>(
-  call: Call<unknown>,
-  use: (file: SpooledFile, fields: Map<string, string>) => Promise<Result>,
-): Promise<Result> {
-  const { context, caller, request } = call;
-  const folder = context.scratch.create("form");
-  try {
-    const { fields, file } = await readForm(request, join(folder, "file"), (size) =>
-      requireAllowedSize(context, caller, size, "file"),
-    );
-    if (!file) throw invalid("file", "is required, and must be sent as a file, as in curl -F file=@PATH");
-    if (file.size === 0) throw invalid("file", "is empty");
-    call.allowSlow();
-    return await use(file, fields);
-  } finally {
-    await removeTree(folder);
-  }
-}
-
-function receive(call: Call<unknown>): ReturnType<typeof queueOne> {
+function receive(call: Call): ReturnType<typeof queueOne> {
   const { context, caller } = call;
-  return withUploadedFile(call, (file, fields) => {
+  return withOneFile(call, (file, fields) => {
     const order = orderOf(fields);
     return idempotently(call, [order, file.name, file.sha256], async (receiptFor) => {
       const { id } = await takeFile(context, caller, file);
@@ -88,8 +65,8 @@ function receive(call: Call<unknown>): ReturnType<typeof queueOne> {
   });
 }
 
-async function result({ context, caller, signals }: Call<unknown>, id: string): Promise<Response> {
-  const found = await waitForEnd(context, caller, id, Number.POSITIVE_INFINITY, signals());
+async function result({ context, caller, stopSignals }: Call, id: string): Promise<Response> {
+  const found = await waitForEnd(context, caller, id, Number.POSITIVE_INFINITY, stopSignals());
   const { status, errorCode, errorMessage, warnings } = found.job;
   if (status === "completed") {
     const response = await fileResponse(context, requireOutput(found));
@@ -131,7 +108,7 @@ export const ONE_SHOT: Endpoint = endpoint({
     "cancelled",
     "scanner_unavailable",
     "server_stopping",
-    ...ORDER_ERRORS,
+    ...QUEUEING_ERRORS,
   ],
   async handle(call) {
     requireScope(call.caller, "files:write");

@@ -4,12 +4,11 @@ import { type ConversionItem, ownConversion, requireOutput } from "../../service
 import { deleteFile, downloadUrl } from "../../service/files";
 import { finalizeUpload, reserveUpload, UPLOAD_URL_SECONDS } from "../../service/uploads";
 import { type Endpoint, endpoint } from "../endpoint";
+import { idempotently, QUEUEING_ERRORS, queueBulk, queueOne } from "./queueing";
 import * as schemas from "./schemas";
-import type { ConversionRequestV2 } from "./schemas-v2";
-import { idempotently, ORDER_ERRORS, queueBulk, queueOne } from "./shared";
 import { conversionView, fileView, matrixView } from "./views";
 
-export function itemOf(body: Static<typeof ConversionRequestV2>): ConversionItem {
+export function itemOf(body: Static<typeof schemas.ConversionRequestV2>): ConversionItem {
   return {
     inputFileId: body.input_file_id,
     target: body.target_format,
@@ -104,7 +103,7 @@ export const V1: Endpoint[] = [
     body: schemas.ConversionRequest,
     status: 202,
     reply: schemas.CreatedConversion,
-    errors: ORDER_ERRORS,
+    errors: QUEUEING_ERRORS,
     handle: (call) => queueOne(call, itemOf(call.body), () => undefined),
   }),
 
@@ -117,7 +116,7 @@ export const V1: Endpoint[] = [
     body: schemas.BulkRequest,
     status: 202,
     reply: schemas.CreatedBulk,
-    errors: ["bulk_too_large", ...ORDER_ERRORS],
+    errors: ["bulk_too_large", ...QUEUEING_ERRORS],
     handle: (call) => queueBulk(call, { items: call.body.items.map(itemOf) }, () => undefined),
   }),
 

@@ -9,9 +9,8 @@ import { zipResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
 import { LISTS } from "./lists";
 import { ONE_SHOT } from "./one-shot";
-import { Conversion, CreatedBulk, CreatedConversion } from "./schemas";
-import * as schemas from "./schemas-v2";
-import { idempotently, ORDER_ERRORS, queueBulk, queueOne } from "./shared";
+import { idempotently, QUEUEING_ERRORS, queueBulk, queueOne } from "./queueing";
+import * as schemas from "./schemas";
 import { itemOf, V1 } from "./v1";
 import { conversionView } from "./views";
 
@@ -27,11 +26,12 @@ function fromV1(
   return found;
 }
 
-const WIDENED: Endpoint[] = [
+/** The endpoints of /v1 that take more fields or parameters in /v2. */
+const EXTENDED: Endpoint[] = [
   endpoint({
     ...fromV1("createConversion"),
     body: schemas.ConversionRequestV2,
-    reply: CreatedConversion,
+    reply: schemas.CreatedConversion,
     handle: (call) =>
       idempotently(call, call.body, (receiptFor) => queueOne(call, itemWithWebhook(call.body), receiptFor)),
   }),
@@ -39,7 +39,7 @@ const WIDENED: Endpoint[] = [
   endpoint({
     ...fromV1("createBulk"),
     body: schemas.BulkRequestV2,
-    reply: CreatedBulk,
+    reply: schemas.CreatedBulk,
     handle(call) {
       const request = { items: call.body.items.map(itemWithWebhook), webhookUrl: call.body.webhook_url ?? undefined };
       return idempotently(call, call.body, (receiptFor) => queueBulk(call, request, receiptFor));
@@ -49,17 +49,17 @@ const WIDENED: Endpoint[] = [
   endpoint({
     ...fromV1("getConversion"),
     query: schemas.WaitQuery,
-    reply: Conversion,
-    async handle({ context, caller, id, query, baseUrl, signals }) {
+    reply: schemas.Conversion,
+    async handle({ context, caller, id, query, baseUrl, stopSignals }) {
       const found = query.wait
-        ? await waitForEnd(context, caller, id, query.wait, signals())
+        ? await waitForEnd(context, caller, id, query.wait, stopSignals())
         : await ownConversion(context, caller, id);
       return conversionView(context, found, baseUrl);
     },
   }),
 ];
 
-const JOB_CONTROL: Endpoint[] = [
+const CONVERSION_CONTROL: Endpoint[] = [
   endpoint({
     method: "POST",
     path: "/conversions/:id/cancel",
@@ -67,7 +67,7 @@ const JOB_CONTROL: Endpoint[] = [
     summary: "Cancel a conversion, and stop its engine",
     scope: "convert:write",
     status: 200,
-    reply: Conversion,
+    reply: schemas.Conversion,
     errors: ["not_found", "wrong_state"],
     handle: async ({ context, caller, id, baseUrl }) =>
       conversionView(context, await cancelConversion(context, caller, id), baseUrl),
@@ -82,8 +82,8 @@ const JOB_CONTROL: Endpoint[] = [
     body: schemas.RetryRequest,
     idempotent: true,
     status: 202,
-    reply: CreatedConversion,
-    errors: ["wrong_state", ...ORDER_ERRORS],
+    reply: schemas.CreatedConversion,
+    errors: ["wrong_state", ...QUEUEING_ERRORS],
     handle: (call) =>
       idempotently(call, call.body, async (receiptFor) =>
         queueOne(call, await retryItem(call.context, call.caller, call.id, call.body.options ?? {}), receiptFor),
@@ -145,13 +145,13 @@ const JOB_CONTROL: Endpoint[] = [
   }),
 ];
 
-/** All of /v1, whose POSTs here take an Idempotency-Key, and what /v1 defers. */
+/** /v2 has all of /v1, whose POSTs here take an Idempotency-Key, and endpoints of its own. */
 export const V2: Endpoint[] = [
   ...V1.map((base) => ({
-    ...(WIDENED.find(({ operation }) => operation === base.operation) ?? base),
+    ...(EXTENDED.find(({ operation }) => operation === base.operation) ?? base),
     idempotent: base.method === "POST",
   })),
   ONE_SHOT,
-  ...JOB_CONTROL,
+  ...CONVERSION_CONTROL,
   ...LISTS,
 ];

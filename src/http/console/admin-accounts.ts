@@ -15,13 +15,15 @@ const Tier = Type.Union(
 );
 const Flag = Type.Optional(Type.Boolean({ expected: "true or false" }));
 
-const acting = ({ context, caller }: Call<unknown>): AdminContext => ({ ...context, actor: caller.account.name });
+/** Names the caller in the audit log as the one who made the change. */
+function asActor({ context, caller }: Call): AdminContext {
+  return { ...context, actor: caller.account.name };
+}
 
 async function accountView(
   { store }: AdminContext,
   { id, name, tier, admin, disabled, createdAt }: Account,
 ): Promise<Record<string, unknown>> {
-  const [stored_bytes, hash] = [await store.overview.storedBytes(id), await store.logins.passwordHash(id)];
   return {
     id,
     name,
@@ -29,12 +31,12 @@ async function accountView(
     admin,
     disabled,
     created_at: instant(createdAt),
-    stored_bytes,
-    has_password: hash !== undefined,
+    stored_bytes: await store.overview.storedBytes(id),
+    has_password: (await store.logins.passwordHash(id)) !== undefined,
   };
 }
 
-async function named({ context, id }: Call<unknown>): Promise<Account> {
+async function accountInPath({ context, id }: Call): Promise<Account> {
   const account = await context.store.accounts.get(parseId(id) ?? "");
   if (!account) throw new ConvertdError("not_found", "There is no such account.");
   return account;
@@ -65,10 +67,10 @@ export const ADMIN_ACCOUNTS: Endpoint[] = [
     status: 201,
     errors: ["already_exists"],
     async handle(call) {
-      const account = await createAccount(acting(call), call.body.name, call.body.tier, call.body.admin);
+      const account = await createAccount(asActor(call), call.body.name, call.body.tier, call.body.admin);
       return {
         ...(await accountView(call.context, account)),
-        link: await resetPassword(acting(call), account, call.baseUrl),
+        link: await resetPassword(asActor(call), account, call.baseUrl),
       };
     },
   }),
@@ -82,17 +84,18 @@ export const ADMIN_ACCOUNTS: Endpoint[] = [
     status: 200,
     errors: ["not_found"],
     async handle(call) {
-      const [account, { tier, disabled, admin }] = [await named(call), call.body];
+      const account = await accountInPath(call);
+      const { tier, disabled, admin } = call.body;
       if (account.id === call.caller.account.id && (disabled || admin === false)) {
         throw new ConvertdError(
           "invalid_request",
           "You cannot lock yourself out. Ask another admin, or use the command line.",
         );
       }
-      if (tier !== undefined) await setTier(acting(call), account, tier);
-      if (disabled !== undefined) await setDisabled(acting(call), account, disabled);
-      if (admin !== undefined) await setAdmin(acting(call), account, admin);
-      return accountView(call.context, await named(call));
+      if (tier !== undefined) await setTier(asActor(call), account, tier);
+      if (disabled !== undefined) await setDisabled(asActor(call), account, disabled);
+      if (admin !== undefined) await setAdmin(asActor(call), account, admin);
+      return accountView(call.context, await accountInPath(call));
     },
   }),
 
@@ -103,6 +106,6 @@ export const ADMIN_ACCOUNTS: Endpoint[] = [
     summary: "Sign an account out, and get a one-time link to set its password",
     status: 200,
     errors: ["not_found"],
-    handle: async (call) => ({ link: await resetPassword(acting(call), await named(call), call.baseUrl) }),
+    handle: async (call) => ({ link: await resetPassword(asActor(call), await accountInPath(call), call.baseUrl) }),
   }),
 ];

@@ -2,32 +2,36 @@ import { Type } from "@sinclair/typebox";
 import type { AuditEntry } from "../../core/records";
 import { HOUR_MS } from "../../core/units";
 import { instant, instantOrNull } from "../api/views";
-import { streamed } from "../downloads";
+import { streamResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
 
-const [STEPS, QUEUE_ROWS, AUDIT_ROWS] = [24, 100, 50];
+const CHART_STEPS = 24;
+const QUEUE_ROWS = 100;
+const AUDIT_ROWS = 50;
 
-/** What only the wiring knows. */
+/** What the admin pages show of the installation. The HTTP layer cannot find it out itself. */
 export type Diagnosis = { sandboxWeakness: string | null; runDoctor(): Promise<unknown[]> };
 
-/** Quoted, and with a mark before anything that a spreadsheet would run. */
-const cell = (text: string): string => `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+/** Quotes the text, and puts an apostrophe before anything that a spreadsheet would run. */
+function csvCell(text: string): string {
+  return `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+}
 
-async function* exported(entries: AsyncIterable<AuditEntry>, asCsv: boolean): AsyncGenerator<Uint8Array> {
+async function* auditLines(entries: AsyncIterable<AuditEntry>, asCsv: boolean): AsyncGenerator<Uint8Array> {
   if (asCsv) yield Buffer.from("at,event,account,details\r\n");
   for await (const { at, event, account, details } of entries) {
     const cells = [instant(at), event, account ?? "", JSON.stringify(details)];
     yield Buffer.from(
       asCsv
-        ? `${cells.map(cell).join(",")}\r\n`
+        ? `${cells.map(csvCell).join(",")}\r\n`
         : `${JSON.stringify({ at: instant(at), event, account, ...details })}\n`,
     );
   }
 }
 
 export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): Endpoint[] {
-  // It converts a file of each family, so admins who ask at once share one run.
-  let examining: Promise<unknown[]> | undefined;
+  // The doctor converts a file of each family, so admins who ask at once share one run.
+  let doctorRun: Promise<unknown[]> | undefined;
   return [
     endpoint({
       method: "GET",
@@ -67,18 +71,18 @@ export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): En
       status: 200,
       errors: [],
       async handle({ context, query }) {
-        const stepMs = ((query.hours ?? 24) * HOUR_MS) / STEPS;
-        const first = Math.floor(Date.now() / stepMs) - STEPS + 1;
+        const stepMs = ((query.hours ?? 24) * HOUR_MS) / CHART_STEPS;
+        const first = Math.floor(Date.now() / stepMs) - CHART_STEPS + 1;
         const endings = await context.store.overview.endings(first * stepMs, stepMs);
         const total = (rows: typeof endings): number => rows.reduce((sum, { count }) => sum + count, 0);
-        const steps = Array.from({ length: STEPS }, (_, index) => {
-          const of = (status: string): number =>
+        const steps = Array.from({ length: CHART_STEPS }, (_, index) => {
+          const countOf = (status: string): number =>
             total(endings.filter((row) => row.step === first + index && row.status === status));
           return {
             at: instant((first + index) * stepMs),
-            completed: of("completed"),
-            failed: of("failed"),
-            cancelled: of("cancelled"),
+            completed: countOf("completed"),
+            failed: countOf("failed"),
+            cancelled: countOf("cancelled"),
           };
         });
         const byCode = Map.groupBy(
@@ -99,12 +103,12 @@ export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): En
       summary: "Run the doctor",
       status: 200,
       errors: [],
-      async handle({ allowSlow }) {
-        allowSlow();
-        examining ??= runDoctor().finally(() => {
-          examining = undefined;
+      async handle({ liftIdleTimeout }) {
+        liftIdleTimeout();
+        doctorRun ??= runDoctor().finally(() => {
+          doctorRun = undefined;
         });
-        return { findings: await examining };
+        return { findings: await doctorRun };
       },
     }),
 
@@ -137,8 +141,8 @@ export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): En
       errors: [],
       async handle({ context, query: { format = "csv" } }) {
         const asCsv = format === "csv";
-        return streamed(
-          exported(context.store.audit.entries(), asCsv),
+        return streamResponse(
+          auditLines(context.store.audit.entries(), asCsv),
           `audit.${format}`,
           asCsv ? "text/csv; charset=utf-8" : "application/jsonl",
         );

@@ -22,7 +22,7 @@ export function sessionCookie(baseUrl: string, token = ""): string {
   }).toString();
 }
 
-/** Only our own pages can read it, from `GET /me`. */
+/** Derived from the session. Only our own pages can read it, from `GET /me`. */
 export function csrfToken(session: string): string {
   return hashToken(`csrf ${session}`);
 }

@@ -1,10 +1,10 @@
 import { Type } from "@sinclair/typebox";
 import { ownFile } from "../../service/files";
 import { takeFile } from "../../service/uploads";
-import { withUploadedFile } from "../api/one-shot";
 import { fileView } from "../api/views";
 import { fileResponse, zipResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
+import { withOneFile } from "../form";
 
 // The console's bytes pass through the service on every driver. A browser then needs no route to the S3 store,
 // the bucket needs no CORS rules, and the page's policy can allow its own origin alone.
@@ -17,7 +17,7 @@ export const FILES: Endpoint[] = [
     summary: "Upload, check and scan one file, sent as the form's part `file`",
     status: 201,
     errors: [],
-    handle: (call) => withUploadedFile(call, async (file) => fileView(await takeFile(call.context, call.caller, file))),
+    handle: (call) => withOneFile(call, async (file) => fileView(await takeFile(call.context, call.caller, file))),
   }),
 
   endpoint({

@@ -1,17 +1,17 @@
 import { join } from "node:path";
+import { type AnyElysia, Elysia } from "elysia";
 import { ConvertdError } from "../../core/errors";
 import type { Caller } from "../../service/context";
 import { callerWithSession } from "../../service/sign-in";
 import { V2 } from "../api/v2";
-import type { Endpoint, HttpContext } from "../endpoint";
-import { mountSurface } from "../mount";
-import type { Router } from "../router";
+import type { Endpoint } from "../endpoint";
+import { apiRoutes, type Site } from "../endpoint-routes";
 import { ADMIN_ACCOUNTS } from "./admin-accounts";
 import { type Diagnosis, overviewEndpoints } from "./admin-overview";
 import { requireCsrfToken, sessionToken } from "./cookie";
 import { FILES } from "./files";
 import { KEYS } from "./keys";
-import { mountSignIn, sessionEndpoints } from "./session";
+import { SESSION, signInRoutes } from "./session";
 
 export type ConsoleSettings = Diagnosis & { folder: string };
 
@@ -30,7 +30,7 @@ const ASSETS = {
   "/console/icon.svg": "icon.svg",
 };
 
-/** What the public API has for scripts alone. A tier with no API access must not get it through a cookie. */
+/** The endpoints of /v2 that the console does not get, so that a cookie is no way around a tier's `api_access`. */
 const FOR_SCRIPTS = ["convert", "getWebhookSecret", "listDeliveries"];
 
 type Order = { webhook_url?: string | null; items?: Order[] };
@@ -53,25 +53,26 @@ function requireAdmin({ account }: Caller): void {
   if (!account.admin) throw new ConvertdError("admin_required", "Only an admin may do this.");
 }
 
-export function mountConsole(router: Router, context: HttpContext, settings: ConsoleSettings): void {
-  for (const [route, name] of Object.entries(ASSETS)) {
-    router.add("GET", route, () => new Response(Bun.file(join(settings.folder, name)), { headers: PAGE_HEADERS }));
+export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[] {
+  const pages = new Elysia();
+  for (const [path, name] of Object.entries(ASSETS)) {
+    pages.get(path, () => new Response(Bun.file(join(settings.folder, name)), { headers: PAGE_HEADERS }));
   }
 
-  async function identify(request: Request): Promise<Caller> {
+  async function authenticate(request: Request): Promise<Caller> {
     const token = sessionToken(request);
-    const caller = await callerWithSession(context, token);
+    const caller = await callerWithSession(site.context, token);
     requireCsrfToken(request, token ?? "");
     return caller;
   }
 
-  mountSignIn(router, context);
-  const shared = V2.filter(({ operation }) => !FOR_SCRIPTS.includes(operation)).map(withoutWebhooks);
-  mountSurface(router, context, {
-    prefix: "/api/v1",
-    identify,
-    endpoints: [...shared, ...FILES, ...KEYS, ...sessionEndpoints(router)],
-  });
-  const endpoints = [...ADMIN_ACCOUNTS, ...overviewEndpoints(settings)];
-  mountSurface(router, context, { prefix: "/api/v1/admin", identify, admit: requireAdmin, endpoints });
+  const fromV2 = V2.filter(({ operation }) => !FOR_SCRIPTS.includes(operation)).map(withoutWebhooks);
+  const forUsers = [...fromV2, ...FILES, ...KEYS, ...SESSION];
+  const forAdmins = [...ADMIN_ACCOUNTS, ...overviewEndpoints(settings)];
+  return [
+    pages,
+    signInRoutes(site),
+    apiRoutes(site, { prefix: "/api/v1", authenticate, endpoints: forUsers }),
+    apiRoutes(site, { prefix: "/api/v1/admin", authenticate, authorize: requireAdmin, endpoints: forAdmins }),
+  ];
 }

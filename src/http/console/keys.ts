@@ -6,7 +6,8 @@ import { createKey, requireApiAccess, revokeKey } from "../../service/keys";
 import { instant, instantOrNull } from "../api/views";
 import { type Endpoint, endpoint } from "../endpoint";
 
-const [MOST_KEYS, MINTS_PER_MINUTE] = [20, 10];
+const MAX_KEYS = 20;
+const NEW_KEYS_PER_MINUTE = 10;
 
 const Scopes = Type.Array(
   Type.Union(
@@ -27,17 +28,17 @@ function keyView({ id, prefix, scopes, createdAt, lastUsedAt, revokedAt }: ApiKe
   };
 }
 
-/** Every key has rate limits of its own, so keys without end would be no limit at all. */
-async function admitMint({ store }: Context, { account }: Caller): Promise<void> {
+/** Every key has rate limits of its own, so an account with unlimited keys would have no rate limit. */
+async function requireRoomForKey({ store }: Context, { account }: Caller): Promise<void> {
   const live = (await store.keys.list(account.id)).filter(({ key }) => key.revokedAt === null);
-  if (live.length >= MOST_KEYS) {
+  if (live.length >= MAX_KEYS) {
     throw new ConvertdError("wrong_state", `You have ${live.length} keys already. Revoke one, or ask the operator.`);
   }
-  const rate = { bucketId: `keys ${account.id}`, perMinute: MINTS_PER_MINUTE };
+  const rate = { bucketId: `keys ${account.id}`, perMinute: NEW_KEYS_PER_MINUTE };
   const retryAfterSeconds = await store.requestRates.take(rate, 1, Date.now());
   if (retryAfterSeconds === 0) return;
-  const message = `You can create ${MINTS_PER_MINUTE} keys a minute. Try again in ${retryAfterSeconds} s.`;
-  throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit: MINTS_PER_MINUTE });
+  const message = `You can create ${NEW_KEYS_PER_MINUTE} keys a minute. Try again in ${retryAfterSeconds} s.`;
+  throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit: NEW_KEYS_PER_MINUTE });
 }
 
 export const KEYS: Endpoint[] = [
@@ -57,13 +58,13 @@ export const KEYS: Endpoint[] = [
     method: "POST",
     path: "/me/api-keys",
     operation: "createKey",
-    summary: "Mint a key, which is shown this once",
+    summary: "Create a key, which is shown this once",
     body: Type.Object({ scopes: Type.Optional(Scopes) }),
     status: 201,
     errors: ["tier_required", "wrong_state"],
     async handle({ context, caller, body }) {
       requireApiAccess(context, caller.account);
-      await admitMint(context, caller);
+      await requireRoomForKey(context, caller);
       // The rates are the operator's to raise, so only the scopes are taken from the request.
       const { key, secret } = await createKey({ ...context, actor: caller.account.name }, caller.account, {
         scopes: body.scopes,

@@ -6,7 +6,7 @@ import { once, type ReceiptFor } from "../../service/idempotency";
 import type { Call } from "../endpoint";
 import type * as schemas from "./schemas";
 
-export const ORDER_ERRORS: ErrorCode[] = [
+export const QUEUEING_ERRORS: ErrorCode[] = [
   "unsupported_target",
   "unknown_preset",
   "unknown_option",
@@ -20,16 +20,16 @@ export const ORDER_ERRORS: ErrorCode[] = [
   "storage_limit_reached",
 ];
 
-/** `what` is all that makes this request differ from another. */
+/** Runs `create` once for each Idempotency-Key. `content` is all that makes this request differ from another. */
 export function idempotently<Reply>(
-  call: Call<unknown>,
-  what: unknown,
+  call: Call,
+  content: unknown,
   create: (receiptFor: ReceiptFor<Reply>) => Promise<Reply>,
 ): Promise<Reply> {
   return once(
     call.context,
     call.caller,
-    { key: call.idempotencyKey, request: [call.operation, call.id, what] },
+    { key: call.idempotencyKey, request: [call.operation, call.id, content] },
     create,
   );
 }
@@ -49,19 +49,19 @@ function createdView({ order, accepted }: Prepared): Created {
 }
 
 export async function queueOne(
-  { context, caller, note }: Call<unknown>,
+  { context, caller, logFields }: Call,
   item: ConversionItem,
   receiptFor: ReceiptFor<Created>,
 ): Promise<Created> {
   const prepared = await createConversion(context, caller, item, (prepared) => receiptFor(createdView(prepared)));
-  note.job = prepared.order.id;
+  logFields.job = prepared.order.id;
   return createdView(prepared);
 }
 
 type CreatedBulk = Static<typeof schemas.CreatedBulk>;
 
 export async function queueBulk(
-  { context, caller, note }: Call<unknown>,
+  { context, caller, logFields }: Call,
   request: { items: ConversionItem[]; webhookUrl?: string },
   receiptFor: ReceiptFor<CreatedBulk>,
 ): Promise<CreatedBulk> {
@@ -75,6 +75,6 @@ export async function queueBulk(
     })),
   });
   const bulk = await createBulk(context, caller, request, (bulk) => receiptFor(view(bulk)));
-  note.jobs = bulk.orders.map((order) => order.id);
+  logFields.jobs = bulk.orders.map((order) => order.id);
   return view(bulk);
 }

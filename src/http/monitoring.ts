@@ -1,0 +1,51 @@
+import { type AnyElysia, Elysia } from "elysia";
+import { ConvertdError } from "../core/errors";
+import type { Metrics } from "../core/metrics";
+import type { Context } from "../service/context";
+import { hashToken } from "../service/keys";
+
+export type MetricsAccess = { token: string; public: boolean };
+
+type Checks = Record<string, "ok" | "unavailable">;
+
+const CHECKS_REUSED_MS = 100;
+
+async function runChecks({ store, storage, scanner }: Context): Promise<Checks> {
+  const pending = { database: store.check(), storage: storage.check(), scanner: scanner.signatures() };
+  const results = await Promise.allSettled(Object.values(pending));
+  return Object.fromEntries(
+    Object.keys(pending).map((name, index) => [name, results[index]?.status === "fulfilled" ? "ok" : "unavailable"]),
+  );
+}
+
+/** `/readyz` says no once `leaving` aborts. */
+export function healthRoutes(context: Context, leaving: AbortSignal): AnyElysia {
+  // Anyone may ask, so callers share one round of checks, and are not told why a check failed.
+  let round: Promise<Checks> | undefined;
+  function forgetRound(): void {
+    round = undefined;
+  }
+  return new Elysia()
+    .get("/healthz", () => ({ status: "ok" }))
+    .get("/readyz", async ({ set }) => {
+      round ??= runChecks(context).finally(() => setTimeout(forgetRound, CHECKS_REUSED_MS));
+      const checks = await round;
+      const ready = !leaving.aborted && Object.values(checks).every((result) => result === "ok");
+      set.status = ready ? 200 : 503;
+      return { status: ready ? "ready" : "not_ready", checks };
+    });
+}
+
+export function metricsRoutes(metrics: Metrics, access: MetricsAccess): AnyElysia {
+  const routes = new Elysia();
+  if (!access.token && !access.public) return routes;
+  // Hashes are compared, so that the time taken tells a guesser nothing about the token.
+  const expected = hashToken(`Bearer ${access.token}`);
+  return routes.get("/metrics", async ({ request }) => {
+    if (!access.public && hashToken(request.headers.get("authorization") ?? "") !== expected) {
+      throw new ConvertdError("unauthorized", "Send the config's metrics.token as a bearer token.");
+    }
+    const headers = { "content-type": "text/plain; version=0.0.4; charset=utf-8" };
+    return new Response(await metrics.report(), { headers });
+  });
+}
