@@ -8,6 +8,9 @@ import { readJson } from "./json-body";
 import { describeEndpoint, headersSchema } from "./openapi";
 import { logFieldsOf } from "./request-log";
 
+// Elysia reads the source text of every hook to learn what it uses, and cannot read a method's shorthand.
+// Hooks must therefore be arrow functions or declared functions.
+
 /** What all routes of one running server share. */
 export type Site = {
   context: HttpContext;
@@ -41,28 +44,29 @@ function leaveUnread(): null {
   return null;
 }
 
+async function readBody(route: { request: Request; body: unknown }): Promise<void> {
+  route.body = await readJson(route.request);
+}
+
+type JsonRoute<Body> = { parse: [typeof leaveUnread, "json"]; transform: typeof readBody; body: Body };
+
 /** The hooks and the schema of a route that takes JSON. The parser "json" only names the type in the OpenAPI document. */
-export function jsonBody<Body extends TObject>(schema: Body) {
+export function jsonBody<Body extends TObject>(schema: Body): JsonRoute<Body> {
   return {
-    parse: [leaveUnread, "json" as const],
-    async transform(route: { request: Request; body: unknown }): Promise<void> {
-      route.body = await readJson(route.request);
-    },
+    parse: [leaveUnread, "json"],
+    transform: readBody,
     // Elysia closes an object that does not say whether it is open.
     body: { additionalProperties: true, ...schema } as Body,
   };
 }
 
 /** Elysia would convert the numbers itself, but its error for one that is out of range does not name the parameter. */
-function queryParameters(schema: TObject) {
+function convertNumbers(schema: TObject): (route: { query: Record<string, unknown> }) => void {
   const numeric = Object.keys(schema.properties).filter((name) => schema.properties[name]?.type !== "string");
-  return {
-    transform({ query }: { query: Record<string, unknown> }): void {
-      for (const name of numeric) {
-        if (query[name]) query[name] = Number(query[name]);
-      }
-    },
-    query: schema,
+  return ({ query }) => {
+    for (const name of numeric) {
+      if (query[name]) query[name] = Number(query[name]);
+    }
   };
 }
 
@@ -82,8 +86,8 @@ export function apiRoutes(site: Site, api: Api): AnyElysia {
 
   for (const endpoint of api.endpoints) {
     const { scope } = endpoint;
-    const body = endpoint.body && jsonBody(endpoint.body);
-    const query = endpoint.query && queryParameters(endpoint.query);
+    const json = endpoint.body && jsonBody(endpoint.body);
+    const convertQuery = endpoint.query && convertNumbers(endpoint.query);
     const checkScope = ({ caller }: { caller: Caller }): void => scope && requireScope(caller, scope);
     routes.route(
       endpoint.method,
@@ -114,11 +118,11 @@ export function apiRoutes(site: Site, api: Api): AnyElysia {
         return reply;
       },
       {
-        parse: body?.parse ?? "none",
-        transform: [checkScope, body?.transform, query?.transform].filter((hook) => hook !== undefined),
+        parse: json?.parse ?? "none",
+        transform: [checkScope, json?.transform, convertQuery].filter((hook) => hook !== undefined),
         headers: headersSchema(endpoint),
-        query: query?.query,
-        body: body?.body,
+        query: endpoint.query,
+        body: json?.body,
         detail: describeEndpoint(endpoint, api.prefix.slice(1)),
       },
     );

@@ -114,8 +114,8 @@ export async function readForm(request: Request, folder: string, rules: FormRule
   });
   parser.on("fieldsLimit", () => refuse(invalid(`The form may have up to ${MAX_FIELDS} fields.`)));
   parser.on("file", (part, stream, info) => {
-    // A stream that waits for its turn has no reader yet to hear that the form broke off.
-    stream.on("error", refuse);
+    // A stream that waits for its turn has no reader to take an error. The pipeline below reports the same one.
+    stream.on("error", () => undefined);
     const file = describeFile(part, join(folder, `${form.files.length}`), info);
     const count = form.files.push(file);
     allButLastSaved = allSaved;

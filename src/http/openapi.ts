@@ -91,6 +91,8 @@ function nameSchemas(value: unknown, named: Json): unknown {
   // `expected` words our validation errors, and is no keyword of JSON Schema.
   const entries = Object.entries(value).filter(([key]) => key !== "expected");
   const copy: Json = Object.fromEntries(entries.map(([key, inner]) => [key, nameSchemas(inner, named)]));
+  // The plugin leaves a parameter's description inside its schema, where Swagger UI does not show it.
+  if (typeof copy.in === "string") copy.description = (copy.schema as Json).description;
   if (typeof copy.title !== "string") return copy;
   named[copy.title] ??= copy;
   return { $ref: `#/components/schemas/${copy.title}` };
