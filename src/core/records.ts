@@ -94,6 +94,8 @@ export type JobOrder = {
   webhookUrl: string | null;
   /** Called when the last conversion of the bulk ends. */
   bulkWebhookUrl: string | null;
+  /** Warnings about the request itself. Those of the work are added to them. */
+  warnings?: Warning[];
 };
 
 export type Job = JobOrder & {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { Readable } from "node:stream";
 import { splitExtension } from "../catalog/formats";
 import type { StoredFile } from "../core/records";
@@ -5,6 +6,7 @@ import type { Context } from "../service/context";
 import { downloadUrl } from "../service/files";
 import { attachment, attachmentName } from "../storage/attachment";
 
+/** Answers with an attachment that a browser neither shows nor runs. */
 export function streamResponse(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
   const headers = {
     "content-type": mime,
@@ -17,6 +19,7 @@ export function streamResponse(chunks: AsyncIterable<Uint8Array>, filename: stri
   return new Response(chunks, { headers });
 }
 
+/** Answers with a file's bytes. The disk driver can send them without copying, and honours `range`. */
 export async function fileResponse(context: Context, file: StoredFile, range?: string | null): Promise<Response> {
   const { storage } = context;
   if (storage.serve)
@@ -26,43 +29,64 @@ export async function fileResponse(context: Context, file: StoredFile, range?: s
   return streamResponse(storage.open(file.storageKey, file.sizeBytes).stream(), file.name, file.mime);
 }
 
-/** Names that differ only in case would overwrite each other on Windows and macOS. */
-function distinctNames(files: StoredFile[]): string[] {
-  const taken = new Set<string>();
-  return files.map((file) => {
-    const wanted = attachmentName(file.name).replaceAll(":", "_");
+export type ZipEntry = { name: string; file: StoredFile };
+
+/** One part of a path in a zip, which cannot leave the folder that the zip is unpacked in, on any system. */
+function safeSegment(name: string): string {
+  return attachmentName(name).replaceAll(":", "_");
+}
+
+/** An entry for a file whose name a client chose, in which a slash makes no folder. */
+export function flatEntry(file: StoredFile): ZipEntry {
+  return { name: safeSegment(file.name), file };
+}
+
+/** An entry for a job's output, which keeps the folders that it had in an unpacked archive. */
+export function nestedEntry(file: StoredFile): ZipEntry {
+  const segments = file.name.split("/").filter((segment) => segment !== "");
+  return { name: segments.map(safeSegment).join("/") || safeSegment(""), file };
+}
+
+/** Numbers the names that repeat. Names that differ only in case would overwrite each other on Windows and macOS. */
+function withDistinctNames(entries: ZipEntry[]): ZipEntry[] {
+  // For each name that is taken, the last number that a copy of it was given.
+  const lastCopy = new Map<string, number>();
+  return entries.map(({ name: wanted, file }) => {
     const { stem } = splitExtension(wanted);
+    let copy = lastCopy.get(wanted.toLowerCase()) ?? 1;
     let name = wanted;
-    for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${stem} (${copy})${wanted.slice(stem.length)}`;
-    taken.add(name.toLowerCase());
-    return name;
+    while (lastCopy.has(name.toLowerCase())) name = `${stem} (${++copy})${wanted.slice(stem.length)}`;
+    lastCopy.set(name.toLowerCase(), 1);
+    lastCopy.set(wanted.toLowerCase(), copy);
+    return { name, file };
   });
 }
 
 /** Reads one file at a time, as the client takes it. A file that cannot be read breaks the connection. */
-export async function zipResponse({ storage }: Context, files: StoredFile[], filename: string): Promise<Response> {
+export async function zipResponse({ storage }: Context, entries: ZipEntry[], filename: string): Promise<Response> {
   const { ZipArchive } = await import("archiver");
-  const names = distinctNames(files);
+
   async function* chunks(): AsyncGenerator<Uint8Array> {
     const zip = new ZipArchive({ store: true });
-    const sources = files.map((file, index) => {
-      const bytes = async function* (): AsyncGenerator<Uint8Array> {
-        // Opened only at its turn: archiver starts to read every entry as soon as it is added.
-        await turns[index]?.promise;
-        yield* storage.open(file.storageKey, file.sizeBytes).stream();
-        turns[index + 1]?.resolve();
-      };
-      return Readable.from(bytes(), { objectMode: false }).on("error", (error) => zip.destroy(error));
-    });
-    const turns = files.map(() => Promise.withResolvers<void>());
-    turns[0]?.resolve();
-    for (const [index, source] of sources.entries())
-      zip.append(source, { name: names[index] ?? "", date: new Date(files[index]?.createdAt ?? 0) });
-    zip.finalize().catch(() => undefined);
+    let source: Readable | undefined;
+
+    async function addEntries(): Promise<void> {
+      for (const { name, file } of withDistinctNames(entries)) {
+        if (zip.destroyed) return;
+        source = Readable.from(storage.open(file.storageKey, file.sizeBytes).stream(), { objectMode: false });
+        source.on("error", (error) => zip.destroy(error));
+        zip.append(source, { name, date: new Date(file.createdAt) });
+        // archiver starts to read an entry as soon as it is added, so the next is added only when this one is written.
+        await once(zip, "entry");
+      }
+      await zip.finalize();
+    }
+
+    addEntries().catch((error) => zip.destroy(error));
     try {
       yield* zip;
     } finally {
-      for (const source of sources) source.destroy();
+      source?.destroy();
     }
   }
   return streamResponse(chunks(), filename, "application/zip");

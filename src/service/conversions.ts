@@ -1,7 +1,7 @@
 import type { AcceptedRequest } from "../catalog/catalog";
 import { ConvertdError } from "../core/errors";
 import { newId, parseId } from "../core/ids";
-import type { IdempotencyRecord, JobOrder, JobWithOutputs, StoredFile } from "../core/records";
+import type { IdempotencyRecord, JobOrder, JobWithOutputs, StoredFile, Warning } from "../core/records";
 import type { Refusal } from "../core/store";
 import { isPaid, queuePriority } from "../core/tiers";
 import { DAY_MS, MB, SECOND_MS } from "../core/units";
@@ -17,6 +17,7 @@ export type ConversionItem = {
   options?: Record<string, unknown>;
   preserveMetadata?: boolean;
   webhookUrl?: string;
+  warnings?: Warning[];
 };
 
 export type Prepared = { order: JobOrder; accepted: AcceptedRequest };
@@ -57,6 +58,7 @@ async function prepare(
     secretKeys,
     preserveMetadata: item.preserveMetadata ?? false,
     priority: queuePriority(account.tier),
+    warnings: item.warnings,
   };
   return { order, accepted };
 }

@@ -14,7 +14,6 @@ const endRow = prepared((db) =>
     .update(jobs)
     .set({
       status: slot("status"),
-      warnings: slot("warnings"),
       errorCode: slot("errorCode"),
       errorMessage: slot("errorMessage"),
       completedAt: slot("now"),
@@ -30,11 +29,14 @@ export async function endJob(tx: Transaction, id: string, ending: Ending, now: n
     id,
     now,
     status: ending.status,
-    warnings: JSON.stringify(ending.status === "completed" ? ending.warnings : []),
     errorCode: ending.status === "failed" ? ending.failure.code : null,
     errorMessage: ending.status === "failed" ? ending.failure.message : null,
   });
   if (!ended) return false;
+  if (ending.status === "completed" && ending.warnings.length > 0) {
+    ended.warnings = [...ended.warnings, ...ending.warnings];
+    await tx.db.update(jobs).set({ warnings: ended.warnings }).where(eq(jobs.id, id));
+  }
   await addTo(tx.db, UNFINISHED, -1);
   await queueWebhooks(tx, ended, now);
   tx.notify("ended", id);

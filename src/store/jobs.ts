@@ -82,7 +82,7 @@ async function enqueue(tx: Transaction, order: JobOrder, now: number): Promise<v
     attempts: 0,
     errorCode: null,
     errorMessage: null,
-    warnings: [],
+    warnings: order.warnings ?? [],
     target: order.kind === "conversion" ? conversionOf(order).target : null,
     outageSince: null,
     queuedAt: now,

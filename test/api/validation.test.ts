@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { ok, order, PNG, refused } from "../support/client";
+import { fileAt, ok, order, PNG, refused } from "../support/client";
+import { inputPath } from "../support/folders";
 import { sharedService } from "../support/service";
 
 let [user, file] = [];
@@ -99,4 +100,25 @@ test("any file name is kept, and gives a safe key", async () => {
     expect(job.output.filename).toMatch(/^[^/\\]+\.jpg$/);
     await user.save(job);
   }
+});
+
+test("an unknown field is taken, and its warning stays beside those of the conversion", async () => {
+  const user = (await sharedService()).admin();
+  const gif = await user.upload(fileAt(inputPath("animated.gif")));
+  const typo = { option: { password: "open-sesame" } };
+  const single = await user.convert(order(gif, "png", { ...typo, webhook_url: "not even a URL" }));
+  expect(single.warnings.map(({ code }) => code)).toEqual(["unknown_field", "unknown_field", "frames_dropped"]);
+  expect(single.warnings[0].message).toBe('The field "option" is not known, and was ignored. Did you mean options?');
+  expect(JSON.stringify(single)).not.toContain("open-sesame");
+
+  const broken = await user.upload(fileAt(inputPath("cut.jpg")));
+  const wholePreset = { preset: { id: "web", label: "Web", params: {} }, webhook_url: null };
+  const items = [order(await user.upload(), "jpg", wholePreset), order(broken, "jpg", typo)];
+  const bulk = ok(await user.post("/v2/conversions/bulk", { items, priority: 1 }), 202);
+  const ended = await Promise.all(bulk.items.map((item) => user.ended(item.conversion_id)));
+  const named = ended.map(({ status, warnings }) => [status, ...warnings.map(({ message }) => message.split('"')[1])]);
+  expect(named).toEqual([
+    ["completed", "priority"],
+    ["failed", "priority", "items[1].option"],
+  ]);
 });

@@ -1,6 +1,7 @@
-import type { Static } from "@sinclair/typebox";
+import type { Static, TObject } from "@sinclair/typebox";
 import type { ErrorCode } from "../../core/errors";
-import { conversionOf } from "../../core/records";
+import { conversionOf, type Warning } from "../../core/records";
+import { nearest, quoted } from "../../core/spelling";
 import { type Bulk, type ConversionItem, createBulk, createConversion, type Prepared } from "../../service/conversions";
 import { once, type ReceiptFor } from "../../service/idempotency";
 import type { Call } from "../endpoint";
@@ -32,6 +33,55 @@ export function idempotently<Reply>(
     { key: call.idempotencyKey, request: [call.operation, call.id, content] },
     create,
   );
+}
+
+const MAX_UNKNOWN_FIELDS = 5;
+
+/** The conversion routes have always taken fields that they do not know, so they warn of them and do not refuse. */
+export function unknownFieldWarnings(given: object, known: string[], path = ""): Warning[] {
+  const unknown = Object.keys(given).filter((name) => !known.includes(name));
+  return unknown.slice(0, MAX_UNKNOWN_FIELDS).map((name) => {
+    const meant = nearest(name, known);
+    const hint = meant ? `Did you mean ${meant}?` : `The fields are ${known.join(", ")}.`;
+    return {
+      code: "unknown_field",
+      message: `The field ${quoted(path + name)} is not known, and was ignored. ${hint}`,
+    };
+  });
+}
+
+/** A client may send back a whole preset of the format matrix. */
+const PRESET_FIELDS = ["id", "label", "params"];
+
+type ConversionBody = Static<typeof schemas.ConversionRequestV2>;
+
+/** `schema` tells which fields this version of the API has. `path` is where the body lies in a bulk. */
+export function conversionItem(body: ConversionBody, schema: TObject, path = ""): ConversionItem {
+  const known = Object.keys(schema.properties);
+  return {
+    inputFileId: body.input_file_id,
+    target: body.target_format,
+    preset: body.preset?.id,
+    options: body.options ?? undefined,
+    preserveMetadata: body.preserve_metadata ?? undefined,
+    webhookUrl: known.includes("webhook_url") ? (body.webhook_url ?? undefined) : undefined,
+    warnings: [
+      ...unknownFieldWarnings(body, known, path),
+      ...unknownFieldWarnings(body.preset ?? {}, PRESET_FIELDS, `${path}preset.`),
+    ],
+  };
+}
+
+/** A warning about the bulk's own fields goes on each of its conversions. */
+export function bulkItems(
+  body: { items: ConversionBody[] },
+  schema: typeof schemas.BulkRequest | typeof schemas.BulkRequestV2,
+): ConversionItem[] {
+  const bulkWarnings = unknownFieldWarnings(body, Object.keys(schema.properties));
+  return body.items.map((itemBody, index) => {
+    const item = conversionItem(itemBody, schema.properties.items.items, `items[${index}].`);
+    return { ...item, warnings: [...bulkWarnings, ...(item.warnings ?? [])] };
+  });
 }
 
 type Created = Static<typeof schemas.CreatedConversion>;

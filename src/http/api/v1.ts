@@ -1,22 +1,11 @@
-import type { Static } from "@sinclair/typebox";
 import { isPaid } from "../../core/tiers";
-import { type ConversionItem, ownConversion, requireOutput } from "../../service/conversions";
+import { ownConversion, requireOutput } from "../../service/conversions";
 import { deleteFile, downloadUrl } from "../../service/files";
 import { finalizeUpload, reserveUpload, UPLOAD_URL_SECONDS } from "../../service/uploads";
 import { type Endpoint, endpoint } from "../endpoint";
-import { idempotently, QUEUEING_ERRORS, queueBulk, queueOne } from "./queueing";
+import { bulkItems, conversionItem, idempotently, QUEUEING_ERRORS, queueBulk, queueOne } from "./queueing";
 import * as schemas from "./schemas";
 import { conversionView, fileView, matrixView } from "./views";
-
-export function itemOf(body: Static<typeof schemas.ConversionRequestV2>): ConversionItem {
-  return {
-    inputFileId: body.input_file_id,
-    target: body.target_format,
-    preset: body.preset?.id,
-    options: body.options ?? undefined,
-    preserveMetadata: body.preserve_metadata ?? undefined,
-  };
-}
 
 export const V1: Endpoint[] = [
   endpoint({
@@ -104,7 +93,7 @@ export const V1: Endpoint[] = [
     status: 202,
     reply: schemas.CreatedConversion,
     errors: QUEUEING_ERRORS,
-    handle: (call) => queueOne(call, itemOf(call.body), () => undefined),
+    handle: (call) => queueOne(call, conversionItem(call.body, schemas.ConversionRequest), () => undefined),
   }),
 
   endpoint({
@@ -117,7 +106,7 @@ export const V1: Endpoint[] = [
     status: 202,
     reply: schemas.CreatedBulk,
     errors: ["bulk_too_large", ...QUEUEING_ERRORS],
-    handle: (call) => queueBulk(call, { items: call.body.items.map(itemOf) }, () => undefined),
+    handle: (call) => queueBulk(call, { items: bulkItems(call.body, schemas.BulkRequest) }, () => undefined),
   }),
 
   endpoint({

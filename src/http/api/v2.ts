@@ -1,22 +1,25 @@
-import type { Static } from "@sinclair/typebox";
 import { ConvertdError } from "../../core/errors";
 import { hasEnded } from "../../core/records";
 import { countStatuses } from "../../core/webhooks";
-import { type ConversionItem, ownConversion } from "../../service/conversions";
+import { ownConversion } from "../../service/conversions";
 import { isLive } from "../../service/files";
 import { cancelConversion, ownBulk, retryItem, waitForEnd } from "../../service/job-control";
-import { zipResponse } from "../downloads";
+import { flatEntry, zipResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
 import { LISTS } from "./lists";
 import { ONE_SHOT } from "./one-shot";
-import { idempotently, QUEUEING_ERRORS, queueBulk, queueOne } from "./queueing";
+import {
+  bulkItems,
+  conversionItem,
+  idempotently,
+  QUEUEING_ERRORS,
+  queueBulk,
+  queueOne,
+  unknownFieldWarnings,
+} from "./queueing";
 import * as schemas from "./schemas";
-import { itemOf, V1 } from "./v1";
+import { V1 } from "./v1";
 import { conversionView } from "./views";
-
-function itemWithWebhook(body: Static<typeof schemas.ConversionRequestV2>): ConversionItem {
-  return { ...itemOf(body), webhookUrl: body.webhook_url ?? undefined };
-}
 
 function fromV1(
   operation: string,
@@ -33,7 +36,9 @@ const EXTENDED: Endpoint[] = [
     body: schemas.ConversionRequestV2,
     reply: schemas.CreatedConversion,
     handle: (call) =>
-      idempotently(call, call.body, (receiptFor) => queueOne(call, itemWithWebhook(call.body), receiptFor)),
+      idempotently(call, call.body, (receiptFor) =>
+        queueOne(call, conversionItem(call.body, schemas.ConversionRequestV2), receiptFor),
+      ),
   }),
 
   endpoint({
@@ -41,7 +46,10 @@ const EXTENDED: Endpoint[] = [
     body: schemas.BulkRequestV2,
     reply: schemas.CreatedBulk,
     handle(call) {
-      const request = { items: call.body.items.map(itemWithWebhook), webhookUrl: call.body.webhook_url ?? undefined };
+      const request = {
+        items: bulkItems(call.body, schemas.BulkRequestV2),
+        webhookUrl: call.body.webhook_url ?? undefined,
+      };
       return idempotently(call, call.body, (receiptFor) => queueBulk(call, request, receiptFor));
     },
   }),
@@ -85,9 +93,10 @@ const CONVERSION_CONTROL: Endpoint[] = [
     reply: schemas.CreatedConversion,
     errors: ["wrong_state", ...QUEUEING_ERRORS],
     handle: (call) =>
-      idempotently(call, call.body, async (receiptFor) =>
-        queueOne(call, await retryItem(call.context, call.caller, call.id, call.body.options ?? {}), receiptFor),
-      ),
+      idempotently(call, call.body, async (receiptFor) => {
+        const item = await retryItem(call.context, call.caller, call.id, call.body.options ?? {});
+        return queueOne(call, { ...item, warnings: unknownFieldWarnings(call.body, ["options"]) }, receiptFor);
+      }),
   }),
 
   endpoint({
@@ -126,7 +135,7 @@ const CONVERSION_CONTROL: Endpoint[] = [
         .flatMap(({ file }) => (file && isLive(file) ? [file] : []));
       if (outputs.length === 0)
         throw new ConvertdError("not_found", "The bulk has no outputs: they failed, were deleted or have expired.");
-      const response = await zipResponse(context, outputs, `bulk-${id}.zip`);
+      const response = await zipResponse(context, outputs.map(flatEntry), `bulk-${id}.zip`);
       response.headers.set("x-outputs-missing", `${items.length - outputs.length}`);
       return response;
     },

@@ -2,7 +2,7 @@ import { Type } from "@sinclair/typebox";
 import { ownFile } from "../../service/files";
 import { takeFile } from "../../service/uploads";
 import { fileView } from "../api/views";
-import { fileResponse, zipResponse } from "../downloads";
+import { fileResponse, flatEntry, zipResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
 import { withOneFile } from "../form";
 
@@ -65,7 +65,7 @@ export const FILES: Endpoint[] = [
     errors: ["not_found"],
     async handle({ context, caller, query }) {
       const files = await Promise.all((query.ids ?? "").split(",").map((id) => ownFile(context, caller, id)));
-      return zipResponse(context, files, "converted.zip");
+      return zipResponse(context, files.map(flatEntry), "converted.zip");
     },
   }),
 ];
