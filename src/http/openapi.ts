@@ -6,7 +6,7 @@ import { type AnyElysia, Elysia } from "elysia";
 import styles from "swagger-ui-dist/swagger-ui.css" with { type: "file" };
 import bundle from "swagger-ui-dist/swagger-ui-bundle.js" with { type: "file" };
 import { ERROR_STATUS, type ErrorCode } from "../core/errors";
-import { ErrorBody } from "./api/schemas";
+import { ErrorBody, WEBHOOK_EVENTS } from "./api/schemas";
 import type { Endpoint } from "./endpoint";
 
 // The OpenAPI plugin writes the document from the routes: their paths, parameters, headers and JSON bodies.
@@ -84,6 +84,20 @@ export function describeEndpoint(endpoint: Endpoint, version: string): Json {
   };
 }
 
+function describeWebhooks(): Record<string, Json> {
+  const signature = ["webhook-id", "webhook-timestamp", "webhook-signature"];
+  const webhooks = WEBHOOK_EVENTS.flatMap((schema) => {
+    const post = {
+      description: "Signed as Standard Webhooks, with the secret of `GET /v2/webhook-secret`.",
+      parameters: signature.map((name) => ({ name, in: "header", required: true, schema: Type.String() })),
+      requestBody: { required: true, content: { "application/json": { schema } } },
+      responses: { "2XX": { description: "Received" }, 410: { description: "Do not send it again" } },
+    };
+    return schema.properties.type?.enum.map((type: string) => [type, { post }]);
+  });
+  return Object.fromEntries(webhooks);
+}
+
 /** Moves each schema that has a title into `named` and leaves a reference, so that generated clients get named types. */
 function nameSchemas(value: unknown, named: Json): unknown {
   if (Array.isArray(value)) return value.map((item) => nameSchemas(item, named));
@@ -101,7 +115,8 @@ function nameSchemas(value: unknown, named: Json): unknown {
 function withNamedSchemas(document: Json): Json {
   const schemas: Json = {};
   const paths = nameSchemas(document.paths, schemas);
-  return { ...document, paths, components: { schemas, securitySchemes: SECURITY_SCHEMES } };
+  const webhooks = nameSchemas(document.webhooks, schemas);
+  return { ...document, paths, webhooks, components: { schemas, securitySchemes: SECURITY_SCHEMES } };
 }
 
 /** Serves `/openapi.json`, which describes the routes under /v1 and /v2. */
@@ -112,6 +127,7 @@ export function openApiRoutes(version: string, publicUrl: string): AnyElysia {
     exclude: { paths: [/^(?!\/v[12]\/)/] },
     documentation: {
       info: { title: "convertd", version, description: "Upload a file, convert it, and download the result." },
+      webhooks: describeWebhooks(),
       servers: publicUrl ? [{ url: publicUrl }] : undefined,
     },
   });

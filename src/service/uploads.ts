@@ -1,15 +1,16 @@
+import PQueue from "p-queue";
 import { deleteObject } from "../core/deletions";
 import { ConvertdError, hasCode } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import { newId, parseId } from "../core/ids";
-import type { AuditEntry, Reservation, StoredFile } from "../core/records";
+import type { Reservation, StoredFile } from "../core/records";
 import { quoted } from "../core/spelling";
 import type { ByteSource } from "../core/storage";
 import { storageKeyFor } from "../core/storage-key";
 import { DAY_MS, HOUR_MS, MB, SECOND_MS } from "../core/units";
 import { auditEntry } from "./accounts";
 import type { Caller, Context } from "./context";
-import { isLive, storageLimitReached } from "./files";
+import { deleteFile, isLive, storageLimitReached } from "./files";
 
 export const UPLOAD_URL_SECONDS = 900;
 
@@ -30,7 +31,9 @@ export function requireAllowedSize({ policy }: Context, { account }: Caller, siz
 /** The record comes first, so that a crash leaves nothing in storage that the sweep does not know of. */
 async function reserve(context: Context, caller: Caller, filename: string, size: number): Promise<Reservation> {
   requireAllowedSize(context, caller, size, "size");
-  const [id, accountId, now] = [newId(), caller.account.id, Date.now()];
+  const id = newId();
+  const accountId = caller.account.id;
+  const now = Date.now();
   const key = storageKeyFor(accountId, id, filename, now);
   const { store, policy } = context;
   const reservation = {
@@ -59,7 +62,8 @@ export async function reserveUpload(
   caller: Caller,
   request: UploadRequest,
 ): Promise<{ reservation: Reservation; url: string }> {
-  const [{ store, storage }, { filename, size, mime, baseUrl }] = [context, request];
+  const { store, storage } = context;
+  const { filename, size, mime, baseUrl } = request;
   const reservation = await reserve(context, caller, filename, size);
   const { id, storageKey: key } = reservation;
   try {
@@ -101,34 +105,27 @@ async function frozenBytes(
   );
 }
 
-/** Checks the bytes, and returns the file that they become. What is refused for good is deleted. */
-async function inspect(
+function typeMismatch(found: string, declared: string): ConvertdError {
+  const message = `The content is ${found}, not ${quoted(declared)}. The upload has been deleted.`;
+  return new ConvertdError("mime_mismatch", message, { field: "declared_mime" });
+}
+
+/** Scans the bytes, and returns the record of the file that they become. Malware is deleted. */
+async function scan(
   context: Context,
   caller: Caller,
   reservation: Reservation,
   source: ByteSource,
-  request: Pick<FinalizeRequest, "name" | "declaredMime">,
+  { name, mime }: { name: string; mime: string },
 ): Promise<StoredFile> {
-  const { store, scanner, detectType, policy } = context;
+  const { store, scanner, policy } = context;
   const { id, accountId, storageKey, sizeBytes } = reservation;
-  async function refuse(error: ConvertdError, entry?: AuditEntry): Promise<never> {
-    await deleteObject(context, await store.uploads.reject(id, entry));
-    throw error;
-  }
-
-  const { mime, matches } = await detectType(source, request.declaredMime, request.name);
-  if (!matches) {
-    const message = `The content is ${mime}, not ${quoted(request.declaredMime)}. The upload has been deleted.`;
-    return refuse(new ConvertdError("mime_mismatch", message, { field: "declared_mime" }));
-  }
   const verdict = await scanner.scan(source);
   if (verdict.kind === "infected") {
     const { threat } = verdict;
-    const entry = auditEntry("file.quarantined", caller.account, { file_id: id, name: request.name, threat });
-    return refuse(
-      new ConvertdError("malware_detected", `The scan found ${threat}. The upload has been deleted.`),
-      entry,
-    );
+    const entry = auditEntry("file.quarantined", caller.account, { file_id: id, name, threat });
+    await deleteObject(context, await store.uploads.reject(id, entry));
+    throw new ConvertdError("malware_detected", `The scan found ${threat}. The upload has been deleted.`);
   }
 
   const createdAt = Date.now();
@@ -138,7 +135,7 @@ async function inspect(
     id,
     accountId,
     storageKey,
-    name: request.name,
+    name,
     mime,
     sizeBytes,
     sha256: null,
@@ -166,7 +163,13 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
 
   try {
     const source = await frozenBytes(context, reservation);
-    const file = await uploads.accept(await inspect(context, caller, reservation, source, request));
+    const { name, declaredMime } = request;
+    const { mime, matches } = await context.detectType(source, declaredMime, name);
+    if (!matches) {
+      await deleteObject(context, await uploads.reject(id));
+      throw typeMismatch(mime, declaredMime);
+    }
+    const file = await uploads.accept(await scan(context, caller, reservation, source, { name, mime }));
     if (!file) throw noSuchUpload();
     return file;
   } catch (error) {
@@ -180,22 +183,102 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
   }
 }
 
-/** For bytes that came with the request: the same limits and checks, and storage only once they have passed. */
-export async function takeFile(
-  context: Context,
-  caller: Caller,
-  { path, name, mime, size }: { path: string; name: string; mime: string; size: number },
-): Promise<StoredFile> {
+/** A file that came with the request, and lies at `path`. Its `mime` is the declared type until it is identified. */
+export type ReceivedFile = { path: string; name: string; mime: string; size: number };
+
+/** Returns the file with the type that its bytes show. Unless `anyType` is set, that must fit the declared type. */
+async function identify({ detectType }: Context, file: ReceivedFile, anyType = false): Promise<ReceivedFile> {
+  const { mime, matches } = await detectType(fileSource(file.path, file.size), file.mime, file.name);
+  if (!matches && !anyType) throw typeMismatch(mime, file.mime);
+  return { ...file, mime };
+}
+
+/** Storage gets the bytes only once they have passed the same limits and scan as a finalized upload. */
+async function scanAndStore(context: Context, caller: Caller, received: ReceivedFile): Promise<StoredFile> {
   const { uploads } = context.store;
+  const { path, name, size } = received;
   const reservation = await reserve(context, caller, name, size);
   try {
-    const checked = await inspect(context, caller, reservation, fileSource(path, size), { name, declaredMime: mime });
-    await context.storage.put(checked.storageKey, path, checked.mime);
-    const file = await uploads.accept(checked);
+    const scanned = await scan(context, caller, reservation, fileSource(path, size), received);
+    await context.storage.put(scanned.storageKey, path, scanned.mime);
+    const file = await uploads.accept(scanned);
     if (!file) throw noSuchUpload();
     return file;
   } catch (error) {
     await deleteObject(context, await uploads.reject(reservation.id));
+    throw error;
+  }
+}
+
+export async function takeFile(context: Context, caller: Caller, file: ReceivedFile): Promise<StoredFile> {
+  return scanAndStore(context, caller, await identify(context, file));
+}
+
+/** One of a job's files. `field` is its place in the job, such as `inputs[2]`. */
+export type ReceivedJobFile = ReceivedFile & { field: string; isAsset: boolean };
+
+/** Files that are stored at the same time share the flushes of the folder and of the database. */
+const SMALL_FILES_AT_ONCE = 16;
+const LARGE_FILES_AT_ONCE = 2;
+const LARGE_FILE_BYTES = 8 * MB;
+
+function namingFile(error: unknown, { name, field }: ReceivedJobFile): unknown {
+  if (!hasCode(error, "mime_mismatch", "malware_detected", "scan_incomplete")) return error;
+  return new ConvertdError(error.code, `${quoted(name)}: ${error.message}`, { ...error.details, field });
+}
+
+/** After a failure it starts no more work, and throws once the work that is under way has ended. */
+async function forEachFile(
+  { policy }: Context,
+  files: ReceivedJobFile[],
+  work: (file: ReceivedJobFile, index: number) => Promise<void>,
+): Promise<void> {
+  const atOnce = files.some(({ size }) => size > LARGE_FILE_BYTES) ? LARGE_FILES_AT_ONCE : SMALL_FILES_AT_ONCE;
+  const queue = new PQueue({ concurrency: Math.min(atOnce, policy.limits.open_uploads) });
+  const errors: unknown[] = [];
+  for (const [index, file] of files.entries()) {
+    void queue.add(() =>
+      work(file, index).catch((error) => {
+        errors.push(namingFile(error, file));
+        queue.clear();
+      }),
+    );
+  }
+  await queue.onIdle();
+  if (errors.length > 0) throw errors[0];
+}
+
+/** Finds the type of each file and stores nothing, so that a job's steps can be checked first. */
+export async function identifyFiles(context: Context, files: ReceivedJobFile[]): Promise<ReceivedJobFile[]> {
+  const identified: ReceivedJobFile[] = [];
+  await forEachFile(context, files, async (file, index) => {
+    identified[index] = { ...file, ...(await identify(context, file, file.isAsset)) };
+  });
+  return identified;
+}
+
+/**
+ * Scans and stores identified files, and hands them to `use` in the same order. If one is refused or `use` throws,
+ * all are deleted, because the client never learns their ids.
+ */
+export async function withStoredFiles<Result>(
+  context: Context,
+  caller: Caller,
+  files: ReceivedJobFile[],
+  use: (stored: StoredFile[]) => Promise<Result>,
+): Promise<Result> {
+  const stored: StoredFile[] = [];
+  try {
+    await forEachFile(context, files, async (file, index) => {
+      stored[index] = await scanAndStore(context, caller, file);
+    });
+    return await use(stored);
+  } catch (error) {
+    await forEachFile(context, files, async (_, index) => {
+      const file = stored[index];
+      // A file that cannot be deleted now expires like any other.
+      if (file) await deleteFile(context, caller, file.id).catch(() => undefined);
+    });
     throw error;
   }
 }

@@ -89,7 +89,9 @@ test("a generated client runs every operation, and each response is as the docum
   await user.ended((await convert(202, PNG, "jpg", once)).id);
   await convert(409, PNG, "webp", once);
 
-  const file = await user.upload();
+  const file = await call("uploadFileV2", 201, null, formOf(PNG, {}));
+  expect(await call("getFileV2", 200, file.id)).toEqual(file);
+  expect(await call("getContentV2", 200, file.id)).toEqual(PNG.bytes);
   await freezeImageWorker(service, user, file);
   const { id } = await call("createConversionV2", 202, null, order(file, "jpg", { webhook_url: receiver.url.href }));
   await call("getOutputV2", 400, id);

@@ -7,6 +7,18 @@ import { once, type ReceiptFor } from "../../service/idempotency";
 import type { Call } from "../endpoint";
 import type * as schemas from "./schemas";
 
+/** What can refuse a file that comes with the request. */
+export const UPLOAD_ERRORS: ErrorCode[] = [
+  "file_too_large",
+  "too_many_uploads",
+  "storage_limit_reached",
+  "mime_mismatch",
+  "malware_detected",
+  "scan_incomplete",
+  "scanner_unavailable",
+];
+
+/** What can refuse a conversion or a job before it is queued. */
 export const QUEUEING_ERRORS: ErrorCode[] = [
   "unsupported_target",
   "unknown_preset",

@@ -6,6 +6,7 @@ import { isLive } from "../../service/files";
 import { cancelConversion, ownBulk, retryItem, waitForEnd } from "../../service/job-control";
 import { flatEntry, zipResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
+import { FILES } from "./files";
 import { LISTS } from "./lists";
 import { ONE_SHOT } from "./one-shot";
 import {
@@ -162,5 +163,6 @@ export const V2: Endpoint[] = [
   })),
   ONE_SHOT,
   ...CONVERSION_CONTROL,
+  ...FILES,
   ...LISTS,
 ];

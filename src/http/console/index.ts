@@ -9,7 +9,7 @@ import { apiRoutes, type Site } from "../endpoint-routes";
 import { ADMIN_ACCOUNTS } from "./admin-accounts";
 import { type Diagnosis, overviewEndpoints } from "./admin-overview";
 import { requireCsrfToken, sessionToken } from "./cookie";
-import { FILES } from "./files";
+import { DOWNLOADS } from "./downloads";
 import { KEYS } from "./keys";
 import { SESSION, signInRoutes } from "./session";
 
@@ -31,13 +31,16 @@ const ASSETS = {
 };
 
 /** The endpoints of /v2 that the console does not get, so that a cookie is no way around a tier's `api_access`. */
-const FOR_SCRIPTS = ["convert", "getWebhookSecret", "listDeliveries"];
+const FOR_SCRIPTS = ["convert", "run", "getWebhookSecret", "listDeliveries"];
+
+/** The endpoints of /v2 of which the console has its own version. */
+const REPLACED = ["getContent"];
 
 type Order = { webhook_url?: string | null; items?: Order[] };
 
 /** Webhooks are for scripts too, and make the service call another host. */
 function withoutWebhooks(shared: Endpoint): Endpoint {
-  if (!["createConversion", "createBulk"].includes(shared.operation)) return shared;
+  if (!["createConversion", "createBulk", "createJob"].includes(shared.operation)) return shared;
   return {
     ...shared,
     handle(call) {
@@ -66,8 +69,8 @@ export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[
     return caller;
   }
 
-  const fromV2 = V2.filter(({ operation }) => !FOR_SCRIPTS.includes(operation)).map(withoutWebhooks);
-  const forUsers = [...fromV2, ...FILES, ...KEYS, ...SESSION];
+  const fromV2 = V2.filter(({ operation }) => ![...FOR_SCRIPTS, ...REPLACED].includes(operation)).map(withoutWebhooks);
+  const forUsers = [...fromV2, ...DOWNLOADS, ...KEYS, ...SESSION];
   const forAdmins = [...ADMIN_ACCOUNTS, ...overviewEndpoints(settings)];
   return [
     pages,

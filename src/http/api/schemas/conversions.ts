@@ -124,12 +124,14 @@ export const Conversion = Type.Object(
   { title: "Conversion" },
 );
 
+export const StatusCounts = Type.Object(Object.fromEntries(JOB_STATUSES.map((status) => [status, Type.Integer()])));
+
 export const Bulk = Type.Object(
   {
     bulk_id: Id,
     status: oneOf(["running", "finished"]),
     total: Type.Integer(),
-    counts: Type.Object(Object.fromEntries(JOB_STATUSES.map((status) => [status, Type.Integer()]))),
+    counts: StatusCounts,
     items: Type.Array(Conversion),
   },
   { title: "Bulk" },

@@ -35,3 +35,5 @@ export const FileQuery = Type.Object({
 });
 
 export const FilePage = pageOf(FileRecord);
+
+export const UploadForm = Type.Object({ file: Type.String({ format: "binary" }) }, { title: "UploadForm" });

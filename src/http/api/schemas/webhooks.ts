@@ -1,6 +1,7 @@
-import { Type } from "@sinclair/typebox";
+import { type TObject, type TProperties, Type } from "@sinclair/typebox";
 import { DELIVERY_STATUSES } from "../../../core/webhooks";
-import { choiceParameter, Id, Instant, idParameter, nullable, oneOf, PAGING, pageOf } from "./values";
+import { StatusCounts } from "./conversions";
+import { choiceParameter, Id, Instant, idParameter, nullable, oneOf, PAGING, pageOf, Warnings } from "./values";
 
 export const WebhookSecret = Type.Object({ secret: Type.String() }, { title: "WebhookSecret" });
 
@@ -23,7 +24,50 @@ export const Delivery = Type.Object(
 export const DeliveryQuery = Type.Object({
   ...PAGING,
   status: choiceParameter(DELIVERY_STATUSES),
-  subject_id: idParameter("a conversion's or a bulk's id"),
+  subject_id: idParameter("the id of a conversion, a bulk or a job"),
 });
 
 export const DeliveryPage = pageOf(Delivery);
+
+const ENDINGS = ["completed", "failed", "cancelled"] as const;
+
+const OUTCOME = {
+  id: Id,
+  status: oneOf(ENDINGS),
+  error_code: nullable(Type.String()),
+  error_message: nullable(Type.String()),
+  warnings: Warnings,
+};
+
+function event(title: string, types: string[], data: TProperties): TObject {
+  return Type.Object({ type: oneOf(types), timestamp: Instant, data: Type.Object(data) }, { title });
+}
+
+const ConversionEvent = event(
+  "ConversionEvent",
+  ENDINGS.map((status) => `conversion.${status}`),
+  { ...OUTCOME, bulk_id: nullable(Id), input_file_id: Id, target_format: Type.String(), output_file_id: nullable(Id) },
+);
+
+const BulkEvent = event("BulkEvent", ["bulk.finished"], { bulk_id: Id, total: Type.Integer(), counts: StatusCounts });
+
+const JobEvent = event(
+  "JobEvent",
+  ENDINGS.map((status) => `job.${status}`),
+  {
+    ...OUTCOME,
+    tag: nullable(Type.String()),
+    outputs: Type.Array(
+      Type.Object({
+        file_id: Id,
+        filename: Type.String(),
+        mime_type: Type.String(),
+        size_bytes: Type.Integer(),
+        sha256: Type.String(),
+      }),
+    ),
+  },
+);
+
+/** The bodies of the requests that the service sends to a `webhook_url`. */
+export const WEBHOOK_EVENTS = [ConversionEvent, BulkEvent, JobEvent];

@@ -1,40 +1,17 @@
 import { Type } from "@sinclair/typebox";
 import { ownFile } from "../../service/files";
-import { takeFile } from "../../service/uploads";
-import { fileView } from "../api/views";
 import { fileResponse, flatEntry, zipResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
-import { withOneFile } from "../form";
 
 // The console's bytes pass through the service on every driver. A browser then needs no route to the S3 store,
 // the bucket needs no CORS rules, and the page's policy can allow its own origin alone.
 
-export const FILES: Endpoint[] = [
-  endpoint({
-    method: "POST",
-    path: "/files",
-    operation: "uploadFile",
-    summary: "Upload, check and scan one file, sent as the form's part `file`",
-    status: 201,
-    errors: [],
-    handle: (call) => withOneFile(call, async (file) => fileView(await takeFile(call.context, call.caller, file))),
-  }),
-
-  endpoint({
-    method: "GET",
-    path: "/files/:id",
-    operation: "getFile",
-    summary: "A file's record",
-    status: 200,
-    errors: ["not_found"],
-    handle: async ({ context, caller, id }) => fileView(await ownFile(context, caller, id)),
-  }),
-
+export const DOWNLOADS: Endpoint[] = [
   endpoint({
     method: "GET",
     path: "/files/:id/content",
     operation: "getContent",
-    summary: "A file's bytes, as an attachment",
+    summary: "A file's bytes, as an attachment or as a PDF to show in a frame",
     query: Type.Object({ inline: Type.Optional(Type.String()) }),
     status: 200,
     errors: ["not_found"],
