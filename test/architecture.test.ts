@@ -23,7 +23,7 @@ const MAY_IMPORT = {
   http: ["core", "catalog", "system", "service", "storage", "config"],
   app: EVERYTHING,
   cli: EVERYTHING,
-  main: ["cli", "converters"],
+  main: ["cli", "inspect", "converters"],
 };
 
 const LIBRARY_HOMES = [

@@ -10,7 +10,7 @@ import { createVault } from "../core/vault";
 import { webhookSecret } from "../core/webhooks";
 import type { HttpContext } from "../http/endpoint";
 import { type HttpServer, startHttp } from "../http/server";
-import { detectType } from "../inspect/type";
+import { createTypeDetector } from "../inspect/type";
 import type { Context } from "../service/context";
 import { sweep } from "../service/retention";
 import { embeddedPath } from "../system/platform";
@@ -79,6 +79,7 @@ export async function startServer(
   );
   if (sandbox.weakness) log.warn({}, `Engines run WITHOUT a sandbox, because ${sandbox.weakness}`);
   const scratch = await openScratch(join(config.data_dir, "scratch"));
+  const { detectType } = parts.use(createTypeDetector(async () => ({ sandbox, scratch })));
   const engines = parts.adopt(await openEngines(config, sandbox, scratch, families), (engines) => engines.close());
   const offer = Object.fromEntries(families.map((family) => [family, engines.installed]));
   const { catalog } = store.clusterCapabilities

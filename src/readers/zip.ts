@@ -16,6 +16,9 @@ const MAX_COMMENT_BYTES = 0xffff;
 const ENTRY_MARK = "PK\x01\x02";
 const ENTRY_HEADER_BYTES = 46;
 const FLAGS_OFFSET = 8;
+const NAME_LENGTH_OFFSET = 28;
+const EXTRA_LENGTH_OFFSET = 30;
+const EXTRA_HEADER_BYTES = 4;
 const STRONG_ENCRYPTION_FLAG = 0x40;
 const STORED = 0;
 const UTF8_FLAG = 0x800;
@@ -98,10 +101,21 @@ async function findDirectory(source: ZipSource): Promise<Directory> {
   throw damaged("its directory is malformed");
 }
 
+/** Shortens an extra field that claims more bytes than there are. */
+function clampExtraFields(fields: Buffer): void {
+  for (let at = 0; at + EXTRA_HEADER_BYTES <= fields.length; ) {
+    const length = Math.min(fields.readUInt16LE(at + 2), fields.length - at - EXTRA_HEADER_BYTES);
+    fields.writeUInt16LE(length, at + 2);
+    at += EXTRA_HEADER_BYTES + length;
+  }
+}
+
 /** Gives yauzl the bytes of a source. It makes two small reads for each entry, so the last block is kept. */
 class SourceReader extends RandomAccessReader {
   private block: Buffer = Buffer.alloc(0);
   private blockStart = 0;
+  /** The directory entry whose name and extra fields yauzl will read next. */
+  private header: Buffer | undefined;
 
   constructor(private readonly source: ZipSource) {
     super();
@@ -124,6 +138,23 @@ class SourceReader extends RandomAccessReader {
     }
   }
 
+  /**
+   * yauzl gives up the whole directory at two things that other programs pass over, so both are hidden from it:
+   * the flag of PKWARE's strong encryption, which 7-Zip can unlock, and an extra field with a wrong length.
+   */
+  private forgive(bytes: Buffer): void {
+    if (this.header) {
+      const extraStart = this.header.readUInt16LE(NAME_LENGTH_OFFSET);
+      clampExtraFields(bytes.subarray(extraStart, extraStart + this.header.readUInt16LE(EXTRA_LENGTH_OFFSET)));
+      this.header = undefined;
+    } else if (bytes.length === ENTRY_HEADER_BYTES && hasMark(bytes, ENTRY_MARK)) {
+      bytes.writeUInt8(bytes.readUInt8(FLAGS_OFFSET) & ~STRONG_ENCRYPTION_FLAG, FLAGS_OFFSET);
+      // yauzl does not ask for an empty name with nothing after it.
+      const hasMore = bytes.readUIntLE(NAME_LENGTH_OFFSET, 6) !== 0;
+      if (hasMore) this.header = bytes;
+    }
+  }
+
   override _readStreamForRange(start: number, end: number): Readable {
     return Readable.from(this.blocks(start, end), { objectMode: false });
   }
@@ -131,10 +162,7 @@ class SourceReader extends RandomAccessReader {
   override read(into: Buffer, offset: number, length: number, position: number, done: (error: Error | null) => void) {
     this.bytesAt(position, length).then((bytes) => {
       bytes.copy(into, offset);
-      // yauzl will not even list an entry with PKWARE's strong encryption, which 7-Zip can unlock.
-      if (length === ENTRY_HEADER_BYTES && hasMark(bytes, ENTRY_MARK)) {
-        into.writeUInt8(bytes.readUInt8(FLAGS_OFFSET) & ~STRONG_ENCRYPTION_FLAG, offset + FLAGS_OFFSET);
-      }
+      this.forgive(into.subarray(offset, offset + length));
       done(null);
     }, done);
   }

@@ -38,6 +38,14 @@ test("an entry with strong encryption is listed as encrypted", async () => {
   expect((await list(zip)).map(({ encrypted }) => encrypted)).toEqual([true, false]);
 });
 
+test("an extra field with a wrong length does not hide the entries", async () => {
+  const zip = Buffer.from(zipSync({ a: [Buffer.from("a"), { extra: { 7: Buffer.from("seven") } }], b: LONG }));
+  zip.writeUInt16LE(999, zip.lastIndexOf("seven") - 2);
+  const entries = await list(zip);
+  expect(entries.map(({ name }) => name)).toEqual(["a", "b"]);
+  expect(entries[0].extraFields.get(7).toString()).toBe("seven");
+});
+
 test("reading can stop early", async () => {
   const [, long] = await list(sample());
   for await (const chunk of long.content()) {

@@ -3,10 +3,12 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { FORMAT_IDS, FORMATS } from "../../src/catalog/formats";
-import { detectType } from "../../src/inspect/type";
 import { tempDir } from "../support/folders";
 import { samplePath } from "../support/samples";
 import { attempt, tool } from "../support/tools";
+import { detectorRig } from "./rig";
+
+const { detectType } = await detectorRig();
 
 const ANY = "application/octet-stream";
 const mime = (name) => FORMATS[name]?.mime ?? name;
@@ -127,6 +129,15 @@ describe("text", () => {
     ["entities", '<!DOCTYPE svg PUBLIC "a" "b" [\n<!ENTITY x "<b>]">\n]>'],
     ["a long comment", `<!-- <html> ${"licence ".repeat(20_000)} -->`],
   ])("SVG is found after %s", (_, preamble) => expectType(joined(preamble, sample("svg")), ANY, "svg"));
+
+  test.each([
+    ["<s:svg xmlns:s='a'/>", "svg"],
+    ["<!-- a -- b -->\n<P class=a>text", "html"],
+    ["<?xml version='1.0'?><note><svg/></note>", "application/xml"],
+    ["<p@example.com> wrote", "txt"],
+    ["< p and q", "txt"],
+    ["<!-- a --> words <svg/>", "txt"],
+  ])("%j is %s", (text, found) => expectType(text, ANY, found));
 
   test("keeps a subtype that nothing converts", () => expectType("{}", "application/json", "application/json"));
 });

@@ -6,7 +6,7 @@ import type { Route } from "../../catalog/route";
 import { ROUTES } from "../../catalog/routes";
 import { ConvertdError, messageOf } from "../../core/errors";
 import { fileSource } from "../../core/file-source";
-import { detectType } from "../../inspect/type";
+import type { DetectType } from "../../core/inspection";
 import type { Scratch } from "../../system/scratch";
 import type { Lane } from "../../worker/context";
 import { convert, type Work } from "../../worker/convert";
@@ -21,6 +21,7 @@ async function convertSample(
   route: Route,
   { source, target, bytes }: Sample,
   scratch: Scratch,
+  detectType: DetectType,
 ): Promise<void> {
   const inputName = `input.${source}`;
   const input = join(scratch.create("input"), inputName);
@@ -45,7 +46,12 @@ async function convertSample(
   if (mime !== FORMATS[target].mime) throw new ConvertdError("engine_failed", `The result is ${mime}.`);
 }
 
-export async function checkConversion(lane: Lane, installed: string[], scratch: Scratch): Promise<Finding> {
+export async function checkConversion(
+  lane: Lane,
+  installed: string[],
+  scratch: Scratch,
+  detectType: DetectType,
+): Promise<Finding> {
   const check = `convert.${lane.family}`;
   const sample = SAMPLES[lane.family];
   const pair = `${sample.source} to ${sample.target}`;
@@ -56,7 +62,7 @@ export async function checkConversion(lane: Lane, installed: string[], scratch: 
   }
   const started = performance.now();
   try {
-    await convertSample(lane, route, sample, scratch);
+    await convertSample(lane, route, sample, scratch, detectType);
     return ok(check, `Converted ${pair} in ${Math.round(performance.now() - started)} ms.`);
   } catch (error) {
     const cause = error instanceof Error && error.cause ? messageOf(error.cause).trim().slice(-CAUSE_CHARACTERS) : "";

@@ -3,6 +3,7 @@ import { ROUTES } from "../../catalog/routes";
 import type { LoadedConfig } from "../../config/load";
 import type { Config } from "../../config/schema";
 import { MINUTE_MS } from "../../core/units";
+import { createTypeDetector } from "../../inspect/type";
 import { limitedTo, openSandbox, type Sandbox } from "../../system/sandbox";
 import { openScratch, type Scratch } from "../../system/scratch";
 import { openEngines } from "../engines";
@@ -43,10 +44,11 @@ async function tryEngines(config: Config, sandbox: Sandbox, scratch: Scratch): P
   );
   const font_dir = fonts.some(({ status }) => status === "fault") ? "" : document.font_dir;
   const workers = { ...config.workers, document: { ...document, font_dir } };
+  await using detector = createTypeDetector(async () => ({ sandbox, scratch }));
   const engines = await openEngines({ ...config, workers }, sandbox, scratch);
   try {
     const conversions = await Promise.all(
-      engines.lanes.map((lane) => checkConversion(lane, engines.installed, scratch)),
+      engines.lanes.map((lane) => checkConversion(lane, engines.installed, scratch, detector.detectType)),
     );
     return [describeInstalled(engines.installed), ...fonts, ...conversions];
   } finally {

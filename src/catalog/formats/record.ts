@@ -4,7 +4,7 @@ export type Signature =
   | { by: "magic"; marks: readonly string[] }
   /** The file-type library knows it, by the record's media type or one of its aliases. */
   | { by: "file-type" }
-  /** A zip whose `mimetype` entry holds the record's media type or one of its aliases, as in ODF and EPUB. */
+  /** A zip whose `mimetype` entry holds the record's media type, as in ODF and EPUB. */
   | { by: "zip-mimetype" }
   /** An OOXML package with a part of this name, in lower case. */
   | { by: "ooxml-part"; part: RegExp }

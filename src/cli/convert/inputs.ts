@@ -2,7 +2,7 @@ import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { ConvertdError } from "../../core/errors";
 import { fileSource } from "../../core/file-source";
-import { detectType } from "../../inspect/type";
+import type { DetectType } from "../../core/inspection";
 
 export type Input = {
   path: string;
@@ -47,7 +47,7 @@ export function listInputs(paths: string[], output: string | undefined): Input[]
   return [...new Map(found.map((input) => [resolve(input.path), input])).values()];
 }
 
-export async function mimeOfFile(path: string): Promise<string> {
+export async function mimeOfFile(detectType: DetectType, path: string): Promise<string> {
   const stats = statSync(path);
   if (!stats.isFile()) throw new ConvertdError("unsupported_input", "It is not a regular file.");
   if (stats.size === 0) throw new ConvertdError("unsupported_input", "The file is empty.");

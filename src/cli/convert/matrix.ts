@@ -1,5 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import type { Command } from "commander";
+import { createLocalDetector } from "../../app/local-detector";
 import { formatOfMime } from "../../catalog/formats";
 import { ConvertdError, messageOf } from "../../core/errors";
 import type * as schemas from "../../http/api/schemas";
@@ -44,9 +45,10 @@ function printTargets(mime: string, targets: Matrix["formats"][string]): void {
 }
 
 export async function showFormats(file: string | undefined, flags: FormatsFlags, command: Command): Promise<void> {
+  await using detector = createLocalDetector();
   const mime =
     file &&
-    (await mimeOfFile(file).catch((error) => {
+    (await mimeOfFile(detector.detectType, file).catch((error) => {
       throw new ConvertdError("unsupported_input", printable(`${file}: ${messageOf(error)}`));
     }));
   await interruptibly(async (signal) => {

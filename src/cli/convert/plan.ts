@@ -1,7 +1,9 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { createLocalDetector } from "../../app/local-detector";
 import { type FormatId, formatOfMime, outputName } from "../../catalog/formats";
 import { ROUTES } from "../../catalog/routes";
 import { ConvertdError, hasCode } from "../../core/errors";
+import type { DetectType } from "../../core/inspection";
 import { type Input, listInputs, mimeOfFile, statOf } from "./inputs";
 import { failed, type Outcome, skipped } from "./outcome";
 
@@ -14,11 +16,11 @@ function identity(path: string): string {
   return stats ? `${stats.dev}:${stats.ino}` : resolve(path);
 }
 
-async function planOne(input: Input, target: FormatId, output: string): Promise<Job | Outcome> {
+async function planOne(detectType: DetectType, input: Input, target: FormatId, output: string): Promise<Job | Outcome> {
   const { path, fromFolder } = input;
   if (input.error) return failed(path, input.error);
   try {
-    const mime = await mimeOfFile(path);
+    const mime = await mimeOfFile(detectType, path);
     const source = formatOfMime(mime);
     const targets = ROUTES.filter(({ sources }) => source && sources.includes(source)).map((route) => route.target);
     if (!targets.includes(target)) {
@@ -63,9 +65,11 @@ export function namesOneFile(paths: string[], output: string): boolean {
 export async function planJobs(paths: string[], target: FormatId, output: string | undefined): Promise<Plan> {
   const file = output !== undefined && namesOneFile(paths, output) ? output : undefined;
   const plan: Plan = { jobs: [], settled: [] };
+  await using detector = createLocalDetector();
   for (const input of listInputs(paths, output)) {
     const folder = output === undefined ? dirname(input.path) : join(output, dirname(input.relative));
-    const planned = await planOne(input, target, file ?? join(folder, outputName(basename(input.path), target)));
+    const destination = file ?? join(folder, outputName(basename(input.path), target));
+    const planned = await planOne(detector.detectType, input, target, destination);
     if ("status" in planned) plan.settled.push(planned);
     else plan.jobs.push(planned);
   }

@@ -1,4 +1,3 @@
-import { gzipSync } from "node:zlib";
 import { askScan, type Daemon } from "./protocol";
 import { exceededLimit, threatIn } from "./reply";
 
@@ -10,8 +9,8 @@ const PROBE_DEPTH = 110;
  * command reveals its settings, so this sends it a small harmless file that is certain to exceed one.
  */
 export async function alertsOnLimits(daemon: Daemon, signal?: AbortSignal): Promise<boolean> {
-  let probe = Buffer.from("convertd checks whether AlertExceedsMax is on.\n");
-  for (let depth = 0; depth < PROBE_DEPTH; depth++) probe = gzipSync(probe, { level: 0 });
+  let probe = new TextEncoder().encode("convertd checks whether AlertExceedsMax is on.\n");
+  for (let depth = 0; depth < PROBE_DEPTH; depth++) probe = Bun.gzipSync(probe, { level: 0 });
   async function* stream(): AsyncGenerator<Uint8Array> {
     yield probe;
   }

@@ -32,15 +32,21 @@ async function scanLimitAt(daemon: Daemon, mb: number): Promise<string | null> {
   return exceededLimit(reply);
 }
 
-async function search(wantedMb: number, limitAt: (mb: number) => Promise<string | null>): Promise<SizeLimit[]> {
+/** Finds by halving the largest size that passes. `limitAt` names the setting that a size exceeds, if any. */
+async function findLimit(wantedMb: number, limitAt: (mb: number) => Promise<string | null>): Promise<SizeLimit[]> {
   let setting = await limitAt(wantedMb);
   if (setting === null) return [];
-  let [passes, fails] = [0, wantedMb];
+  let passes = 0;
+  let fails = wantedMb;
   while (fails - passes > 1) {
     const middle = Math.floor((passes + fails) / 2);
     const exceeded = await limitAt(middle);
-    if (exceeded === null) passes = middle;
-    else [fails, setting] = [middle, exceeded];
+    if (exceeded === null) {
+      passes = middle;
+    } else {
+      fails = middle;
+      setting = exceeded;
+    }
   }
   return [{ setting, mb: passes }];
 }
@@ -54,6 +60,9 @@ export async function sizeLimitsBelow(daemon: Daemon, wantedMb: number): Promise
     const timeoutSeconds = mb === wantedMb ? FIRST_WAIT_SECONDS : SEARCH_WAIT_SECONDS;
     return exceededLimit(await askToStream({ ...daemon, timeoutSeconds }, mb * MB));
   }
-  const found = await Promise.all([search(wantedMb, streamLimitAt), search(wantedMb, (mb) => scanLimitAt(daemon, mb))]);
+  const found = await Promise.all([
+    findLimit(wantedMb, streamLimitAt),
+    findLimit(wantedMb, (mb) => scanLimitAt(daemon, mb)),
+  ]);
   return found.flat();
 }

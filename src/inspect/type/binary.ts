@@ -1,72 +1,74 @@
-import { fileTypeFromBuffer } from "file-type";
-import { isoMediaKind } from "./iso-media";
-import { afterId3, asfKind, oggKind, streamKind } from "./media";
-import { type Kind, kindOfMime } from "./names";
-import { oleKind } from "./ole";
-import { hasMark, type Probe } from "./probe";
-import { compressedKind, isEmptyTar, isTarHeader } from "./tar";
-import { zipKind } from "./zip";
+import { compressorOf, isEmptyTar, isTarHeader, TAR_BLOCK_BYTES } from "./archive";
+import { isoMediaType } from "./iso-media";
+import { libraryType } from "./library";
+import { asfType, id3TaggedType, matroskaType, oggType, streamType } from "./media";
+import type { FileType } from "./media-types";
+import type { Probe } from "./probe";
+import { findFormat, formatsSignedBy, hasMark, startsWithAny } from "./signatures";
+import type { WorkerClient } from "./worker-client";
 
-/** What the file-type library makes of the bytes. Its magic can be as weak as two letters. */
-export async function libraryKind(bytes: Buffer): Promise<Kind | undefined> {
-  const found = await fileTypeFromBuffer(bytes).catch(() => undefined);
-  return found && kindOfMime(found.mime);
-}
+const PDF_HEADER_SEARCH_BYTES = 8192;
+const PDF_OBJECT_SEARCH_BYTES = 4096;
+const MPEG_PACK_MARK = "\0\0\x01\xba";
 
-async function taggedKind(probe: Probe): Promise<Kind> {
-  const audio = await afterId3(probe);
-  const kind = await libraryKind(audio);
-  if (kind && /^(mp3|aac|flac|ac3|wav|audio\/.*)$/.test(kind)) return kind;
-  return streamKind(audio) ?? probe.claimed("mp3", "aac", "flac", "ac3") ?? "mp3";
-}
+/** A container that several formats share, the marks that it starts with, and how to tell which format it holds. */
+type Container = {
+  marks: string[];
+  typeOf(probe: Probe, worker: WorkerClient): FileType | Promise<FileType | undefined>;
+};
+
+const CONTAINERS: Record<string, Container> = {
+  tiff: { marks: ["II*\0", "MM\0*", "II+\0\x08", "MM\0+\0\x08"], typeOf: tiffType },
+  zip: {
+    marks: ["PK\x03\x04", "PK\x05\x06", "PK\x06\x06", "PK\x07\x08", "PK00PK\x03\x04"],
+    typeOf: (probe, worker) => worker.askType("zip", probe),
+  },
+  ole: { marks: ["\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"], typeOf: (probe, worker) => worker.askType("ole", probe) },
+  id3: { marks: ["ID3\x02\0", "ID3\x03\0", "ID3\x04\0"], typeOf: id3TaggedType },
+  ogg: { marks: ["OggS\0"], typeOf: oggType },
+  matroska: { marks: ["\x1a\x45\xdf\xa3"], typeOf: matroskaType },
+  asf: { marks: ["\x30\x26\xb2\x75\x8e\x66\xcf\x11"], typeOf: asfType },
+};
 
 /** Camera raw files are TIFFs too, of which a TIFF reader sees only the thumbnail. */
-async function tiffKind(probe: Probe): Promise<Kind> {
-  return probe.claimed("tiff") ?? (await libraryKind(probe.head)) ?? "tiff";
+async function tiffType(probe: Probe): Promise<FileType> {
+  return probe.claimed("tiff") ?? (await libraryType(probe.head)) ?? "tiff";
 }
 
-function matroskaKind({ head }: Probe): Kind {
-  return head.subarray(0, 64).includes("webm") ? "webm" : "mkv";
-}
-
-/** Marks that no text starts with, for the formats that the library misses or cannot tell from a file's head. */
-const SIGNATURES: [marks: string[], kind: Kind | ((probe: Probe) => Kind | Promise<Kind>)][] = [
-  [["\x89PNG\r\n\x1a\n"], "png"],
-  [["II*\0", "MM\0*", "II+\0\x08", "MM\0+\0\x08"], tiffKind],
-  [["PK\x03\x04", "PK\x05\x06", "PK\x06\x06", "PK\x07\x08", "PK00PK\x03\x04"], zipKind],
-  [["\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"], oleKind],
-  [["ID3\x02\0", "ID3\x03\0", "ID3\x04\0"], taggedKind],
-  [["OggS\0"], oggKind],
-  [["\x1a\x45\xdf\xa3"], matroskaKind],
-  [["\x30\x26\xb2\x75\x8e\x66\xcf\x11"], asfKind],
-  [["#!AMR\n", "#!AMR-WB\n"], "amr"],
-];
-
-export async function certainKind(probe: Probe): Promise<Kind | undefined> {
+/** The type of a file that starts with a mark with which no text starts. */
+export async function certainType(probe: Probe, worker: WorkerClient): Promise<FileType | undefined> {
   const { head } = probe;
   // A tar starts with a file's name, which can spell any other mark.
   if (isTarHeader(head)) return "tar";
-  const kind = SIGNATURES.find(([marks]) => marks.some((mark) => hasMark(head, mark)))?.[1];
-  if (kind) return typeof kind === "string" ? kind : kind(probe);
-  if (hasMark(head, "\0\0") && hasMark(head, "ftyp", 4)) return isoMediaKind(probe);
-  if (/^(RF64|BW64|RIFX).{4}WAVE/s.test(head.toString("latin1", 0, 12))) return "wav";
-  return compressedKind(probe);
+
+  const marked = findFormat("magic", ({ marks }) => startsWithAny(head, marks));
+  if (marked) return marked;
+
+  const container = Object.values(CONTAINERS).find(({ marks }) => startsWithAny(head, marks));
+  if (container) return container.typeOf(probe, worker);
+
+  if (hasMark(head, "\0\0") && hasMark(head, "ftyp", 4)) return isoMediaType(probe);
+  // The library knows only the plain RIFF form of WAV.
+  if (startsWithAny(head, ["RF64", "BW64", "RIFX"]) && hasMark(head, "WAVE", 8)) return "wav";
+  return compressorOf(head) ? worker.askType("compressed", probe) : undefined;
 }
 
 /** A PDF can be all text, and readers accept junk before its header. Text that only mentions one has no objects. */
-export function isPdf(probe: Probe, declared: Kind): boolean {
-  const start = probe.head.subarray(0, 8192).indexOf("%PDF-");
+export function isPdf(probe: Probe, declared: FileType): boolean {
+  const start = probe.head.subarray(0, PDF_HEADER_SEARCH_BYTES).indexOf("%PDF-");
   if (start < 0) return false;
-  const hasObjects = /\d\s{1,4}\d{1,5}\s{1,4}obj\b/.test(probe.head.toString("latin1", start, start + 4096));
+  const opening = probe.head.toString("latin1", start, start + PDF_OBJECT_SEARCH_BYTES);
+  const hasObjects = /\d\s{1,4}\d{1,5}\s{1,4}obj\b/.test(opening);
   if (start === 0) return hasObjects || declared === "pdf";
-  return hasObjects && probe.claimed("pdf", "txt", "md", "html", "csv", "tsv") === "pdf";
+  return hasObjects && probe.claimed("pdf", ...formatsSignedBy("text")) === "pdf";
 }
 
-/** For binary files that no mark identifies. */
-export function unmarkedKind(probe: Probe): Kind | undefined {
+/** The type of a binary file that no mark at its start identifies. */
+export function unmarkedType(probe: Probe): FileType | undefined {
   const { head } = probe;
-  if (isEmptyTar(head)) return probe.size % 512 === 0 ? probe.claimed("tar") : undefined;
-  if (/^(skip|pnot|junk)/.test(head.toString("latin1", 4, 8))) return "mov";
-  if (probe.claimed("mpeg") && head.includes("\0\0\x01\xba", 0, "latin1")) return "mpeg";
-  return streamKind(head);
+  if (isEmptyTar(head)) return probe.size % TAR_BLOCK_BYTES === 0 ? probe.claimed("tar") : undefined;
+  // An old QuickTime file has no `ftyp` box, and may start with one of these.
+  if (["skip", "pnot", "junk"].some((box) => hasMark(head, box, 4))) return "mov";
+  if (probe.claimed("mpeg") && head.includes(MPEG_PACK_MARK, 0, "latin1")) return "mpeg";
+  return streamType(head);
 }

@@ -1,11 +1,22 @@
-import type { Kind } from "./names";
-import { hasMark, type Probe } from "./probe";
+import { libraryMayUnpack, libraryType } from "./library";
+import type { FileType } from "./media-types";
+import type { Probe } from "./probe";
+import { hasMark } from "./signatures";
 
 const MAX_ASF_HEADER_BYTES = 4 * 1024 * 1024;
+const MAX_ID3_TAGS = 8;
+const ID3_HEADER_BYTES = 10;
+const FRAME_SEARCH_BYTES = 8192;
+
+/** The GUIDs by which an ASF header names the types of its streams. */
 const ASF_VIDEO = Buffer.from("c0ef19bc4d5bcf11a8fd00805f5c442b", "hex");
 const ASF_AUDIO = Buffer.from("409e69f84d5bcf11a8fd00805f5c442b", "hex");
 
-export async function asfKind(probe: Probe): Promise<Kind> {
+export function matroskaType({ head }: Probe): FileType {
+  return head.subarray(0, 64).includes("webm") ? "webm" : "mkv";
+}
+
+export async function asfType(probe: Probe): Promise<FileType> {
   const length = probe.head.length >= 20 ? probe.head.readUInt32LE(16) : 0;
   const header = await probe.read(0, Math.min(length, MAX_ASF_HEADER_BYTES));
   if (header.includes(ASF_VIDEO)) return "wmv";
@@ -14,9 +25,10 @@ export async function asfKind(probe: Probe): Promise<Kind> {
 }
 
 /** Every stream of an Ogg file names its codec on a page of its own at the start. */
-export function oggKind({ head, claimed }: Probe): Kind {
+export function oggType({ head, claimed }: Probe): FileType {
   const codecs: string[] = [];
   for (let at = 0; at >= 0 && hasMark(head, "OggS\0\x02", at); at = head.indexOf("OggS", at + 4)) {
+    // A page's header has 27 bytes, the last of which counts the bytes of a table that follows it.
     const packet = at + 27 + (head[at + 26] ?? 0);
     codecs.push(head.toString("latin1", packet, packet + 8));
   }
@@ -26,22 +38,34 @@ export function oggKind({ head, claimed }: Probe): Kind {
 }
 
 /** The bytes that follow any ID3 tags and their padding. Cover art makes a tag as long as it likes. */
-export async function afterId3(probe: Probe): Promise<Buffer> {
-  let [offset, bytes] = [0, probe.head];
-  for (let tags = 0; tags < 8 && bytes.length >= 10 && hasMark(bytes, "ID3"); tags++) {
-    const footer = (bytes.readUInt8(5) & 0x10) === 0 ? 0 : 10;
-    offset += 10 + footer + bytes.subarray(6, 10).reduce((size, byte) => size * 128 + (byte & 0x7f), 0);
-    bytes = await probe.read(offset, 8192);
+async function afterId3(probe: Probe): Promise<Buffer> {
+  let offset = 0;
+  let bytes = probe.head;
+  for (let tags = 0; tags < MAX_ID3_TAGS && bytes.length >= ID3_HEADER_BYTES && hasMark(bytes, "ID3"); tags++) {
+    const footerBytes = (bytes.readUInt8(5) & 0x10) === 0 ? 0 : ID3_HEADER_BYTES;
+    // The size is written with seven bits in each of four bytes.
+    const bodyBytes = bytes.subarray(6, 10).reduce((size, byte) => size * 128 + (byte & 0x7f), 0);
+    offset += ID3_HEADER_BYTES + bodyBytes + footerBytes;
+    bytes = await probe.read(offset, FRAME_SEARCH_BYTES);
   }
   return bytes.subarray(Math.max(0, bytes.findIndex(Boolean)));
+}
+
+export async function id3TaggedType(probe: Probe): Promise<FileType> {
+  const audio = await afterId3(probe);
+  const marked = libraryMayUnpack(audio) ? undefined : await libraryType(audio);
+  if (marked && /^(mp3|aac|flac|ac3|wav|audio\/.*)$/.test(marked)) return marked;
+  return streamType(audio) ?? probe.claimed("mp3", "aac", "flac", "ac3") ?? "mp3";
 }
 
 const MPEG1_KBITS = [0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
 const MPEG2_KBITS = [0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
 
 function mp3FrameLength(bytes: Buffer, at: number): number {
-  const [flags, rates] = [bytes[at + 1] ?? 0, bytes[at + 2] ?? 0];
+  const flags = bytes[at + 1] ?? 0;
+  const rates = bytes[at + 2] ?? 0;
   if (bytes[at] !== 0xff || (flags & 0xe6) !== 0xe2) return 0;
+  // 3 is MPEG 1, 2 is MPEG 2, 0 is MPEG 2.5, and 1 is not used.
   const version = (flags >> 3) & 3;
   const kbits = (version === 3 ? MPEG1_KBITS : MPEG2_KBITS)[rates >> 4];
   const hertz = [44100, 48000, 32000][(rates >> 2) & 3];
@@ -54,28 +78,45 @@ function adtsFrameLength(bytes: Buffer, at: number): number {
   return (bytes.readUIntBE(at + 3, 3) >> 5) & 0x1fff;
 }
 
-type Stream = { kind: Kind; run: number; frameLength(bytes: Buffer, at: number): number };
+/** A format that is only a series of frames. */
+type Stream = {
+  type: FileType;
+  /** How many frames in a row are too many to be chance. */
+  framesNeeded: number;
+  /** 0 if no frame starts there. */
+  frameLength(bytes: Buffer, at: number): number;
+};
+
+function transportStream(packetBytes: number): Stream {
+  const syncByte = 0x47;
+  return {
+    type: "ts",
+    framesNeeded: 8,
+    frameLength: (bytes, at) => (bytes[at] === syncByte && bytes[at + 1] !== syncByte ? packetBytes : 0),
+  };
+}
 
 const STREAMS: Stream[] = [
-  ...[188, 192, 204].map(
-    (length): Stream => ({
-      kind: "ts",
-      run: 8,
-      frameLength: (bytes, at) => (bytes[at] === 0x47 && bytes[at + 1] !== 0x47 ? length : 0),
-    }),
-  ),
-  { kind: "mp3", run: 4, frameLength: mp3FrameLength },
-  { kind: "aac", run: 4, frameLength: adtsFrameLength },
+  ...[188, 192, 204].map(transportStream),
+  { type: "mp3", framesNeeded: 4, frameLength: mp3FrameLength },
+  { type: "aac", framesNeeded: 4, frameLength: adtsFrameLength },
 ];
 
+function hasFramesAt(bytes: Buffer, start: number, stream: Stream): boolean {
+  let at = start;
+  for (let frames = 0; frames < stream.framesNeeded; frames++) {
+    const length = stream.frameLength(bytes, at);
+    if (length === 0) return false;
+    at += length;
+  }
+  return true;
+}
+
 /** A recording of a broadcast starts in the middle of a frame, so this looks for a run of whole ones. */
-export function streamKind(bytes: Buffer): Kind | undefined {
-  for (let start = 0; start < Math.min(bytes.length, 8192); start++) {
-    for (const { kind, run, frameLength } of STREAMS) {
-      for (let at = start, frames = 1; frameLength(bytes, at) > 0; at += frameLength(bytes, at)) {
-        if (frames++ === run) return kind;
-      }
-    }
+export function streamType(bytes: Buffer): FileType | undefined {
+  for (let start = 0; start < Math.min(bytes.length, FRAME_SEARCH_BYTES); start++) {
+    const stream = STREAMS.find((candidate) => hasFramesAt(bytes, start, candidate));
+    if (stream) return stream.type;
   }
   return undefined;
 }

@@ -1,0 +1,123 @@
+import { FORMAT_IDS, FORMATS, type FormatId } from "../../catalog/formats";
+import { formatsSignedBy } from "./signatures";
+
+type MediaType = `${string}/${string}`;
+
+/** What a file is: the id of a format of ours, or the media type of any other. */
+export type FileType = FormatId | MediaType;
+
+export const UNKNOWN = "application/octet-stream";
+export const OLE = "application/x-cfb";
+export const XML = "application/xml";
+
+/** Types that have no record, because nothing converts them, with the other names that clients use for them. */
+const OTHER_TYPES: Record<MediaType, string[]> = {
+  [UNKNOWN]: [
+    "application/binary",
+    "application/unknown",
+    "application/download",
+    "application/force-download",
+    "application/x-www-form-urlencoded",
+    "binary/octet-stream",
+  ],
+  [OLE]: [
+    "application/x-ole-storage",
+    "application/cdfv2",
+    "application/vnd.ms-office",
+    "application/vnd.ms-outlook",
+    "application/x-msi",
+  ],
+  "application/x-bzip2": ["application/x-bzip", "application/x-bz2"],
+  "application/x-xz": [],
+  "application/zstd": [],
+  "video/ogg": ["video/x-theora", "video/x-theora+ogg", "video/x-ogm+ogg"],
+  "application/x-msdownload": [
+    "application/x-dosexec",
+    "application/x-msdos-program",
+    "application/vnd.microsoft.portable-executable",
+  ],
+  "application/x-elf": ["application/x-executable", "application/x-pie-executable", "application/x-sharedlib"],
+};
+
+/** Types that share a container, and so are fair names for each other. */
+const SAME_CONTAINER: FileType[][] = [
+  ["mp4", "mov", "m4a", "3gp"],
+  ["mkv", "webm"],
+  ["ogg", "opus", "video/ogg"],
+  ["wma", "wmv"],
+  ["heic", "avif"],
+  ["zip", ...formatsSignedBy("ooxml-part", "zip-mimetype")],
+  [OLE, ...formatsSignedBy("ole-stream")],
+  ["gz", "tar.gz"],
+  ["application/x-bzip2", "tar.bz2"],
+  ["application/x-xz", "tar.xz"],
+  ["application/zstd", "tar.zst"],
+];
+
+/** Declared types that clients also use for other formats. */
+const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
+  doc: ["docx", "rtf", "html", "txt"],
+  xls: ["xlsx", "csv", "tsv", "html"],
+  ppt: ["pptx"],
+  aac: ["m4a"],
+  mpeg: ["ts"],
+  tar: formatsSignedBy("compressed-tar"),
+  "application/x-compressed": ["zip", "7z", "rar", "gz", "tar.gz"],
+  "application/encrypted": [OLE, ...formatsSignedBy("ooxml-part")],
+  [XML]: ["html", ...formatsSignedBy("xml-root")],
+  "text/xml": ["html", ...formatsSignedBy("xml-root")],
+};
+
+/** Media types gain and lose the prefixes `x-` and `vnd.` as they are registered, so they are compared without them. */
+function withoutPrefix(mime: string): string {
+  return mime.replace(/\/(x-|vnd\.)/, "/");
+}
+
+function namesOf(type: FileType, aliases: readonly string[]): [string, FileType][] {
+  return [mimeOfType(type), ...aliases].map((mime) => [withoutPrefix(mime), type]);
+}
+
+/** The records come last, so that a new record takes over a name from `OTHER_TYPES`. */
+const TYPES_BY_NAME = new Map([
+  ...Object.entries(OTHER_TYPES).flatMap(([mime, aliases]) => namesOf(mime as MediaType, aliases)),
+  ...FORMAT_IDS.flatMap((id) => namesOf(id, FORMATS[id].aliases)),
+]);
+
+function isMediaType(text: string): text is MediaType {
+  return /^[\w.+-]{1,127}\/[\w.+-]{1,127}$/.test(text);
+}
+
+export function isFormat(type: string): type is FormatId {
+  return Object.hasOwn(FORMATS, type);
+}
+
+export function isFileType(text: string): text is FileType {
+  return isFormat(text) || isMediaType(text);
+}
+
+/** Case and parameters such as `; charset=` make no difference. */
+export function typeOfMime(mime: string): FileType {
+  const essence = (mime.split(";")[0] ?? "").trim().toLowerCase();
+  if (!isMediaType(essence)) return UNKNOWN;
+  return TYPES_BY_NAME.get(withoutPrefix(essence)) ?? essence;
+}
+
+export function mimeOfType(type: FileType): string {
+  return isFormat(type) ? FORMATS[type].mime : type;
+}
+
+/** Whether it is a type of text that is no format of ours, such as JSON or a playlist. */
+export function isOtherText(type: FileType): boolean {
+  return /^(text|message)\/|[/+-](json|ndjson|xml|yaml|toml|sql|sh|javascript|tex|subrip)$|mpegurl$/.test(type);
+}
+
+/** Whether an honest client might have declared a file of the type `found` as `declared`. */
+export function isFairName(declared: FileType, found: FileType): boolean {
+  if (declared === UNKNOWN || withoutPrefix(declared) === withoutPrefix(found)) return true;
+  if (ALSO_DECLARED_FOR[declared]?.includes(found)) return true;
+  if (SAME_CONTAINER.some((types) => types.includes(declared) && types.includes(found))) return true;
+  // These are zips too, though they have no record.
+  if (declared === "zip") return /opendocument|ms-excel\.sheet\.binary/.test(found);
+  // Nothing speaks against a binary type that we cannot recognise, and nothing converts it.
+  return found === UNKNOWN && !isFormat(declared) && !isOtherText(declared);
+}
