@@ -134,6 +134,7 @@ describe("text", () => {
     ["<s:svg xmlns:s='a'/>", "svg"],
     ["<!-- a -- b -->\n<P class=a>text", "html"],
     ["<?xml version='1.0'?><note><svg/></note>", "application/xml"],
+    ["<!----- banner ----->\n<html>", "html"],
     ["<p@example.com> wrote", "txt"],
     ["< p and q", "txt"],
     ["<!-- a --> words <svg/>", "txt"],

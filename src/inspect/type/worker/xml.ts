@@ -7,7 +7,9 @@ const MAX_PREAMBLE_BYTES = 1 * MB;
 /** The text is parsed in pieces, so that little is read past the first element. */
 const PIECE_CHARACTERS = 1024;
 
-function firstElement(text: string): string | undefined {
+function firstElement(markup: string): string | undefined {
+  // The parser can miss the end of a comment that closes with a row of dashes, as the banner of many a page does.
+  const text = markup.replaceAll("--->", "- -->");
   let found: string | undefined;
   // The parser is not strict, because HTML must pass too.
   const parser = sax.parser(false, { lowercase: true });
