@@ -23,7 +23,7 @@ async function finish({ attempts }: Store, job: Job): Promise<void> {
 
 const settings = {
   url: process.argv[2] ?? "",
-  migrations: embeddedPath("migrations/sqlite"),
+  migrations: embeddedPath("migrations/postgres"),
   leaseSeconds: 30,
   serving: true,
   log: console,

@@ -23,19 +23,21 @@ export function isCluster(config: Config): boolean {
 
 /** Refuses a node that could not do its part, before it touches anything. Returns the families that it converts. */
 export function checkNode(config: Config, { role, families }: Node): readonly Family[] {
-  const faults = isCluster(config)
-    ? [
-        config.storage.driver !== "s3" &&
-          `storage.driver is "${config.storage.driver}", which keeps files on one node's disk. A cluster needs "s3".`,
-        config.instance_secret.length < MIN_SECRET_LENGTH &&
-          `A cluster needs instance_secret: at least ${MIN_SECRET_LENGTH} characters, the same on every node. "openssl rand -hex 32" makes one.`,
-      ]
-    : [
-        (role !== "all" || families) &&
-          "--role and --families are for a cluster. Set database.url to a PostgreSQL database.",
-      ];
+  const faults: string[] = [];
+  if (isCluster(config)) {
+    const { driver } = config.storage;
+    if (driver !== "s3")
+      faults.push(`storage.driver is "${driver}", which keeps files on one node's disk. A cluster needs "s3".`);
+    if (config.instance_secret.length < MIN_SECRET_LENGTH) {
+      faults.push(
+        `A cluster needs instance_secret: at least ${MIN_SECRET_LENGTH} characters, the same on every node. "openssl rand -hex 32" makes one.`,
+      );
+    }
+  } else if (role !== "all" || families) {
+    faults.push("--role and --families are for a cluster. Set database.url to a PostgreSQL database.");
+  }
   if (role === "api" && families) faults.push("--families is for a node that converts, and --role api does not.");
-  if (faults.some(Boolean)) throw new ConvertdError("misconfigured", faults.filter(Boolean).join("\n"));
+  if (faults.length > 0) throw new ConvertdError("misconfigured", faults.join("\n"));
   return role === "api" ? [] : (families ?? FAMILIES);
 }
 
@@ -47,7 +49,7 @@ export async function openClusterStore(
 ): Promise<PostgresStore> {
   const { openPostgresStore } = await import("../store/postgres");
   const { url, lease_seconds: leaseSeconds } = database;
-  return openPostgresStore({ url, leaseSeconds, migrations: embeddedPath("migrations/sqlite"), serving, log });
+  return openPostgresStore({ url, leaseSeconds, migrations: embeddedPath("migrations/postgres"), serving, log });
 }
 
 /** A node with another secret could open no password, and would sign webhooks that no receiver accepts. */
@@ -62,12 +64,12 @@ export async function requireSameSecret({ settings }: Store, secret: string): Pr
     );
 }
 
-export function catalogOf(offer: Capabilities): Catalog {
-  return createCatalog(Object.values(offer).flat(), Object.keys(offer) as Family[]);
+export function catalogOf(capabilities: Capabilities): Catalog {
+  return createCatalog(Object.values(capabilities).flat(), Object.keys(capabilities) as Family[]);
 }
 
 /** Follows what the cluster's workers can do. A node that converts counts itself before its first heartbeat. */
-export async function followOffers(
+export async function followCapabilities(
   read: () => Promise<Capabilities>,
   own: Capabilities,
   log: Log,
@@ -78,7 +80,7 @@ export async function followOffers(
   }
   await refresh();
   const stop = repeat(SECOND_MS, refresh, (error) =>
-    log.debug({ err: error }, "Could not read what the workers offer"),
+    log.debug({ err: error }, "Could not read the workers' capabilities"),
   );
   return {
     stop,

@@ -1,12 +1,22 @@
 import { randomBytes } from "node:crypto";
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lchownSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../config/schema";
 import { ConvertdError, errnoOf } from "../core/errors";
 import type { Log } from "../core/log";
 import type { Store } from "../core/store";
 import { DATABASE_FILE, openSqliteStore } from "../store/sqlite";
-import { lockDataDirectory } from "../store/sqlite/lock";
+import { lockDataDirectory } from "../store/sqlite/connection";
 import { embeddedPath } from "../system/platform";
 import { isCluster, openClusterStore } from "./cluster";
 
@@ -14,6 +24,12 @@ import { isCluster, openClusterStore } from "./cluster";
 export function writePrivateFile(path: string, text: string): void {
   writeFileSync(`${path}.new`, text, { mode: 0o600, flush: true });
   renameSync(`${path}.new`, path);
+}
+
+/** Returns a function that gives a path to the folder's owner, so that a server can use what root has written. */
+export function ownerKeeper(folder: string): (path: string) => void {
+  const { uid, gid } = statSync(folder);
+  return process.geteuid?.() === 0 ? (path) => lchownSync(path, uid, gid) : () => {};
 }
 
 /** It lives outside the database, so that a copy of the database alone opens no stored password. */

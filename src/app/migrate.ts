@@ -2,17 +2,15 @@ import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../config/schema";
-import { ConvertdError } from "../core/errors";
+import { ConvertdError, hasCode } from "../core/errors";
 import type { Log } from "../core/log";
 import type { StoredFile } from "../core/records";
-
 import { createVault } from "../core/vault";
 import { objectName } from "../storage/disk-folder";
 import { createS3Storage } from "../storage/s3";
 import { importRecords, requireEmpty } from "../store/postgres/import";
 import { DATABASE_FILE } from "../store/sqlite";
-import { type Connection, openConnection } from "../store/sqlite/connection";
-import { lockDataDirectory } from "../store/sqlite/lock";
+import { type Connection, lockDataDirectory, openConnection } from "../store/sqlite/connection";
 import { openStorage } from "./adapters";
 import { openClusterStore } from "./cluster";
 import { openLocalStore } from "./data-directory";
@@ -36,7 +34,7 @@ async function settledCopy(config: Config, folder: string, movesFiles: boolean, 
   await (await store.openQueue()).stop();
   const copy = openConnection(join(folder, DATABASE_FILE));
   if (movesFiles) {
-    // Their URLs lead to the old store, and so do the objects that were waiting to be swept.
+    // Open uploads and pending deletions refer to the old storage, which the cluster will not use.
     for (const id of copy.prepare<[], string>("select id from reservations").pluck().all())
       await store.uploads.reject(id);
     copy.exec("delete from pending_deletions");
@@ -46,16 +44,20 @@ async function settledCopy(config: Config, folder: string, movesFiles: boolean, 
   return copy;
 }
 
-function reseal(copy: Connection, from: string, to: string): void {
-  const [old, next] = [createVault(from), createVault(to)];
+/** Encrypts the passwords of unfinished jobs again, under the cluster's secret. */
+function resealPasswords(copy: Connection, oldSecret: string, newSecret: string): void {
+  const oldVault = createVault(oldSecret);
+  const newVault = createVault(newSecret);
+  const sealed = copy.prepare<[], { id: string; secrets: string }>(
+    "select id, secrets from jobs where secrets is not null",
+  );
   const update = copy.prepare("update jobs set secrets = ? where id = ?");
-  for (const { id, secrets } of copy
-    .prepare<[], { id: string; secrets: string }>("select id, secrets from jobs where secrets is not null")
-    .all()) {
+  for (const { id, secrets } of sealed.all()) {
     try {
-      update.run(next.seal(old.open(secrets, id), id), id);
-    } catch {
-      // It is sealed with instance_secret already.
+      update.run(newVault.seal(oldVault.open(secrets, id), id), id);
+    } catch (error) {
+      // What the old secret cannot open was sealed after instance_secret had been set, and needs no change.
+      if (!hasCode(error, "password_required")) throw error;
     }
   }
 }
@@ -121,7 +123,7 @@ export async function migrateToPostgres(config: Config, url: string, log: Log): 
   const notes: string[] = [];
   if (!config.instance_secret) notes.push(`Give every node the contents of ${secretFile} as instance_secret.`);
   else if (config.instance_secret !== secret) {
-    reseal(copy, secret, config.instance_secret);
+    resealPasswords(copy, secret, config.instance_secret);
     notes.push(
       "instance_secret differs from this machine's old secret, so the accounts' webhook secrets have changed.",
     );

@@ -19,7 +19,7 @@ import { openScratch } from "../system/scratch";
 import { startWebhooks } from "../worker/webhooks";
 import { startWorkers } from "../worker/workers";
 import { openScanner, openStorage } from "./adapters";
-import { catalogOf, checkNode, followOffers, isCluster, type Node, requireSameSecret } from "./cluster";
+import { catalogOf, checkNode, followCapabilities, isCluster, type Node, requireSameSecret } from "./cluster";
 import { instanceSecret, openStore } from "./data-directory";
 import { openEngines } from "./engines";
 import { measuredScanner } from "./measured-scanner";
@@ -83,7 +83,7 @@ export async function startServer(
   const engines = parts.adopt(await openEngines(config, sandbox, scratch, families), (engines) => engines.close());
   const offer = Object.fromEntries(families.map((family) => [family, engines.installed]));
   const { catalog } = store.clusterCapabilities
-    ? parts.adopt(await followOffers(store.clusterCapabilities, offer, log), (offers) => offers.stop())
+    ? parts.adopt(await followCapabilities(store.clusterCapabilities, offer, log), (offers) => offers.stop())
     : { catalog: catalogOf(offer) };
 
   const webhookSecretOf = (accountId: string): string => webhookSecret(secret, accountId);

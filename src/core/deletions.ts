@@ -5,15 +5,15 @@ import type { PendingDeletion, Store } from "./store";
 /** Removes an object that the store has listed for removal. If that fails it stays listed, for the next sweep. */
 export async function deleteObject(
   { store, storage, log }: { store: Store; storage: Storage; log: Log },
-  discard: PendingDeletion | undefined,
+  deletion: PendingDeletion | undefined,
 ): Promise<boolean> {
-  if (!discard) return true;
+  if (!deletion) return true;
   try {
-    await storage.remove(discard.storageKey, discard.uploadToken);
-    await store.retention.forget(discard);
+    await storage.remove(deletion.storageKey, deletion.uploadToken);
+    await store.retention.forget(deletion);
     return true;
   } catch (error) {
-    log.warn({ err: error, storage_key: discard.storageKey }, "Could not remove an object yet");
+    log.warn({ err: error, storage_key: deletion.storageKey }, "Could not remove an object yet");
     return false;
   }
 }

@@ -66,6 +66,8 @@ export type Step = { op: string } & OptionValues;
 /** A file as a job knows it. This stays readable after the file is deleted. */
 export type JobFile = { fileId: string; name: string; mime: string };
 
+export type FileRole = "input" | "asset" | "output";
+
 /** A "conversion" was made through the conversion routes, and is the only kind that they show. */
 export type JobKind = "conversion" | "job";
 

@@ -56,7 +56,7 @@ export type UploadStore = {
   setToken(id: string, uploadToken: string): Promise<void>;
   get(id: string): Promise<Reservation | undefined>;
   keepUntil(id: string, expiresAt: number): Promise<void>;
-  /** Turns the reservation into the file. Returns the file that stands, or nothing if the upload has been dropped. */
+  /** Turns the reservation into the file. Returns the file as it was first accepted, or nothing if the upload has been dropped. */
   accept(file: StoredFile): Promise<StoredFile | undefined>;
   /** Drops the reservation, unless it has become a file meanwhile. */
   reject(id: string, entry?: AuditEntry): Promise<PendingDeletion | undefined>;
@@ -97,9 +97,16 @@ export type Refusal =
   | { reason: "daily" | "queue_full" | "stored_bytes" | "repeat" };
 
 /** `name` and `inputFileId` match any input. Only a conversion has a `target`. */
-export type JobFilter = PageRequest & { kind?: JobKind } & Partial<
-    Record<"status" | "family" | "target" | "name" | "inputFileId" | "bulkId" | "tag", string>
-  >;
+export type JobFilter = PageRequest & {
+  kind?: JobKind;
+  status?: string;
+  family?: string;
+  target?: string;
+  name?: string;
+  inputFileId?: string;
+  bulkId?: string;
+  tag?: string;
+};
 
 export type FamilyLoad = { family: Family; queued: number; running: number; oldestQueuedAt: number | null };
 
@@ -112,18 +119,18 @@ export type JobStore = {
   ofBulk(bulkId: string): Promise<JobWithOutputs[]>;
   /** Does nothing to one that has ended. */
   cancel(id: string, now: number): Promise<void>;
-  /** For each family that has unfinished conversions. */
+  /** For each family that has unfinished jobs. */
   load(): Promise<FamilyLoad[]>;
-  /** Calls back whenever a conversion ends. Returns how to stop listening. */
+  /** Calls back whenever a job ends. Returns how to stop listening. */
   onEnded(listener: (id: string) => void): () => void;
 };
 
-/** One claim on a conversion. A write that names a stale one changes nothing, and returns false. */
+/** One claim on a job. A write that names a stale one changes nothing, and returns false. */
 export type Attempt = Pick<Job, "id" | "claim">;
 
 export type Failure = { code: string; message: string };
 
-/** How a job goes back in line. Unless it `counts`, the attempt is given back. */
+/** How a job is queued again. Unless it `counts`, the attempt is given back. */
 export type Release = { runAt: number; counts: boolean; outageSince: number | null };
 
 export type AttemptStore = {
@@ -157,17 +164,18 @@ export type Queue = {
 };
 
 export type RetentionStore = {
-  /** Drops a batch of what is overdue: uploads, files that no conversion holds, old records. Returns how many. */
+  /** Drops a batch of what is overdue: uploads, files that no unfinished job holds, old records. Returns how many. */
   expire(now: number, recordsEndedBefore: number): Promise<number>;
   dueDeletions(now: number): Promise<PendingDeletion[]>;
-  forget(discard: PendingDeletion): Promise<void>;
-  postpone(discard: PendingDeletion, until: number): Promise<void>;
+  /** For when the object has been deleted from storage. */
+  forget(deletion: PendingDeletion): Promise<void>;
+  postpone(deletion: PendingDeletion, until: number): Promise<void>;
 };
 
 export type IdempotencyStore = {
   get(accountId: string, name: string): Promise<IdempotencyRecord | undefined>;
-  /** Stores it unless its key is taken, and returns the one that stands. */
-  keep(receipt: IdempotencyRecord): Promise<IdempotencyRecord>;
+  /** Stores the record unless its key is taken. Returns the one that was stored first. */
+  keep(record: IdempotencyRecord): Promise<IdempotencyRecord>;
 };
 
 export type DeliveryStore = {
@@ -207,8 +215,8 @@ export type Store = {
   audit: AuditStore;
   settings: SettingStore;
   /** Settles what a crashed server left running, and returns the queue. */
-  openQueue(offer?: Capabilities): Promise<Queue>;
-  /** What the workers of a cluster offer between them. A single machine has only its own offer. */
+  openQueue(capabilities?: Capabilities): Promise<Queue>;
+  /** What the workers of a cluster can do between them. A single machine has no such method. */
   clusterCapabilities?(): Promise<Capabilities>;
   check(): Promise<void>;
   close(): Promise<void>;

@@ -10,10 +10,10 @@ export function deriveKey(instanceSecret: string, purpose: string): Uint8Array {
   return new Uint8Array(hkdfSync("sha256", instanceSecret, "", `convertd ${purpose}`, 32));
 }
 
-/** Encrypts a conversion's passwords, bound to that conversion. */
+/** Encrypts a job's passwords so that they open only for that job. */
 export type Vault = {
-  seal(secrets: OptionValues, conversionId: string): string;
-  open(sealed: string, conversionId: string): OptionValues;
+  seal(secrets: OptionValues, jobId: string): string;
+  open(sealed: string, jobId: string): OptionValues;
   /** A hash from which no password in the text can be guessed. */
   fingerprint(text: string): string;
 };
@@ -24,18 +24,18 @@ export function createVault(instanceSecret: string): Vault {
   return {
     fingerprint: (text) => new Bun.CryptoHasher("sha256", hashKey).update(text).digest("hex"),
 
-    seal(secrets, conversionId) {
+    seal(secrets, jobId) {
       const nonce = randomBytes(NONCE_BYTES);
-      const cipher = createCipheriv("aes-256-gcm", key, nonce).setAAD(Buffer.from(conversionId));
+      const cipher = createCipheriv("aes-256-gcm", key, nonce).setAAD(Buffer.from(jobId));
       const body = Buffer.concat([cipher.update(JSON.stringify(secrets)), cipher.final()]);
       return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64");
     },
 
-    open(sealed, conversionId) {
+    open(sealed, jobId) {
       const bytes = Buffer.from(sealed, "base64");
       try {
         const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES))
-          .setAAD(Buffer.from(conversionId))
+          .setAAD(Buffer.from(jobId))
           .setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
         const body = bytes.subarray(NONCE_BYTES + TAG_BYTES);
         return JSON.parse(Buffer.concat([decipher.update(body), decipher.final()]).toString());

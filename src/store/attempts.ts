@@ -1,75 +1,77 @@
-import { and, eq, gt, inArray, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { crashBackoffMs, MAX_ATTEMPTS } from "../core/retries";
 import type { Attempt, AttemptStore, Release } from "../core/store";
-import { DAY_MS } from "../core/units";
 import { addAudit } from "./audit";
-import { type Database, type Db, inBatches, insertAll, prepared, slot, type Transaction } from "./database";
+import type { Database, Db, JobRow, Tables, Transaction } from "./database";
 import { endJob } from "./ending";
 import { addFiles, dropFile } from "./files";
-import { addJobFiles, type JobRow } from "./job-files";
-import { jobs, pendingDeletions } from "./schema";
+import { addJobFiles } from "./job-files";
+import { adoptStagedObjects, stageObjects } from "./pending-deletions";
+import { placeholder, prepared } from "./queries";
 
-/** Longer than any write to storage takes. */
-const STAGING_MS = DAY_MS;
+export function isRunning(jobs: Tables["jobs"]): SQL {
+  return sql`${jobs.status} in ('scanning', 'processing')`;
+}
 
-export const isRunning = sql`${jobs.status} in ('scanning', 'processing')`;
+/** The query that starts an attempt at the job that `which` selects. It takes the placeholder "now". */
+export function claimQuery(db: Db, which: SQL) {
+  const { jobs } = db.tables;
+  return db
+    .update(jobs)
+    .set({
+      status: "processing",
+      attempts: sql`${jobs.attempts} + 1`,
+      claim: sql`${jobs.claim} + 1`,
+      startedAt: placeholder("now"),
+    })
+    .where(which)
+    .returning();
+}
 
-/** What a claim changes. */
-export const CLAIMED = {
-  status: "processing" as const,
-  attempts: sql`${jobs.attempts} + 1`,
-  claim: sql`${jobs.claim} + 1`,
-  startedAt: slot("now"),
-};
+function matchesAttempt(jobs: Tables["jobs"]): SQL | undefined {
+  return and(eq(jobs.id, placeholder("id")), eq(jobs.claim, placeholder("claim")), isRunning(jobs));
+}
 
-const isCurrent = and(eq(jobs.id, slot("id")), eq(jobs.claim, slot("claim")), isRunning);
+const rowOfAttempt = prepared((db, { jobs }) => db.select({ id: jobs.id }).from(jobs).where(matchesAttempt(jobs)));
 
-const currentAttempt = prepared((db) => db.select({ id: jobs.id }).from(jobs).where(isCurrent));
-
-const reportRow = prepared((db) =>
+const reportRow = prepared((db, { jobs }) =>
   db
     .update(jobs)
-    .set({ status: slot("status"), progress: slot("progress") })
-    .where(isCurrent)
+    .set({ status: placeholder("status"), progress: placeholder("progress") })
+    .where(matchesAttempt(jobs))
     .returning({ id: jobs.id }),
 );
 
-const releaseRow = prepared((db) =>
+const releaseRow = prepared((db, { jobs }) =>
   db
     .update(jobs)
     .set({
       status: "queued",
       progress: 0,
-      runAt: slot("runAt"),
-      outageSince: slot("outageSince"),
-      attempts: sql`${jobs.attempts} - ${slot("refund")}`,
+      runAt: placeholder("runAt"),
+      outageSince: placeholder("outageSince"),
+      attempts: sql`${jobs.attempts} - ${placeholder("refund")}`,
     })
-    .where(isCurrent)
+    .where(matchesAttempt(jobs))
     .returning(),
 );
 
-/** Takes objects off the list of pending deletions. One that is already due may be gone, so it cannot be adopted. */
-async function adoptStaged(db: Db, storageKeys: string[], now: number): Promise<void> {
-  for (const batch of inBatches(storageKeys)) {
-    const adopted = await db
-      .delete(pendingDeletions)
-      .where(and(inArray(pendingDeletions.storageKey, batch), gt(pendingDeletions.removeAt, now)))
-      .returning({ storageKey: pendingDeletions.storageKey });
-    if (adopted.length < batch.length) throw new Error("An output was given up for lost before the job was complete.");
-  }
+export async function isCurrentAttempt(db: Db, { id, claim }: Attempt): Promise<boolean> {
+  const rows = await rowOfAttempt(db, { id, claim });
+  return rows.length > 0;
 }
 
-async function release(tx: Transaction, { id, claim }: Attempt, again: Release): Promise<boolean> {
+async function releaseJob(tx: Transaction, { id, claim }: Attempt, again: Release): Promise<boolean> {
   const { runAt, outageSince, counts } = again;
-  const released = await releaseRow(tx.db).get({ id, claim, runAt, outageSince, refund: counts ? 0 : 1 });
-  if (released) tx.dispatch(released);
+  const [released] = await releaseRow(tx.db, { id, claim, runAt, outageSince, refund: counts ? 0 : 1 });
+  if (released) tx.enqueue(released);
   return released !== undefined;
 }
 
-/** For a job whose worker died with it. */
+/** Queues a job again whose worker died while running it, or fails it if that was its last attempt. */
 export async function settleCrashed(tx: Transaction, job: JobRow, now: number): Promise<void> {
   if (job.attempts < MAX_ATTEMPTS) {
-    await release(tx, job, { runAt: now + crashBackoffMs(job.attempts), counts: true, outageSince: null });
+    await releaseJob(tx, job, { runAt: now + crashBackoffMs(job.attempts), counts: true, outageSince: null });
     return;
   }
   const message = `The server stopped unexpectedly during the last of ${MAX_ATTEMPTS} attempts.`;
@@ -79,32 +81,32 @@ export async function settleCrashed(tx: Transaction, job: JobRow, now: number): 
 export function attemptStore(database: Database): AttemptStore {
   return {
     report: ({ id, claim }, status, progress) =>
-      database.writeLightly(async ({ db }) => (await reportRow(db).get({ id, claim, status, progress })) !== undefined),
+      database.writeWithoutFlush(async ({ db }) => {
+        const changed = await reportRow(db, { id, claim, status, progress });
+        return changed.length > 0;
+      }),
 
-    stage(storageKeys, now) {
-      const rows = storageKeys.map((storageKey) => ({ storageKey, uploadToken: null, removeAt: now + STAGING_MS }));
-      return database.writeLightly(({ db }) => insertAll(db, pendingDeletions, rows));
-    },
+    stage: (storageKeys, now) => database.writeWithoutFlush(({ db }) => stageObjects(db, storageKeys, now)),
 
-    complete: ({ id, claim }, outputs, warnings) =>
+    complete: (attempt, outputs, warnings) =>
       database.write(async (tx) => {
-        if (!(await currentAttempt(tx.db).get({ id, claim }))) return false;
+        if (!(await isCurrentAttempt(tx.db, attempt))) return false;
         const now = Date.now();
         const storageKeys = outputs.map((output) => output.storageKey);
         const entries = outputs.map((output) => ({ fileId: output.id, name: output.name, mime: output.mime }));
-        await adoptStaged(tx.db, storageKeys, now);
+        await adoptStagedObjects(tx.db, storageKeys, now);
         await addFiles(tx.db, outputs);
-        await addJobFiles(tx.db, id, "output", entries);
-        return endJob(tx, id, { status: "completed", warnings }, now);
+        await addJobFiles(tx.db, attempt.id, "output", entries);
+        return endJob(tx, attempt.id, { status: "completed", warnings }, now);
       }),
 
-    fail: ({ id, claim }, failure, now) =>
-      database.write(
-        async (tx) =>
-          (await currentAttempt(tx.db).get({ id, claim })) !== undefined &&
-          endJob(tx, id, { status: "failed", failure }, now),
-      ),
+    fail: (attempt, failure, now) =>
+      database.write(async (tx) => {
+        if (!(await isCurrentAttempt(tx.db, attempt))) return false;
+        return endJob(tx, attempt.id, { status: "failed", failure }, now);
+      }),
 
+    // The file is infected whichever attempt found it so, and the claim is not checked.
     quarantine: (job, fileId, failure, entry) =>
       database.write(async (tx) => {
         await endJob(tx, job.id, { status: "failed", failure }, entry.at);
@@ -112,6 +114,6 @@ export function attemptStore(database: Database): AttemptStore {
         return fileId === undefined ? undefined : dropFile(tx, fileId, entry.at);
       }),
 
-    release: (attempt, again) => database.writeLightly((tx) => release(tx, attempt, again)),
+    release: (attempt, again) => database.writeWithoutFlush((tx) => releaseJob(tx, attempt, again)),
   };
 }

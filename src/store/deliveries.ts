@@ -3,57 +3,77 @@ import { newId } from "../core/ids";
 import { hasEnded } from "../core/records";
 import type { DeliveryStore } from "../core/store";
 import { bulkEvent, endEvent, type WebhookEvent } from "../core/webhooks";
-import { type Database, inserter, type Transaction } from "./database";
-import { type JobRow, withFiles } from "./job-files";
-import { equalIfGiven, pastCursor } from "./pages";
-import { deliveries, jobs } from "./schema";
+import type { Database, JobRow, Transaction } from "./database";
+import { withFiles } from "./job-files";
+import { equalIfGiven, fixedLimit, inserter, pastCursor, prepared } from "./queries";
 
-const insertDelivery = inserter(deliveries);
+const insertDeliveries = inserter("deliveries");
 
-/** Runs in the transaction that ends the conversion, so there is never an ending without its webhook. */
+const firstDue = prepared((db, { deliveries }) =>
+  db
+    .select({ at: deliveries.nextAt })
+    .from(deliveries)
+    .where(isNotNull(deliveries.nextAt))
+    .orderBy(deliveries.nextAt)
+    .limit(fixedLimit(1)),
+);
+
+/** Runs in the transaction that ends the job, so there is never an ending without its webhook. */
 export async function queueWebhooks(tx: Transaction, ended: JobRow, now: number): Promise<void> {
+  const { db } = tx;
   async function queue(url: string, subjectId: string, { type, data }: WebhookEvent): Promise<void> {
-    const payload = JSON.stringify({ type, timestamp: new Date(now).toISOString(), data });
-    const pending = { status: "pending" as const, attempts: [], nextAt: now, createdAt: now };
-    await insertDelivery(tx.db, {
-      id: newId(),
-      accountId: ended.accountId,
-      subjectId,
-      url,
-      event: type,
-      payload,
-      ...pending,
-    });
+    await insertDeliveries(db, [
+      {
+        id: newId(),
+        accountId: ended.accountId,
+        subjectId,
+        url,
+        event: type,
+        payload: JSON.stringify({ type, timestamp: new Date(now).toISOString(), data }),
+        status: "pending",
+        attempts: [],
+        nextAt: now,
+        createdAt: now,
+      },
+    ]);
     tx.notify("delivery", "");
   }
 
   if (ended.webhookUrl) {
-    const found = await withFiles(tx.db, ended);
+    const found = await withFiles(db, ended);
     if (found) await queue(ended.webhookUrl, ended.id, endEvent(found));
   }
-  if (!ended.bulkId || !ended.bulkWebhookUrl) return;
-  const items = await tx.db.select({ status: jobs.status }).from(jobs).where(eq(jobs.bulkId, ended.bulkId));
-  const statuses = items.map(({ status }) => status);
-  if (statuses.every(hasEnded)) await queue(ended.bulkWebhookUrl, ended.bulkId, bulkEvent(ended.bulkId, statuses));
+  if (ended.bulkId && ended.bulkWebhookUrl) {
+    const { jobs } = db.tables;
+    const items = await db.select({ status: jobs.status }).from(jobs).where(eq(jobs.bulkId, ended.bulkId));
+    const statuses = items.map(({ status }) => status);
+    if (statuses.every(hasEnded)) await queue(ended.bulkWebhookUrl, ended.bulkId, bulkEvent(ended.bulkId, statuses));
+  }
 }
 
 export function deliveryStore(database: Database): DeliveryStore {
-  const { reader } = database;
   return {
-    async nextAt() {
-      const pending = reader.select({ at: deliveries.nextAt }).from(deliveries).where(isNotNull(deliveries.nextAt));
-      return (await pending.orderBy(deliveries.nextAt).limit(1).get())?.at ?? undefined;
-    },
+    nextAt: () =>
+      database.read(async (db) => {
+        const [first] = await firstDue(db, {});
+        return first?.at ?? undefined;
+      }),
 
     lease: (now, until, count) =>
-      database.writeLightly(({ db }) => {
-        const due = db.select({ id: deliveries.id }).from(deliveries).where(lte(deliveries.nextAt, now));
-        const chosen = inArray(deliveries.id, due.orderBy(deliveries.nextAt).limit(count));
-        return db.update(deliveries).set({ nextAt: until }).where(chosen).returning().all();
+      database.writeWithoutFlush(({ db }) => {
+        const { deliveries } = db.tables;
+        const due = db
+          .select({ id: deliveries.id })
+          .from(deliveries)
+          .where(lte(deliveries.nextAt, now))
+          .orderBy(deliveries.nextAt)
+          .limit(count);
+        return db.update(deliveries).set({ nextAt: until }).where(inArray(deliveries.id, due)).returning();
       }),
 
     record: ({ id, status, attempts, nextAt }) =>
-      database.writeLightly(async ({ db }) => {
+      database.writeWithoutFlush(async ({ db }) => {
+        const { deliveries } = db.tables;
         await db
           .update(deliveries)
           .set({ status, attempts, nextAt })
@@ -61,20 +81,16 @@ export function deliveryStore(database: Database): DeliveryStore {
       }),
 
     list: (filter) =>
-      reader
-        .select()
-        .from(deliveries)
-        .where(
-          and(
-            eq(deliveries.accountId, filter.accountId),
-            equalIfGiven(deliveries.subjectId, filter.subjectId),
-            equalIfGiven(deliveries.status, filter.status),
-            pastCursor(deliveries.id, filter),
-          ),
-        )
-        .orderBy(desc(deliveries.id))
-        .limit(filter.limit)
-        .all(),
+      database.read((db) => {
+        const { deliveries } = db.tables;
+        const matches = and(
+          eq(deliveries.accountId, filter.accountId),
+          equalIfGiven(deliveries.subjectId, filter.subjectId),
+          equalIfGiven(deliveries.status, filter.status),
+          pastCursor(deliveries.id, filter),
+        );
+        return db.select().from(deliveries).where(matches).orderBy(desc(deliveries.id)).limit(filter.limit);
+      }),
 
     onQueued: (listener) => database.listen("delivery", listener),
   };

@@ -1,31 +1,31 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { Warning } from "../core/records";
 import type { Failure } from "../core/store";
-import { addTo, UNFINISHED } from "./counters";
-import { prepared, slot, type Transaction } from "./database";
+import { addToCounter, UNFINISHED_JOBS } from "./counters";
+import type { Transaction } from "./database";
 import { queueWebhooks } from "./deliveries";
-import { jobs } from "./schema";
+import { placeholder, prepared } from "./queries";
 
 export type Ending =
   { status: "completed"; warnings: Warning[] } | { status: "failed"; failure: Failure } | { status: "cancelled" };
 
-const endRow = prepared((db) =>
+const endRow = prepared((db, { jobs }) =>
   db
     .update(jobs)
     .set({
-      status: slot("status"),
-      errorCode: slot("errorCode"),
-      errorMessage: slot("errorMessage"),
-      completedAt: slot("now"),
+      status: placeholder("status"),
+      errorCode: placeholder("errorCode"),
+      errorMessage: placeholder("errorMessage"),
+      completedAt: placeholder("now"),
       secrets: null,
     })
-    .where(and(eq(jobs.id, slot("id")), isNull(jobs.completedAt)))
+    .where(and(eq(jobs.id, placeholder("id")), isNull(jobs.completedAt)))
     .returning(),
 );
 
-/** Every job ends here, and only once. False if it had ended already. */
+/** Every job ends here, and only once. Returns false if it had ended already. */
 export async function endJob(tx: Transaction, id: string, ending: Ending, now: number): Promise<boolean> {
-  const ended = await endRow(tx.db).get({
+  const [ended] = await endRow(tx.db, {
     id,
     now,
     status: ending.status,
@@ -34,10 +34,11 @@ export async function endJob(tx: Transaction, id: string, ending: Ending, now: n
   });
   if (!ended) return false;
   if (ending.status === "completed" && ending.warnings.length > 0) {
+    const { jobs } = tx.db.tables;
     ended.warnings = [...ended.warnings, ...ending.warnings];
     await tx.db.update(jobs).set({ warnings: ended.warnings }).where(eq(jobs.id, id));
   }
-  await addTo(tx.db, UNFINISHED, -1);
+  await addToCounter(tx.db, UNFINISHED_JOBS, -1);
   await queueWebhooks(tx, ended, now);
   tx.notify("ended", id);
   return true;

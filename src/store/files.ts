@@ -1,86 +1,84 @@
 import { and, desc, eq, gt } from "drizzle-orm";
 import type { StoredFile } from "../core/records";
 import type { FileStore, PendingDeletion } from "../core/store";
-import { type Database, type Db, insertAll, prepared, slot, type Transaction } from "./database";
+import { addUsage } from "./counters";
+import type { Database, Db, Transaction } from "./database";
 import { endJob } from "./ending";
 import { jobsHolding } from "./job-files";
-import { containsIfGiven, equalIfGiven, pastCursor } from "./pages";
-import { discard } from "./pending-deletions";
-import { files } from "./schema";
-import { addUsage } from "./usage";
+import { addPendingDeletion } from "./pending-deletions";
+import { containsIfGiven, equalIfGiven, inserter, pastCursor, placeholder, prepared } from "./queries";
 
-const fileWithId = prepared((db) =>
+const insertFiles = inserter("files");
+
+const fileWithId = prepared((db, { files }) =>
   db
     .select()
     .from(files)
-    .where(eq(files.id, slot("id"))),
+    .where(eq(files.id, placeholder("id"))),
 );
 
-const deleteFile = prepared((db) =>
+const deleteFile = prepared((db, { files }) =>
   db
     .delete(files)
-    .where(eq(files.id, slot("id")))
+    .where(eq(files.id, placeholder("id")))
     .returning(),
 );
 
-const holdersOfFile = prepared((db) => jobsHolding(db, slot("id")));
+const jobsHoldingFile = prepared((db) => jobsHolding(db, placeholder("id")));
 
-const setScanned = prepared((db) =>
+const setScanned = prepared((db, { files }) =>
   db
     .update(files)
-    .set({ scannedWith: slot("signatures") })
-    .where(eq(files.id, slot("id"))),
+    .set({ scannedWith: placeholder("signatures") })
+    .where(eq(files.id, placeholder("id"))),
 );
 
 export async function addFiles(db: Db, added: StoredFile[]): Promise<void> {
-  await insertAll(db, files, added);
+  await insertFiles(db, added);
   for (const [accountId, own] of Map.groupBy(added, (file) => file.accountId)) {
     await addUsage(db, accountId, { storedBytes: own.reduce((sum, file) => sum + file.sizeBytes, 0) });
   }
 }
 
-export function findFile(db: Db, id: string): Promise<StoredFile | undefined> {
-  return fileWithId(db).get({ id });
+export async function findFile(db: Db, id: string): Promise<StoredFile | undefined> {
+  const [file] = await fileWithId(db, { id });
+  return file;
 }
 
+/** Also cancels the jobs that still need the file. */
 export async function dropFile(tx: Transaction, id: string, now: number): Promise<PendingDeletion | undefined> {
-  const file = await deleteFile(tx.db).get({ id });
+  const [file] = await deleteFile(tx.db, { id });
   if (!file) return undefined;
   await addUsage(tx.db, file.accountId, { storedBytes: -file.sizeBytes });
-  for (const job of await holdersOfFile(tx.db).all({ id })) {
-    await endJob(tx, job.id, { status: "cancelled" }, now);
-  }
-  return discard(tx.db, file.storageKey, null);
+  for (const job of await jobsHoldingFile(tx.db, { id })) await endJob(tx, job.id, { status: "cancelled" }, now);
+  return addPendingDeletion(tx.db, { storageKey: file.storageKey, uploadToken: null });
 }
 
 export function fileStore(database: Database): FileStore {
   return {
-    get: (id) => findFile(database.reader, id),
+    get: (id) => database.read((db) => findFile(db, id)),
 
     list: (filter) =>
-      database.reader
-        .select()
-        .from(files)
-        .where(
-          and(
-            eq(files.accountId, filter.accountId),
-            gt(files.expiresAt, filter.now),
-            equalIfGiven(files.mime, filter.mime),
-            containsIfGiven(files.name, filter.name),
-            pastCursor(files.id, filter),
-          ),
-        )
-        .orderBy(desc(files.id))
-        .limit(filter.limit)
-        .all(),
+      database.read((db) => {
+        const { files } = db.tables;
+        const matches = and(
+          eq(files.accountId, filter.accountId),
+          gt(files.expiresAt, filter.now),
+          equalIfGiven(files.mime, filter.mime),
+          containsIfGiven(files.name, filter.name),
+          pastCursor(files.id, filter),
+        );
+        return db.select().from(files).where(matches).orderBy(desc(files.id)).limit(filter.limit);
+      }),
 
     markScanned: (id, signatures) =>
-      database.writeLightly(async ({ db }) => {
-        await setScanned(db).run({ id, signatures });
+      database.writeWithoutFlush(async ({ db }) => {
+        await setScanned(db, { id, signatures });
       }),
 
     setFacts: (id, facts) =>
-      database.writeLightly(async ({ db }) => {
+      database.writeWithoutFlush(async ({ db }) => {
+        const { files } = db.tables;
         await db.update(files).set({ facts }).where(eq(files.id, id));
       }),
 

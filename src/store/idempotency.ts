@@ -1,34 +1,34 @@
 import { and, eq } from "drizzle-orm";
 import type { IdempotencyRecord } from "../core/records";
 import type { IdempotencyStore } from "../core/store";
-import { type Database, type Db, inserter, prepared, slot } from "./database";
-import { idempotencyRecords } from "./schema";
+import type { Database, Db } from "./database";
+import { inserter, placeholder, prepared } from "./queries";
 
-export const insertIdempotencyRecord = inserter(idempotencyRecords);
+type Key = Pick<IdempotencyRecord, "accountId" | "name">;
 
-const receiptNamed = prepared((db) =>
+export const insertIdempotencyRecords = inserter("idempotencyRecords");
+
+const recordWithKey = prepared((db, { idempotencyRecords: records }) =>
   db
     .select()
-    .from(idempotencyRecords)
-    .where(and(eq(idempotencyRecords.accountId, slot("accountId")), eq(idempotencyRecords.name, slot("name")))),
+    .from(records)
+    .where(and(eq(records.accountId, placeholder("accountId")), eq(records.name, placeholder("name")))),
 );
 
-export function findIdempotencyRecord(
-  db: Db,
-  { accountId, name }: Pick<IdempotencyRecord, "accountId" | "name">,
-): Promise<IdempotencyRecord | undefined> {
-  return receiptNamed(db).get({ accountId, name });
+export async function findIdempotencyRecord(db: Db, { accountId, name }: Key): Promise<IdempotencyRecord | undefined> {
+  const [record] = await recordWithKey(db, { accountId, name });
+  return record;
 }
 
 export function idempotencyStore(database: Database): IdempotencyStore {
   return {
-    get: (accountId, name) => findIdempotencyRecord(database.reader, { accountId, name }),
+    get: (accountId, name) => database.read((db) => findIdempotencyRecord(db, { accountId, name })),
 
-    keep: (receipt) =>
+    keep: (record) =>
       database.write(async ({ db }) => {
-        const first = await findIdempotencyRecord(db, receipt);
-        if (!first) await insertIdempotencyRecord(db, receipt);
-        return first ?? receipt;
+        const first = await findIdempotencyRecord(db, record);
+        if (!first) await insertIdempotencyRecords(db, [record]);
+        return first ?? record;
       }),
   };
 }

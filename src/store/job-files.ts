@@ -1,39 +1,41 @@
 import { and, eq, inArray, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { Job, JobFile, JobWithOutputs } from "../core/records";
-import { type Db, inBatches, insertAll, prepared, slot } from "./database";
-import { files, jobFiles, jobs } from "./schema";
+import type { FileRole, Job, JobFile, JobWithOutputs } from "../core/records";
+import type { Db, JobRow } from "./database";
+import { inBatches, inserter, placeholder, prepared } from "./queries";
 
-export type JobRow = typeof jobs.$inferSelect;
+const insertJobFiles = inserter("jobFiles");
 
-type Role = (typeof jobFiles.$inferSelect)["role"];
-
-/** Written out, because a partial index is only used when its condition is not a bound value. */
-export const isInputOrAsset = sql`${jobFiles.role} <> 'output'`;
-
-export function addJobFiles(db: Db, jobId: string, role: Role, list: JobFile[]): Promise<void> {
+export function addJobFiles(db: Db, jobId: string, role: FileRole, list: JobFile[]): Promise<void> {
   const rows = list.map(({ fileId, name, mime }, position) => ({ jobId, role, position, fileId, name, mime }));
-  return insertAll(db, jobFiles, rows);
+  return insertJobFiles(db, rows);
 }
 
 /** The query for the unfinished jobs that have a file as an input or an asset. */
-export const jobsHolding = (db: Db, fileId: SQLWrapper) =>
-  db
+export function jobsHolding(db: Db, fileId: SQLWrapper) {
+  const { jobs, jobFiles } = db.tables;
+  // A partial index is only used when its condition is written out, and not a bound value.
+  const isInputOrAsset = sql`${jobFiles.role} <> 'output'`;
+  return db
     .selectDistinct({ id: jobs.id })
     .from(jobFiles)
     .innerJoin(jobs, eq(jobs.id, jobFiles.jobId))
     .where(and(eq(jobFiles.fileId, fileId), isInputOrAsset, isNull(jobs.completedAt)));
+}
 
-const filesWhere = (db: Db, condition: SQL) =>
-  db
+/** Only an output is joined to its stored file, because nothing more than a name and a type is shown of the others. */
+function selectJobFiles(db: Db, condition: SQL) {
+  const { files, jobFiles } = db.tables;
+  return db
     .select({ entry: jobFiles, file: files })
     .from(jobFiles)
     .leftJoin(files, and(eq(jobFiles.role, "output"), eq(files.id, jobFiles.fileId)))
     .where(condition)
     .orderBy(jobFiles.jobId, jobFiles.role, jobFiles.position);
+}
 
-const filesOfJob = prepared((db) => filesWhere(db, eq(jobFiles.jobId, slot("id"))));
+const filesOfJob = prepared((db, { jobFiles }) => selectJobFiles(db, eq(jobFiles.jobId, placeholder("id"))));
 
-type FileRow = Awaited<ReturnType<typeof filesWhere>>[number];
+type FileRow = Awaited<ReturnType<typeof filesOfJob>>[number];
 
 /**
  * Outside a transaction the files are read a moment after the job's row. By then the job may have completed, and
@@ -53,14 +55,15 @@ function assemble(row: JobRow, fileRows: FileRow[]): JobWithOutputs | undefined 
 }
 
 export async function withFiles(db: Db, row: JobRow | undefined): Promise<JobWithOutputs | undefined> {
-  return row && assemble(row, await filesOfJob(db).all({ id: row.id }));
+  return row && assemble(row, await filesOfJob(db, { id: row.id }));
 }
 
 export async function allWithFiles(db: Db, rows: JobRow[]): Promise<JobWithOutputs[]> {
   const found: JobWithOutputs[] = [];
   for (const batch of inBatches(rows)) {
     const ids = batch.map(({ id }) => id);
-    const filesByJob = Map.groupBy(await filesWhere(db, inArray(jobFiles.jobId, ids)), ({ entry }) => entry.jobId);
+    const fileRows = await selectJobFiles(db, inArray(db.tables.jobFiles.jobId, ids));
+    const filesByJob = Map.groupBy(fileRows, ({ entry }) => entry.jobId);
     found.push(...batch.flatMap((row) => assemble(row, filesByJob.get(row.id) ?? []) ?? []));
   }
   return found;

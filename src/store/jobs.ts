@@ -1,150 +1,84 @@
-import { and, desc, eq, exists, inArray, isNull, type SQL, sql } from "drizzle-orm";
-import { conversionOf, type JobOrder } from "../core/records";
-import type { Admission, JobStore, Refusal } from "../core/store";
-import { DAY_MS } from "../core/units";
-import { addTo, readCounter, UNFINISHED } from "./counters";
-import { type Database, type Db, inBatches, inserter, prepared, slot, type Transaction } from "./database";
+import { and, desc, eq, exists, isNull, type SQL, sql } from "drizzle-orm";
+import type { JobWithOutputs } from "../core/records";
+import type { FamilyLoad, JobFilter, JobStore } from "../core/store";
+import { admitJobs } from "./admission";
+import type { Database, Db, JobRow } from "./database";
 import { endJob } from "./ending";
-import { findIdempotencyRecord, insertIdempotencyRecord } from "./idempotency";
-import { addJobFiles, allWithFiles, withFiles } from "./job-files";
-import { containsIfGiven, equalIfGiven, pastCursor } from "./pages";
-import { isQueued, nextTurn } from "./queue-order";
-import { takeStoredTokens } from "./rates";
-import { dailyCounts, files, jobFiles, jobs } from "./schema";
-import { usageOf } from "./usage";
+import { allWithFiles, withFiles } from "./job-files";
+import { containsIfGiven, equalIfGiven, pastCursor, placeholder, prepared } from "./queries";
+import { isQueued } from "./queue-order";
 
-const insertJob = inserter(jobs);
-
-const jobWithId = prepared((db) =>
+const jobWithId = prepared((db, { jobs }) =>
   db
     .select()
     .from(jobs)
-    .where(eq(jobs.id, slot("id"))),
+    .where(eq(jobs.id, placeholder("id"))),
 );
 
-const dailyCountOf = prepared((db) =>
-  db
-    .select()
-    .from(dailyCounts)
-    .where(eq(dailyCounts.accountId, slot("accountId"))),
-);
-
-const saveDailyCount = prepared((db) => {
-  const count = { day: slot("day"), conversions: slot("conversions") };
-  return db
-    .insert(dailyCounts)
-    .values({ accountId: slot("accountId"), ...count })
-    .onConflictDoUpdate({ target: dailyCounts.accountId, set: count });
-});
-
-async function findMissingFile(db: Db, orders: JobOrder[]): Promise<Refusal | undefined> {
-  const needed = orders.flatMap(({ inputs, assets }, order) => [
-    ...inputs.map(({ fileId }, position) => ({ fileId, order, role: "input" as const, position })),
-    ...assets.map(({ fileId }, position) => ({ fileId, order, role: "asset" as const, position })),
-  ]);
-  for (const batch of inBatches(needed)) {
-    const ids = batch.map(({ fileId }) => fileId);
-    const rows = await db.select({ id: files.id }).from(files).where(inArray(files.id, ids));
-    const present = new Set(rows.map(({ id }) => id));
-    const missing = batch.find(({ fileId }) => !present.has(fileId));
-    if (missing) return { reason: "input_gone", order: missing.order, role: missing.role, position: missing.position };
-  }
-  return undefined;
-}
-
-/** Tokens are taken last, so a request that is refused for any reason costs none. */
-async function charge(db: Db, admission: Admission): Promise<Refusal | undefined> {
-  const { accountId, orders, cost, idempotencyRecord, now } = admission;
-  if (idempotencyRecord && (await findIdempotencyRecord(db, idempotencyRecord))) return { reason: "repeat" };
-  const missing = await findMissingFile(db, orders);
-  if (missing) return missing;
-  const { storedBytes } = await usageOf(db, accountId);
-  if (admission.storedBytesLimit > 0 && storedBytes > admission.storedBytesLimit) return { reason: "stored_bytes" };
-  const day = Math.floor(now / DAY_MS);
-  const counted = await dailyCountOf(db).get({ accountId });
-  const today = (counted?.day === day ? counted.conversions : 0) + cost;
-  if (admission.dailyLimit > 0 && today > admission.dailyLimit) return { reason: "daily" };
-  if ((await readCounter(db, UNFINISHED)) + orders.length > admission.queueLimit) return { reason: "queue_full" };
-  const retryAfterSeconds = await takeStoredTokens(db, admission.rate, cost, now);
-  if (retryAfterSeconds > 0) return { reason: "rate", retryAfterSeconds };
-  await saveDailyCount(db).run({ accountId, day, conversions: today });
-  await addTo(db, UNFINISHED, orders.length);
-  if (idempotencyRecord) await insertIdempotencyRecord(db, idempotencyRecord);
-  return undefined;
-}
-
-async function enqueue(tx: Transaction, order: JobOrder, now: number): Promise<void> {
-  const place = { ...order, turn: await nextTurn(tx.db, order, now), runAt: 0, claim: 0 };
-  await insertJob(tx.db, {
-    ...place,
-    status: "queued",
-    progress: 0,
-    attempts: 0,
-    errorCode: null,
-    errorMessage: null,
-    warnings: order.warnings ?? [],
-    target: order.kind === "conversion" ? conversionOf(order).target : null,
-    outageSince: null,
-    queuedAt: now,
-    startedAt: null,
-    completedAt: null,
-  });
-  await addJobFiles(tx.db, order.id, "input", order.inputs);
-  await addJobFiles(tx.db, order.id, "asset", order.assets);
-  tx.dispatch(place);
+export async function findJobRow(db: Db, id: string): Promise<JobRow | undefined> {
+  const [row] = await jobWithId(db, { id });
+  return row;
 }
 
 function hasInputIfGiven(db: Db, condition: SQL | undefined): SQL | undefined {
   if (!condition) return undefined;
+  const { jobs, jobFiles } = db.tables;
   const isOwnInput = and(eq(jobFiles.jobId, jobs.id), eq(jobFiles.role, "input"));
   return exists(db.select({ jobId: jobFiles.jobId }).from(jobFiles).where(and(isOwnInput, condition)));
 }
 
+async function listJobs(db: Db, filter: JobFilter): Promise<JobWithOutputs[]> {
+  const { jobs, jobFiles } = db.tables;
+  const matches = and(
+    eq(jobs.accountId, filter.accountId),
+    equalIfGiven(jobs.kind, filter.kind),
+    equalIfGiven(jobs.status, filter.status),
+    equalIfGiven(jobs.family, filter.family),
+    equalIfGiven(jobs.target, filter.target),
+    equalIfGiven(jobs.bulkId, filter.bulkId),
+    equalIfGiven(jobs.tag, filter.tag),
+    hasInputIfGiven(db, equalIfGiven(jobFiles.fileId, filter.inputFileId)),
+    hasInputIfGiven(db, containsIfGiven(jobFiles.name, filter.name)),
+    pastCursor(jobs.id, filter),
+  );
+  const rows = await db.select().from(jobs).where(matches).orderBy(desc(jobs.id)).limit(filter.limit);
+  return allWithFiles(db, rows);
+}
+
+function loadOfFamilies(db: Db): Promise<FamilyLoad[]> {
+  const { jobs } = db.tables;
+  return db
+    .select({
+      family: jobs.family,
+      queued: sql`count(*) filter (where ${isQueued(jobs)})`.mapWith(Number),
+      running: sql`count(*) filter (where not ${isQueued(jobs)})`.mapWith(Number),
+      oldestQueuedAt: sql`min(${jobs.queuedAt}) filter (where ${isQueued(jobs)})`.mapWith(Number),
+    })
+    .from(jobs)
+    .where(isNull(jobs.completedAt))
+    .groupBy(jobs.family);
+}
+
 export function jobStore(database: Database): JobStore {
-  const { reader } = database;
   return {
-    admit: (admission) =>
-      database.write(async (tx) => {
-        const refusal = await charge(tx.db, admission);
-        if (!refusal) for (const order of admission.orders) await enqueue(tx, order, admission.now);
-        return refusal;
+    admit: (admission) => database.write((tx) => admitJobs(tx, admission)),
+
+    get: (id) => database.read(async (db) => withFiles(db, await findJobRow(db, id))),
+
+    list: (filter) => database.read((db) => listJobs(db, filter)),
+
+    ofBulk: (bulkId) =>
+      database.read(async (db) => {
+        const { jobs } = db.tables;
+        return allWithFiles(db, await db.select().from(jobs).where(eq(jobs.bulkId, bulkId)).orderBy(jobs.id));
       }),
 
-    get: async (id) => withFiles(reader, await jobWithId(reader).get({ id })),
+    cancel: (id, now) =>
+      database.write(async (tx) => {
+        await endJob(tx, id, { status: "cancelled" }, now);
+      }),
 
-    async list(filter) {
-      const conditions = and(
-        eq(jobs.accountId, filter.accountId),
-        ...(["kind", "status", "family", "target", "bulkId", "tag"] as const).map((name) =>
-          equalIfGiven(jobs[name], filter[name]),
-        ),
-        hasInputIfGiven(reader, equalIfGiven(jobFiles.fileId, filter.inputFileId)),
-        hasInputIfGiven(reader, containsIfGiven(jobFiles.name, filter.name)),
-        pastCursor(jobs.id, filter),
-      );
-      return allWithFiles(
-        reader,
-        await reader.select().from(jobs).where(conditions).orderBy(desc(jobs.id)).limit(filter.limit),
-      );
-    },
-
-    ofBulk: async (bulkId) =>
-      allWithFiles(reader, await reader.select().from(jobs).where(eq(jobs.bulkId, bulkId)).orderBy(jobs.id)),
-
-    cancel: (id, now) => database.write(async (tx) => void (await endJob(tx, id, { status: "cancelled" }, now))),
-
-    load: () =>
-      database.reader
-        .select({
-          family: jobs.family,
-          queued: sql`count(*) filter (where ${isQueued})`.mapWith(Number),
-          running: sql`count(*) filter (where not ${isQueued})`.mapWith(Number),
-          oldestQueuedAt: sql<number | null>`min(${jobs.queuedAt}) filter (where ${isQueued})`,
-        })
-        .from(jobs)
-        .where(isNull(jobs.completedAt))
-        .groupBy(jobs.family)
-        .all(),
+    load: () => database.read(loadOfFamilies),
 
     onEnded: (listener) => database.listen("ended", listener),
   };

@@ -1,40 +1,53 @@
 import { eq } from "drizzle-orm";
 import type { KeyStore } from "../core/store";
 import { addAudit } from "./audit";
-import { type Database, type Db, prepared, slot } from "./database";
-import { accounts, apiKeys } from "./schema";
+import type { Database, Db } from "./database";
+import { equalIfGiven, placeholder, prepared } from "./queries";
 
-const keysWithAccounts = (db: Db) =>
-  db.select({ key: apiKeys, account: accounts }).from(apiKeys).innerJoin(accounts, eq(accounts.id, apiKeys.accountId));
+function selectKeysWithAccounts(db: Db) {
+  const { apiKeys, accounts } = db.tables;
+  return db
+    .select({ key: apiKeys, account: accounts })
+    .from(apiKeys)
+    .innerJoin(accounts, eq(accounts.id, apiKeys.accountId));
+}
 
-const keyWithHash = prepared((db) => keysWithAccounts(db).where(eq(apiKeys.hash, slot("hash"))));
+const keyWithHash = prepared((db, { apiKeys }) =>
+  selectKeysWithAccounts(db).where(eq(apiKeys.hash, placeholder("hash"))),
+);
 
 export function keyStore(database: Database): KeyStore {
-  const { reader } = database;
   return {
     create: (key, entry) =>
       database.write(async ({ db }) => {
-        await db.insert(apiKeys).values(key);
+        await db.insert(db.tables.apiKeys).values(key);
         await addAudit(db, entry);
       }),
 
-    withHash: (hash) => keyWithHash(reader).get({ hash }),
-    withPrefix: (prefix) => keysWithAccounts(reader).where(eq(apiKeys.prefix, prefix)).get(),
+    withHash: (hash) => database.read(async (db) => (await keyWithHash(db, { hash }))[0]),
+
+    withPrefix: (prefix) =>
+      database.read(async (db) => {
+        const [found] = await selectKeysWithAccounts(db).where(eq(db.tables.apiKeys.prefix, prefix));
+        return found;
+      }),
 
     list: (accountId) =>
-      keysWithAccounts(reader)
-        .where(accountId === undefined ? undefined : eq(apiKeys.accountId, accountId))
-        .orderBy(apiKeys.id)
-        .all(),
+      database.read((db) => {
+        const { apiKeys } = db.tables;
+        return selectKeysWithAccounts(db).where(equalIfGiven(apiKeys.accountId, accountId)).orderBy(apiKeys.id);
+      }),
 
     revoke: (id, entry) =>
       database.write(async ({ db }) => {
+        const { apiKeys } = db.tables;
         await db.update(apiKeys).set({ revokedAt: entry.at }).where(eq(apiKeys.id, id));
         await addAudit(db, entry);
       }),
 
     markUsed: (id, now) =>
-      database.writeLightly(async ({ db }) => {
+      database.writeWithoutFlush(async ({ db }) => {
+        const { apiKeys } = db.tables;
         await db.update(apiKeys).set({ lastUsedAt: now }).where(eq(apiKeys.id, id));
       }),
   };

@@ -1,28 +1,39 @@
 import { and, eq, gt } from "drizzle-orm";
 import type { LoginStore } from "../core/console-store";
 import { addAudit } from "./audit";
-import { type Database, type Db, prepared, slot } from "./database";
-import { accounts, passwords, tickets } from "./schema";
+import type { Database, Db } from "./database";
+import { placeholder, prepared } from "./queries";
 
-const ticketHolder = prepared((db) =>
-  db
+const ticketHolder = prepared((db, { tickets, accounts }) => {
+  const isValid = and(
+    eq(tickets.hash, placeholder("hash")),
+    eq(tickets.kind, placeholder("kind")),
+    gt(tickets.expiresAt, placeholder("now")),
+  );
+  return db
     .select({ account: accounts })
     .from(tickets)
     .innerJoin(accounts, eq(accounts.id, tickets.accountId))
-    .where(and(eq(tickets.hash, slot("hash")), eq(tickets.kind, slot("kind")), gt(tickets.expiresAt, slot("now")))),
-);
+    .where(isValid);
+});
 
-async function hashOf(db: Db, accountId: string): Promise<string | undefined> {
-  return (await db.select().from(passwords).where(eq(passwords.accountId, accountId)).get())?.hash;
+async function passwordHashOf(db: Db, accountId: string): Promise<string | undefined> {
+  const { passwords } = db.tables;
+  const [password] = await db.select().from(passwords).where(eq(passwords.accountId, accountId));
+  return password?.hash;
 }
 
 export function loginStore(database: Database): LoginStore {
   return {
-    passwordHash: (accountId) => hashOf(database.reader, accountId),
+    passwordHash: (accountId) => database.read((db) => passwordHashOf(db, accountId)),
 
     changePassword: ({ accountId, hash, using, next, entry }) =>
       database.write(async ({ db }) => {
-        if (using && !(await db.select().from(tickets).where(eq(tickets.hash, using)).get())) return false;
+        const { tickets, passwords } = db.tables;
+        if (using) {
+          const [ticket] = await db.select().from(tickets).where(eq(tickets.hash, using));
+          if (!ticket) return false;
+        }
         await db.delete(tickets).where(eq(tickets.accountId, accountId));
         await db.delete(passwords).where(eq(passwords.accountId, accountId));
         if (hash) await db.insert(passwords).values({ accountId, hash });
@@ -32,14 +43,22 @@ export function loginStore(database: Database): LoginStore {
       }),
 
     openSession: (session, checkedHash) =>
-      database.writeLightly(async ({ db }) => {
-        if ((await hashOf(db, session.accountId)) !== checkedHash) return false;
-        await db.insert(tickets).values(session);
+      database.writeWithoutFlush(async ({ db }) => {
+        if ((await passwordHashOf(db, session.accountId)) !== checkedHash) return false;
+        await db.insert(db.tables.tickets).values(session);
         return true;
       }),
 
-    holder: async (hash, kind, now) => (await ticketHolder(database.reader).get({ hash, kind, now }))?.account,
+    holder: (hash, kind, now) =>
+      database.read(async (db) => {
+        const [found] = await ticketHolder(db, { hash, kind, now });
+        return found?.account;
+      }),
 
-    drop: (hash) => database.write(async ({ db }) => void (await db.delete(tickets).where(eq(tickets.hash, hash)))),
+    drop: (hash) =>
+      database.write(async ({ db }) => {
+        const { tickets } = db.tables;
+        await db.delete(tickets).where(eq(tickets.hash, hash));
+      }),
   };
 }

@@ -2,7 +2,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ConvertdError } from "../core/errors";
 
-/** A schema's version is the number of migrations applied to it. Returns the SQL of those still to apply. */
+// Each dialect has a folder of numbered SQL files, and a schema's version is the number of them applied to it.
+
+export function newestSchemaVersion(folder: string): number {
+  return readdirSync(folder).length;
+}
+
+/** Returns the SQL still to apply, and refuses a schema that is newer than the folder. */
 export function pendingMigrations(folder: string, version: number, database: string): string[] {
   const names = readdirSync(folder).sort();
   if (version > names.length) {

@@ -1,53 +1,47 @@
-import { desc, eq, gte, isNull, lt, sql } from "drizzle-orm";
+import { desc, eq, gte, isNull, sql } from "drizzle-orm";
 import type { OverviewStore } from "../core/console-store";
+import { usageOf } from "./counters";
 import type { Database } from "./database";
 import { allWithFiles } from "./job-files";
+import { pastCursor } from "./queries";
 import { isQueued } from "./queue-order";
-import { accounts, audit, jobs } from "./schema";
-import { usageOf } from "./usage";
 
-export function overviewStore({ reader }: Database): OverviewStore {
+export function overviewStore(database: Database): OverviewStore {
   return {
-    async unfinished(limit) {
-      const rows = await reader
-        .select({ job: jobs, account: accounts.name })
-        .from(jobs)
-        .innerJoin(accounts, eq(accounts.id, jobs.accountId))
-        .where(isNull(jobs.completedAt))
-        .orderBy(isQueued, jobs.id)
-        .limit(limit);
-      const names = new Map(rows.map(({ job, account }) => [job.id, account]));
-      const found = await allWithFiles(
-        reader,
-        rows.map(({ job }) => job),
-      );
-      return found.map(({ job }) => ({ job, account: names.get(job.id) ?? "" }));
-    },
+    unfinished: (limit) =>
+      database.read(async (db) => {
+        const { jobs, accounts } = db.tables;
+        const rows = await db
+          .select({ job: jobs, account: accounts.name })
+          .from(jobs)
+          .innerJoin(accounts, eq(accounts.id, jobs.accountId))
+          .where(isNull(jobs.completedAt))
+          .orderBy(isQueued(jobs), jobs.id)
+          .limit(limit);
+        const accountOfJob = new Map(rows.map(({ job, account }) => [job.id, account]));
+        const jobRows = rows.map(({ job }) => job);
+        const found = await allWithFiles(db, jobRows);
+        return found.map(({ job }) => ({ job, account: accountOfJob.get(job.id) ?? "" }));
+      }),
 
-    endings(since, stepMs) {
-      const step = sql`${jobs.completedAt} / ${sql.raw(`${Math.round(stepMs)}`)}`.mapWith(Number);
-      return reader
-        .select({
-          step,
-          status: jobs.status,
-          errorCode: jobs.errorCode,
-          count: sql`count(*)`.mapWith(Number),
-        })
-        .from(jobs)
-        .where(gte(jobs.completedAt, since))
-        .groupBy(step, jobs.status, jobs.errorCode)
-        .all();
-    },
+    endings: (since, stepMs) =>
+      database.read((db) => {
+        const { jobs } = db.tables;
+        // PostgreSQL could not tell that two bound values are the same, and would refuse the grouping.
+        const step = sql`${jobs.completedAt} / ${sql.raw(`${Math.round(stepMs)}`)}`.mapWith(Number);
+        return db
+          .select({ step, status: jobs.status, errorCode: jobs.errorCode, count: sql`count(*)`.mapWith(Number) })
+          .from(jobs)
+          .where(gte(jobs.completedAt, since))
+          .groupBy(step, jobs.status, jobs.errorCode);
+      }),
 
     audit: (before, limit) =>
-      reader
-        .select()
-        .from(audit)
-        .where(before === undefined ? undefined : lt(audit.id, before))
-        .orderBy(desc(audit.id))
-        .limit(limit)
-        .all(),
+      database.read((db) => {
+        const { audit } = db.tables;
+        return db.select().from(audit).where(pastCursor(audit.id, { before })).orderBy(desc(audit.id)).limit(limit);
+      }),
 
-    storedBytes: async (accountId) => (await usageOf(reader, accountId)).storedBytes,
+    storedBytes: (accountId) => database.read(async (db) => (await usageOf(db, accountId)).storedBytes),
   };
 }

@@ -1,11 +1,36 @@
+import { and, gt, inArray } from "drizzle-orm";
 import type { PendingDeletion } from "../core/store";
-import { type Db, inserter } from "./database";
-import { pendingDeletions } from "./schema";
+import { DAY_MS } from "../core/units";
+import type { Db } from "./database";
+import { inBatches, inserter } from "./queries";
 
-export const insertPendingDeletion = inserter(pendingDeletions);
+// An object is listed here for as long as no file owns it, so the sweep finds every stray without listing the bucket.
+
+/** Longer than any write to storage takes. */
+const STAGING_MS = DAY_MS;
+
+const insertDeletions = inserter("pendingDeletions");
 
 /** Records, in the transaction that drops its owner, that an object is to go. */
-export async function discard(db: Db, storageKey: string, uploadToken: string | null): Promise<PendingDeletion> {
-  await insertPendingDeletion(db, { storageKey, uploadToken, removeAt: 0 });
-  return { storageKey, uploadToken };
+export async function addPendingDeletion(db: Db, deletion: PendingDeletion): Promise<PendingDeletion> {
+  await insertDeletions(db, [{ ...deletion, removeAt: 0 }]);
+  return deletion;
+}
+
+/** Lists outputs before they are written, so that they are deleted later unless their job completes. */
+export function stageObjects(db: Db, storageKeys: string[], now: number): Promise<void> {
+  const rows = storageKeys.map((storageKey) => ({ storageKey, uploadToken: null, removeAt: now + STAGING_MS }));
+  return insertDeletions(db, rows);
+}
+
+/** Takes staged objects off the list. Throws if one is already due, because the sweep may have deleted it. */
+export async function adoptStagedObjects(db: Db, storageKeys: string[], now: number): Promise<void> {
+  const { pendingDeletions } = db.tables;
+  for (const batch of inBatches(storageKeys)) {
+    const adopted = await db
+      .delete(pendingDeletions)
+      .where(and(inArray(pendingDeletions.storageKey, batch), gt(pendingDeletions.removeAt, now)))
+      .returning({ storageKey: pendingDeletions.storageKey });
+    if (adopted.length < batch.length) throw new Error("An output was given up for lost before the job was complete.");
+  }
 }

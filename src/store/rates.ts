@@ -2,30 +2,31 @@ import { eq } from "drizzle-orm";
 import { type Bucket, type Rate, takeTokens } from "../core/rates";
 import type { RateStore } from "../core/store";
 import { MINUTE_MS } from "../core/units";
-import { type Db, prepared, slot } from "./database";
-import { rateBuckets } from "./schema";
+import type { Db } from "./database";
+import { placeholder, prepared } from "./queries";
 
-const bucketWithId = prepared((db) =>
+const bucketWithId = prepared((db, { rateBuckets }) =>
   db
     .select()
     .from(rateBuckets)
-    .where(eq(rateBuckets.id, slot("id"))),
+    .where(eq(rateBuckets.id, placeholder("id"))),
 );
 
-const saveBucket = prepared((db) => {
-  const state = { tokens: slot("tokens"), at: slot("at") };
+const saveBucket = prepared((db, { rateBuckets }) => {
+  const state = { tokens: placeholder("tokens"), at: placeholder("at") };
   return db
     .insert(rateBuckets)
-    .values({ id: slot("id"), ...state })
+    .values({ id: placeholder("id"), ...state })
     .onConflictDoUpdate({ target: rateBuckets.id, set: state });
 });
 
 /** Returns 0 if the tokens were taken, and otherwise the seconds to wait. */
 export async function takeStoredTokens(db: Db, rate: Rate, cost: number, now: number): Promise<number> {
   if (rate.perMinute === 0) return 0;
-  const taken = takeTokens(await bucketWithId(db).get({ id: rate.bucketId }), rate.perMinute, cost, now);
+  const [bucket] = await bucketWithId(db, { id: rate.bucketId });
+  const taken = takeTokens(bucket, rate.perMinute, cost, now);
   if (!("bucket" in taken)) return taken.retryAfterSeconds;
-  await saveBucket(db).run({ id: rate.bucketId, ...taken.bucket });
+  await saveBucket(db, { id: rate.bucketId, ...taken.bucket });
   return 0;
 }
 

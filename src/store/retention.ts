@@ -1,88 +1,86 @@
 import { and, eq, gte, inArray, isNull, lte, notExists } from "drizzle-orm";
 import type { RetentionStore } from "../core/store";
 import { DAY_MS } from "../core/units";
-import { type Database, prepared, slot } from "./database";
+import type { Database, Db } from "./database";
 import { dropFile } from "./files";
 import { jobsHolding } from "./job-files";
-import {
-  deliveries,
-  files,
-  idempotencyRecords,
-  jobs,
-  pendingDeletions,
-  rateBuckets,
-  reservations,
-  tickets,
-} from "./schema";
+import { placeholder, prepared } from "./queries";
 import { dropReservation } from "./uploads";
 
 /** Small enough that requests never wait long for the write lock. */
-const BATCH = 200;
+const BATCH_ROWS = 200;
 
-const expiredUploads = prepared((db) =>
+const expiredUploads = prepared((db, { reservations }) =>
   db
     .select({ id: reservations.id })
     .from(reservations)
-    .where(lte(reservations.expiresAt, slot("now")))
-    .limit(BATCH),
+    .where(lte(reservations.expiresAt, placeholder("now")))
+    .limit(BATCH_ROWS),
 );
 
-const expiredFiles = prepared((db) => {
-  const holders = jobsHolding(db, files.id);
-  return db
+const expiredFiles = prepared((db, { files }) =>
+  db
     .select({ id: files.id })
     .from(files)
-    .where(and(lte(files.expiresAt, slot("now")), notExists(holders)))
-    .limit(BATCH);
-});
+    .where(and(lte(files.expiresAt, placeholder("now")), notExists(jobsHolding(db, files.id))))
+    .limit(BATCH_ROWS),
+);
 
-const deleteOldRecords = prepared((db) => {
+/** The foreign key of job_files deletes each job's rows there. */
+const deleteOldJobs = prepared((db, { jobs }) => {
   const old = db
     .select({ id: jobs.id })
     .from(jobs)
-    .where(lte(jobs.completedAt, slot("before")))
-    .limit(BATCH);
+    .where(lte(jobs.completedAt, placeholder("endedBefore")))
+    .limit(BATCH_ROWS);
   return db.delete(jobs).where(inArray(jobs.id, old)).returning({ id: jobs.id });
 });
 
-const dueDeletions = prepared((db) =>
+const dueDeletions = prepared((db, { pendingDeletions }) =>
   db
     .select()
     .from(pendingDeletions)
-    .where(lte(pendingDeletions.removeAt, slot("now")))
-    .limit(BATCH),
+    .where(lte(pendingDeletions.removeAt, placeholder("now")))
+    .limit(BATCH_ROWS),
 );
 
-const deleteDiscard = prepared((db) =>
-  db.delete(pendingDeletions).where(eq(pendingDeletions.storageKey, slot("storageKey"))),
+const forgetDeletion = prepared((db, { pendingDeletions }) =>
+  db.delete(pendingDeletions).where(eq(pendingDeletions.storageKey, placeholder("storageKey"))),
 );
+
+/** These rows own no object and no counter, so they need no batches. */
+async function deleteStaleRows(db: Db, now: number, endedBefore: number): Promise<void> {
+  const { tickets, rateBuckets, idempotencyRecords, deliveries } = db.tables;
+  await db.delete(tickets).where(lte(tickets.expiresAt, now));
+  await db.delete(rateBuckets).where(and(lte(rateBuckets.at, now - DAY_MS), gte(rateBuckets.tokens, 0)));
+  await db.delete(idempotencyRecords).where(lte(idempotencyRecords.expiresAt, now));
+  await db.delete(deliveries).where(and(lte(deliveries.createdAt, endedBefore), isNull(deliveries.nextAt)));
+}
 
 export function retentionStore(database: Database): RetentionStore {
   return {
-    expire: (now, before) =>
+    expire: (now, endedBefore) =>
       database.write(async (tx) => {
-        const uploads = await expiredUploads(tx.db).all({ now });
+        const uploads = await expiredUploads(tx.db, { now });
         for (const { id } of uploads) await dropReservation(tx.db, id);
-        const expired = await expiredFiles(tx.db).all({ now });
-        for (const { id } of expired) await dropFile(tx, id, now);
-        const records = await deleteOldRecords(tx.db).all({ before });
-        await tx.db.delete(tickets).where(lte(tickets.expiresAt, now));
-        await tx.db.delete(rateBuckets).where(and(lte(rateBuckets.at, now - DAY_MS), gte(rateBuckets.tokens, 0)));
-        await tx.db.delete(idempotencyRecords).where(lte(idempotencyRecords.expiresAt, now));
-        await tx.db.delete(deliveries).where(and(lte(deliveries.createdAt, before), isNull(deliveries.nextAt)));
-        return uploads.length + expired.length + records.length;
+        const files = await expiredFiles(tx.db, { now });
+        for (const { id } of files) await dropFile(tx, id, now);
+        const jobs = await deleteOldJobs(tx.db, { endedBefore });
+        await deleteStaleRows(tx.db, now, endedBefore);
+        return uploads.length + files.length + jobs.length;
       }),
 
-    dueDeletions: (now) => dueDeletions(database.reader).all({ now }),
+    dueDeletions: (now) => database.read((db) => dueDeletions(db, { now })),
 
     postpone: ({ storageKey }, removeAt) =>
-      database.writeLightly(async ({ db }) => {
+      database.writeWithoutFlush(async ({ db }) => {
+        const { pendingDeletions } = db.tables;
         await db.update(pendingDeletions).set({ removeAt }).where(eq(pendingDeletions.storageKey, storageKey));
       }),
 
     forget: ({ storageKey }) =>
-      database.writeLightly(async ({ db }) => {
-        await deleteDiscard(db).run({ storageKey });
+      database.writeWithoutFlush(async ({ db }) => {
+        await forgetDeletion(db, { storageKey });
       }),
   };
 }

@@ -1,21 +1,26 @@
 import { eq } from "drizzle-orm";
 import type { SettingStore } from "../core/store";
-import { type Database, prepared, slot } from "./database";
-import { settings } from "./schema";
+import type { Database } from "./database";
+import { placeholder, prepared } from "./queries";
 
-const settingNamed = prepared((db) =>
+const settingNamed = prepared((db, { settings }) =>
   db
     .select()
     .from(settings)
-    .where(eq(settings.name, slot("name"))),
+    .where(eq(settings.name, placeholder("name"))),
 );
 
 export function settingStore(database: Database): SettingStore {
   return {
-    get: async (name) => (await settingNamed(database.reader).get({ name }))?.value,
+    get: (name) =>
+      database.read(async (db) => {
+        const [setting] = await settingNamed(db, { name });
+        return setting?.value;
+      }),
 
     set: (name, value) =>
       database.write(async ({ db }) => {
+        const { settings } = db.tables;
         await db.insert(settings).values({ name, value }).onConflictDoUpdate({ target: settings.name, set: { value } });
       }),
   };

@@ -2,58 +2,70 @@ import { eq } from "drizzle-orm";
 import type { Reservation } from "../core/records";
 import type { PendingDeletion, UploadStore } from "../core/store";
 import { addAudit } from "./audit";
-import { type Database, type Db, inserter, prepared, slot } from "./database";
+import { addUsage, usageOf } from "./counters";
+import type { Database, Db } from "./database";
 import { addFiles, findFile } from "./files";
-import { discard } from "./pending-deletions";
-import { reservations } from "./schema";
-import { addUsage, usageOf } from "./usage";
+import { addPendingDeletion } from "./pending-deletions";
+import { inserter, placeholder, prepared } from "./queries";
 
-const insertReservation = inserter(reservations);
+const insertReservations = inserter("reservations");
 
-const withId = eq(reservations.id, slot("id"));
-const reservationWithId = prepared((db) => db.select().from(reservations).where(withId));
-const deleteReservation = prepared((db) => db.delete(reservations).where(withId).returning());
+const reservationWithId = prepared((db, { reservations }) =>
+  db
+    .select()
+    .from(reservations)
+    .where(eq(reservations.id, placeholder("id"))),
+);
 
-const updateToken = prepared((db) =>
+const deleteReservation = prepared((db, { reservations }) =>
+  db
+    .delete(reservations)
+    .where(eq(reservations.id, placeholder("id")))
+    .returning(),
+);
+
+const updateToken = prepared((db, { reservations }) =>
   db
     .update(reservations)
-    .set({ uploadToken: slot("uploadToken") })
-    .where(withId),
+    .set({ uploadToken: placeholder("uploadToken") })
+    .where(eq(reservations.id, placeholder("id"))),
 );
 
 async function takeReservation(db: Db, id: string): Promise<Reservation | undefined> {
-  const reservation = await deleteReservation(db).get({ id });
+  const [reservation] = await deleteReservation(db, { id });
   if (reservation) await addUsage(db, reservation.accountId, { openUploads: -1, storedBytes: -reservation.sizeBytes });
   return reservation;
 }
 
 export async function dropReservation(db: Db, id: string): Promise<PendingDeletion | undefined> {
   const reservation = await takeReservation(db, id);
-  return reservation && discard(db, reservation.storageKey, reservation.uploadToken || null);
+  if (!reservation) return undefined;
+  return addPendingDeletion(db, { storageKey: reservation.storageKey, uploadToken: reservation.uploadToken || null });
 }
 
 export function uploadStore(database: Database): UploadStore {
   return {
     reserve: (reservation, limits) =>
-      database.writeLightly(async ({ db }) => {
+      database.writeWithoutFlush(async ({ db }) => {
         const { accountId, sizeBytes } = reservation;
         const used = await usageOf(db, accountId);
         if (limits && used.openUploads >= limits.openUploads) return "openUploads";
         if (limits?.storedBytes && used.storedBytes + sizeBytes > limits.storedBytes) return "storedBytes";
-        await insertReservation(db, reservation);
+        await insertReservations(db, [reservation]);
         await addUsage(db, accountId, { openUploads: 1, storedBytes: sizeBytes });
         return undefined;
       }),
 
     setToken: (id, uploadToken) =>
-      database.writeLightly(async ({ db }) => {
-        await updateToken(db).run({ id, uploadToken });
+      database.writeWithoutFlush(async ({ db }) => {
+        await updateToken(db, { id, uploadToken });
       }),
 
-    get: (id) => reservationWithId(database.reader).get({ id }),
+    get: (id) => database.read(async (db) => (await reservationWithId(db, { id }))[0]),
 
     keepUntil: (id, expiresAt) =>
-      database.writeLightly(async ({ db }) => {
+      database.writeWithoutFlush(async ({ db }) => {
+        const { reservations } = db.tables;
         await db.update(reservations).set({ expiresAt }).where(eq(reservations.id, id));
       }),
 

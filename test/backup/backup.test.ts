@@ -50,7 +50,9 @@ test("a backup is a private tar file that sha256sum can check, and replaces noth
 
 test("a backup taken during uploads and deletes is whole, and its jobs and uploads finish", async () => {
   const user = service.admin();
-  const [input, staged, reserved] = [await user.upload(), await user.stage(PNG), ok(await user.presign(PNG))];
+  const input = await user.upload();
+  const staged = await user.stage(PNG);
+  const reserved = ok(await user.presign(PNG));
   let busy = true;
   const churn = Array.from({ length: 4 }, async () => {
     while (busy) await user.remove(await user.upload());
@@ -97,7 +99,8 @@ test("restore refuses a running server, and moves data aside only with --force",
 
 test("restore names what is wrong with a backup, and leaves nothing behind", async () => {
   const changed = (change, ...flags) => {
-    const [folder, file] = [unpacked(small), newPath()];
+    const folder = unpacked(small);
+    const file = newPath();
     change(folder);
     tool("tar", "-cPf", file, "-C", folder, ...flags, ...tool("tar", "-tf", small).split("\n"));
     return file;
@@ -135,7 +138,8 @@ test("a backup that is cut anywhere is refused", async () => {
 });
 
 test("entries of many chunks arrive whole, and an interruption stops the writing", async () => {
-  const [folder, file] = [unpacked(small), newPath()];
+  const folder = unpacked(small);
+  const file = newPath();
   rmSync(join(folder, "SHA256SUMS"));
   writeFileSync(join(folder, "secret"), randomBytes(5_000_001));
   const names = ["manifest.json", "convertd.db", "secret"];

@@ -62,7 +62,8 @@ describe.skipIf(!hasMinio)("two API nodes and two workers", () => {
   });
 
   test("one key's limits hold across both API nodes", async () => {
-    const [poller, sender] = [await apis[0].user({ requests: 6 }), await apis[0].user({ conversions: 3 })];
+    const poller = await apis[0].user({ requests: 6 });
+    const sender = await apis[0].user({ conversions: 3 });
     const fromBoth = async (user, ask) => {
       const replies = await Promise.all(
         Array.from({ length: 12 }, (_, index) => ask(index % 2 ? user : onOtherNode(user))),

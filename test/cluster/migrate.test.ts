@@ -39,7 +39,7 @@ test.skipIf(!hasMinio)("a single machine moves into a cluster whole, and is left
   expect(await migrate({})).toMatchObject({ code: 1, err: expect.stringContaining("[storage.s3]") });
   expect(await migrate(s3)).toMatchObject({
     code: 0,
-    out: expect.stringMatching(/conversions +4.*objects copied to S3 +3/s),
+    out: expect.stringMatching(/jobs +4.*job_files +6.*objects copied to S3 +3/s),
   });
   expect(await migrate(s3)).toMatchObject({ code: 1, err: expect.stringContaining("already holds accounts") });
   expect(contentsOf(single.dataDir)).toEqual(original);

@@ -6,7 +6,9 @@ export const SECRET = "a secret that every node shares";
 
 /** The settings that make a service a node of one new cluster, with a bucket of its own. */
 export async function clusterOf(postgres = sharedPostgres()) {
-  const [url, minio, bucket] = [postgres.database(), await sharedMinio(), `cluster-${crypto.randomUUID()}`];
+  const url = postgres.database();
+  const minio = await sharedMinio();
+  const bucket = `cluster-${crypto.randomUUID()}`;
   const env = {
     CONVERTD_DATABASE_URL: url,
     CONVERTD_DATABASE_LEASE_SECONDS: "10",

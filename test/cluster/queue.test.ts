@@ -6,7 +6,8 @@ import { sharedPostgres } from "../support/postgres";
 
 test("a job whose end was never recorded runs again, and can fail with a NUL in its message", async () => {
   await using parts = new AsyncDisposableStack();
-  const [url, migrations] = [sharedPostgres().database(), embeddedPath("migrations/sqlite")];
+  const url = sharedPostgres().database();
+  const migrations = embeddedPath("migrations/postgres");
   const opened = await openPostgresStore({ url, migrations, leaseSeconds: 10, serving: true, log: console });
   const store = parts.adopt(opened, (store) => store.close());
   const queue = parts.adopt(await store.openQueue(), (queue) => queue.stop());

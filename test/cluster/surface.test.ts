@@ -56,7 +56,8 @@ describe.skipIf(!hasMinio)("what a single machine answers, a PostgreSQL node ans
   });
 
   test("a bulk, its webhook, and the lists and figures that count it", async () => {
-    const [script, file] = [node.admin(), ok(await admin.upload(PNG), 201)];
+    const script = node.admin();
+    const file = ok(await admin.upload(PNG), 201);
     const items = [order(file), order(file, "webp")];
     ok(await script.post("/v2/conversions/bulk", { items, webhook_url: hooks.url.href }), 202);
     await until(() => calls.length, "the bulk's webhook");

@@ -54,7 +54,18 @@ export function orderOf(file, more = {}) {
 export async function ownedFile(store, more) {
   const account = { id: newId(), name: newId(), tier: "max", disabled: false, admin: false, createdAt: 1 };
   await store.accounts.create(account, entry);
-  const file = fileOf(account.id, more);
+  return addFile(store, account.id, more);
+}
+
+const entryOf = ({ id, name, mime }) => ({ fileId: id, name, mime });
+
+export function jobOf(inputs, assets = [], more = {}) {
+  const steps = [{ op: "merge" }, { op: "rotate", angle: 90 }];
+  return orderOf(inputs[0], { kind: "job", inputs: inputs.map(entryOf), assets: assets.map(entryOf), steps, ...more });
+}
+
+export async function addFile(store, accountId, more) {
+  const file = fileOf(accountId, more);
   await store.uploads.reserve({ ...file, uploadToken: "token" });
   return store.uploads.accept(file);
 }
@@ -72,7 +83,8 @@ export function admit(store, orders, limits = {}) {
 
 /** What every store must do. `open` gives an empty one. */
 export function storeContract(open) {
-  let [store, queue] = [];
+  let store;
+  let queue;
   beforeEach(async () => {
     store = await open();
     queue = await store.openQueue();
@@ -82,7 +94,7 @@ export function storeContract(open) {
     await store.close();
   });
 
-  const conversion = async (id) => (await store.jobs.get(id)).job;
+  const jobWithId = async (id) => (await store.jobs.get(id)).job;
   const dueKeys = async (now) => (await store.retention.dueDeletions(now)).map(({ storageKey }) => storageKey);
   const failure = { code: "timeout", message: "why" };
 
@@ -96,7 +108,9 @@ export function storeContract(open) {
   }
 
   test("jobs run by priority, then in turn between accounts, then oldest first", async () => {
-    const [a, b, free] = [await ownedFile(store), await ownedFile(store), await ownedFile(store)];
+    const a = await ownedFile(store);
+    const b = await ownedFile(store);
+    const free = await ownedFile(store);
     await admit(store, [orderOf(free, { tag: "free", priority: 5 })]);
     await admit(
       store,
@@ -124,7 +138,7 @@ export function storeContract(open) {
     expect(await admit(store, orders, { rate, queueLimit: 2 })).toEqual({ reason: "queue_full" });
     expect(await store.jobs.get(orders[0].id)).toBeUndefined();
     expect(await admit(store, orders, { rate, now: 0 })).toBeUndefined();
-    expect(await conversion(orders[0].id)).toMatchObject({ ...orders[0], status: "queued", attempts: 0 });
+    expect(await jobWithId(orders[0].id)).toMatchObject({ ...orders[0], status: "queued", attempts: 0 });
     expect(await admit(store, [orderOf(file)], { rate, now: 0 })).toEqual({ reason: "rate", retryAfterSeconds: 60 });
     expect(await admit(store, [orderOf(file)], { rate, now: DAY_MS, dailyLimit: 1 })).toBeUndefined();
   });
@@ -138,7 +152,9 @@ export function storeContract(open) {
 
   test("a stale attempt changes nothing, and the current one commits its file and wipes the password", async () => {
     const file = await ownedFile(store);
-    const [order, output] = [orderOf(file), fileOf(file.accountId)];
+    const ofRequest = { code: "unknown_field", message: "colour" };
+    const order = orderOf(file, { warnings: [ofRequest] });
+    const output = fileOf(file.accountId);
     await admit(store, [order]);
     let stale;
     await work(2, async (job) => {
@@ -153,7 +169,7 @@ export function storeContract(open) {
       expect(await store.attempts.complete(job, [output], [failure])).toBe(true);
     });
     expect(await store.jobs.get(order.id)).toMatchObject({
-      job: { status: "completed", attempts: 1, secrets: null, warnings: [failure] },
+      job: { status: "completed", attempts: 1, secrets: null, warnings: [ofRequest, failure] },
       outputs: [{ file: output }],
     });
     expect(await dueKeys(Date.now() + 9 * DAY_MS)).toEqual([]);
@@ -161,7 +177,9 @@ export function storeContract(open) {
 
   test("removing an input cancels its job, whose staged output is then discarded", async () => {
     const file = await ownedFile(store);
-    const [order, output, ended] = [orderOf(file), fileOf(file.accountId), []];
+    const order = orderOf(file);
+    const output = fileOf(file.accountId);
+    const ended = [];
     store.jobs.onEnded((id) => ended.push(id));
     await admit(store, [order]);
     await work(1, async (job) => {
@@ -170,12 +188,13 @@ export function storeContract(open) {
       expect(await store.attempts.complete(job, [output], [])).toBe(false);
     });
     await until(() => ended.includes(order.id), "the notice");
-    expect(await conversion(order.id)).toMatchObject({ status: "cancelled", secrets: null });
+    expect(await jobWithId(order.id)).toMatchObject({ status: "cancelled", secrets: null });
     expect((await dueKeys(Date.now() + 9 * DAY_MS)).sort()).toEqual([file.storageKey, output.storageKey].sort());
   });
 
   test("retention drops uploads, files and records, but not an input that a job holds", async () => {
-    const [held, idle] = [await ownedFile(store), await ownedFile(store)];
+    const held = await ownedFile(store);
+    const idle = await ownedFile(store);
     const upload = { ...fileOf(held.accountId), uploadToken: "token" };
     await store.uploads.reserve(upload);
     const order = orderOf(held);
@@ -188,9 +207,190 @@ export function storeContract(open) {
 
     await work(1, (job) => store.attempts.fail(job, failure, 1000));
     await store.retention.expire(later, 999);
-    expect([await store.files.get(held.id), (await conversion(order.id)).status]).toEqual([undefined, "failed"]);
+    expect([await store.files.get(held.id), (await jobWithId(order.id)).status]).toEqual([undefined, "failed"]);
     await store.retention.expire(later, 1000);
     expect(await store.jobs.get(order.id)).toBeUndefined();
+  });
+
+  /** A new account with files of these names. */
+  async function filesNamed(firstName, ...otherNames) {
+    const files = [await ownedFile(store, { name: firstName })];
+    for (const name of otherNames) files.push(await addFile(store, files[0].accountId, { name }));
+    return files;
+  }
+
+  async function complete(job, outputs) {
+    const storageKeys = outputs.map(({ storageKey }) => storageKey);
+    await store.attempts.stage(storageKeys, Date.now());
+    return store.attempts.complete(job, outputs, []);
+  }
+
+  test("a job keeps 1,000 inputs and 10,000 outputs in order, and counts their bytes", async () => {
+    const [a, b, asset] = await filesNamed("a.pdf", "b.pdf", "img/logo.png");
+    const { accountId } = a;
+    const inputs = Array.from({ length: 1000 }, (_, index) => ({ ...(index % 3 ? a : b), name: `${index}.pdf` }));
+    const outputs = Array.from({ length: 10_000 }, (_, index) => fileOf(accountId, { name: `${index}.pdf` })).reverse();
+    const order = jobOf(inputs, [asset], { outputName: "all", tag: "case 7", preserveMetadata: true });
+    await admit(store, [order]);
+    await work(1, async (job) => {
+      expect(job).toMatchObject(order);
+      expect(await complete(job, outputs)).toBe(true);
+    });
+    const found = await store.jobs.get(order.id);
+    expect(found.job).toMatchObject({ ...order, secrets: null, status: "completed" });
+    expect(found.outputs).toEqual(outputs.map((file) => ({ ...entryOf(file), file })));
+    expect(await store.overview.storedBytes(accountId)).toBe(10_003 * 5);
+    expect(await dueKeys(Date.now() + 9 * DAY_MS)).toEqual([]);
+  });
+
+  test("if one output cannot be adopted, none becomes a file", async () => {
+    const file = await ownedFile(store);
+    const outputs = Array.from({ length: 501 }, () => fileOf(file.accountId));
+    const staged = outputs.slice(0, -1).map(({ storageKey }) => storageKey);
+    const order = jobOf([file]);
+    await admit(store, [order]);
+    const [message] = await work(1, async (job) => {
+      await store.attempts.stage(staged, Date.now());
+      const message = await store.attempts.complete(job, outputs, []).catch((error) => error.message);
+      await store.attempts.fail(job, failure, Date.now());
+      return message;
+    });
+    expect(message).toContain("given up for lost");
+    expect(await store.jobs.get(order.id)).toMatchObject({ job: { status: "failed" }, outputs: [] });
+    expect(await store.files.get(outputs[0].id)).toBeUndefined();
+    expect(await store.overview.storedBytes(file.accountId)).toBe(5);
+    expect(staged).toContain((await dueKeys(Date.now() + 9 * DAY_MS))[0]);
+  });
+
+  test("a job still names its files after they are deleted", async () => {
+    const file = await ownedFile(store);
+    const kept = fileOf(file.accountId);
+    const deleted = fileOf(file.accountId, { name: "deleted.png" });
+    const order = jobOf([file]);
+    await admit(store, [order]);
+    await work(1, (job) => complete(job, [deleted, kept]));
+    for (const { id } of [file, deleted]) await store.files.remove(id, Date.now());
+    expect(await store.jobs.get(order.id)).toMatchObject({
+      job: { status: "completed", inputs: order.inputs },
+      outputs: [{ ...entryOf(deleted), file: null }, { file: kept }],
+    });
+  });
+
+  test("admission charges the cost, and says which file is gone", async () => {
+    const file = await ownedFile(store);
+    const gone = fileOf(file.accountId);
+    expect(await admit(store, [jobOf([file]), jobOf(Array(600).fill(file), [file, file, gone])])).toEqual({
+      reason: "input_gone",
+      order: 1,
+      role: "asset",
+      position: 2,
+    });
+    const now = 0;
+    const rate = { bucketId: "b", perMinute: 3 };
+    expect(await admit(store, [jobOf([file])], { now, cost: 3, dailyLimit: 2 })).toEqual({ reason: "daily" });
+    expect(await admit(store, [jobOf([file])], { now, cost: 3, rate, queueLimit: 1 })).toBeUndefined();
+    expect(await admit(store, [jobOf([file])], { now, dailyLimit: 3 })).toEqual({ reason: "daily" });
+    expect(await admit(store, [jobOf([file])], { now, rate })).toEqual({ reason: "rate", retryAfterSeconds: 20 });
+    expect(await store.jobs.load()).toEqual([{ family: "image", queued: 1, running: 0, oldestQueuedAt: 0 }]);
+  });
+
+  test("every input and asset is held against retention, and deleting one cancels its jobs", async () => {
+    const [first, second, asset] = await filesNamed("1", "2", "3");
+    const orders = [jobOf([first, second, second]), jobOf([first], [asset]), jobOf([first])];
+    await admit(store, orders);
+    const statuses = () => Promise.all(orders.map(async ({ id }) => (await jobWithId(id)).status));
+    expect(await store.retention.expire(Date.now() + 2 * DAY_MS, 0)).toBe(0);
+    await store.files.remove(second.id, Date.now());
+    expect(await statuses()).toEqual(["cancelled", "queued", "queued"]);
+    await store.files.remove(asset.id, Date.now());
+    expect(await statuses()).toEqual(["cancelled", "cancelled", "queued"]);
+    expect(await store.overview.unfinished(10)).toMatchObject([{ job: orders[2], account: expect.any(String) }]);
+    expect(await admit(store, [jobOf([first])], { queueLimit: 1 })).toEqual({ reason: "queue_full" });
+    expect(await admit(store, [jobOf([first])], { queueLimit: 2 })).toBeUndefined();
+
+    // A job's rows of files would be in the way of a new job with its id.
+    expect(await store.retention.expire(0, Date.now())).toBe(2);
+    expect(await admit(store, [jobOf([first], [], { id: orders[0].id })])).toBeUndefined();
+    expect((await jobWithId(orders[0].id)).inputs).toEqual([entryOf(first)]);
+  });
+
+  test("quarantine removes only the file that it names", async () => {
+    const [clean, infected] = await filesNamed("clean", "infected");
+    const orders = [jobOf([clean, infected]), jobOf([clean])];
+    await admit(store, orders);
+    const deletions = await work(2, (job) => store.attempts.quarantine(job, job.inputs[1]?.fileId, failure, entry));
+    expect(deletions).toEqual([{ storageKey: infected.storageKey, uploadToken: null }, undefined]);
+    for (const { id } of orders) expect((await jobWithId(id)).status).toBe("failed");
+    expect(await store.files.get(clean.id)).toEqual(clean);
+  });
+
+  test("lists filter by kind, tag, target and any input, but not by an asset", async () => {
+    const [plain, odd, asset] = await filesNamed("plain.png", "100% Odd.png", "style.css");
+    const conversion = orderOf(plain);
+    const job = jobOf([plain, odd, odd], [asset], { tag: "mine" });
+    await admit(store, [conversion, job]);
+    const list = (filter) => store.jobs.list({ accountId: plain.accountId, limit: 10, ...filter });
+    expect((await list({})).map((found) => found.job)).toMatchObject([job, conversion]);
+    for (const [filter, expected] of [
+      [{ kind: "conversion" }, [conversion]],
+      [{ target: "jpg" }, [conversion]],
+      [{ tag: "mine" }, [job]],
+      [{ name: "% odd" }, [job]],
+      [{ name: "style" }, []],
+      [{ name: "_" }, []],
+      [{ tag: "a\0b" }, []],
+      [{ inputFileId: odd.id }, [job]],
+      [{ inputFileId: asset.id }, []],
+      [{ inputFileId: plain.id, before: job.id }, [conversion]],
+    ]) {
+      const ids = (await list(filter)).map((found) => found.job.id);
+      expect(ids, JSON.stringify(filter)).toEqual(expected.map(({ id }) => id));
+    }
+  });
+
+  test("a job's webhook lists its outputs, and a conversion's names its one", async () => {
+    const file = await ownedFile(store);
+    const { accountId } = file;
+    const webhookUrl = "https://receiver.example/hook";
+    const job = jobOf([file], [], { webhookUrl, tag: "mine" });
+    const conversion = orderOf(file, { webhookUrl });
+    const cancelled = jobOf([file], [], { webhookUrl });
+    const part = fileOf(accountId, { name: "part.pdf", mime: "application/pdf", sha256: "abc" });
+    const converted = fileOf(accountId);
+    await admit(store, [job, conversion, cancelled]);
+    await store.jobs.cancel(cancelled.id, Date.now());
+    await work(2, (claimed) => complete(claimed, [claimed.id === job.id ? part : converted]));
+    async function eventOf({ id }) {
+      const [delivery] = await store.deliveries.list({ accountId, subjectId: id, limit: 1 });
+      const { type, data } = JSON.parse(delivery.payload);
+      return { type, ...data };
+    }
+    const common = { status: "completed", error_code: null, error_message: null, warnings: [] };
+    expect(await eventOf(job)).toEqual({
+      ...common,
+      type: "job.completed",
+      id: job.id,
+      tag: "mine",
+      outputs: [{ file_id: part.id, filename: "part.pdf", mime_type: "application/pdf", size_bytes: 5, sha256: "abc" }],
+    });
+    expect(await eventOf(conversion)).toEqual({
+      ...common,
+      type: "conversion.completed",
+      id: conversion.id,
+      bulk_id: null,
+      input_file_id: file.id,
+      target_format: "jpg",
+      output_file_id: converted.id,
+    });
+    expect(await eventOf(cancelled)).toMatchObject({ type: "job.cancelled", outputs: [] });
+  });
+
+  test("a file's facts are kept as they were given", async () => {
+    const file = await ownedFile(store);
+    expect((await store.files.get(file.id)).facts).toBeNull();
+    const facts = { pages: 3, sheets: ["text", "a\0b"], encrypted: false };
+    await store.files.setFacts(file.id, facts);
+    expect((await store.files.get(file.id)).facts).toEqual(facts);
   });
 
   test("a finalized upload cannot be rejected afterwards", async () => {

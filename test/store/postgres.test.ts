@@ -7,7 +7,7 @@ import { storeContract } from "./contract";
 const open = (url = sharedPostgres().database()) =>
   openPostgresStore({
     url,
-    migrations: embeddedPath("migrations/sqlite"),
+    migrations: embeddedPath("migrations/postgres"),
     leaseSeconds: 10,
     serving: true,
     log: console,

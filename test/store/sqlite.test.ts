@@ -38,9 +38,11 @@ test("a job that is running at three crashes fails, and what it staged is discar
 });
 
 test("the sweep removes an expired file's bytes, and no others", async () => {
-  const [store, folder] = [open(), tempDir("sweep")];
+  const store = open();
+  const folder = tempDir("sweep");
   const storage = createDiskStorage({ root: join(folder, "storage"), secret: new Uint8Array(32) });
-  const [expired, kept] = [await ownedFile(store), await ownedFile(store, { expiresAt: Date.now() + 9 * DAY_MS })];
+  const expired = await ownedFile(store);
+  const kept = await ownedFile(store, { expiresAt: Date.now() + 9 * DAY_MS });
   for (const { storageKey } of [expired, kept]) {
     writeFileSync(join(folder, "a"), "bytes");
     await storage.put(storageKey, join(folder, "a"), "text/plain");

@@ -10,7 +10,8 @@ const NOBODY = 65_534;
 
 /** A real PostgreSQL on loopback. `database()` makes an empty database and returns its URL. */
 export function startPostgres() {
-  const [folder, port] = [tempDir("postgres"), freePort()];
+  const folder = tempDir("postgres");
+  const port = freePort();
   // It refuses to run as root.
   const user = process.getuid() === 0 ? ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"] : [];
   if (user.length > 0) {
@@ -30,6 +31,7 @@ export function startPostgres() {
   let count = 0;
   return {
     query,
+    load: (url, dump) => tool(join(programs, "psql"), "-Xq", "-v", "ON_ERROR_STOP=1", url, "-f", dump),
     /** As after a crash: no checkpoint, and every connection cut. */
     restart: () => control("-m", "immediate", "restart"),
     database() {

@@ -6,10 +6,9 @@ import { ConvertdError, errnoOf } from "../../core/errors";
 import type { Log } from "../../core/log";
 import { flush, objectName, openDiskFolder } from "../../storage/disk-folder";
 import { DATABASE_FILE } from "../../store/sqlite";
-import { type Holder, openSnapshot, type Snapshot } from "../../store/sqlite/snapshot";
-import { openLocalStore } from "../data-directory";
+import { type ObjectOwner, openSnapshot, type Snapshot } from "../../store/sqlite/snapshot";
+import { openLocalStore, ownerKeeper } from "../data-directory";
 import { bucketWarnings, FORMAT, MANIFEST, OBJECTS, type Outcome, SECRET } from "./layout";
-import { ownerKeeper } from "./owner";
 import { packFolder } from "./pack";
 
 export type BackupRequest = { config: Config; log: Log; file: string; force: boolean; signal: AbortSignal };
@@ -17,10 +16,10 @@ export type BackupRequest = { config: Config; log: Log; file: string; force: boo
 const SNAPSHOT_TRIES = 50;
 const LOST_FILES_NAMED = 10;
 
-const entryOf = ({ storageKey }: Holder): string => `${OBJECTS}/${objectName(storageKey)}`;
+const entryOf = ({ storageKey }: ObjectOwner): string => `${OBJECTS}/${objectName(storageKey)}`;
 
 /** Objects never change, so a link is as good as a copy. Returns whether the object is there. */
-function setAside(from: string, to: string): boolean {
+function linkObject(from: string, to: string): boolean {
   if (existsSync(to)) return true;
   try {
     linkSync(from, to);
@@ -37,13 +36,13 @@ type Linked = { objects: number; lost: number; lostIds: string[] };
 function linkObjects(snapshot: Snapshot, dataDir: string, staging: string): Linked | undefined {
   const linked: Linked = { objects: 0, lost: 0, lostIds: [] };
   let isOutdated = false;
-  for (const holder of snapshot.holders()) {
-    const name = entryOf(holder);
-    if (setAside(join(dataDir, name), join(staging, name))) linked.objects++;
-    else if (holder.table === "reservations") writeFileSync(join(staging, `${name}.reserved`), "");
-    // A record goes before its object does, so one that remains had lost its bytes already.
-    else if (!snapshot.stillExists(holder)) isOutdated = true;
-    else if (++linked.lost <= LOST_FILES_NAMED) linked.lostIds.push(holder.id);
+  for (const owner of snapshot.owners()) {
+    const name = entryOf(owner);
+    if (linkObject(join(dataDir, name), join(staging, name))) linked.objects++;
+    else if (owner.table === "reservations") writeFileSync(join(staging, `${name}.reserved`), "");
+    // A record is deleted before its object. If it is still there, its bytes were lost before the backup began.
+    else if (!snapshot.stillExists(owner)) isOutdated = true;
+    else if (++linked.lost <= LOST_FILES_NAMED) linked.lostIds.push(owner.id);
   }
   return isOutdated ? undefined : linked;
 }
@@ -73,10 +72,10 @@ function* entryNames(staging: string, { manifest }: Outcome): Generator<string> 
   yield* [MANIFEST, DATABASE_FILE, SECRET];
   if (manifest.driver !== "disk") return;
   using snapshot = openSnapshot(join(staging, DATABASE_FILE));
-  for (const holder of snapshot.holders()) {
-    const name = entryOf(holder);
+  for (const owner of snapshot.owners()) {
+    const name = entryOf(owner);
     if (existsSync(join(staging, name))) yield name;
-    else if (holder.table === "reservations") yield `${name}.reserved`;
+    else if (owner.table === "reservations") yield `${name}.reserved`;
   }
 }
 

@@ -2,17 +2,15 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, stat
 import { dirname, join } from "node:path";
 import { ConvertdError } from "../../core/errors";
 import { flush } from "../../storage/disk-folder";
+import { newestSchemaVersion } from "../../store/migrations";
 import { DATABASE_FILE } from "../../store/sqlite";
-import { lockDataDirectory } from "../../store/sqlite/lock";
+import { LOCK_FILE, lockDataDirectory } from "../../store/sqlite/connection";
 import { damageIn } from "../../store/sqlite/snapshot";
 import { embeddedPath } from "../../system/platform";
-import { openLocalStore } from "../data-directory";
+import { openLocalStore, ownerKeeper } from "../data-directory";
 import type { BackupRequest } from "./create";
 import { bucketWarnings, OBJECTS, type Outcome, SECRET, unusable } from "./layout";
-import { ownerKeeper } from "./owner";
 import { unpackBackup } from "./unpack";
-
-const LOCK = "server.lock";
 
 /** What a restore replaces. The rest, such as a bundled MinIO's bucket, is in no backup and must stay. */
 function dataIn(dataDir: string): string[] {
@@ -58,7 +56,7 @@ async function restoreInto(dataDir: string, { config, log, file, force, signal }
   using parts = new DisposableStack();
   const keepOwner = ownerKeeper(dataDir);
   parts.adopt(lockDataDirectory(dataDir), (lock) => lock.release());
-  keepOwner(join(dataDir, LOCK));
+  keepOwner(join(dataDir, LOCK_FILE));
   checkDestination(dataDir, force);
 
   const folder = join(dataDir, "restoring");
@@ -66,7 +64,7 @@ async function restoreInto(dataDir: string, { config, log, file, force, signal }
   clear();
   parts.defer(clear);
   makeFolders(dataDir, join("restoring", OBJECTS), keepOwner);
-  const newestSchema = readdirSync(embeddedPath("migrations/sqlite")).length;
+  const newestSchema = newestSchemaVersion(embeddedPath("migrations/sqlite"));
   const { manifest, objects } = await unpackBackup(file, { folder, newestSchema, keepOwner, signal });
   const damage = damageIn(join(folder, DATABASE_FILE));
   if (damage) throw unusable(`its database is damaged (${damage})`);
@@ -94,8 +92,8 @@ export async function restoreBackup(request: BackupRequest): Promise<Outcome> {
   try {
     return await restoreInto(config.data_dir, request);
   } catch (error) {
-    if (isNew && readdirSync(config.data_dir).join() === LOCK) {
-      rmSync(join(config.data_dir, LOCK));
+    if (isNew && readdirSync(config.data_dir).join() === LOCK_FILE) {
+      rmSync(join(config.data_dir, LOCK_FILE));
       rmdirSync(config.data_dir);
     }
     throw error;

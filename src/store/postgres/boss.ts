@@ -3,24 +3,27 @@ import { type ConstructorOptions, PgBoss } from "pg-boss";
 import { FAMILIES } from "../../core/families";
 import type { Log } from "../../core/log";
 import { DAY_MS, SECOND_MS } from "../../core/units";
-import type { Dispatch } from "../database";
+import type { QueueEntry } from "../database";
 import { orOutage } from "./pool";
 
-/** What pg-boss carries: a conversion, and the claim number that it had when it was put in line. */
-export type Slip = Pick<Dispatch, "id" | "claim">;
+/** What pg-boss carries: a job's id, and the claim number that the job had when it was queued. */
+export type QueueMessage = Pick<QueueEntry, "id" | "claim">;
 
 const DAY_SECONDS = DAY_MS / SECOND_MS;
-const TURNS = 2 ** 27;
 
-const through = (client: pg.Pool | pg.PoolClient): ConstructorOptions["db"] => ({
+/** Our priority and our turn share pg-boss's one 32-bit priority. */
+const TURNS_PER_PRIORITY = 2 ** 27;
+
+/** Makes pg-boss use our connections. */
+const bossDatabase = (client: pg.Pool | pg.PoolClient): ConstructorOptions["db"] => ({
   executeSql: (text, values) => orOutage(client.query(text, values)),
 });
 
 export async function startBoss(pool: pg.Pool, log: Log, options: ConstructorOptions): Promise<PgBoss> {
-  const boss = new PgBoss({ db: through(pool), schedule: false, reindex: false, ...options });
+  const boss = new PgBoss({ db: bossDatabase(pool), schedule: false, reindex: false, ...options });
   let complainedAt = 0;
   boss.on("error", (error) => {
-    // In an outage every slot's every poll fails.
+    // In an outage every poll of every slot fails, which would flood the log.
     if (Date.now() - complainedAt < 10 * SECOND_MS) return;
     complainedAt = Date.now();
     log.warn({ reason: error.message }, "The queue met an error, and will try again");
@@ -42,20 +45,20 @@ export async function createQueues(boss: PgBoss): Promise<void> {
 }
 
 /** Runs in the caller's transaction, so a row and its place in the queue exist together or not at all. */
-export async function sendSlips(
+export async function sendToQueue(
   boss: PgBoss,
   client: pg.PoolClient,
-  dispatches: Dispatch[],
+  entries: QueueEntry[],
   leaseSeconds: number,
 ): Promise<void> {
-  for (const [family, jobs] of Map.groupBy(dispatches, (job) => job.family)) {
-    const slips = jobs.map(({ id, claim, priority, turn, runAt }) => ({
-      data: { id, claim } satisfies Slip,
-      // pg-boss runs the highest first, and knows of no turns.
-      priority: -(priority * TURNS + Math.min(turn, TURNS - 1)),
+  for (const [family, jobs] of Map.groupBy(entries, (job) => job.family)) {
+    const messages = jobs.map(({ id, claim, priority, turn, runAt }) => ({
+      data: { id, claim } satisfies QueueMessage,
+      // pg-boss runs the highest number first, and we run the lowest.
+      priority: -(priority * TURNS_PER_PRIORITY + Math.min(turn, TURNS_PER_PRIORITY - 1)),
       heartbeatSeconds: leaseSeconds,
       ...(runAt > 0 && { startAfter: new Date(runAt) }),
     }));
-    await boss.insert(family, slips, { db: through(client) });
+    await boss.insert(family, messages, { db: bossDatabase(client) });
   }
 }

@@ -1,40 +1,54 @@
+import type pg from "pg";
 import { ConvertdError } from "../../core/errors";
-import type { Dispatch } from "../database";
+import type { QueueEntry } from "../database";
 import type { Connection } from "../sqlite/connection";
 import type { PostgresStore, PostgresTransaction } from "./index";
 
-const BATCH = 500;
+const BATCH_ROWS = 500;
 
 type Row = Record<string, unknown>;
 
-/** The same for the same rows in any order. */
-function digest(sum: bigint, row: Row): bigint {
-  return sum + BigInt(Bun.hash(JSON.stringify(row)));
+/** A table's digest is the sum of these, so it does not depend on the order of the rows. */
+function hashOfRow(row: Row, columns: string[]): bigint {
+  // SQLite stores a boolean as 0 or 1.
+  const values = columns.map((column) => (typeof row[column] === "boolean" ? Number(row[column]) : row[column]));
+  return BigInt(Bun.hash(JSON.stringify(values)));
 }
 
-async function copyTable({ client }: PostgresTransaction, source: Connection, table: string): Promise<number> {
-  let [written, read, count] = [0n, 0n, 0];
-  let batch: Row[] = [];
-  async function flush(): Promise<void> {
-    await client.query(`insert into ${table} select * from json_populate_recordset(null::${table}, $1)`, [
-      JSON.stringify(batch),
-    ]);
-    batch = [];
-  }
-  for (const row of source.prepare<[], Row>(`select * from ${table}`).iterate()) {
-    [written, count] = [digest(written, row), count + 1];
-    if (batch.push(row) === BATCH) await flush();
-  }
-  await flush();
-
+async function digestOfCopy(client: pg.PoolClient, table: string, columns: string[]): Promise<bigint> {
+  let digest = 0n;
   await client.query(`declare copied cursor for select * from ${table}`);
-  for (let more = true; more; ) {
-    const { rows } = await client.query<Row>(`fetch ${BATCH} from copied`);
-    [read, more] = [rows.reduce(digest, read), rows.length > 0];
+  while (true) {
+    const { rows } = await client.query<Row>(`fetch ${BATCH_ROWS} from copied`);
+    if (rows.length === 0) break;
+    for (const row of rows) digest += hashOfRow(row, columns);
   }
   await client.query("close copied");
-  if (read !== written)
+  return digest;
+}
+
+/** Returns the number of rows. */
+async function copyTable(client: pg.PoolClient, source: Connection, table: string): Promise<number> {
+  const select = source.prepare<[], Row>(`select * from ${table}`);
+  const insert = `insert into ${table} select * from json_populate_recordset(null::${table}, $1)`;
+  const columns = select.columns().map(({ name }) => name);
+  let digest = 0n;
+  let count = 0;
+  let batch: Row[] = [];
+  for (const row of select.iterate()) {
+    digest += hashOfRow(row, columns);
+    count++;
+    batch.push(row);
+    if (batch.length === BATCH_ROWS) {
+      await client.query(insert, [JSON.stringify(batch)]);
+      batch = [];
+    }
+  }
+  await client.query(insert, [JSON.stringify(batch)]);
+
+  if ((await digestOfCopy(client, table, columns)) !== digest) {
     throw new ConvertdError("internal_error", `The copy of ${table} differs from the source, so nothing was moved.`);
+  }
   return count;
 }
 
@@ -59,9 +73,9 @@ export function importRecords(target: PostgresStore, source: Connection): Promis
       .pluck()
       .all();
     const counts: Record<string, number> = {};
-    for (const table of tables) counts[table] = await copyTable(tx, source, table);
+    for (const table of tables) counts[table] = await copyTable(tx.client, source, table);
     const waiting = "select id, family, claim, priority, turn, 0 as runAt from jobs where status = 'queued'";
-    for (const job of source.prepare<[], Dispatch>(waiting).iterate()) tx.dispatch(job);
+    for (const job of source.prepare<[], QueueEntry>(waiting).iterate()) tx.enqueue(job);
     return counts;
   });
 }

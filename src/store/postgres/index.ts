@@ -3,15 +3,14 @@ import type { PgBoss } from "pg-boss";
 import { ConvertdError, messageOf } from "../../core/errors";
 import type { Log } from "../../core/log";
 import type { Store } from "../../core/store";
-import type { Database, Dispatch, Topic, Transaction } from "../database";
-import { pendingMigrations } from "../migrations";
+import type { Database, Notice, QueueEntry, Transaction } from "../database";
 import { takeStoredTokens } from "../rates";
-import { recordStores } from "../records";
-import { createQueues, sendSlips, startBoss } from "./boss";
-import { clusterCapabilities, publishOffer } from "./capabilities";
-import { migrationForPostgres } from "./dialect";
+import { sharedStores } from "../shared-stores";
+import { createQueues, sendToQueue, startBoss } from "./boss";
+import { clusterCapabilities, publishCapabilities } from "./capabilities";
+import { applicationName, migrate } from "./migrate";
 import { listenForNotices, sendNotices } from "./notices";
-import { createPool, exclusively, queriesOn, transaction } from "./pool";
+import { clientSettings, createPool, drizzleOn, exclusively, transaction, unwrapQueryErrors, WRITE_LOCK } from "./pool";
 import { bossQueue } from "./queue";
 
 export type PostgresSettings = {
@@ -30,23 +29,6 @@ export type PostgresStore = Store & {
   write<Result>(work: (tx: PostgresTransaction) => Promise<Result>): Promise<Result>;
 };
 
-function migrate(pool: pg.Pool, { migrations, serving }: PostgresSettings): Promise<void> {
-  return transaction(pool, { lock: "write", durable: true }, async (client) => {
-    const exists = (await client.query("select to_regclass('schema_version') as name")).rows[0].name !== null;
-    const version: number = exists ? (await client.query("select version from schema_version")).rows[0].version : 0;
-    const pending = pendingMigrations(migrations, version, "The PostgreSQL database");
-    if (pending.length === 0) return;
-    if (!serving)
-      throw new ConvertdError(
-        "misconfigured",
-        `The PostgreSQL database is ${exists ? "out of date" : "empty"}. Run "convertd serve" once.`,
-      );
-    if (!exists) await client.query("create table schema_version as select 0 as version");
-    for (const sql of pending) await client.query(migrationForPostgres(sql));
-    await client.query("update schema_version set version = $1", [version + pending.length]);
-  });
-}
-
 /** pg-boss can fail to create its schema while another node is doing the same. */
 function startSupervisor(pool: pg.Pool, { leaseSeconds, log }: PostgresSettings): Promise<PgBoss> {
   const supervision = { superviseIntervalSeconds: 2, monitorIntervalSeconds: Math.ceil(leaseSeconds / 5) };
@@ -57,85 +39,89 @@ function startSupervisor(pool: pg.Pool, { leaseSeconds, log }: PostgresSettings)
   });
 }
 
-async function open(pool: pg.Pool, settings: PostgresSettings): Promise<PostgresStore> {
-  const { url, serving, leaseSeconds, log } = settings;
-  await migrate(pool, settings);
+async function open(pool: pg.Pool, connection: pg.ClientConfig, settings: PostgresSettings): Promise<PostgresStore> {
+  const { serving, leaseSeconds, log } = settings;
   const boss = serving ? await startSupervisor(pool, settings) : undefined;
-  const notices = serving ? await listenForNotices(url) : undefined;
+  const listener = serving ? await listenForNotices(connection) : undefined;
   function requireBoss(): PgBoss {
     if (!boss) throw new Error("Only a server uses the queue.");
     return boss;
   }
 
+  function transact<Result>(work: (tx: PostgresTransaction) => Promise<Result>): Promise<Result> {
+    return transaction(pool, { lock: WRITE_LOCK, durable: true }, async (client) => {
+      const notices: Notice[] = [];
+      const entries: QueueEntry[] = [];
+      const result = await work({
+        client,
+        db: drizzleOn(client),
+        notify: (topic, payload) => void notices.push({ topic, payload }),
+        enqueue: (entry) => void entries.push(entry),
+      });
+      if (entries.length > 0) await sendToQueue(requireBoss(), client, entries, leaseSeconds);
+      for (const family of new Set(entries.map((entry) => entry.family)))
+        notices.push({ topic: "queued", payload: family });
+      await sendNotices(client, notices);
+      return result;
+    });
+  }
+
   // Writers also take turns within a node, so that those waiting for the lock do not use up the pool.
   let previous: Promise<unknown> = Promise.resolve();
   const write: PostgresStore["write"] = (work) => {
-    const result = previous.then(() =>
-      transaction(pool, { lock: "write", durable: true }, async (client) => {
-        const [told, dispatched]: [[Topic, string][], Dispatch[]] = [[], []];
-        const result = await work({
-          client,
-          db: queriesOn(client),
-          notify: (...notice) => void told.push(notice),
-          dispatch: (job) => void dispatched.push(job),
-        });
-        if (dispatched.length > 0) await sendSlips(requireBoss(), client, dispatched, leaseSeconds);
-        for (const family of new Set(dispatched.map((job) => job.family))) told.push(["queued", family]);
-        await sendNotices(client, told);
-        return result;
-      }),
-    );
+    const result = previous.then(() => transact(work));
     previous = result.catch(() => undefined);
     return result;
   };
 
   const database: Database = {
-    reader: queriesOn(pool),
+    read: (work) => unwrapQueryErrors(() => work(drizzleOn(pool))),
     write,
-    // Workers outlive a crash of PostgreSQL. One whose claim it forgot would finish the slip of a job still queued.
-    writeLightly: write,
-    listen: notices?.listen ?? (() => () => undefined),
+    // Here every write is flushed. If a crash of PostgreSQL undid a claim, the worker would still finish the
+    // pg-boss job, and the row would be left queued with nothing to deliver it again.
+    writeWithoutFlush: write,
+    listen: listener?.listen ?? (() => () => undefined),
     async close() {
-      await Promise.allSettled([boss?.stop({ close: false }), notices?.close(), previous]);
+      await Promise.allSettled([boss?.stop({ close: false }), listener?.close(), previous]);
       await pool.end();
     },
   };
-  const records = recordStores(database);
+  const stores = sharedStores(database);
   return {
-    ...records,
+    ...stores,
     write,
     close: database.close,
     requestRates: {
-      take: async (rate, cost, now) =>
-        rate.perMinute &&
-        transaction(pool, { lock: rate.bucketId, durable: false }, (client) =>
-          takeStoredTokens(queriesOn(client), rate, cost, now),
-        ),
+      async take(rate, cost, now) {
+        if (rate.perMinute === 0) return 0;
+        const locking = { lock: rate.bucketId, durable: false };
+        return transaction(pool, locking, (client) => takeStoredTokens(drizzleOn(client), rate, cost, now));
+      },
     },
-    async openQueue(offer = {}) {
-      const instanceName = await publishOffer(records.settings, offer);
-      return bossQueue(
-        database,
-        await startBoss(pool, log, { instanceName, instanceHeartbeatSeconds: 5, supervise: false }),
-      );
+    async openQueue(capabilities = {}) {
+      const instanceName = await publishCapabilities(stores.settings, capabilities);
+      const worker = await startBoss(pool, log, { instanceName, instanceHeartbeatSeconds: 5, supervise: false });
+      return bossQueue(database, worker);
     },
-    clusterCapabilities: () => clusterCapabilities(records.settings, requireBoss()),
+    clusterCapabilities: () => clusterCapabilities(stores.settings, requireBoss()),
   };
 }
 
 export async function openPostgresStore(settings: PostgresSettings): Promise<PostgresStore> {
-  if (!/^postgres(ql)?:\/\//.test(settings.url))
+  const { url, migrations, serving } = settings;
+  if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new ConvertdError("misconfigured", "A database URL must start with postgres://.");
-  const pool = createPool(settings.url);
+  }
+  const connection = clientSettings(url, applicationName(migrations));
+  const pool = createPool(connection);
   try {
-    return await open(pool, settings);
+    await migrate(connection, migrations, serving);
+    return await open(pool, connection, settings);
   } catch (error) {
     await pool.end();
     if (error instanceof ConvertdError && error.code === "misconfigured") throw error;
     // The URL holds the password, so it is not shown.
-    throw new ConvertdError(
-      "misconfigured",
-      `Cannot use the PostgreSQL database: ${messageOf((error as Error).cause ?? error)}.`,
-    );
+    const reason = messageOf((error as Error).cause ?? error);
+    throw new ConvertdError("misconfigured", `Cannot use the PostgreSQL database: ${reason}.`);
   }
 }

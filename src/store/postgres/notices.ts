@@ -2,27 +2,29 @@ import { EventEmitter } from "node:events";
 import pg from "pg";
 import { repeat } from "../../core/repeat";
 import { SECOND_MS } from "../../core/units";
-import type { Database, Topic } from "../database";
-import { clientSettings, orOutage } from "./pool";
+import type { Database, Notice } from "../database";
+import { orOutage } from "./pool";
 
 const CHANNEL = "convertd";
 
 /** PostgreSQL delivers them to every node when the transaction commits. */
-export async function sendNotices(client: pg.PoolClient, notices: [Topic, string][]): Promise<void> {
+export async function sendNotices(client: pg.PoolClient, notices: Notice[]): Promise<void> {
   if (notices.length === 0) return;
-  const payloads = notices.map((notice) => notice.join(" "));
+  const payloads = notices.map(({ topic, payload }) => `${topic} ${payload}`);
   await orOutage(
     client.query(`select pg_notify('${CHANNEL}', payload) from unnest($1::text[]) as payload`, [payloads]),
   );
 }
 
 /** Notices sent while the connection is down are lost, so they only ever hasten what a poll would find. */
-export async function listenForNotices(url: string): Promise<{ listen: Database["listen"]; close(): Promise<void> }> {
+export async function listenForNotices(
+  settings: pg.ClientConfig,
+): Promise<{ listen: Database["listen"]; close(): Promise<void> }> {
   const events = new EventEmitter().setMaxListeners(0);
   const first = Promise.withResolvers<void>();
 
   async function stayConnected(signal: AbortSignal): Promise<void> {
-    const client = new pg.Client(clientSettings(url));
+    const client = new pg.Client(settings);
     const { promise: lost, resolve } = Promise.withResolvers<unknown>();
     client.on("error", resolve).on("end", () => resolve(undefined));
     client.on("notification", ({ payload = "" }) => {

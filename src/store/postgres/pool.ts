@@ -1,43 +1,66 @@
 import { DrizzleQueryError } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import { ConvertdError } from "../../core/errors";
 import { SECOND_MS } from "../../core/units";
-import { connect, type Db } from "../database";
-import { queryForPostgres } from "./dialect";
+import type { Db } from "../database";
+import * as tables from "./schema";
 
 /** Connection, resource and shutdown errors, a read-only standby, and a transaction ended for being idle. */
 const OUTAGE_STATES = /^(08|53|57|58|25006|25P03)/;
 
-function outage(cause: unknown): ConvertdError {
+/** Whatever goes wrong with a query, other than PostgreSQL refusing it, is an outage that the caller can retry. */
+function asOutage(cause: unknown): unknown {
+  if (cause instanceof pg.DatabaseError && !OUTAGE_STATES.test(cause.code ?? "")) return cause;
   return new ConvertdError("storage_unavailable", "The database does not answer.", { retryAfterSeconds: 5, cause });
 }
 
-/** Whatever goes wrong with a query, other than PostgreSQL refusing it, is an outage that the caller can retry. */
+/** For a call of the driver itself. */
 export async function orOutage<Result>(query: Promise<Result>): Promise<Result> {
   try {
     return await query;
   } catch (error) {
-    throw error instanceof pg.DatabaseError && !OUTAGE_STATES.test(error.code ?? "") ? error : outage(error);
+    throw asOutage(error);
   }
 }
 
-export function clientSettings(url: string): pg.ClientConfig {
+/** For work that uses Drizzle, whose errors quote the query's values. Those must not reach the log. */
+export async function unwrapQueryErrors<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof DrizzleQueryError ? asOutage(error.cause) : error;
+  }
+}
+
+/** PostgreSQL refuses text with a NUL, which a search or an engine's message may hold. */
+class NulReplacingClient extends pg.Client {
+  // biome-ignore lint/suspicious/noExplicitAny: One signature has to stand for all of the driver's overloads.
+  override query(query: any, values?: any, callback?: any): any {
+    const replaceNul = (value: unknown): unknown =>
+      typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value;
+    return super.query(query, Array.isArray(values) ? values.map(replaceNul) : values, callback);
+  }
+}
+
+export function clientSettings(url: string, applicationName: string): pg.ClientConfig {
   return {
     connectionString: url,
-    application_name: "convertd",
+    application_name: applicationName,
     connectionTimeoutMillis: 5 * SECOND_MS,
+    query_timeout: 60 * SECOND_MS,
     keepAlive: true,
   };
 }
 
-export function createPool(url: string): pg.Pool {
+export function createPool(settings: pg.ClientConfig): pg.Pool {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({
-    ...clientSettings(url),
+    ...settings,
+    Client: NulReplacingClient,
     types,
     max: 10,
-    query_timeout: 60 * SECOND_MS,
     // A node that freezes inside a transaction must not keep the others waiting for its lock.
     idle_in_transaction_session_timeout: 5 * SECOND_MS,
   });
@@ -45,28 +68,31 @@ export function createPool(url: string): pg.Pool {
   return pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
 }
 
-const connected = new WeakMap<object, Db>();
+const drizzleOfClient = new WeakMap<object, Db>();
 
-export function queriesOn(client: pg.Pool | pg.PoolClient): Db {
-  const db =
-    connected.get(client) ??
-    connect(async (sql, given, method) => {
-      // PostgreSQL refuses text with a NUL, which a search or an engine's message may hold.
-      const values = given.map((value) => (typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value));
-      const { rows } = await orOutage(client.query({ text: queryForPostgres(sql), values, rowMode: "array" }));
-      return { rows: (method === "get" ? rows[0] : rows) as unknown[] };
-    });
-  connected.set(client, db);
+/** The same client always gives the same Db, so that its prepared queries are built only once. */
+export function drizzleOn(client: pg.Pool | pg.PoolClient): Db {
+  let db = drizzleOfClient.get(client);
+  if (!db) {
+    db = Object.assign(drizzle({ client, casing: "snake_case" }), { tables });
+    drizzleOfClient.set(client, db);
+  }
   return db;
 }
 
-const keyOf = (lock: string): bigint => BigInt.asIntN(63, BigInt(Bun.hash(`convertd ${lock}`)));
+/** Nodes of different versions must agree on these numbers. */
+function lockNumber(lock: string): bigint {
+  return BigInt.asIntN(63, BigInt(Bun.hash(`convertd ${lock}`)));
+}
+
+/** The lock that every write of a record takes. */
+export const WRITE_LOCK = "write";
 
 /** One node at a time, for work that runs transactions of its own. */
 export async function exclusively<Result>(pool: pg.Pool, lock: string, work: () => Promise<Result>): Promise<Result> {
   const client = await orOutage(pool.connect());
   try {
-    await orOutage(client.query(`select pg_advisory_lock(${keyOf(lock)})`));
+    await orOutage(client.query(`select pg_advisory_lock(${lockNumber(lock)})`));
     return await work();
   } finally {
     // Closing the connection frees the lock.
@@ -86,15 +112,17 @@ export async function transaction<Result>(
   try {
     const relaxed = durable ? "" : "set local synchronous_commit = off;";
     await orOutage(
-      client.query(`begin isolation level read committed; ${relaxed} select pg_advisory_xact_lock(${keyOf(lock)})`),
+      client.query(
+        `begin isolation level read committed; ${relaxed} select pg_advisory_xact_lock(${lockNumber(lock)})`,
+      ),
     );
-    const result = await work(client);
+    const result = await unwrapQueryErrors(() => work(client));
     await orOutage(client.query("commit"));
     client.release();
     return result;
   } catch (error) {
     // Closing the connection rolls back, whatever state it is in.
     client.release(true);
-    throw error instanceof DrizzleQueryError ? error.cause : error;
+    throw error;
   }
 }

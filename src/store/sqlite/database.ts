@@ -1,8 +1,28 @@
 import { EventEmitter } from "node:events";
 import { type FileHandle, open } from "node:fs/promises";
+import { DrizzleQueryError } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/better-sqlite3";
+import { ConvertdError, errnoOf } from "../../core/errors";
 import { groupFlush } from "../../core/group-flush";
-import type { Database, Topic, Transaction } from "../database";
-import { asOutage, type Connection, openConnection, queriesOn } from "./connection";
+import type { Database, Db, Notice, Transaction } from "../database";
+import { type Connection, openConnection } from "./connection";
+import * as tables from "./schema";
+
+function drizzleOn(connection: Connection): Db {
+  // The comment on Db says why this needs a cast.
+  return Object.assign(drizzle(connection, { casing: "snake_case" }), { tables }) as unknown as Db;
+}
+
+/** A full or failing disk, or a lock held too long, is an outage that the client can retry. */
+function asOutage(error: unknown): unknown {
+  // Drizzle's wrapper quotes the query's values, which must not reach the log.
+  if (error instanceof DrizzleQueryError) return asOutage(error.cause);
+  const code = errnoOf(error) ?? "";
+  if (!/^(SQLITE_(FULL|IOERR|BUSY|CANTOPEN)|ENOSPC|EIO)/.test(code)) return error;
+  const why = code === "SQLITE_FULL" || code === "ENOSPC" ? "the server's disk is full" : code;
+  const details = { retryAfterSeconds: 5, cause: error };
+  return new ConvertdError("storage_unavailable", `The database cannot be used now: ${why}.`, details);
+}
 
 /**
  * With `synchronous = full`, SQLite would flush the log on the thread that answers requests, once per commit.
@@ -14,48 +34,61 @@ function logFlusher(path: string): { flush(): Promise<void>; close(): Promise<vo
     file ??= await open(`${path}-wal`, "r");
     await file.datasync();
   });
-  return { flush, close: async () => void (file && (await flush().finally(() => file?.close()))) };
+  async function close(): Promise<void> {
+    if (file) await flush().finally(() => file?.close());
+  }
+  return { flush, close };
 }
 
 export function sqliteDatabase(writer: Connection): Database {
   const reader = openConnection(writer.name);
   // The kernel caches the file too, so the default of 16 MB a connection would only show up as growth.
   for (const connection of [reader, writer]) connection.pragma("cache_size = -2000");
-  const db = queriesOn(writer);
+  const readerDb = drizzleOn(reader);
+  const db = drizzleOn(writer);
   const flusher = logFlusher(writer.name);
   const events = new EventEmitter().setMaxListeners(0);
-  const [begin, commit] = [writer.prepare("begin immediate"), writer.prepare("commit")];
+  const begin = writer.prepare("begin immediate");
+  const commit = writer.prepare("commit");
   let previous: Promise<unknown> = Promise.resolve();
 
+  /** Drizzle's own transactions on this driver cannot await, and the queries that PostgreSQL shares must. */
   async function transact<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
-    const notices: [Topic, string][] = [];
+    const notices: Notice[] = [];
     let result: Result;
     try {
       begin.run();
-      const notify: Transaction["notify"] = (...notice) => void notices.push(notice);
+      const notify: Transaction["notify"] = (topic, payload) => void notices.push({ topic, payload });
       // The row is the queue's entry, so its family only needs waking.
-      result = await work({ db, notify, dispatch: (job) => notify("queued", job.family) });
+      result = await work({ db, notify, enqueue: (entry) => notify("queued", entry.family) });
       commit.run();
     } catch (error) {
       if (writer.inTransaction) writer.exec("rollback");
       throw asOutage(error);
     }
-    for (const [topic, payload] of notices) events.emit(topic, payload);
+    for (const { topic, payload } of notices) events.emit(topic, payload);
     return result;
   }
 
-  function writeLightly<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+  function writeWithoutFlush<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
     const result = previous.then(() => transact(work));
     previous = result.catch(() => undefined);
     return result;
   }
 
   return {
-    reader: queriesOn(reader),
-    writeLightly,
+    async read(work) {
+      try {
+        return await work(readerDb);
+      } catch (error) {
+        throw asOutage(error);
+      }
+    },
+
+    writeWithoutFlush,
 
     async write(work) {
-      const result = await writeLightly(work);
+      const result = await writeWithoutFlush(work);
       await flusher.flush().catch((error) => Promise.reject(asOutage(error)));
       return result;
     },

@@ -4,10 +4,9 @@ import type { Log } from "../../core/log";
 import type { Store } from "../../core/store";
 import { pendingMigrations } from "../migrations";
 import { memoryRates } from "../rates";
-import { recordStores } from "../records";
-import { type Connection, openConnection } from "./connection";
+import { sharedStores } from "../shared-stores";
+import { type Connection, lockDataDirectory, openConnection, schemaVersionOf } from "./connection";
 import { sqliteDatabase } from "./database";
-import { lockDataDirectory } from "./lock";
 import { openSqliteQueue } from "./queue";
 import { copyDatabase } from "./snapshot";
 
@@ -22,19 +21,20 @@ export type SqliteSettings = {
 };
 
 function migrate(connection: Connection, { dataDir, migrations, serving }: SqliteSettings): void {
-  const version = (): number => connection.pragma("user_version", { simple: true }) as number;
-  const steps = pendingMigrations(migrations, version(), connection.name).length;
-  if (steps === 0) return;
+  const found = schemaVersionOf(connection);
+  const newest = found + pendingMigrations(migrations, found, connection.name).length;
+  if (found === newest) return;
   // An older server that is still running must not have its schema changed under it.
   const lock = serving ? undefined : lockDataDirectory(dataDir);
   try {
-    if (version() > 0) copyDatabase(connection, `${connection.name}.before-v${version() + steps}`);
+    if (found > 0) copyDatabase(connection, `${connection.name}.before-v${newest}`);
     connection.pragma("journal_mode = wal");
     connection
       .transaction(() => {
-        const pending = pendingMigrations(migrations, version(), connection.name);
-        for (const sql of pending) connection.exec(sql);
-        connection.pragma(`user_version = ${version() + pending.length}`);
+        // Another process may have migrated before this one got the lock.
+        for (const sql of pendingMigrations(migrations, schemaVersionOf(connection), connection.name))
+          connection.exec(sql);
+        connection.pragma(`user_version = ${newest}`);
       })
       .immediate();
   } finally {
@@ -62,7 +62,7 @@ export function openSqliteStore(settings: SqliteSettings): Store {
 
   const database = sqliteDatabase(connection);
   return {
-    ...recordStores(database),
+    ...sharedStores(database),
     requestRates: memoryRates(),
     openQueue: () => openSqliteQueue(database, settings.log),
     async close() {

@@ -5,56 +5,58 @@ import type { Log } from "../../core/log";
 import type { Job } from "../../core/records";
 import type { JobHandler, Queue } from "../../core/store";
 import { MINUTE_MS, SECOND_MS } from "../../core/units";
-import { CLAIMED, isRunning, settleCrashed } from "../attempts";
-import { type Database, fixedLimit, prepared, slot } from "../database";
+import { claimQuery, isRunning, settleCrashed } from "../attempts";
+import type { Database } from "../database";
 import { withFiles } from "../job-files";
+import { fixedLimit, placeholder, prepared } from "../queries";
 import { isQueued, isReady } from "../queue-order";
-import { jobs, pendingDeletions } from "../schema";
 
-const claimNext = prepared((db) => {
+const claimNext = prepared((db, { jobs }) => {
   const next = db
     .select({ id: jobs.id })
     .from(jobs)
-    .where(isReady)
+    .where(isReady(jobs))
     .orderBy(jobs.priority, jobs.turn, jobs.id)
     .limit(fixedLimit(1));
-  return db
-    .update(jobs)
-    .set(CLAIMED)
-    .where(eq(jobs.id, sql`(${next})`))
-    .returning();
+  return claimQuery(db, eq(jobs.id, sql`(${next})`));
 });
 
-const soonest = prepared((db) =>
+const soonestQueued = prepared((db, { jobs }) =>
   db
     .select({ runAt: jobs.runAt })
     .from(jobs)
-    .where(and(isQueued, eq(jobs.family, slot("family"))))
+    .where(and(isQueued(jobs), eq(jobs.family, placeholder("family"))))
     .orderBy(jobs.runAt)
     .limit(fixedLimit(1)),
 );
 
 export function claim(database: Database, family: Family, now: number): Promise<Job | undefined> {
-  return database.writeLightly(async ({ db }) => (await withFiles(db, await claimNext(db).get({ family, now })))?.job);
+  return database.writeWithoutFlush(async ({ db }) => {
+    const [row] = await claimNext(db, { family, now });
+    return (await withFiles(db, row))?.job;
+  });
 }
 
 /** Only one server uses the database, so whatever is running or half stored when it starts has been abandoned. */
 function recover(database: Database): Promise<void> {
   return database.write(async (tx) => {
-    const running = await tx.db
+    const { db } = tx;
+    const { jobs, pendingDeletions } = db.tables;
+    const running = await db
       .select()
       .from(jobs)
-      .where(and(isNull(jobs.completedAt), isRunning));
+      .where(and(isNull(jobs.completedAt), isRunning(jobs)));
     for (const job of running) await settleCrashed(tx, job, Date.now());
     // The time that the server was off is not part of an outage.
-    await tx.db
+    await db
       .update(jobs)
       .set({ outageSince: null })
-      .where(and(isQueued, isNotNull(jobs.outageSince)));
-    await tx.db.update(pendingDeletions).set({ removeAt: 0 });
+      .where(and(isQueued(jobs), isNotNull(jobs.outageSince)));
+    await db.update(pendingDeletions).set({ removeAt: 0 });
   });
 }
 
+/** Runs one family's jobs. */
 type Lane = { stop(): Promise<void> };
 
 function startLane(database: Database, log: Log, family: Family, slots: number, handler: JobHandler): Lane {
@@ -63,9 +65,12 @@ function startLane(database: Database, log: Log, family: Family, slots: number, 
   let stopped = false;
   let timer: Timer | undefined;
   let filling: Promise<void> = Promise.resolve();
-  let awake = false;
+  let isFillScheduled = false;
 
-  /** As many jobs may be storing their results as there are slots. Past that, slow storage holds the slots. */
+  /**
+   * Resolves when the job's slot is free. A job may free it early while it stores its results, but no more jobs than
+   * there are slots may do so at once. Otherwise slow storage would let finished results pile up without limit.
+   */
   function holdSlot(job: Job): Promise<void> {
     return new Promise((free) => {
       const handled = handler(job, () => handlers.size <= 2 * slots && free())
@@ -81,7 +86,7 @@ function startLane(database: Database, log: Log, family: Family, slots: number, 
   /** Returns how long to sleep, or nothing when only an enqueue or a freed slot can bring work. */
   async function fillSlots(): Promise<number | undefined> {
     while (!stopped && running.pending < slots) {
-      const first = await soonest(database.reader).get({ family });
+      const [first] = await database.read((db) => soonestQueued(db, { family }));
       if (!first) return undefined;
       const job = await claim(database, family, Date.now());
       if (!job) return Math.min(MINUTE_MS, first.runAt - Date.now());
@@ -91,10 +96,10 @@ function startLane(database: Database, log: Log, family: Family, slots: number, 
   }
 
   function wake(): void {
-    if (awake) return;
-    awake = true;
+    if (isFillScheduled) return;
+    isFillScheduled = true;
     filling = filling.then(async () => {
-      awake = false;
+      isFillScheduled = false;
       const sleepMs = await fillSlots().catch((error) => {
         log.error({ err: error, family }, "Could not claim a job");
         return SECOND_MS;

@@ -1,32 +1,31 @@
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { errnoOf, messageOf } from "../../core/errors";
-import { type Connection, openConnection } from "./connection";
+import { type Connection, openConnection, schemaVersionOf } from "./connection";
 
-/** A file, or an upload that is not finalized. */
-export type Holder = { table: "files" | "reservations"; id: string; storageKey: string };
+/** The record that owns a stored object: a file, or an upload that is not finalized. */
+export type ObjectOwner = { table: "files" | "reservations"; id: string; storageKey: string };
 
 /** The database as it was at one moment, while the server goes on writing. */
 export type Snapshot = Disposable & {
   schema: number;
   /** Newest first, because those are the likeliest to be deleted soon. */
-  holders(): Iterable<Holder>;
+  owners(): Iterable<ObjectOwner>;
   /** Whether the record is also in the database as it is now. */
-  stillExists(holder: Holder): boolean;
+  stillExists(owner: ObjectOwner): boolean;
   save(path: string): Promise<void>;
 };
 
-const schemaOf = (connection: Connection): number => connection.pragma("user_version", { simple: true }) as number;
-
 export function openSnapshot(path: string): Snapshot {
-  const [frozen, live] = [openConnection(path), openConnection(path)];
+  const frozen = openConnection(path);
+  const live = openConnection(path);
   frozen.exec("begin");
   return {
     // The transaction's first read fixes what it sees.
-    schema: schemaOf(frozen),
-    *holders() {
+    schema: schemaVersionOf(frozen),
+    *owners() {
       for (const table of ["reservations", "files"]) {
         const query = `select '${table}' as "table", id, storage_key as storageKey from ${table} order by rowid desc`;
-        yield* frozen.prepare<[], Holder>(query).iterate();
+        yield* frozen.prepare<[], ObjectOwner>(query).iterate();
       }
     },
     stillExists: ({ table, id }) => live.prepare(`select 1 from ${table} where id = ?`).get(id) !== undefined,
@@ -56,7 +55,7 @@ export function copyDatabase(connection: Connection, path: string): void {
 export function damageIn(path: string): string | undefined {
   const connection = openConnection(path);
   try {
-    if (schemaOf(connection) < 1) return "it is not a convertd database";
+    if (schemaVersionOf(connection) < 1) return "it is not a convertd database";
     const verdict = connection.pragma("quick_check(1)", { simple: true }) as string;
     return verdict === "ok" ? undefined : verdict;
   } catch (error) {

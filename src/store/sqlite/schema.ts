@@ -1,11 +1,7 @@
 import { integer, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Ticket } from "../core/console-store";
-import type { Family } from "../core/families";
-import type { Facts, JobKind, JobStatus, Scope, Step, Warning } from "../core/records";
-import type { Tier } from "../core/tiers";
-import type { Delivery, DeliveryAttempt } from "../core/webhooks";
 
-// The columns that queries see. The migrations in embedded/ create them, with their indexes and constraints.
+// The columns that queries see in SQLite. ../postgres/schema.ts has the same ones, and gives the queries their types.
+// The migrations in embedded/migrations/sqlite create them, with their indexes and constraints.
 
 export const settings = sqliteTable("settings", {
   name: text().primaryKey(),
@@ -20,7 +16,7 @@ export const counters = sqliteTable("counters", {
 export const accounts = sqliteTable("accounts", {
   id: text().primaryKey(),
   name: text().notNull(),
-  tier: text().$type<Tier>().notNull(),
+  tier: text().notNull(),
   disabled: integer({ mode: "boolean" }).notNull(),
   admin: integer({ mode: "boolean" }).notNull(),
   createdAt: integer().notNull(),
@@ -31,7 +27,7 @@ export const apiKeys = sqliteTable("api_keys", {
   accountId: text().notNull(),
   prefix: text().notNull(),
   hash: text().notNull(),
-  scopes: text({ mode: "json" }).$type<Scope[]>().notNull(),
+  scopes: text({ mode: "json" }).notNull(),
   requestsPerMinute: integer(),
   conversionsPerMinute: integer(),
   createdAt: integer().notNull(),
@@ -69,7 +65,7 @@ export const files = sqliteTable("files", {
   sizeBytes: integer().notNull(),
   sha256: text(),
   scannedWith: text(),
-  facts: text({ mode: "json" }).$type<Facts>(),
+  facts: text({ mode: "json" }),
   createdAt: integer().notNull(),
   expiresAt: integer().notNull(),
 });
@@ -84,27 +80,27 @@ export const jobs = sqliteTable("jobs", {
   id: text().primaryKey(),
   accountId: text().notNull(),
   bulkId: text(),
-  kind: text().$type<JobKind>().notNull(),
-  family: text().$type<Family>().notNull(),
-  steps: text({ mode: "json" }).$type<Step[]>().notNull(),
+  kind: text().notNull(),
+  family: text().notNull(),
+  steps: text({ mode: "json" }).notNull(),
   target: text(),
   outputName: text(),
   tag: text(),
   secrets: text(),
-  secretKeys: text({ mode: "json" }).$type<string[]>().notNull(),
+  secretKeys: text({ mode: "json" }).notNull(),
   preserveMetadata: integer({ mode: "boolean" }).notNull(),
   priority: integer().notNull(),
   webhookUrl: text(),
   bulkWebhookUrl: text(),
   turn: integer().notNull(),
   runAt: integer().notNull(),
-  status: text().$type<JobStatus>().notNull(),
+  status: text().notNull(),
   progress: integer().notNull(),
   attempts: integer().notNull(),
   claim: integer().notNull(),
   errorCode: text(),
   errorMessage: text(),
-  warnings: text({ mode: "json" }).$type<Warning[]>().notNull(),
+  warnings: text({ mode: "json" }).notNull(),
   outageSince: integer(),
   queuedAt: integer().notNull(),
   startedAt: integer(),
@@ -113,7 +109,7 @@ export const jobs = sqliteTable("jobs", {
 
 export const jobFiles = sqliteTable("job_files", {
   jobId: text().notNull(),
-  role: text().$type<"input" | "asset" | "output">().notNull(),
+  role: text().notNull(),
   position: integer().notNull(),
   fileId: text().notNull(),
   name: text().notNull(),
@@ -125,7 +121,7 @@ export const audit = sqliteTable("audit", {
   at: integer().notNull(),
   event: text().notNull(),
   account: text(),
-  details: text({ mode: "json" }).$type<Record<string, unknown>>().notNull(),
+  details: text({ mode: "json" }).notNull(),
 });
 
 export const idempotencyRecords = sqliteTable("idempotency_records", {
@@ -143,8 +139,8 @@ export const deliveries = sqliteTable("deliveries", {
   url: text().notNull(),
   event: text().notNull(),
   payload: text().notNull(),
-  status: text().$type<Delivery["status"]>().notNull(),
-  attempts: text({ mode: "json" }).$type<DeliveryAttempt[]>().notNull(),
+  status: text().notNull(),
+  attempts: text({ mode: "json" }).notNull(),
   nextAt: integer(),
   createdAt: integer().notNull(),
 });
@@ -157,6 +153,6 @@ export const passwords = sqliteTable("passwords", {
 export const tickets = sqliteTable("tickets", {
   hash: text().primaryKey(),
   accountId: text().notNull(),
-  kind: text().$type<Ticket["kind"]>().notNull(),
+  kind: text().notNull(),
   expiresAt: integer().notNull(),
 });

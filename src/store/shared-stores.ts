@@ -2,7 +2,7 @@ import type { Store } from "../core/store";
 import { accountStore } from "./accounts";
 import { attemptStore } from "./attempts";
 import { auditStore } from "./audit";
-import { readCounter, UNFINISHED } from "./counters";
+import { readCounter, UNFINISHED_JOBS } from "./counters";
 import type { Database } from "./database";
 import { deliveryStore } from "./deliveries";
 import { fileStore } from "./files";
@@ -15,8 +15,8 @@ import { retentionStore } from "./retention";
 import { settingStore } from "./settings";
 import { uploadStore } from "./uploads";
 
-/** The part of a store that is plain SQL, and so the same on any database. */
-export function recordStores(database: Database): Omit<Store, "requestRates" | "openQueue" | "close"> {
+/** The parts of a store that are plain SQL, and so the same on SQLite and PostgreSQL. */
+export function sharedStores(database: Database): Omit<Store, "requestRates" | "openQueue" | "close"> {
   return {
     accounts: accountStore(database),
     keys: keyStore(database),
@@ -32,7 +32,7 @@ export function recordStores(database: Database): Omit<Store, "requestRates" | "
     audit: auditStore(database),
     settings: settingStore(database),
     async check() {
-      await readCounter(database.reader, UNFINISHED);
+      await database.read((db) => readCounter(db, UNFINISHED_JOBS));
     },
   };
 }

@@ -1,0 +1,172 @@
+import { bigint, boolean, customType, doublePrecision, pgTable, text } from "drizzle-orm/pg-core";
+import type { Ticket } from "../../core/console-store";
+import type { Family } from "../../core/families";
+import type { Facts, FileRole, JobKind, JobStatus, Scope, Step, Warning } from "../../core/records";
+import type { Tier } from "../../core/tiers";
+import type { Delivery, DeliveryAttempt } from "../../core/webhooks";
+
+// The columns that queries see in PostgreSQL. ../sqlite/schema.ts has the same ones, and a test compares the two.
+// The migrations in embedded/migrations/postgres create them, with their indexes and constraints.
+
+const whole = () => bigint({ mode: "number" });
+
+/** JSON kept as text, because jsonb would reorder keys and refuse a NUL in a file's name. */
+const json = customType<{ data: unknown; driverData: string }>({
+  dataType: () => "text",
+  toDriver: (value) => JSON.stringify(value),
+  fromDriver: (stored) => JSON.parse(stored),
+});
+
+export const settings = pgTable("settings", {
+  name: text().primaryKey(),
+  value: text().notNull(),
+});
+
+export const counters = pgTable("counters", {
+  name: text().primaryKey(),
+  value: whole().notNull(),
+});
+
+export const accounts = pgTable("accounts", {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  tier: text().$type<Tier>().notNull(),
+  disabled: boolean().notNull(),
+  admin: boolean().notNull(),
+  createdAt: whole().notNull(),
+});
+
+export const apiKeys = pgTable("api_keys", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  prefix: text().notNull(),
+  hash: text().notNull(),
+  scopes: json().$type<Scope[]>().notNull(),
+  requestsPerMinute: whole(),
+  conversionsPerMinute: whole(),
+  createdAt: whole().notNull(),
+  lastUsedAt: whole(),
+  revokedAt: whole(),
+});
+
+export const rateBuckets = pgTable("rate_buckets", {
+  id: text().primaryKey(),
+  tokens: doublePrecision().notNull(),
+  at: whole().notNull(),
+});
+
+export const dailyCounts = pgTable("daily_counts", {
+  accountId: text().primaryKey(),
+  day: whole().notNull(),
+  conversions: whole().notNull(),
+});
+
+export const reservations = pgTable("reservations", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  storageKey: text().notNull(),
+  uploadToken: text().notNull(),
+  sizeBytes: whole().notNull(),
+  expiresAt: whole().notNull(),
+});
+
+export const files = pgTable("files", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  storageKey: text().notNull(),
+  name: text().notNull(),
+  mime: text().notNull(),
+  sizeBytes: whole().notNull(),
+  sha256: text(),
+  scannedWith: text(),
+  facts: json().$type<Facts>(),
+  createdAt: whole().notNull(),
+  expiresAt: whole().notNull(),
+});
+
+export const pendingDeletions = pgTable("pending_deletions", {
+  storageKey: text().primaryKey(),
+  uploadToken: text(),
+  removeAt: whole().notNull(),
+});
+
+export const jobs = pgTable("jobs", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  bulkId: text(),
+  kind: text().$type<JobKind>().notNull(),
+  family: text().$type<Family>().notNull(),
+  steps: json().$type<Step[]>().notNull(),
+  target: text(),
+  outputName: text(),
+  tag: text(),
+  secrets: text(),
+  secretKeys: json().$type<string[]>().notNull(),
+  preserveMetadata: boolean().notNull(),
+  priority: whole().notNull(),
+  webhookUrl: text(),
+  bulkWebhookUrl: text(),
+  turn: whole().notNull(),
+  runAt: whole().notNull(),
+  status: text().$type<JobStatus>().notNull(),
+  progress: whole().notNull(),
+  attempts: whole().notNull(),
+  claim: whole().notNull(),
+  errorCode: text(),
+  errorMessage: text(),
+  warnings: json().$type<Warning[]>().notNull(),
+  outageSince: whole(),
+  queuedAt: whole().notNull(),
+  startedAt: whole(),
+  completedAt: whole(),
+});
+
+export const jobFiles = pgTable("job_files", {
+  jobId: text().notNull(),
+  role: text().$type<FileRole>().notNull(),
+  position: whole().notNull(),
+  fileId: text().notNull(),
+  name: text().notNull(),
+  mime: text().notNull(),
+});
+
+export const audit = pgTable("audit", {
+  id: text().primaryKey(),
+  at: whole().notNull(),
+  event: text().notNull(),
+  account: text(),
+  details: json().$type<Record<string, unknown>>().notNull(),
+});
+
+export const idempotencyRecords = pgTable("idempotency_records", {
+  accountId: text().notNull(),
+  name: text().notNull(),
+  fingerprint: text().notNull(),
+  reply: text().notNull(),
+  expiresAt: whole().notNull(),
+});
+
+export const deliveries = pgTable("deliveries", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  subjectId: text().notNull(),
+  url: text().notNull(),
+  event: text().notNull(),
+  payload: text().notNull(),
+  status: text().$type<Delivery["status"]>().notNull(),
+  attempts: json().$type<DeliveryAttempt[]>().notNull(),
+  nextAt: whole(),
+  createdAt: whole().notNull(),
+});
+
+export const passwords = pgTable("passwords", {
+  accountId: text().primaryKey(),
+  hash: text().notNull(),
+});
+
+export const tickets = pgTable("tickets", {
+  hash: text().primaryKey(),
+  accountId: text().notNull(),
+  kind: text().$type<Ticket["kind"]>().notNull(),
+  expiresAt: whole().notNull(),
+});
