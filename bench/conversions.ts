@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import PQueue from "p-queue";
 import sharp from "sharp";
-import { encoderFor } from "../src/converters/image/encoders";
+import { encoderFor } from "../src/system/image-encoders";
 import type { Client, Order } from "./client";
 import { sameArchive, samePdf, samePicture, sameVideo } from "./equivalence";
 import { makeDocx, makePdf, makePhoto, makeTar, makeVideo } from "./inputs";

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
-import { planVideo } from "../src/converters/media/video/plan";
 import type { OptionValues } from "../src/core/records";
+import { planVideo } from "../src/engines/ffmpeg/video/plan";
 import { command } from "./measure";
 
 /** The ffmpeg command that convertd would run for mov to mp4, with nothing around it. */
@@ -8,7 +8,12 @@ export async function bareTranscode(input: string, output: string, options: Opti
   const probe = JSON.parse(
     await command("ffprobe", "-v", "error", "-of", "json", "-show_format", "-show_streams", input),
   );
-  const request = { source: "mov", target: "mp4", preset: "web", options, preserveMetadata: false } as const;
+  const request = {
+    source: "mov",
+    target: "mp4",
+    options: { ...options, preset: "web" },
+    preserveMetadata: false,
+  } as const;
   const plan = planVideo({ ...probe, remarks: "" }, { ...request, threads: availableParallelism() });
   return ["ffmpeg", "-y", "-v", "error", ...plan.inputOptions, "-i", input, ...plan.outputOptions, output];
 }

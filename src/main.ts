@@ -1,13 +1,15 @@
-// Each branch loads only its own code, which keeps a worker small and quick to start.
-if (process.argv[2] === "image-worker") {
-  const { runImageWorker } = await import("./converters/image/worker");
-  await runImageWorker();
-} else if (process.argv[2] === "document-worker") {
-  const { runDocumentWorker } = await import("./converters/document/worker");
-  await runDocumentWorker();
-} else if (process.argv[2] === "type-worker") {
-  const { runTypeWorker } = await import("./inspect/type/worker");
-  await runTypeWorker();
+/** The sandboxed workers that this executable starts itself as. Each loads only its own code, to start quickly. */
+const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
+  "image-worker": () => import("./engines/sharp/worker"),
+  "document-worker": () => import("./engines/libreoffice/worker"),
+  "type-worker": () => import("./inspect/type/worker"),
+  "pdf-worker": () => import("./engines/pdf/worker"),
+};
+
+const [firstArgument = ""] = process.argv.slice(2);
+const loadWorker = Object.hasOwn(WORKERS, firstArgument) ? WORKERS[firstArgument] : undefined;
+if (loadWorker) {
+  await (await loadWorker()).runWorker();
 } else {
   const { runCommandLine } = await import("./cli/program");
   process.exitCode = await runCommandLine(process.argv.slice(2));

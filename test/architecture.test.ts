@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 
 const src = join(import.meta.dir, "../src");
 
-const ADAPTERS = ["system", "converters", "inspect", "store", "storage"];
+const ADAPTERS = ["system", "engines", "inspect", "store", "storage"];
 const EVERYTHING = ["core", "catalog", ...ADAPTERS, "service", "worker", "http", "config", "app"];
 
 /** What each part of src/ may import besides itself, types included. */
@@ -13,7 +13,7 @@ const MAY_IMPORT = {
   catalog: ["core"],
   system: ["core"],
   readers: ["core", "catalog"],
-  converters: ["core", "catalog", "system", "readers"],
+  engines: ["core", "catalog", "system", "readers"],
   inspect: ["core", "catalog", "system", "readers"],
   store: ["core"],
   storage: ["core"],
@@ -23,14 +23,14 @@ const MAY_IMPORT = {
   http: ["core", "catalog", "system", "service", "storage", "config"],
   app: EVERYTHING,
   cli: EVERYTHING,
-  main: ["cli", "inspect", "converters"],
+  main: ["cli", "inspect", "engines"],
 };
 
 const LIBRARY_HOMES = [
   ["Elysia", /^(elysia|@elysiajs)(\/|$)/, "http"],
   ["Drizzle and the databases", /^(drizzle-orm|pg|pg-boss|better-sqlite3|bun:sqlite)(\/|$)/, "store"],
   ["the AWS SDK", /^@(aws-sdk|smithy)\//, "storage"],
-  ["sharp and libheif", /^(sharp|libheif-js|@img)(\/|$)/, "converters"],
+  ["libheif", /^libheif-js(\/|$)/, "engines"],
 ];
 
 const IMPORT = /(?:\bfrom |^import |\b(?:import|require)\(\s*)"([^"\s]+)"/gm;
@@ -73,4 +73,36 @@ test("the catalog does no I/O", () => {
 
 test("one file starts every process", () => {
   expect(files.filter(({ text }) => STARTS_PROCESS.test(text)).map(({ path }) => path)).toEqual(["system/process.ts"]);
+});
+
+const resolved = ({ path, name }) => {
+  const base = join(dirname(path), name);
+  return [`${base}.ts`, join(base, "index.ts")].find((candidate) => files.some((file) => file.path === candidate));
+};
+const ownImports = imports
+  .filter(({ name }) => name.startsWith("."))
+  .map((found) => ({ ...found, target: resolved(found) }))
+  .filter(({ target }) => target);
+
+test("no engine imports another", () => {
+  const engineOf = (path) => /^engines\/([^/]+)/.exec(path)?.[1];
+  const across = ownImports.filter(
+    ({ path, target }) => engineOf(path) && engineOf(target) && engineOf(path) !== engineOf(target),
+  );
+  expect(across.map(shown)).toEqual([]);
+});
+
+test("no files import each other in a circle, even for types", () => {
+  const importsOf = Map.groupBy(ownImports, ({ path }) => path);
+  const finished = new Set();
+  const circles = [];
+  function visit(path, trail) {
+    if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" -> "));
+    if (trail.includes(path) || finished.has(path)) return;
+    for (const { target } of importsOf.get(path) ?? []) visit(target, [...trail, path]);
+    finished.add(path);
+  }
+  for (const { path } of files) visit(path, []);
+  // These folders are still being taken apart.
+  expect(circles.filter((circle) => !/^(engines\/(libreoffice|pdf)|cli\/convert)/.test(circle))).toEqual([]);
 });

@@ -6,14 +6,14 @@ import { readBack } from "./support/read-back";
 import { samplePath } from "./support/samples";
 import { sharedService } from "./support/service";
 
-test.each([...new Set(ROUTES.flatMap((route) => route.sources))])(
+test.each([...new Set(ROUTES.map((route) => route.source))])(
   "%s converts to every target in the matrix",
   async (source) => {
     const user = (await sharedService()).admin();
     const file = await user.upload(fileAt(samplePath(source), FORMATS[source].mime));
     expect(file.mime_type).toBe(FORMATS[source].mime);
     const entries = Object.entries(ok(await user.get("/v1/formats")).formats[file.mime_type]);
-    const declared = ROUTES.filter((route) => route.sources.includes(source)).map((route) => route.target);
+    const declared = ROUTES.filter((route) => route.source === source).map((route) => route.target);
     expect(entries.map(([target]) => target)).toEqual(declared);
 
     const orders = entries.map(([target, { presets }]) => order(file, target, { preset: { id: presets[0].id } }));

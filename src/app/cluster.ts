@@ -1,4 +1,5 @@
-import { type Catalog, createCatalog } from "../catalog/catalog";
+import type { Availability } from "../catalog/availability";
+import { type Catalog, catalogFollowing } from "../catalog/catalog";
 import type { Config } from "../config/schema";
 import { ConvertdError } from "../core/errors";
 import { FAMILIES, type Family } from "../core/families";
@@ -64,8 +65,13 @@ export async function requireSameSecret({ settings }: Store, secret: string): Pr
     );
 }
 
+function availabilityOf(capabilities: Capabilities): Availability {
+  return { installed: new Set(Object.values(capabilities).flat()), served: Object.keys(capabilities) as Family[] };
+}
+
 export function catalogOf(capabilities: Capabilities): Catalog {
-  return createCatalog(Object.values(capabilities).flat(), Object.keys(capabilities) as Family[]);
+  const available = availabilityOf(capabilities);
+  return catalogFollowing(() => available);
 }
 
 /** Follows what the cluster's workers can do. A node that converts counts itself before its first heartbeat. */
@@ -74,9 +80,9 @@ export async function followCapabilities(
   own: Capabilities,
   log: Log,
 ): Promise<{ catalog: Catalog; stop(): Promise<void> }> {
-  let current = catalogOf(own);
+  let current = availabilityOf(own);
   async function refresh(): Promise<void> {
-    current = catalogOf({ ...own, ...(await read()) });
+    current = availabilityOf({ ...own, ...(await read()) });
   }
   await refresh();
   const stop = repeat(SECOND_MS, refresh, (error) =>
@@ -84,6 +90,6 @@ export async function followCapabilities(
   );
   return {
     stop,
-    catalog: { offered: (paid) => current.offered(paid), accept: (request, paid) => current.accept(request, paid) },
+    catalog: catalogFollowing(() => current),
   };
 }

@@ -1,53 +1,95 @@
-import type { Converter } from "../catalog/task";
+import { createCatalog } from "../catalog/catalog";
+import type { AnyEngine, Run } from "../catalog/engine";
+import { FORMATS, type FormatKind } from "../catalog/formats";
 import type { Config } from "../config/schema";
-import { createArchiveConverter } from "../converters/archive";
-import type { ConverterContext } from "../converters/context";
-import { createDocumentConverter } from "../converters/document";
-import { createImageConverter } from "../converters/image";
-import { createMediaConverter } from "../converters/media";
-import { FAMILIES, type Family } from "../core/families";
+import type { Family } from "../core/families";
+import type { OptionValues } from "../core/records";
+import { createArchiveEngine } from "../engines/archive";
+import { createFfmpegEngine } from "../engines/ffmpeg";
+import { createLibreOfficeEngine } from "../engines/libreoffice";
+import { createPdfEngine } from "../engines/pdf";
+import { createSharpEngine } from "../engines/sharp";
+import type { EngineContext } from "../system/engine-context";
+import { openFonts } from "../system/fonts";
 import { measureMachine } from "../system/machine";
 import { limitedTo, type Sandbox } from "../system/sandbox";
 import type { Scratch } from "../system/scratch";
-import type { Lane } from "../worker/context";
+import type { Engines } from "../worker/context";
 import { defaultSlots } from "../worker/slots";
 
-export type Engines = { lanes: Lane[]; installed: string[]; close(): Promise<void> };
+export type OpenEngines = Engines & {
+  /** The ids of the requirements that are installed. */
+  installed: string[];
+  /** How many of a family's jobs may run at once. */
+  slots(family: Family): number;
+  close(): Promise<void>;
+};
 
-/** Builds each family's converter, and asks it what is installed. */
+/** No engine starts a process until it is given work. */
+function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family: Family) => EngineContext) {
+  const document = contextOf("document");
+  const fonts = openFonts(document, workers.document.font_dir);
+  return {
+    sharp: createSharpEngine(contextOf("image"), workers.image),
+    ffmpeg: createFfmpegEngine({ audio: contextOf("audio"), video: contextOf("video") }),
+    libreoffice: createLibreOfficeEngine(document, workers.document, fonts),
+    pdf: createPdfEngine(document, workers.document, fonts),
+    archive: createArchiveEngine(contextOf("archive"), workers.archive),
+  } satisfies Record<string, AnyEngine>;
+}
+
+const FACTS_ENGINE: Record<FormatKind, keyof ReturnType<typeof createEngines>> = {
+  image: "sharp",
+  audio: "ffmpeg",
+  video: "ffmpeg",
+  text: "libreoffice",
+  sheet: "libreoffice",
+  slides: "libreoffice",
+  pdf: "pdf",
+  archive: "archive",
+};
+
+/** Builds every engine under its family's limits, and asks each what is installed. */
 export async function openEngines(
-  { workers }: Config,
+  config: Pick<Config, "workers">,
   sandbox: Sandbox,
   scratch: Scratch,
-  families: readonly Family[] = FAMILIES,
-): Promise<Engines> {
+): Promise<OpenEngines> {
+  const { workers } = config;
   const machine = measureMachine();
-  let busy = 0;
-  const threads = (): number => Math.ceil(machine.cores / Math.max(1, busy));
+  let running = 0;
+  const threads = (): number => Math.ceil(machine.cores / Math.max(1, running));
+  const byName = createEngines(config, (family) => {
+    const memoryMb = Math.min(workers[family].memory_mb, Math.floor(machine.memoryMb * 0.8));
+    return { launcher: limitedTo(sandbox, { memoryMb, fileSizeMb: workers[family].max_output_mb }), scratch, threads };
+  });
+  const engines: AnyEngine[] = Object.values(byName);
+  const operations = new Map(engines.flatMap((engine) => Object.entries(engine.operations)));
+  const installed = (await Promise.all(engines.map((engine) => engine.installed()))).flat();
 
-  function lane(family: Family, create: (context: ConverterContext) => Converter): Lane {
-    const settings = workers[family];
-    const memoryMb = Math.min(settings.memory_mb, Math.floor(machine.memoryMb * 0.8));
-    const launcher = limitedTo(sandbox, { memoryMb, fileSizeMb: settings.max_output_mb });
-    const converter = create({ launcher, scratch, threads });
-    const convert: Converter["convert"] = (task) => {
-      busy++;
-      return converter.convert(task).finally(() => busy--);
-    };
-    const slots = settings.slots || defaultSlots(family, machine);
-    return { family, converter: { ...converter, convert }, slots, timeoutSeconds: settings.timeout_seconds };
-  }
-
-  const lanes = [
-    lane("image", (context) => createImageConverter(context, workers.image)),
-    lane("audio", createMediaConverter),
-    lane("video", createMediaConverter),
-    lane("archive", (context) => createArchiveConverter(context, workers.archive)),
-    lane("document", (context) => createDocumentConverter(context, workers.document)),
-  ].filter(({ family }) => families.includes(family));
   return {
-    lanes,
-    installed: (await Promise.all(lanes.map(({ converter }) => converter.engines()))).flat(),
-    close: async () => void (await Promise.all(lanes.map(({ converter }) => converter.close()))),
+    installed,
+    catalog: createCatalog(installed),
+    slots: (family) => workers[family].slots || defaultSlots(family, machine),
+    timeoutSeconds: (family) => workers[family].timeout_seconds,
+
+    async run({ operation, options }, inputs, context) {
+      // The catalog has validated the options against the declaration that the engine's types come from.
+      const run = operations.get(operation.id) as Run<OptionValues> | undefined;
+      if (!run) throw new Error(`No engine runs ${operation.id}.`);
+      running++;
+      try {
+        return await run(inputs, options, context);
+      } finally {
+        running--;
+      }
+    },
+
+    async readFacts(file, context) {
+      const engine: AnyEngine | undefined = file.format && byName[FACTS_ENGINE[FORMATS[file.format].kind]];
+      return (await engine?.readFacts?.(file, context)) ?? {};
+    },
+
+    close: async () => void (await Promise.all(engines.map((engine) => engine.close()))),
   };
 }

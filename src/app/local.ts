@@ -1,16 +1,18 @@
 import { constants, copyFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import PQueue from "p-queue";
-import { type Catalog, type ConversionRequest, createCatalog } from "../catalog/catalog";
-import { resolveOptions } from "../catalog/options";
+import type { Catalog, ConversionRequest } from "../catalog/catalog";
 import { loadConfig } from "../config/load";
 import { ConvertdError, hasCode, messageOf } from "../core/errors";
+import { FAMILIES } from "../core/families";
+import type { DetectType } from "../core/inspection";
 import type { Warning } from "../core/records";
+import { createTypeDetector } from "../inspect/type";
 import { openSandbox } from "../system/sandbox";
 import { openScratch, removeTree, type Scratch } from "../system/scratch";
-import { convert } from "../worker/convert";
+import { localPath, runSteps } from "../worker/run-steps";
 import { temporaryFolder } from "./doctor/workspace";
-import { type Engines, openEngines } from "./engines";
+import { type OpenEngines, openEngines } from "./engines";
 
 const CAUSE_CHARACTERS = 300;
 
@@ -29,34 +31,35 @@ export type FileConverter = AsyncDisposable & {
   convert(order: FileOrder): Promise<Warning[]>;
 };
 
-function converterOn(engines: Engines, catalog: Catalog, scratch: Scratch): FileConverter["convert"] {
-  const lanes = engines.lanes.map((lane) => ({ lane, queue: new PQueue({ concurrency: lane.slots }) }));
-  return async ({ input: path, destination, request, signal, progress }) => {
-    const { source, route, preset, options, secrets } = catalog.accept(request, true);
-    const found = lanes.find(({ lane }) => lane.family === route.family);
-    if (!found) throw new ConvertdError("unsupported_target", `There is no ${route.family} converter.`);
-    return found.queue.add(async () => {
+function converterOn(engines: OpenEngines, scratch: Scratch, detectType: DetectType): FileConverter["convert"] {
+  const queues = new Map(FAMILIES.map((family) => [family, new PQueue({ concurrency: engines.slots(family) })]));
+  return async ({ input: original, destination, request, signal, progress }) => {
+    const { route, preset, options, secrets } = engines.catalog.accept(request, true);
+    const queue = queues.get(route.family) ?? new PQueue();
+    return queue.add(async () => {
       signal.throwIfAborted();
-      const [folder, workDir] = [scratch.create("input"), scratch.create("work")];
+      const folder = scratch.create("job");
       try {
         // An engine sees a copy under a plain name, so it can neither change the original nor misread its name.
-        const input = join(folder, `input.${source}`);
-        await copyFile(path, input, constants.COPYFILE_FICLONE);
-        const work = {
-          input,
-          inputName: basename(path),
-          workDir,
-          source,
-          target: route.target,
-          preset: preset.id,
-          options: resolveOptions(route, preset, { ...options, ...secrets }),
-          preserveMetadata: request.preserveMetadata ?? false,
-          signal,
-          progress,
-          scan: async () => undefined,
-        };
-        const { output, warnings } = await convert(found.lane, work, scratch.root);
-        await copyFile(output, destination, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+        const path = localPath(folder, "input", 0, request.sourceMime);
+        await copyFile(original, path, constants.COPYFILE_FICLONE);
+        const { outputs, warnings } = await runSteps(
+          { engines, scratch, detectType },
+          {
+            folder,
+            inputs: [{ path, name: basename(original), mime: request.sourceMime }],
+            assets: [],
+            steps: [{ op: "convert", to: route.target, preset: preset.id, ...options, ...secrets }],
+            outputName: null,
+            isConversion: true,
+            preserveMetadata: request.preserveMetadata ?? false,
+            signal,
+            progress,
+            scan: async () => undefined,
+          },
+        );
+        for (const output of outputs)
+          await copyFile(output.path, destination, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
         return warnings;
       } catch (error) {
         if (!hasCode(error, "engine_failed") || !error.cause) throw error;
@@ -64,7 +67,7 @@ function converterOn(engines: Engines, catalog: Catalog, scratch: Scratch): File
         const cause = messageOf(error.cause).trim().slice(-CAUSE_CHARACTERS);
         throw new ConvertdError("engine_failed", `The converter failed: ${cause}`);
       } finally {
-        await Promise.all([folder, workDir].map(removeTree));
+        await removeTree(folder);
       }
     });
   };
@@ -90,12 +93,12 @@ export async function openLocal(
   const folder = opened.adopt(await temporaryFolder("convertd-"), removeTree);
   const scratch = await openScratch(join(folder, "scratch"));
   const engines = opened.adopt(await openEngines(config, sandbox, scratch), ({ close }) => close());
-  const catalog = createCatalog(engines.installed);
+  const { detectType } = opened.use(createTypeDetector(async () => ({ sandbox, scratch })));
   const kept = opened.move();
   return {
-    catalog,
-    parallel: engines.lanes.reduce((sum, { slots }) => sum + slots, 0),
-    convert: converterOn(engines, catalog, scratch),
+    catalog: engines.catalog,
+    parallel: FAMILIES.reduce((sum, family) => sum + engines.slots(family), 0),
+    convert: converterOn(engines, scratch, detectType),
     [Symbol.asyncDispose]: () => kept.disposeAsync(),
   };
 }

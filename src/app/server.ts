@@ -16,6 +16,7 @@ import { sweep } from "../service/retention";
 import { embeddedPath } from "../system/platform";
 import { openSandbox, type Sandbox } from "../system/sandbox";
 import { openScratch } from "../system/scratch";
+import { storedFactsReader } from "../worker/facts";
 import { startWebhooks } from "../worker/webhooks";
 import { startWorkers } from "../worker/workers";
 import { openScanner, openStorage } from "./adapters";
@@ -80,15 +81,16 @@ export async function startServer(
   if (sandbox.weakness) log.warn({}, `Engines run WITHOUT a sandbox, because ${sandbox.weakness}`);
   const scratch = await openScratch(join(config.data_dir, "scratch"));
   const { detectType } = parts.use(createTypeDetector(async () => ({ sandbox, scratch })));
-  const engines = parts.adopt(await openEngines(config, sandbox, scratch, families), (engines) => engines.close());
+  const engines = parts.adopt(await openEngines(config, sandbox, scratch), (engines) => engines.close());
   const offer = Object.fromEntries(families.map((family) => [family, engines.installed]));
   const { catalog } = store.clusterCapabilities
     ? parts.adopt(await followCapabilities(store.clusterCapabilities, offer, log), (offers) => offers.stop())
     : { catalog: catalogOf(offer) };
 
   const webhookSecretOf = (accountId: string): string => webhookSecret(secret, accountId);
-  const shared = { store, storage, scanner, vault: createVault(secret), scratch, log, metrics };
-  const context = { ...shared, webhookSecretOf, detectType, catalog, policy: config };
+  const shared = { store, storage, scanner, detectType, vault: createVault(secret), scratch, log, metrics };
+  const readFacts = storedFactsReader({ engines, scratch, storage });
+  const context = { ...shared, webhookSecretOf, readFacts, catalog, policy: config };
   await storage.check().catch((error) => log.warn({ err: error }, "Storage does not answer yet"));
   await scanner.signatures().catch((error) => log.warn({ err: error }, "The scanner does not answer yet"));
   if (node.role !== "worker") await beforeListening(context);
@@ -108,7 +110,8 @@ export async function startServer(
     );
   }
   if (families.length > 0) {
-    const workers = await startWorkers({ ...shared, tiers: config.tiers }, engines.lanes, offer);
+    const slots = new Map(families.map((family) => [family, engines.slots(family)]));
+    const workers = await startWorkers({ ...shared, engines, tiers: config.tiers }, slots, offer);
     parts.defer(() => workers.stop(secondsLeft()));
   }
   // After the workers, whose recovery lists what a crash left half stored.

@@ -1,83 +1,105 @@
-import { ConvertdError } from "../core/errors";
 import { FAMILIES, type Family } from "../core/families";
-import { quoted } from "../core/spelling";
-import { FORMAT_IDS, FORMATS, type FormatId, formatOfMime } from "./formats";
-import { type AcceptedOptions, acceptOptions, resolveOptions } from "./options";
-import type { Preset, Route } from "./route";
+import type { Step } from "../core/records";
+import { type Availability, missingPackages } from "./availability";
+import { FORMAT_IDS, type FormatId } from "./formats";
+import type { OptionSpec } from "./options/spec";
+import { type Plan, trace } from "./plan";
 import { ROUTES } from "./routes";
+import { type AcceptedRequest, acceptConversion, type ConversionRequest, offeredRoutes } from "./routes/accept";
+import type { Route } from "./routes/route";
+import { CONVERT_STEP, STEP_KINDS } from "./steps";
+import { type AcceptedSteps, acceptStep, acceptSteps } from "./steps/accept";
+import type { StepKind } from "./steps/step";
 
-export type ConversionRequest = {
-  sourceMime: string;
-  target: string;
-  /** Default: the route's first. */
-  preset?: string;
-  options?: Record<string, unknown>;
-  preserveMetadata?: boolean;
+export type { AcceptedRequest, AcceptedSteps, ConversionRequest };
+
+/** A step as this installation offers it to one tier. */
+export type OfferedStep = {
+  op: string;
+  summary: string;
+  gathers: boolean;
+  accepts: FormatId[];
+  /** Whether it also takes files of types that have no record in the catalog. */
+  acceptsAnyType: boolean;
+  options: OptionSpec[];
 };
 
-export type AcceptedRequest = AcceptedOptions & { source: FormatId; route: Route; preset: Preset };
-
-/** The routes as this installation can run them. */
+/** The routes and steps as this installation can run them. What an `accept` method throws is the API's answer. */
 export type Catalog = {
   /** Each source with the routes on offer, leaving out those whose engine is missing. */
   offered(paid: boolean): { source: FormatId; routes: Route[] }[];
-  /** Throws the error that the API answers with, or returns what to run. */
+  offeredSteps(paid: boolean): OfferedStep[];
   accept(request: ConversionRequest, paid: boolean): AcceptedRequest;
+  /** An input whose type is not known yet has an undefined `mime`, and passes if the steps suit some type. */
+  acceptSteps(
+    steps: unknown,
+    inputs: readonly { name: string; mime: string | undefined }[],
+    paid: boolean,
+  ): AcceptedSteps;
+  /** What an accepted step, with its passwords put back, does with a file of this type. */
+  plan(step: Step, mime: string): Plan;
 };
 
-export function createCatalog(installedEngines: Iterable<string>, served: readonly Family[] = FAMILIES): Catalog {
-  const installed = new Set(installedEngines);
-  const missingFor = (route: Route): string[] => [
-    ...new Set(route.needs.filter((engine) => !installed.has(engine.id)).map((engine) => engine.package)),
-  ];
-  const routesFrom = (source: FormatId, paid: boolean): Route[] =>
-    ROUTES.filter((route) => route.sources.includes(source) && (paid || route.freeAllowed)).filter(
-      (route) => served.includes(route.family) && missingFor(route).length === 0,
-    );
+const CONVERSION_FIELDS = { target: "target_format", preset: "preset.id", optionPrefix: "options." };
 
-  function findRoute({ sourceMime, target }: ConversionRequest, paid: boolean): { source: FormatId; route: Route } {
-    const refuse = (message: string): ConvertdError =>
-      new ConvertdError("unsupported_target", message, { field: "target_format" });
-    const source = formatOfMime(sourceMime);
-    const route = source && ROUTES.find((route) => route.target === target && route.sources.includes(source));
-    if (!source || !route) {
-      const targets = source ? routesFrom(source, paid).map((route) => route.target) : [];
-      if (targets.length === 0) throw refuse(`Files of type ${sourceMime} cannot be converted.`);
-      throw refuse(`${sourceMime} cannot be converted to ${quoted(target)}. Its targets are ${targets.join(", ")}.`);
-    }
-    if (!served.includes(route.family)) throw refuse(`No worker of this cluster converts the ${route.family} family.`);
-    const missing = missingFor(route);
-    if (missing.length > 0) {
-      throw refuse(`Converting ${source} to ${target} needs the server to install: ${missing.join(", ")}.`);
-    }
-    if (!paid && !route.freeAllowed) {
-      throw new ConvertdError("tier_required", `${target} needs the Pro or Max tier.`, { field: "target_format" });
-    }
-    return { source, route };
+function offerStep(available: Availability, kind: StepKind, paid: boolean): OfferedStep {
+  function canRun(format: FormatId | undefined): boolean {
+    const plan = kind.plan(format, {});
+    if (!plan || missingPackages(available, plan, format).length > 0) return false;
+    return plan.some(({ operation }) => available.served.includes(operation.family));
   }
+  return {
+    op: kind.op,
+    summary: kind.summary,
+    gathers: kind.gathers,
+    accepts: FORMAT_IDS.filter(canRun),
+    acceptsAnyType: canRun(undefined),
+    options: kind.options.filter((option) => paid || !option.proOnly),
+  };
+}
 
+function offerConvert(routes: readonly Route[]): OfferedStep {
+  const targets = [...new Set(routes.map(({ target }) => target))];
+  return {
+    ...CONVERT_STEP,
+    accepts: [...new Set(routes.map(({ source }) => source))],
+    acceptsAnyType: false,
+    options: CONVERT_STEP.options.map((option) => (option.key === "to" ? { ...option, values: targets } : option)),
+  };
+}
+
+/** `availability` is asked on every call, because a cluster's workers come and go. */
+export function catalogFollowing(availability: () => Availability): Catalog {
   return {
     offered: (paid) =>
-      FORMAT_IDS.map((source) => ({ source, routes: routesFrom(source, paid) })).filter(
+      FORMAT_IDS.map((source) => ({ source, routes: offeredRoutes(availability(), source, paid) })).filter(
         ({ routes }) => routes.length > 0,
       ),
 
-    accept(request, paid) {
-      const { source, route } = findRoute(request, paid);
-      const presetId = request.preset ?? route.presets[0].id;
-      const preset = route.presets.find(({ id }) => id === presetId);
-      if (!preset) {
-        const valid = route.presets.map(({ id }) => id).join(", ");
-        const message = `${FORMATS[source].mime} to ${route.target} has no preset ${quoted(presetId)}. Its presets are ${valid}.`;
-        throw new ConvertdError("unknown_preset", message, { field: "preset.id" });
-      }
-      if (request.preserveMetadata && !paid) {
-        const field = "preserve_metadata";
-        throw new ConvertdError("tier_required", `${field} needs the Pro or Max tier.`, { field });
-      }
-      const accepted = acceptOptions(route, request.options ?? {}, paid);
-      resolveOptions(route, preset, { ...accepted.options, ...accepted.secrets });
-      return { source, route, preset, ...accepted };
+    offeredSteps(paid) {
+      const available = availability();
+      const convert = offerConvert(FORMAT_IDS.flatMap((source) => offeredRoutes(available, source, paid)));
+      const others = STEP_KINDS.map((kind) => offerStep(available, kind, paid));
+      return [convert, ...others].filter(({ accepts }) => accepts.length > 0);
     },
+
+    accept: (request, paid) => acceptConversion(availability(), request, paid, CONVERSION_FIELDS),
+    acceptSteps: (steps, inputs, paid) => acceptSteps(availability(), steps, inputs, paid),
+    // The tier was checked when the job was accepted.
+    plan: (step, mime) => acceptStep(availability(), step, mime, true).plan,
   };
+}
+
+export function createCatalog(installed: Iterable<string>, served: readonly Family[] = FAMILIES): Catalog {
+  const available = { installed: new Set(installed), served };
+  return catalogFollowing(() => available);
+}
+
+/** The catalog as it would be with every engine installed, for checking a request away from the server. */
+export function fullCatalog(): Catalog {
+  const plans = [
+    ...ROUTES.map(({ plan, source }) => ({ plan, source })),
+    ...STEP_KINDS.flatMap((kind) => FORMAT_IDS.map((source) => ({ plan: kind.plan(source, {}) ?? [], source }))),
+  ];
+  return createCatalog(plans.flatMap(({ plan, source }) => trace(plan, source).needs.map(({ id }) => id)));
 }

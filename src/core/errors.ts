@@ -1,12 +1,14 @@
 /** Every error code, with the HTTP status that it has when it answers a request. */
 export const ERROR_STATUS = {
   invalid_request: 400,
+  unknown_operation: 400,
   unknown_option: 400,
   invalid_value: 400,
   not_applicable: 400,
   unsupported_target: 400,
   unknown_preset: 400,
   bulk_too_large: 400,
+  too_many_files: 400,
   not_ready: 400,
   unauthorized: 401,
   insufficient_scope: 403,
@@ -59,6 +61,10 @@ export type ErrorDetails = {
   limit?: number;
   /** What the scan found. */
   threat?: string;
+  /** The working file that caused it, from an operation that takes several. */
+  path?: string;
+  /** Which of a job's inputs, followed by its assets, caused it. */
+  input?: number;
   /** For the log only; never shown to a client. */
   cause?: unknown;
 };
@@ -76,6 +82,12 @@ export class ConvertdError extends Error {
 
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is ConvertdError {
   return error instanceof ConvertdError && codes.includes(error.code);
+}
+
+/** Says where in a larger request an error's field stands: "width" becomes "items[1].options.width". */
+export function inField(prefix: string, error: unknown): unknown {
+  if (!(error instanceof ConvertdError) || error.details.field === undefined) return error;
+  return new ConvertdError(error.code, error.message, { ...error.details, field: prefix + error.details.field });
 }
 
 export function messageOf(error: unknown): string {

@@ -1,3 +1,4 @@
+import type { FileFacts } from "./facts";
 import type { Family } from "./families";
 import type { Tier } from "./tiers";
 
@@ -32,9 +33,6 @@ export type Reservation = {
   expiresAt: number;
 };
 
-/** What an engine has read from a file, such as its pages or duration. */
-export type Facts = Record<string, unknown>;
-
 export type StoredFile = {
   id: string;
   accountId: string;
@@ -47,7 +45,7 @@ export type StoredFile = {
   /** The signatures that found it clean, or null if it has not been scanned. */
   scannedWith: string | null;
   /** Null until they are first asked for. */
-  facts: Facts | null;
+  facts: FileFacts | null;
   createdAt: number;
   expiresAt: number;
 };

@@ -1,11 +1,11 @@
 import type { LoginStore, OverviewStore } from "./console-store";
+import type { FileFacts } from "./facts";
 import type { Family } from "./families";
 import type { Rate } from "./rates";
 import type {
   Account,
   ApiKey,
   AuditEntry,
-  Facts,
   IdempotencyRecord,
   Job,
   JobKind,
@@ -70,7 +70,7 @@ export type FileStore = {
   list(filter: PageRequest & { now: number; mime?: string; name?: string }): Promise<StoredFile[]>;
   get(id: string): Promise<StoredFile | undefined>;
   markScanned(id: string, signatures: string): Promise<void>;
-  setFacts(id: string, facts: Facts): Promise<void>;
+  setFacts(id: string, facts: FileFacts): Promise<void>;
   /** Also cancels the unfinished jobs that have the file as an input or an asset. */
   remove(id: string, now: number): Promise<PendingDeletion | undefined>;
 };

@@ -6,6 +6,7 @@ export type TierLimits = {
   api_access: boolean;
   max_file_mb: number;
   bulk_max: number;
+  job_files_max: number;
   daily_conversions: number;
   max_stored_mb: number;
   retention_hours: number;

@@ -1,9 +1,10 @@
 import type { Catalog } from "../catalog/catalog";
+import type { FileFacts } from "../core/facts";
 import type { DetectType, Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
 import type { Rate } from "../core/rates";
-import type { Account, Scope } from "../core/records";
+import type { Account, Scope, StoredFile } from "../core/records";
 import type { Storage } from "../core/storage";
 import type { Store } from "../core/store";
 import type { Tier, TierLimits } from "../core/tiers";
@@ -34,6 +35,8 @@ export type Context = AdminContext & {
   storage: Storage;
   scanner: Scanner;
   detectType: DetectType;
+  /** Fetches a file, and has an engine read it in the sandbox. */
+  readFacts(file: StoredFile): Promise<FileFacts>;
   catalog: Catalog;
   vault: Vault;
   webhookSecretOf(accountId: string): string;

@@ -1,14 +1,13 @@
 import type { AcceptedRequest } from "../catalog/catalog";
-import { ConvertdError } from "../core/errors";
+import { ConvertdError, inField } from "../core/errors";
 import { newId, parseId } from "../core/ids";
-import type { IdempotencyRecord, JobOrder, JobWithOutputs, StoredFile, Warning } from "../core/records";
-import type { Refusal } from "../core/store";
+import { conversionOf, type JobOrder, type JobWithOutputs, type StoredFile, type Warning } from "../core/records";
 import { isPaid, queuePriority } from "../core/tiers";
-import { DAY_MS, MB, SECOND_MS } from "../core/units";
-import { webhookUrlProblem } from "../core/webhooks";
+import { acceptWebhook, admit } from "./admission";
 import type { Caller, Context } from "./context";
-import { isLive, noSuchFile, ownFile, storageLimitReached } from "./files";
-import { conflict, type ReceiptFor } from "./idempotency";
+import { isLive, ownFile } from "./files";
+import type { ReceiptFor } from "./idempotency";
+import { ownJob, requireRetriable } from "./job-control";
 
 export type ConversionItem = {
   inputFileId: string;
@@ -21,13 +20,6 @@ export type ConversionItem = {
 };
 
 export type Prepared = { order: JobOrder; accepted: AcceptedRequest };
-
-function acceptWebhook({ policy }: Context, url: string | undefined): string | null {
-  if (url === undefined) return null;
-  const problem = webhookUrlProblem(url, policy.webhooks.allowed_hosts);
-  if (problem) throw new ConvertdError("invalid_request", `webhook_url must be ${problem}.`, { field: "webhook_url" });
-  return new URL(url).href;
-}
 
 type Membership = Pick<JobOrder, "bulkId" | "bulkWebhookUrl">;
 
@@ -63,49 +55,6 @@ async function prepare(
   return { order, accepted };
 }
 
-function explain({ policy }: Context, caller: Caller, refusal: Refusal, isBulk: boolean): ConvertdError {
-  switch (refusal.reason) {
-    case "input_gone":
-      return noSuchFile(isBulk ? `items[${refusal.order}].input_file_id` : "input_file_id");
-    case "rate": {
-      const [{ retryAfterSeconds }, limit] = [refusal, caller.conversionRate.perMinute];
-      const message = `The limit of ${limit} conversions a minute is reached. Try again in ${retryAfterSeconds} s.`;
-      return new ConvertdError("conversion_rate_limited", message, { retryAfterSeconds, limit });
-    }
-    case "daily": {
-      const { tier } = caller.account;
-      const limit = policy.tiers[tier].daily_conversions;
-      const retryAfterSeconds = Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / SECOND_MS);
-      const message = `The ${tier} tier allows ${limit} conversions a day. The count starts again at 00:00 UTC.`;
-      return new ConvertdError("daily_limit_reached", message, { retryAfterSeconds, limit });
-    }
-    case "repeat":
-      return conflict();
-    case "stored_bytes":
-      return storageLimitReached(policy, caller);
-    case "queue_full": {
-      const message = `The queue has no room: it holds up to ${policy.limits.queue_length} conversions (limits.queue_length). Nothing was queued; try again later.`;
-      return new ConvertdError("queue_full", message, { retryAfterSeconds: 30 });
-    }
-  }
-}
-
-async function admit(context: Context, caller: Caller, orders: JobOrder[], receipt?: IdempotencyRecord): Promise<void> {
-  const { store, policy } = context;
-  const refusal = await store.jobs.admit({
-    accountId: caller.account.id,
-    orders,
-    cost: orders.length,
-    idempotencyRecord: receipt,
-    rate: caller.conversionRate,
-    dailyLimit: policy.tiers[caller.account.tier].daily_conversions,
-    storedBytesLimit: policy.tiers[caller.account.tier].max_stored_mb * MB,
-    queueLimit: policy.limits.queue_length,
-    now: Date.now(),
-  });
-  if (refusal) throw explain(context, caller, refusal, orders[0]?.bulkId !== null);
-}
-
 export async function createConversion(
   context: Context,
   caller: Caller,
@@ -113,7 +62,7 @@ export async function createConversion(
   receiptFor: ReceiptFor<Prepared>,
 ): Promise<Prepared> {
   const prepared = await prepare(context, caller, item, { bulkId: null, bulkWebhookUrl: null });
-  await admit(context, caller, [prepared.order], receiptFor(prepared));
+  await admit(context, caller, [prepared.order], 1, receiptFor(prepared));
   return prepared;
 }
 
@@ -133,27 +82,51 @@ export async function createBulk(
     const message = `A bulk on the ${tier} tier holds up to ${limit} items, and this one has ${items.length}.`;
     throw new ConvertdError("bulk_too_large", message, { field: "items" });
   }
-  const [bulkId, bulkWebhookUrl] = [newId(), acceptWebhook(context, webhookUrl)];
+  const bulkId = newId();
+  const bulkWebhookUrl = acceptWebhook(context, webhookUrl);
   const orders: JobOrder[] = [];
   for (const [index, item] of items.entries()) {
     try {
       orders.push((await prepare(context, caller, item, { bulkId, bulkWebhookUrl })).order);
     } catch (error) {
-      if (!(error instanceof ConvertdError) || !error.details.field) throw error;
-      throw new ConvertdError(error.code, error.message, { field: `items[${index}].${error.details.field}` });
+      throw inField(`items[${index}].`, error);
     }
   }
-  await admit(context, caller, orders, receiptFor({ bulkId, orders }));
+  await admit(context, caller, orders, orders.length, receiptFor({ bulkId, orders }));
   return { bulkId, orders };
 }
 
-export async function ownConversion({ store }: Context, caller: Caller, id: string): Promise<JobWithOutputs> {
-  const parsed = parseId(id);
-  const found = parsed && (await store.jobs.get(parsed));
-  if (!found || found.job.accountId !== caller.account.id || found.job.kind !== "conversion") {
-    throw new ConvertdError("not_found", "There is no such conversion.");
+/** The order for a new conversion like one that failed or was cancelled. The old one stays as it ended. */
+export async function retryItem(
+  context: Context,
+  caller: Caller,
+  id: string,
+  options: Record<string, unknown>,
+): Promise<ConversionItem> {
+  const { job } = await ownJob(context, caller, id, "conversion");
+  requireRetriable(job);
+  const missing = job.secretKeys.find((key) => (options[key] ?? null) === null);
+  if (missing) {
+    const message = `Passwords are wiped when a conversion ends, so a retry must send options.${missing} again.`;
+    throw new ConvertdError("invalid_request", message, { field: `options.${missing}` });
   }
-  return found;
+  const conversion = conversionOf(job);
+  return {
+    inputFileId: conversion.inputFileId,
+    target: conversion.target,
+    preset: conversion.preset,
+    options: { ...conversion.options, ...options },
+    preserveMetadata: job.preserveMetadata,
+    webhookUrl: job.webhookUrl ?? undefined,
+  };
+}
+
+/** In the order of the request. */
+export async function ownBulk({ store }: Context, caller: Caller, id: string): Promise<JobWithOutputs[]> {
+  const bulkId = parseId(id);
+  const items = bulkId ? await store.jobs.ofBulk(bulkId) : [];
+  if (items[0]?.job.accountId === caller.account.id) return items;
+  throw new ConvertdError("not_found", "There is no such bulk.");
 }
 
 export function requireOutput({ job, outputs }: JobWithOutputs): StoredFile {

@@ -1,5 +1,6 @@
 import { deleteObject } from "../core/deletions";
 import { ConvertdError } from "../core/errors";
+import type { FileFacts } from "../core/facts";
 import { parseId } from "../core/ids";
 import type { StoredFile } from "../core/records";
 import type { Caller, Context, Policy } from "./context";
@@ -38,4 +39,12 @@ export async function deleteFile(context: Context, caller: Caller, id: string): 
 export function downloadUrl({ storage }: Context, file: StoredFile, baseUrl: string): Promise<string> {
   const { storageKey: key, mime, name: filename } = file;
   return storage.downloadUrl({ key, mime, filename, baseUrl, expiresInSeconds: DOWNLOAD_URL_SECONDS });
+}
+
+/** Facts are read when they are first asked for, and then kept with the file. */
+export async function factsOf(context: Context, file: StoredFile): Promise<FileFacts> {
+  if (file.facts) return file.facts;
+  const facts = await context.readFacts(file);
+  await context.store.files.setFacts(file.id, facts);
+  return facts;
 }

@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { linkSync, lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { ConvertdError, ERROR_STATUS, type ErrorCode } from "../core/errors";
 import { lines } from "./lines";
@@ -32,6 +32,8 @@ export type WarmWorker = WorkerFolders & {
   give(path: string, name: string): string;
   /** Moves a file that the worker wrote into its outbox. */
   take(name: string, destination: string): void;
+  /** Moves a folder of plain files out of its outbox. `destination` must not exist. */
+  takeFolder(name: string, destination: string): void;
   call<Result, Event = never>(request: unknown, onEvent?: (event: Event) => void): Promise<Result>;
 };
 
@@ -91,6 +93,15 @@ export function startWorker(spec: WorkerSpec): OwnedWorker {
     take(name, destination) {
       renameSync(join(folders.outbox, name), destination);
       producedSize(destination);
+    },
+
+    takeFolder(name, destination) {
+      renameSync(join(folders.outbox, name), destination);
+      // Outside the sandbox, a link could lead anywhere.
+      const isPlain =
+        lstatSync(destination).isDirectory() &&
+        readdirSync(destination, { withFileTypes: true }).every((entry) => entry.isFile());
+      if (!isPlain) throw new ConvertdError("engine_failed", "The engine wrote something other than plain files.");
     },
 
     async call<Result, Event>(request: unknown, onEvent?: (event: Event) => void): Promise<Result> {

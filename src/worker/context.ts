@@ -1,6 +1,9 @@
-import type { Converter } from "../catalog/task";
+import type { Catalog } from "../catalog/catalog";
+import type { LocalFile, ProducedFile, RunContext } from "../catalog/engine";
+import type { Stage } from "../catalog/plan";
+import type { Facts } from "../core/facts";
 import type { Family } from "../core/families";
-import type { Scanner } from "../core/inspection";
+import type { DetectType, Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
 import type { Storage } from "../core/storage";
@@ -9,15 +12,23 @@ import type { Tier, TierLimits } from "../core/tiers";
 import type { Vault } from "../core/vault";
 import type { Scratch } from "../system/scratch";
 
-/** One family's converter and its limits. */
-export type Lane = { family: Family; converter: Converter; slots: number; timeoutSeconds: number };
+/** The engines of this machine, by what they can be asked to do. */
+export type Engines = {
+  /** What the installed engines can do. */
+  catalog: Catalog;
+  timeoutSeconds(family: Family): number;
+  run(stage: Stage, inputs: readonly LocalFile[], context: RunContext): Promise<ProducedFile[]>;
+  readFacts(file: LocalFile, context: RunContext): Promise<Facts>;
+};
 
-export type WorkerContext = {
+/** All that running steps takes. The command line has this much, with no server around it. */
+export type StepRunner = { engines: Engines; scratch: Scratch; detectType: DetectType };
+
+export type WorkerContext = StepRunner & {
   store: Store;
   storage: Storage;
   scanner: Scanner;
   vault: Vault;
-  scratch: Scratch;
   tiers: Record<Tier, TierLimits>;
   log: Log;
   metrics: Metrics;

@@ -1,6 +1,6 @@
 import { deleteObject } from "../core/deletions";
 import { asConvertdError, ConvertdError } from "../core/errors";
-import { conversionOf, type Job } from "../core/records";
+import type { Job } from "../core/records";
 import { crashBackoffMs, MAX_ATTEMPTS, OUTAGE_PATIENCE_MS, outageBackoffMs } from "../core/retries";
 import type { Failure, Release } from "../core/store";
 import type { WorkerContext } from "./context";
@@ -23,26 +23,26 @@ export function judge(
     return { release: { runAt: now + crashBackoffMs(job.attempts), counts: true, outageSince: null } };
   }
   if (code === "not_found") {
-    return {
-      fail: { code: "storage_unavailable", message: "The input's bytes are missing from storage. Upload it again." },
-    };
+    const missing = "An input's bytes are missing from storage. Upload it again.";
+    return { fail: { code: "storage_unavailable", message: missing } };
   }
   return { fail: { code, message } };
 }
 
 async function quarantine(context: WorkerContext, job: Job, error: ConvertdError): Promise<void> {
   const { store } = context;
-  const { inputFileId, inputName } = conversionOf(job);
+  const files = [...job.inputs, ...job.assets];
+  const infected = files.length === 1 ? files[0] : files[error.details.input ?? -1];
   const details = {
     account_id: job.accountId,
-    file_id: inputFileId,
-    conversion_id: job.id,
-    name: inputName,
+    file_id: infected?.fileId,
+    [job.kind === "conversion" ? "conversion_id" : "job_id"]: job.id,
+    name: infected?.name,
     threat: error.details.threat,
   };
   const account = (await store.accounts.get(job.accountId))?.name ?? null;
   const entry = { at: Date.now(), event: "file.quarantined", account, details };
-  await deleteObject(context, await store.attempts.quarantine(job, inputFileId, error, entry));
+  await deleteObject(context, await store.attempts.quarantine(job, infected?.fileId, error, entry));
 }
 
 export async function settle(context: WorkerContext, job: Job, thrown: unknown): Promise<Outcome> {

@@ -2,7 +2,7 @@ import type { Family } from "../core/families";
 import type { Machine } from "../system/machine";
 
 /** What an ordinary job keeps busy. An engine that spreads over cores by itself needs fewer slots. */
-const APPETITE: Record<Family, { cores: number; memoryMb: number }> = {
+const USE_OF_ONE_JOB: Record<Family, { cores: number; memoryMb: number }> = {
   // A small image spends a third of its time between the server and its worker, which another job can use.
   image: { cores: 2 / 3, memoryMb: 300 },
   audio: { cores: 1, memoryMb: 100 },
@@ -13,6 +13,6 @@ const APPETITE: Record<Family, { cores: number; memoryMb: number }> = {
 
 /** One family may fill every core, and half of the memory. */
 export function defaultSlots(family: Family, machine: Machine): number {
-  const { cores, memoryMb } = APPETITE[family];
+  const { cores, memoryMb } = USE_OF_ONE_JOB[family];
   return Math.max(1, Math.floor(Math.min(machine.cores / cores, machine.memoryMb / 2 / memoryMb)));
 }

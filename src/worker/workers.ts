@@ -1,25 +1,35 @@
 import { hasCode } from "../core/errors";
-import { conversionOf, type Job } from "../core/records";
+import type { Family } from "../core/families";
+import type { Job } from "../core/records";
 import type { Capabilities } from "../core/store";
 import { SECOND_MS } from "../core/units";
 import { attempt } from "./attempt";
-import type { Lane, WorkerContext } from "./context";
-import { jobFolders } from "./job-folders";
+import type { WorkerContext } from "./context";
 import { settle } from "./settle";
 
 /** Keeps a long queue from spinning through an outage. */
 const OUTAGE_PAUSE_MS = 200;
+
+/** For the log, which is shown none of the user's text. */
+function describe({ inputs, steps }: Job): Record<string, unknown> {
+  return { source: inputs[0]?.mime, inputs: inputs.length, steps: steps.map(({ op }) => op), target: steps.at(-1)?.to };
+}
 
 export type Workers = {
   /** Lets running jobs finish for a while, then puts the rest back in line without using an attempt. */
   stop(graceSeconds: number): Promise<void>;
 };
 
-export async function startWorkers(context: WorkerContext, lanes: Lane[], offer: Capabilities): Promise<Workers> {
+/** `slots` says how many jobs of each family that this node serves may run at once. */
+export async function startWorkers(
+  context: WorkerContext,
+  slots: ReadonlyMap<Family, number>,
+  capabilities: Capabilities,
+): Promise<Workers> {
   const { store, log } = context;
-  const folders = jobFolders(context.scratch);
   const running = new Map<AbortController, string>();
-  let [stopping, interrupted] = [false, false];
+  let stopping = false;
+  let interrupted = false;
 
   /** A claimed job must not stay claimed, so its end is written as soon as the database takes writes again. */
   async function insist(job: Job, write: () => Promise<void>): Promise<void> {
@@ -34,15 +44,14 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[], offer:
     }
   }
 
-  async function handle(lane: Lane, job: Job, freeSlot: () => void): Promise<void> {
+  async function handle(job: Job, freeSlot: () => void): Promise<void> {
     const controller = new AbortController();
     running.set(controller, job.id);
     try {
-      if (await attempt(context, lane, job, { controller, folders, freeSlot })) {
+      if (await attempt(context, job, controller, freeSlot)) {
         const duration_ms = Date.now() - (job.startedAt ?? 0);
         context.metrics.attemptEnded(job.family, "completed", duration_ms / SECOND_MS);
-        const { sourceMime, target } = conversionOf(job);
-        log.info({ job: job.id, source: sourceMime, target, duration_ms }, "Conversion completed");
+        log.info({ job: job.id, ...describe(job), duration_ms }, "Conversion completed");
       }
     } catch (error) {
       await insist(job, async () => {
@@ -63,8 +72,8 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[], offer:
   const stopListening = store.jobs.onEnded((id) => {
     for (const [controller, jobId] of running) if (jobId === id) controller.abort();
   });
-  const queue = await store.openQueue(offer);
-  for (const lane of lanes) await queue.work(lane.family, lane.slots, (job, freeSlot) => handle(lane, job, freeSlot));
+  const queue = await store.openQueue(capabilities);
+  for (const [family, count] of slots) await queue.work(family, count, handle);
 
   return {
     async stop(graceSeconds) {
@@ -76,7 +85,6 @@ export async function startWorkers(context: WorkerContext, lanes: Lane[], offer:
       await queue.stop();
       clearTimeout(timer);
       stopListening();
-      await folders.close();
     },
   };
 }

@@ -2,19 +2,14 @@ import { expect, test } from "bun:test";
 import { chmodSync, linkSync, mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { createArchiveConverter } from "../../src/converters/archive";
-import { listZip } from "../../src/converters/archive/zip-directory";
-import { converterRig } from "../support/converter";
+import { listZip } from "../../src/engines/archive/zip-directory";
+import { engineRig } from "../support/converter";
 import { inputPath, tempDir } from "../support/folders";
 import { samplePath } from "../support/samples";
 import { attempt, tool } from "../support/tools";
 
 const rigWith = (settings, sandbox) =>
-  converterRig(
-    (context) => createArchiveConverter(context, { max_entries: 1000, max_unpacked_mb: 50, ...settings }),
-    {},
-    sandbox,
-  );
+  engineRig({ workers: { archive: { max_entries: 1000, max_unpacked_mb: 50, ...settings } }, sandbox });
 const { convert } = await rigWith({}, "auto");
 const failure = (promise) =>
   promise.then(

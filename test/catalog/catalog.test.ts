@@ -1,18 +1,29 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { fullCatalog } from "../../src/catalog/catalog";
 import { FORMATS, outputName } from "../../src/catalog/formats";
-import { parseOption, resolveOptions } from "../../src/catalog/options";
+import { parseOption } from "../../src/catalog/options/accept";
+import { trace } from "../../src/catalog/plan";
 import { ROUTES } from "../../src/catalog/routes";
 import { takeTokens } from "../../src/core/rates";
 
 const SPECS = [...new Set(ROUTES.flatMap((route) => route.options))];
 
-test("each pair has one route, each type one format, and every preset resolves", () => {
-  const pairs = ROUTES.flatMap(({ sources, target }) => sources.map((source) => `${source} ${target}`));
+test("each pair has one route, each type one format, and every plan reads its route's options", () => {
+  const catalog = fullCatalog();
+  const pairs = ROUTES.map(({ source, target }) => `${source} ${target}`);
   const mimes = Object.values(FORMATS).map(({ mime }) => mime);
   for (const list of [pairs, mimes]) expect(list).toEqual([...new Set(list)]);
   for (const route of ROUTES) {
-    for (const preset of route.presets) expect(resolveOptions(route, preset, {})).toMatchObject(preset.params);
+    // An option or a preset's parameter that no stage declares would be dropped without a word.
+    const read = route.plan.flatMap(({ operation }) => operation.options.map(({ key }) => key));
+    const given = [
+      ...route.options.map(({ key }) => key),
+      ...route.presets.flatMap(({ params }) => Object.keys(params)),
+    ];
+    expect(given.filter((key) => key !== "input_password" && !read.includes(key))).toEqual([]);
+    const request = { sourceMime: FORMATS[route.source].mime, target: route.target };
+    expect(trace(catalog.accept(request, true).plan, route.source).output).toBe(route.target);
   }
 });
 

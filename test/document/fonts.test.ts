@@ -1,9 +1,8 @@
 import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createDocumentConverter } from "../../src/converters/document";
-import { converterRig } from "../support/converter";
-import { DOCUMENT_SETTINGS, documents } from "../support/document";
+import { engineRig } from "../support/converter";
+import { documents } from "../support/document";
 import { tempDir } from "../support/folders";
 import { tool } from "../support/tools";
 
@@ -40,10 +39,8 @@ test("a font in font_dir is used", async () => {
   const renamed = bytes.replaceAll("Liberation", "Housestyle").replaceAll(wide("Liberation"), wide("Housestyle"));
   writeFileSync(join(folder, "own.ttf"), Buffer.from(renamed, "latin1"));
 
-  const rig = await converterRig((context) =>
-    createDocumentConverter(context, { ...DOCUMENT_SETTINGS, font_dir: folder }),
-  );
+  const rig = await engineRig({ workers: { document: { font_dir: folder } } });
   const { output } = await rig.convert(written("a.rtf", "{\\rtf1{\\fonttbl{\\f0 Housestyle Mono;}}\\f0 Hello}"), "pdf");
   expect(tool("pdffonts", output)).toContain("HousestyleMono");
-  await rig.converter.close();
+  await rig.engines.close();
 });

@@ -1,9 +1,7 @@
 import { afterAll, expect, setDefaultTimeout, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createDocumentConverter } from "../../src/converters/document";
-import { converterRig } from "../support/converter";
-import { DOCUMENT_SETTINGS } from "../support/document";
+import { engineRig } from "../support/converter";
 import { inputPath } from "../support/folders";
 import { attempt, tool, until } from "../support/tools";
 import { edited, frame, odf, partsOf, resaved, sheet, slide, written } from "./office-fixtures";
@@ -11,11 +9,7 @@ import { edited, frame, odf, partsOf, resaved, sheet, slide, written } from "./o
 // The first use of each LibreOffice waits for its start.
 setDefaultTimeout(60_000);
 
-const { convert, scratch } = await converterRig(
-  (context) => createDocumentConverter(context, DOCUMENT_SETTINGS),
-  {},
-  "off",
-);
+const { convert, scratch } = await engineRig({ sandbox: "off" });
 
 const picture = readFileSync(inputPath("quadrants.png"));
 const requests = [];

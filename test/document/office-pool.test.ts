@@ -1,20 +1,13 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { createDocumentConverter } from "../../src/converters/document";
-import { converterRig } from "../support/converter";
-import { DOCUMENT_SETTINGS } from "../support/document";
+import { engineRig } from "../support/converter";
 import { inputPath } from "../support/folders";
 import { resaved, written } from "./office-fixtures";
 
 const started = [];
-const { convert } = await converterRig((context) => {
-  function start(launch) {
-    const child = context.launcher.start(launch);
-    if (launch.command.includes("--headless")) started.push(child);
-    return child;
-  }
-  const launcher = { ...context.launcher, start };
-  return createDocumentConverter({ ...context, launcher }, { ...DOCUMENT_SETTINGS, jobs_per_worker: 3 });
+const { convert } = await engineRig({
+  workers: { document: { jobs_per_worker: 3 } },
+  onStart: ({ command }, child) => command.includes("--headless") && started.push(child),
 });
 
 function officeOf(child) {

@@ -1,10 +1,10 @@
 import { expect, setDefaultTimeout, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { isWholeXml } from "../../src/converters/document/office/broken-xml";
-import { findDamage } from "../../src/converters/document/office/damage";
-import { struct, typed } from "../../src/converters/document/office/uno";
 import { ConvertdError } from "../../src/core/errors";
+import { isWholeXml } from "../../src/engines/libreoffice/office/broken-xml";
+import { findDamage } from "../../src/engines/libreoffice/office/damage";
+import { struct, typed } from "../../src/engines/libreoffice/office/uno";
 import { documents } from "../support/document";
 import { inputPath } from "../support/folders";
 import { tool } from "../support/tools";

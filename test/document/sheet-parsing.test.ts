@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { readNumber } from "../../src/converters/document/sheet/numbers";
-import { openCsv } from "../../src/converters/document/sheet/read-csv";
-import { wouldRun, writeCsv } from "../../src/converters/document/sheet/write-csv";
+import { readNumber } from "../../src/engines/libreoffice/sheet/numbers";
+import { openCsv } from "../../src/engines/libreoffice/sheet/read-csv";
+import { wouldRun, writeCsv } from "../../src/engines/libreoffice/sheet/write-csv";
 import { tempDir } from "../support/folders";
 
 const path = join(tempDir("csv"), "table.csv");

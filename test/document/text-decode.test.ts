@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { encodingNamed } from "../../src/catalog/routes/text-options";
-import { decodeText } from "../../src/converters/document/text/decode";
+import { encodingNamed } from "../../src/catalog/options/text";
+import { decodeText } from "../../src/engines/libreoffice/text/decode";
 import { tempDir } from "../support/folders";
 
 const path = join(tempDir("decode"), "input");

@@ -2,7 +2,7 @@ import { expect, setDefaultTimeout, test } from "bun:test";
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
-import { standaloneHtml } from "../../src/converters/document/text/standalone";
+import { standaloneHtml } from "../../src/engines/libreoffice/text/standalone";
 import { documents } from "../support/document";
 import { tempDir } from "../support/folders";
 import { tool } from "../support/tools";

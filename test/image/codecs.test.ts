@@ -1,15 +1,15 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { composeApng, parseApng } from "../../src/converters/image/codecs/apng";
-import { decodeBitmap } from "../../src/converters/image/codecs/bmp";
-import { parseBmp } from "../../src/converters/image/codecs/bmp-header";
-import { readerOf } from "../../src/converters/image/codecs/bytes";
-import { largestIcon } from "../../src/converters/image/codecs/ico";
-import { embeddableJpeg } from "../../src/converters/image/codecs/jpeg";
-import { readChunks, writeChunks } from "../../src/converters/image/codecs/png";
-import { readDirectories, withoutOrientation, writeDirectory } from "../../src/converters/image/codecs/tiff";
 import { ConvertdError } from "../../src/core/errors";
+import { composeApng, parseApng } from "../../src/engines/sharp/codecs/apng";
+import { decodeBitmap } from "../../src/engines/sharp/codecs/bmp";
+import { parseBmp } from "../../src/engines/sharp/codecs/bmp-header";
+import { readerOf } from "../../src/engines/sharp/codecs/bytes";
+import { largestIcon } from "../../src/engines/sharp/codecs/ico";
+import { embeddableJpeg } from "../../src/engines/sharp/codecs/jpeg";
+import { readChunks, writeChunks } from "../../src/engines/sharp/codecs/png";
+import { readDirectories, withoutOrientation, writeDirectory } from "../../src/engines/sharp/codecs/tiff";
 import { inputPath } from "../support/folders";
 
 const RUNS = { seed: 20, numRuns: 300 };

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { createImageConverter } from "../../src/converters/image";
-import { converterRig } from "../support/converter";
+import { engineRig } from "../support/converter";
 import { inputPath } from "../support/folders";
 import { tool } from "../support/tools";
 import {
@@ -15,7 +14,6 @@ import {
   newPath,
   QUADRANTS,
   resaved,
-  SETTINGS,
   TEXTURE,
 } from "./rig";
 
@@ -88,9 +86,8 @@ describe("limits", () => {
 
 test("a worker killed in the middle of a job fails that job alone", async () => {
   const children = [];
-  const rig = await converterRig((context) => {
-    const start = (launch) => children[children.push(context.launcher.start(launch)) - 1];
-    return createImageConverter({ ...context, launcher: { ...context.launcher, start } }, SETTINGS);
+  const rig = await engineRig({
+    onStart: ({ command }, child) => command.includes("image-worker") && children.push(child),
   });
   const doomed = failure(
     rig.convert(TEXTURE, "avif", { options: { width: 8000 }, onProgress: () => children[0].kill() }),

@@ -1,14 +1,11 @@
 import { expect } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createImageConverter } from "../../src/converters/image";
-import { converterRig } from "../support/converter";
+import { engineRig } from "../support/converter";
 import { inputPath, tempDir } from "../support/folders";
 import { attempt, tool } from "../support/tools";
 
-export const SETTINGS = { jobs_per_worker: 1000, idle_seconds: 600, max_megapixels: 268 };
-export const imageRig = (settings = {}, limits = {}) =>
-  converterRig((context) => createImageConverter(context, { ...SETTINGS, ...settings }), limits);
+export const imageRig = (settings = {}) => engineRig({ workers: { image: settings } });
 
 const shared = await imageRig();
 export const convert = (path, target, options = {}, request = {}) =>

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { planAudio } from "../../src/converters/media/audio/plan";
+import { planAudio } from "../../src/engines/ffmpeg/audio/plan";
 import { inputPath, tempDir } from "../support/folders";
 import { made, media, probed } from "../support/media";
 
@@ -105,7 +105,7 @@ test("any plan warns exactly when it loses channels or sample rate", () => {
   const [counts, rates] = [fc.integer({ min: 1, max: 24 }), fc.integer({ min: 4000, max: 768000 })];
   const property = fc.property(targets, presets, counts, rates, (target, preset, channels, rate) => {
     const probe = { streams: [{ index: 0, codec_type: "audio", channels, sample_rate: `${rate}` }], format: {} };
-    const plan = planAudio(probe, { source: "wav", target, preset, options: {} });
+    const plan = planAudio(probe, { source: "wav", target, options: { preset } });
     const [line, codes] = [plan.outputOptions.join(" "), plan.warnings.map(({ code }) => code)];
     expect(line).not.toMatch(/undefined|NaN/);
     expect(codes.includes("sample_rate_reduced")).toBe(Number(/aresample=(\d+)/.exec(line)[1]) < rate);

@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { AUDIO_SOURCES, VIDEO_SOURCES } from "../../src/catalog/routes/media";
-import { endsEarly } from "../../src/converters/media/ending";
+import { formatsOfKind } from "../../src/catalog/formats";
+import { endsEarly } from "../../src/engines/ffmpeg/ending";
 import { inputPath, tempDir } from "../support/folders";
 import { made, media, probed } from "../support/media";
 import { samplePath } from "../support/samples";
@@ -106,7 +106,7 @@ test("progress rises, the time limit grows with the input, and an abort ends ffm
 
 test("no sample is taken for cut off, and no change to its bytes makes the check throw", async () => {
   const sourceOf = (bytes) => ({ size: bytes.length, read: async (at, length) => bytes.subarray(at, at + length) });
-  const formats = [...AUDIO_SOURCES, ...VIDEO_SOURCES, "gif"];
+  const formats = [...formatsOfKind("audio", "video"), "gif"];
   for (const format of formats)
     expect(await endsEarly(format, sourceOf(readFileSync(samplePath(format)))), format).toBe(false);
   const edits = fc.array(fc.tuple(fc.integer({ min: -64, max: 128 }), fc.constantFrom(0, 1, 0x7f, 0xff)));

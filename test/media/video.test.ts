@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { fitSize } from "../../src/converters/media/video/size";
+import { fitSize } from "../../src/engines/ffmpeg/video/size";
 import { inputPath, tempDir } from "../support/folders";
 import { made, media, probed } from "../support/media";
 import { attempt, tool } from "../support/tools";

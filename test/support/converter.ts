@@ -1,56 +1,98 @@
-import { copyFileSync, mkdirSync } from "node:fs";
+import { copyFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { createCatalog } from "../../src/catalog/catalog";
+import { openEngines } from "../../src/app/engines";
 import { FORMATS, splitExtension } from "../../src/catalog/formats";
-import { resolveOptions } from "../../src/catalog/options";
-import { limitedTo, openSandbox } from "../../src/system/sandbox";
+import { loadConfig } from "../../src/config/load";
+import { restoreSecrets } from "../../src/core/job-secrets";
+import { createTypeDetector } from "../../src/inspect/type";
+import { openSandbox } from "../../src/system/sandbox";
 import { openScratch } from "../../src/system/scratch";
+import { readFacts } from "../../src/worker/facts";
+import { localPath, runSteps } from "../../src/worker/run-steps";
 import { atEnd, tempDir } from "./folders";
 
 /**
- * Drives one converter with the real sandbox and the real catalog, and no server.
- * `convert(path, target, request)` resolves to `{ output, warnings, messages, progress }` or throws its error.
+ * Drives the real engines with the real sandbox, catalog and step runner, and no server.
+ * `workers` overrides the config's [workers.*] tables, and `onStart(launch, child)` sees each process that starts.
  */
-export async function converterRig(create, limits = {}, sandboxMode = "auto") {
-  const scratch = await openScratch(join(tempDir("rig"), "scratch"));
+export async function engineRig({ workers = {}, sandbox: sandboxMode = "auto", onStart } = {}) {
+  const folder = tempDir("rig");
+  const scratch = await openScratch(join(folder, "scratch"));
   const sandbox = await openSandbox(sandboxMode, []);
-  const launcher = limitedTo(sandbox, { memoryMb: 4096, fileSizeMb: 4096, ...limits });
-  const converter = create({ launcher, scratch, threads: () => 2 });
-  atEnd(() => converter.close());
-  const catalog = createCatalog(await converter.engines());
+  function start(launch, limits) {
+    const child = sandbox.start(launch, limits);
+    onStart?.(launch, child);
+    return child;
+  }
+  const { config } = loadConfig(undefined, {}, { cwd: folder, systemFile: join(folder, "none.toml") });
+  for (const [family, settings] of Object.entries(workers)) Object.assign(config.workers[family], settings);
+  const engines = await openEngines(config, { ...sandbox, start }, scratch);
+  atEnd(() => engines.close());
+  const detector = createTypeDetector(async () => ({ sandbox, scratch }));
+  atEnd(() => detector[Symbol.asyncDispose]());
+  const { detectType } = detector;
+  const { catalog } = engines;
 
-  async function convert(path, target, request = {}) {
-    const sourceMime = FORMATS[request.source ?? splitExtension(path).format].mime;
-    const { source, route, preset, options, secrets } = catalog.accept({ ...request, sourceMime, target }, true);
-    const folder = scratch.create("job");
-    const [input, workDir] = [join(folder, `input.${source}`), join(folder, "work")];
-    copyFileSync(path, input);
-    mkdirSync(workDir);
-    const result = { output: join(workDir, `output.${target}`), warnings: [], messages: [], progress: [] };
-    await converter.convert({
-      input,
-      output: result.output,
-      workDir,
-      inputName: request.inputName ?? basename(path),
-      source,
-      target,
-      preset: preset.id,
-      options: resolveOptions(route, preset, { ...options, ...secrets }),
-      preserveMetadata: request.preserveMetadata ?? false,
-      signal: request.signal ?? new AbortController().signal,
-      progress(fraction) {
-        result.progress.push(fraction);
-        request.onProgress?.(fraction);
-      },
-      warn(code, message) {
-        result.warnings.push(code);
-        result.messages.push(message);
-      },
-      extendTimeout: request.extendTimeout ?? (() => {}),
-      scan: request.scan ?? (async () => {}),
-    });
-    return result;
+  /** A file is a path, or `{ path, name?, source?, password? }`. */
+  function place(folder, role, file, position) {
+    const { path, name = basename(path), source, password } = typeof file === "string" ? { path: file } : file;
+    const mime = FORMATS[source ?? splitExtension(path).format]?.mime ?? "application/octet-stream";
+    const copy = localPath(folder, role, position, mime);
+    copyFileSync(path, copy);
+    return { path: copy, name, mime, password };
   }
 
-  return { convert, converter, catalog, scratch, sandbox };
+  async function execute(work, request) {
+    const progress = [];
+    const run = (stage, inputs, context) =>
+      engines.run(stage, inputs, { ...context, extendTimeout: request.extendTimeout ?? context.extendTimeout });
+    const { outputs, warnings } = await runSteps(
+      { engines: { ...engines, run }, scratch, detectType },
+      {
+        assets: [],
+        outputName: request.outputName ?? null,
+        preserveMetadata: request.preserveMetadata ?? false,
+        signal: request.signal ?? new AbortController().signal,
+        progress(fraction) {
+          progress.push(fraction);
+          request.onProgress?.(fraction);
+        },
+        scan: request.scan ?? (async () => {}),
+        ...work,
+      },
+    );
+    return {
+      outputs,
+      output: outputs[0]?.path,
+      warnings: warnings.map(({ code }) => code),
+      messages: warnings.map(({ message }) => message),
+      progress,
+    };
+  }
+
+  /** Resolves to `{ output, warnings, messages, progress }`, or throws the conversion's error. */
+  async function convert(path, target, request = {}) {
+    const folder = scratch.create("job");
+    const input = place(folder, "input", { path, name: request.inputName, source: request.source }, 0);
+    const { preset, options, secrets } = catalog.accept({ ...request, sourceMime: input.mime, target }, true);
+    const steps = [{ op: "convert", to: target, preset: preset.id, ...options, ...secrets }];
+    return execute({ folder, inputs: [input], steps, isConversion: true }, request);
+  }
+
+  /** As `convert`, and also gives `outputs: [{ path, name, mime }]`. */
+  async function run(files, steps, request = {}) {
+    const folder = scratch.create("job");
+    const inputs = files.map((file, position) => place(folder, "input", file, position));
+    const assets = (request.assets ?? []).map((file, position) => place(folder, "asset", file, position));
+    const accepted = catalog.acceptSteps(steps, inputs, true);
+    const restored = restoreSecrets({ kind: "job", inputs, steps: accepted.steps }, accepted.secrets);
+    return execute({ folder, inputs, assets, steps: restored.steps, isConversion: false }, request);
+  }
+
+  function facts(file) {
+    const folder = scratch.create("job");
+    return readFacts({ engines, scratch }, place(folder, "input", file, 0), folder, new AbortController().signal);
+  }
+
+  return { convert, run, facts, engines, catalog, scratch, sandbox };
 }

@@ -1,10 +1,9 @@
 import { join } from "node:path";
-import { createMediaConverter } from "../../src/converters/media";
-import { converterRig } from "./converter";
+import { engineRig } from "./converter";
 import { tempDir } from "./folders";
 import { tool } from "./tools";
 
-export const media = await converterRig(createMediaConverter);
+export const media = await engineRig();
 
 /** Makes an input with ffmpeg. `args` is split at white space. */
 export function made(name, args) {

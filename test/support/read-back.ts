@@ -58,7 +58,7 @@ function documentText(path, target) {
 
 /** Checks with another tool that the result of converting a sample is whole, and is what its name says. */
 export function readBack(path, target, source) {
-  const { family } = ROUTES.find((route) => route.target === target && route.sources.includes(source));
+  const { family } = ROUTES.find((route) => route.target === target && route.source === source);
   if (target === "pdf") tool("qpdf", "--check", path);
   if (target in IMAGE_TYPES) return readImage(path, target);
   if (family === "image") return expect(tool("pdfimages", "-list", path)).toMatch(/^ +1 +0 image/m);

@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { trace } from "../../catalog/plan";
 import { ROUTES } from "../../catalog/routes";
 import type { LoadedConfig } from "../../config/load";
 import type { Config } from "../../config/schema";
+import { FAMILIES } from "../../core/families";
 import { MINUTE_MS } from "../../core/units";
 import { createTypeDetector } from "../../inspect/type";
 import { limitedTo, openSandbox, type Sandbox } from "../../system/sandbox";
@@ -22,9 +24,9 @@ function describeSandbox({ weakness }: Sandbox, mode: Config["sandbox"]): Findin
 }
 
 function describeInstalled(installed: string[]): Finding {
-  const lacking = ROUTES.map(({ family, needs }) => ({
+  const lacking = ROUTES.map(({ family, plan, source }) => ({
     family,
-    absent: needs.filter(({ id }) => !installed.includes(id)),
+    absent: trace(plan, source).needs.filter(({ id }) => !installed.includes(id)),
   })).filter(({ absent }) => absent.length > 0);
   if (lacking.length === 0) return ok("engines", "Every engine is installed.");
   const families = new Set(lacking.map(({ family }) => family));
@@ -48,7 +50,7 @@ async function tryEngines(config: Config, sandbox: Sandbox, scratch: Scratch): P
   const engines = await openEngines({ ...config, workers }, sandbox, scratch);
   try {
     const conversions = await Promise.all(
-      engines.lanes.map((lane) => checkConversion(lane, engines.installed, scratch, detector.detectType)),
+      FAMILIES.map((family) => checkConversion({ engines, scratch, detectType: detector.detectType }, family)),
     );
     return [describeInstalled(engines.installed), ...fonts, ...conversions];
   } finally {

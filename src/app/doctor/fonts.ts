@@ -1,5 +1,5 @@
-import type { ConverterContext } from "../../converters/context";
-import { openFonts } from "../../converters/document/fonts";
+import type { EngineContext } from "../../system/engine-context";
+import { openFonts } from "../../system/fonts";
 import { findProgram } from "../../system/platform";
 import { run } from "../../system/run";
 import { type Finding, ok, warning } from "./finding";
@@ -17,7 +17,7 @@ const WANTED = [
 ];
 
 /** Asks from inside the sandbox, which hides the fonts in a user's home from the engines. */
-export async function checkFonts(context: ConverterContext, fontDir: string, signal: AbortSignal): Promise<Finding[]> {
+export async function checkFonts(context: EngineContext, fontDir: string, signal: AbortSignal): Promise<Finding[]> {
   const fonts = openFonts(context, fontDir);
   if (!findProgram("fc-list")) {
     return [warning(CHECK, "Fonts cannot be listed, so no conversion warns of a missing one.", "Install fontconfig.")];

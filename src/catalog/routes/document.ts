@@ -1,122 +1,98 @@
 import type { OptionValues } from "../../core/records";
-import type { FormatId } from "../formats";
-import { parsePageRange } from "../page-range";
-import { INPUT_PASSWORD, PASSWORD } from "../passwords";
-import { type Engine, type OptionSpec, type Preset, type Route, STANDARD_PRESET } from "../route";
-import { IMAGE_PRESETS } from "./image";
-import { sheetOptions } from "./sheet-options";
-import { TEXT_OPTIONS } from "./text-options";
+import { FORMATS, type FormatId, formatsOfKind, isOfKind } from "../formats";
+import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { EXTRACT_PDF_TEXT, PREPARE_PDF, RENDER_PAGE, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
+import * as pages from "../options/pages";
+import { INPUT_PASSWORD, PASSWORD } from "../options/passwords";
+import { IMAGE_PRESETS } from "../options/pictures";
+import { sheetOptions } from "../options/sheets";
+import { type OptionFault, type OptionSpec, type Presets, STANDARD_PRESET } from "../options/spec";
+import { ENCODING } from "../options/text";
+import { type Plan, stage } from "../plan";
+import { type Route, routesBetween } from "./route";
 
 export const PLAIN_TEXT_SOURCES: readonly FormatId[] = ["txt", "html", "md"];
-export const SHEET_SOURCES: readonly FormatId[] = ["xlsx", "xls", "ods", "csv", "tsv"];
-const LOCKABLE: readonly FormatId[] = ["docx", "doc", "odt", "xlsx", "xls", "ods", "pptx", "ppt", "odp", "pdf"];
+export const SHEET_SOURCES: readonly FormatId[] = formatsOfKind("sheet");
 
-const QPDF: Engine = { id: "qpdf", package: "qpdf" };
-const POPPLER: Engine = { id: "pdftoppm", package: "poppler-utils" };
-const office = (...parts: string[]): Engine[] => [
-  ...parts.map((part) => ({ id: `libreoffice-${part}`, package: `libreoffice-${part}` })),
-  { id: "libreoffice-uno", package: "python3-uno" },
-];
-
-const LINEARIZE: Preset = { id: "linearize", label: "Fast web view", params: { linearize: true } };
-const ARCHIVE: Preset = { id: "archive", label: "PDF/A-2b", params: { pdfa: true } };
-
-const PAGE_RANGE: OptionSpec = {
-  key: "page_range",
-  label: "Pages",
-  group: "Pages",
-  help: "Such as 1,3-5,7- (7 to the end). Default: all.",
-  type: "string",
-  check: (value) => (parsePageRange(value) ? undefined : "pages from 1 and rising spans, such as 1,3-5,7-"),
-};
-
-const ONE_PAGE: OptionSpec = { ...PAGE_RANGE, label: "Page", help: "The page to render. Default: the first." };
-
-const RENDERING: OptionSpec[] = [
-  {
-    key: "dpi",
-    label: "Resolution",
-    group: "Image",
-    help: "Pixels per inch.",
-    type: "integer",
-    min: 10,
-    max: 1200,
-    default: "150",
-  },
-  { key: "grayscale", label: "Grayscale", group: "Color", help: "One channel in png and jpg.", type: "boolean" },
-];
-
-const quality = (key: string, help: string): OptionSpec => ({
-  key,
-  label: "Quality",
-  group: "Image",
-  help,
-  type: "integer",
-  min: 1,
-  max: 100,
-});
-
-const PAGE_IMAGES: OptionSpec[] = [
-  {
-    key: "image_format",
-    label: "Image format",
-    group: "Image",
-    help: "The format of each page.",
-    type: "enum",
-    values: ["png", "jpg", "webp"],
-    default: "png",
-  },
-  { ...quality("jpeg_quality", "For jpg and webp pages."), default: "82" },
-  ...RENDERING,
-];
-
-function targetOptions(source: FormatId, target: FormatId): OptionSpec[] {
-  if (target === "pdf") return [PAGE_RANGE, PASSWORD];
-  if (target === "zip") return [PAGE_RANGE, ...PAGE_IMAGES];
-  if (target === "png") return [ONE_PAGE, ...RENDERING];
-  if (target === "jpg") return [ONE_PAGE, ...RENDERING, quality("quality", "Overrides the preset's.")];
-  return source === "pdf" ? [PAGE_RANGE] : [];
+/** ppt takes the option too, so that a locked one is told why it cannot be opened. */
+function takesPassword(format: FormatId): boolean {
+  if (format === "pdf" || format === "ppt") return true;
+  return isOfKind(format, "text", "sheet", "slides") && FORMATS[format].office.lockable;
 }
 
-function presets(source: FormatId, target: FormatId): Route["presets"] {
-  if (target === "png" || target === "jpg") return IMAGE_PRESETS;
-  if (target !== "pdf") return [STANDARD_PRESET];
-  return source === "pdf" ? [STANDARD_PRESET, LINEARIZE] : [STANDARD_PRESET, LINEARIZE, ARCHIVE];
+/** How a target is reached, and what a request may say about it. */
+type Way = { plan: Plan; options?: OptionSpec[]; presets?: Presets };
+
+const RENDERING = [pages.PAGE_DPI, pages.PAGE_GRAYSCALE];
+
+const FROM_PDF = {
+  pdf: {
+    plan: [stage(REWRITE_PDF)],
+    options: [pages.PAGE_RANGE, PASSWORD],
+    presets: [STANDARD_PRESET, pages.LINEARIZE_PRESET],
+  },
+  zip: {
+    plan: [stage(RENDER_PAGES)],
+    options: [pages.PAGE_RANGE, pages.IMAGE_FORMAT, pages.JPEG_QUALITY, ...RENDERING],
+  },
+  txt: { plan: [stage(EXTRACT_PDF_TEXT)], options: [pages.PAGE_RANGE] },
+  png: { plan: [stage(RENDER_PAGE, { to: "png" })], options: [pages.ONE_PAGE, ...RENDERING], presets: IMAGE_PRESETS },
+  jpg: {
+    plan: [stage(RENDER_PAGE, { to: "jpg" })],
+    options: [pages.ONE_PAGE, ...RENDERING, pages.PAGE_QUALITY],
+    presets: IMAGE_PRESETS,
+  },
+  docx: { plan: [stage(PREPARE_PDF), stage(EXPORT_DOCUMENT, { to: "docx" })], options: [pages.PAGE_RANGE] },
+} satisfies Partial<Record<FormatId, Way>>;
+
+const PRINT = stage(EXPORT_DOCUMENT, { to: "pdf" });
+
+const THROUGH_PDF = {
+  pdf: {
+    plan: [PRINT, ...FROM_PDF.pdf.plan],
+    options: FROM_PDF.pdf.options,
+    presets: [STANDARD_PRESET, pages.LINEARIZE_PRESET, pages.ARCHIVE_PRESET],
+  },
+  zip: { plan: [PRINT, ...FROM_PDF.zip.plan], options: FROM_PDF.zip.options },
+} satisfies Partial<Record<FormatId, Way>>;
+
+function savedAs(...targets: (typeof EXPORT_DOCUMENT.options)[0]["values"][number][]): Partial<Record<FormatId, Way>> {
+  return Object.fromEntries(targets.map((to) => [to, { plan: [stage(EXPORT_DOCUMENT, { to })] }]));
 }
 
-function check(options: OptionValues): { key: string; problem: string } | undefined {
-  if (!options.pdfa || options.password === undefined) return undefined;
+function sourceOptions(source: FormatId, target: FormatId): OptionSpec[] {
+  return [
+    ...(SHEET_SOURCES.includes(source) ? sheetOptions(source, target) : []),
+    ...(PLAIN_TEXT_SOURCES.includes(source) ? [ENCODING] : []),
+    ...(takesPassword(source) ? [INPUT_PASSWORD] : []),
+  ];
+}
+
+function checkArchivePreset({ pdfa, password }: OptionValues): OptionFault | undefined {
+  if (!pdfa || password === undefined) return undefined;
   return { key: "password", problem: "left out with the archive preset, because PDF/A forbids encryption" };
 }
 
-function routes(sources: readonly FormatId[], targets: FormatId[], engines: Engine[]): Route[] {
-  return sources.flatMap((source) =>
-    targets.map((target) => ({
+function routes(sources: readonly FormatId[], ways: Partial<Record<FormatId, Way>>): Route[] {
+  return (Object.entries(ways) as [FormatId, Way][]).flatMap(([target, way]) =>
+    routesBetween(sources, [target], (source) => ({
       family: "document",
-      sources: [source],
-      target,
-      presets: presets(source, target),
-      options: [
-        ...targetOptions(source, target),
-        ...(SHEET_SOURCES.includes(source) ? sheetOptions(source, target) : []),
-        ...(PLAIN_TEXT_SOURCES.includes(source) ? TEXT_OPTIONS : []),
-        ...(LOCKABLE.includes(source) ? [INPUT_PASSWORD] : []),
-      ],
-      needs: source === "pdf" || target === "pdf" || target === "zip" ? [...engines, QPDF, POPPLER] : engines,
+      plan: way.plan,
+      presets: way.presets ?? [STANDARD_PRESET],
+      options: [...(way.options ?? []), ...sourceOptions(source, target)],
       freeAllowed: true,
-      check,
+      check: checkArchivePreset,
     })),
   );
 }
 
+const TEXT_SOURCES = formatsOfKind("text").filter(
+  (format) => FORMATS[format].office.importFilter || PLAIN_TEXT_SOURCES.includes(format),
+);
+
 export const DOCUMENT_ROUTES: readonly Route[] = [
-  ...routes(
-    ["docx", "doc", "odt", "rtf", ...PLAIN_TEXT_SOURCES],
-    ["pdf", "zip", "docx", "odt", "rtf", "txt", "html", "epub"],
-    office("writer"),
-  ),
-  ...routes(SHEET_SOURCES, ["pdf", "zip", "xlsx", "ods", "csv", "html"], office("calc")),
-  ...routes(["pptx", "ppt", "odp"], ["pdf", "zip", "pptx", "odp"], office("impress")),
-  ...routes(["pdf"], ["pdf", "zip", "txt", "png", "jpg"], []),
-  ...routes(["pdf"], ["docx"], office("writer", "draw")),
+  ...routes(TEXT_SOURCES, { ...THROUGH_PDF, ...savedAs("docx", "odt", "rtf", "txt", "html", "epub") }),
+  ...routes(SHEET_SOURCES, { ...THROUGH_PDF, ...savedAs("xlsx", "ods", "csv", "html") }),
+  ...routes(formatsOfKind("slides"), { ...THROUGH_PDF, ...savedAs("pptx", "odp") }),
+  ...routes(["pdf"], FROM_PDF),
 ];

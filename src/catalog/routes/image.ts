@@ -1,154 +1,40 @@
-import type { FormatId } from "../formats";
-import type { OptionSpec, Preset, Route } from "../route";
+import type { OptionValues } from "../../core/records";
+import { formatsOfKind } from "../formats";
+import { CONVERT_IMAGE } from "../operations/sharp";
+import * as picture from "../options/pictures";
+import type { OptionFault, OptionSpec } from "../options/spec";
+import { stage } from "../plan";
+import { type Route, routesBetween } from "./route";
 
-export const IMAGE_SOURCES = ["png", "jpg", "webp", "gif", "tiff", "avif", "heic", "bmp", "ico", "svg"] as const;
-export const IMAGE_TARGETS = ["png", "jpg", "webp", "gif", "tiff", "avif", "ico", "pdf"] as const;
-export const IMAGE_FITS = ["inside", "cover", "contain", "fill", "outside"] as const;
-
-export type ImageSource = (typeof IMAGE_SOURCES)[number];
-export type ImageTarget = (typeof IMAGE_TARGETS)[number];
-
-/** The longest side, in pixels, that each target can hold. */
-export const MAX_SIDE: Record<ImageTarget, number> = {
-  png: 10_000_000,
-  jpg: 65_500,
-  webp: 16_383,
-  gif: 65_535,
-  tiff: 10_000_000,
-  avif: 16_384,
-  ico: 256,
-  pdf: 65_500,
-};
-
-const MAX_REQUESTED_SIDE = 30_000;
-const MAX_ICONS = 16;
-const COLOUR_NAMES = "white black gray silver red maroon yellow olive lime green aqua teal blue navy fuchsia purple";
-
-/** `#rrggbb` or a colour's name, from any accepted spelling. */
-export function parseColour(text: string): string | undefined {
-  const word = text.trim().toLowerCase().replace("grey", "gray");
-  if (COLOUR_NAMES.split(" ").includes(word)) return word;
-  const digits = /^#?([\da-f]{3}|[\da-f]{6})$/.exec(word)?.[1];
-  return digits && `#${digits}`;
-}
-
-/** The distinct sizes of a list such as `16, 32,256`, smallest first. */
-export function parseIconSizes(text: string): number[] | undefined {
-  const words = text.split(",").map((word) => /^\s*(\d{1,3})(?:x\1)?\s*$/i.exec(word)?.[1]);
-  const sizes = [...new Set(words.map(Number))].sort((a, b) => a - b);
-  return sizes.length <= MAX_ICONS && sizes.every((size) => size >= 1 && size <= MAX_SIDE.ico) ? sizes : undefined;
-}
-
-export const IMAGE_PRESETS: readonly [Preset, ...Preset[]] = [
-  { id: "web", label: "Web", params: { quality: 82 } },
-  { id: "high", label: "High quality", params: { quality: 92 } },
-  { id: "lossless", label: "Lossless", params: { quality: 100 } },
-];
-
-const side = (key: string, label: string, target: ImageTarget): OptionSpec => ({
-  key,
-  label,
-  group: "Resize",
-  help: "In pixels, after rotation. Given alone, it keeps the aspect ratio.",
-  type: "integer",
-  min: 1,
-  max: Math.min(MAX_REQUESTED_SIDE, MAX_SIDE[target]),
-});
-
-const FIT: OptionSpec = {
-  key: "fit",
-  label: "Fit",
-  group: "Resize",
-  help: "With both width and height: stay inside them, cover and crop, contain and pad, fill and stretch, or reach outside.",
-  type: "enum",
-  values: IMAGE_FITS,
-  default: "inside",
-};
-
-export const ROTATE: OptionSpec = {
-  key: "rotate",
-  label: "Rotate",
-  group: "Transform",
-  help: "Degrees clockwise, after the stored orientation.",
-  type: "enum",
-  values: ["0", "90", "180", "270"],
-};
-
-const ORIENTATION: readonly OptionSpec[] = [
-  ROTATE,
-  { key: "flip", label: "Flip", group: "Transform", help: "Mirror top to bottom, after rotation.", type: "boolean" },
-  { key: "flop", label: "Flop", group: "Transform", help: "Mirror left to right, after rotation.", type: "boolean" },
-];
-
-const GRAYSCALE: OptionSpec = {
-  key: "grayscale",
-  label: "Grayscale",
-  group: "Color",
-  help: "Remove the colour.",
-  type: "boolean",
-};
-
-const BACKGROUND: OptionSpec = {
-  key: "background",
-  label: "Background",
-  group: "Color",
-  help: "Replaces transparency and fills padding, such as #ff8800 or black. Default: white in jpg, transparent elsewhere.",
-  type: "string",
-  check: (value) => (parseColour(value) ? undefined : `#rrggbb, #rgb or one of ${COLOUR_NAMES.replaceAll(" ", ", ")}`),
-};
-
-const QUALITY: OptionSpec = {
-  key: "quality",
-  label: "Quality",
-  group: "Output",
-  help: "Overrides the preset. 100 is lossless wherever the format can be; png, tiff and ico always are.",
-  type: "integer",
-  min: 1,
-  max: 100,
-};
-
-const DPI: OptionSpec = {
-  key: "dpi",
-  label: "Resolution (dpi)",
-  group: "Output",
-  help: "The print resolution to record, which in a pdf sets the page size. The pixels stay as they are.",
-  type: "integer",
-  min: 1,
-  max: 9600,
-};
-
-const SIZES: OptionSpec = {
-  key: "sizes",
-  label: "Icon sizes",
-  group: "Resize",
-  help: "One square icon for each size, such as 16,32,256. Default: the usual sizes up to the picture's own.",
-  type: "string",
-  check: (value) =>
-    parseIconSizes(value) ? undefined : `up to ${MAX_ICONS} sizes from 1 to ${MAX_SIDE.ico}, separated by commas`,
-};
-
-function optionsFor(target: ImageTarget): OptionSpec[] {
-  const resize = [side("width", "Width", target), side("height", "Height", target), FIT];
+function optionsFor(target: picture.ImageTarget): OptionSpec[] {
+  const sides = [picture.WIDTH, picture.HEIGHT].map((side) => ({
+    ...side,
+    max: Math.min(side.max, picture.MAX_SIDE[target]),
+  }));
   return [
-    ...(target === "ico" ? [SIZES, ...resize] : resize),
-    ...ORIENTATION,
-    GRAYSCALE,
-    BACKGROUND,
-    QUALITY,
-    ...(target === "gif" || target === "ico" ? [] : [DPI]),
+    ...(target === "ico" ? [picture.SIZES] : []),
+    ...sides,
+    picture.FIT,
+    picture.ROTATE,
+    picture.FLIP,
+    picture.FLOP,
+    picture.GRAYSCALE,
+    picture.BACKGROUND,
+    picture.QUALITY,
+    ...(target === "gif" || target === "ico" ? [] : [picture.DPI]),
   ];
 }
 
-export const IMAGE_ROUTES: readonly Route[] = IMAGE_TARGETS.map((target) => ({
+function checkSizes({ sizes, width, height }: OptionValues): OptionFault | undefined {
+  if (sizes === undefined || (width ?? height) === undefined) return undefined;
+  return { key: "sizes", problem: "left out when width or height is given" };
+}
+
+export const IMAGE_ROUTES: readonly Route[] = routesBetween(formatsOfKind("image"), picture.IMAGE_TARGETS, (_, to) => ({
   family: "image",
-  sources: IMAGE_SOURCES satisfies readonly FormatId[],
-  target,
-  presets: IMAGE_PRESETS,
-  options: optionsFor(target),
-  needs: [],
-  freeAllowed: target !== "avif",
-  check: ({ sizes, width, height }) =>
-    sizes !== undefined && (width ?? height) !== undefined
-      ? { key: "sizes", problem: "left out when width or height is given" }
-      : undefined,
+  plan: [stage(CONVERT_IMAGE, { to })],
+  presets: picture.IMAGE_PRESETS,
+  options: optionsFor(to),
+  freeAllowed: to !== "avif",
+  check: checkSizes,
 }));

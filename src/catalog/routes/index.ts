@@ -1,9 +1,9 @@
-import type { Route } from "../route";
+import type { FormatId } from "../formats";
 import { ARCHIVE_ROUTES } from "./archive";
-import { AUDIO_ROUTES } from "./audio";
 import { DOCUMENT_ROUTES } from "./document";
 import { IMAGE_ROUTES } from "./image";
-import { VIDEO_ROUTES } from "./video";
+import { AUDIO_ROUTES, VIDEO_ROUTES } from "./media";
+import type { Route } from "./route";
 
 export const ROUTES: readonly Route[] = [
   ...IMAGE_ROUTES,
@@ -12,3 +12,15 @@ export const ROUTES: readonly Route[] = [
   ...DOCUMENT_ROUTES,
   ...ARCHIVE_ROUTES,
 ];
+
+export const TARGETS: readonly FormatId[] = [...new Set(ROUTES.map(({ target }) => target))];
+
+const BY_SOURCE = Map.groupBy(ROUTES, ({ source }) => source);
+
+export function routesFrom(source: FormatId | undefined): readonly Route[] {
+  return (source && BY_SOURCE.get(source)) ?? [];
+}
+
+export function findRoute(source: FormatId | undefined, target: string): Route | undefined {
+  return routesFrom(source).find((route) => route.target === target);
+}

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { createLocalDetector } from "../../app/local-detector";
 import { type FormatId, formatOfMime, outputName } from "../../catalog/formats";
-import { ROUTES } from "../../catalog/routes";
+import { routesFrom } from "../../catalog/routes";
 import { ConvertdError, hasCode } from "../../core/errors";
 import type { DetectType } from "../../core/inspection";
 import { type Input, listInputs, mimeOfFile, statOf } from "./inputs";
@@ -22,7 +22,7 @@ async function planOne(detectType: DetectType, input: Input, target: FormatId, o
   try {
     const mime = await mimeOfFile(detectType, path);
     const source = formatOfMime(mime);
-    const targets = ROUTES.filter(({ sources }) => source && sources.includes(source)).map((route) => route.target);
+    const targets = routesFrom(source).map((route) => route.target);
     if (!targets.includes(target)) {
       const others = targets.length > 0 && !fromFolder ? ` Its targets are ${targets.join(", ")}.` : "";
       throw new ConvertdError("unsupported_target", `${mime} cannot be converted to ${target}.${others}`);

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { type ConversionRequest, createCatalog } from "../../catalog/catalog";
+import { type ConversionRequest, fullCatalog } from "../../catalog/catalog";
 import { type FormatId, splitExtension } from "../../catalog/formats";
-import { ROUTES } from "../../catalog/routes";
+import { TARGETS } from "../../catalog/routes";
 import { errnoOf, hasCode } from "../../core/errors";
 import { quoted } from "../../core/spelling";
 import { type ConvertFlags, wrongUsage } from "./command";
@@ -34,10 +34,9 @@ async function readValue(command: Command, key: string, path: string): Promise<s
 }
 
 export async function readWanted(command: Command, flags: ConvertFlags): Promise<Wanted> {
-  const targets = [...new Set(ROUTES.map((route) => route.target))];
   const target = splitExtension(`.${flags.to}`).format;
-  if (!target || !targets.includes(target)) {
-    wrongUsage(command, `${quoted(flags.to)} is not a target. The targets are ${targets.join(", ")}.`);
+  if (!target || !TARGETS.includes(target)) {
+    wrongUsage(command, `${quoted(flags.to)} is not a target. The targets are ${TARGETS.join(", ")}.`);
   }
   const pairs = (flags.set ?? []).map((pair) => splitPair(command, "--set", pair));
   for (const pair of flags.setFile ?? []) {
@@ -49,7 +48,7 @@ export async function readWanted(command: Command, flags: ConvertFlags): Promise
 
 /** A preset or option that suits none of the inputs is wrong usage. One that suits some fails only the others. */
 export function checkWanted(command: Command, wanted: Wanted, mimes: string[]): void {
-  const catalog = createCatalog(ROUTES.flatMap(({ needs }) => needs.map(({ id }) => id)));
+  const catalog = fullCatalog();
   let fault: string | undefined;
   for (const sourceMime of new Set(mimes)) {
     try {

@@ -66,7 +66,7 @@ function receive(call: Call): ReturnType<typeof queueOne> {
 }
 
 async function result({ context, caller, stopSignals }: Call, id: string): Promise<Response> {
-  const found = await waitForEnd(context, caller, id, Number.POSITIVE_INFINITY, stopSignals());
+  const found = await waitForEnd(context, caller, id, "conversion", Number.POSITIVE_INFINITY, stopSignals());
   const { status, errorCode, errorMessage, warnings } = found.job;
   if (status === "completed") {
     const response = await fileResponse(context, requireOutput(found));

@@ -1,6 +1,7 @@
 import { isPaid } from "../../core/tiers";
-import { ownConversion, requireOutput } from "../../service/conversions";
+import { requireOutput } from "../../service/conversions";
 import { deleteFile, downloadUrl } from "../../service/files";
+import { ownJob } from "../../service/job-control";
 import { finalizeUpload, reserveUpload, UPLOAD_URL_SECONDS } from "../../service/uploads";
 import { type Endpoint, endpoint } from "../endpoint";
 import { bulkItems, conversionItem, idempotently, QUEUEING_ERRORS, queueBulk, queueOne } from "./queueing";
@@ -118,7 +119,7 @@ export const V1: Endpoint[] = [
     reply: schemas.Conversion,
     errors: ["not_found"],
     handle: async ({ context, caller, id, baseUrl }) =>
-      conversionView(context, await ownConversion(context, caller, id), baseUrl),
+      conversionView(context, await ownJob(context, caller, id, "conversion"), baseUrl),
   }),
 
   endpoint({
@@ -129,7 +130,7 @@ export const V1: Endpoint[] = [
     status: 302,
     errors: ["not_ready", "not_found"],
     async handle({ context, caller, id, baseUrl }) {
-      const output = requireOutput(await ownConversion(context, caller, id));
+      const output = requireOutput(await ownJob(context, caller, id, "conversion"));
       return new Response(null, { status: 302, headers: { location: await downloadUrl(context, output, baseUrl) } });
     },
   }),

@@ -1,9 +1,9 @@
 import { ConvertdError } from "../../core/errors";
 import { hasEnded } from "../../core/records";
 import { countStatuses } from "../../core/webhooks";
-import { ownConversion } from "../../service/conversions";
+import { ownBulk, retryItem } from "../../service/conversions";
 import { isLive } from "../../service/files";
-import { cancelConversion, ownBulk, retryItem, waitForEnd } from "../../service/job-control";
+import { cancelJob, ownJob, waitForEnd } from "../../service/job-control";
 import { flatEntry, zipResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
 import { FILES } from "./files";
@@ -61,8 +61,8 @@ const EXTENDED: Endpoint[] = [
     reply: schemas.Conversion,
     async handle({ context, caller, id, query, baseUrl, stopSignals }) {
       const found = query.wait
-        ? await waitForEnd(context, caller, id, query.wait, stopSignals())
-        : await ownConversion(context, caller, id);
+        ? await waitForEnd(context, caller, id, "conversion", query.wait, stopSignals())
+        : await ownJob(context, caller, id, "conversion");
       return conversionView(context, found, baseUrl);
     },
   }),
@@ -79,7 +79,7 @@ const CONVERSION_CONTROL: Endpoint[] = [
     reply: schemas.Conversion,
     errors: ["not_found", "wrong_state"],
     handle: async ({ context, caller, id, baseUrl }) =>
-      conversionView(context, await cancelConversion(context, caller, id), baseUrl),
+      conversionView(context, await cancelJob(context, caller, id, "conversion"), baseUrl),
   }),
 
   endpoint({

@@ -1,7 +1,8 @@
 import type { Static } from "@sinclair/typebox";
 import type { Catalog } from "../../catalog/catalog";
 import { FORMATS } from "../../catalog/formats";
-import type { OptionSpec, Route } from "../../catalog/route";
+import type { OptionSpec } from "../../catalog/options/spec";
+import type { Route } from "../../catalog/routes/route";
 import { conversionOf, type JobWithOutputs, type StoredFile } from "../../core/records";
 import type { Context } from "../../service/context";
 import { DOWNLOAD_URL_SECONDS, downloadUrl, isLive } from "../../service/files";

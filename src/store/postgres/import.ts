@@ -2,7 +2,7 @@ import type pg from "pg";
 import { ConvertdError } from "../../core/errors";
 import type { QueueEntry } from "../database";
 import type { Connection } from "../sqlite/connection";
-import type { PostgresStore, PostgresTransaction } from "./index";
+import type { PostgresStore, PostgresTransaction } from ".";
 
 const BATCH_ROWS = 500;
 

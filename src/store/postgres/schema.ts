@@ -1,7 +1,8 @@
 import { bigint, boolean, customType, doublePrecision, pgTable, text } from "drizzle-orm/pg-core";
 import type { Ticket } from "../../core/console-store";
+import type { FileFacts } from "../../core/facts";
 import type { Family } from "../../core/families";
-import type { Facts, FileRole, JobKind, JobStatus, Scope, Step, Warning } from "../../core/records";
+import type { FileRole, JobKind, JobStatus, Scope, Step, Warning } from "../../core/records";
 import type { Tier } from "../../core/tiers";
 import type { Delivery, DeliveryAttempt } from "../../core/webhooks";
 
@@ -79,7 +80,7 @@ export const files = pgTable("files", {
   sizeBytes: whole().notNull(),
   sha256: text(),
   scannedWith: text(),
-  facts: json().$type<Facts>(),
+  facts: json().$type<FileFacts>(),
   createdAt: whole().notNull(),
   expiresAt: whole().notNull(),
 });

@@ -28,6 +28,6 @@ async function reply({ question, size, claims, blocks }: WorkerRequest): Promise
 }
 
 /** The sandboxed half of type detection: all that parses or decompresses a file. */
-export function runTypeWorker(): Promise<void> {
+export function runWorker(): Promise<void> {
   return answerRequests(reply);
 }

@@ -1,0 +1,72 @@
+import * as media from "../options/media";
+import { QUALITY, ROTATE } from "../options/pictures";
+import { targetOption } from "../options/spec";
+import { operation, type Requirement } from "./operation";
+
+/** The encoder that each target is written with. */
+const AUDIO_ENCODERS = {
+  mp3: "libmp3lame",
+  wav: "pcm_s16le",
+  ogg: "libvorbis",
+  opus: "libopus",
+  flac: "flac",
+  aac: "aac",
+  m4a: "aac",
+} as const;
+
+const VIDEO_ENCODERS = {
+  mp4: { picture: "libx264", sound: "aac" },
+  mov: { picture: "libx264", sound: "aac" },
+  mkv: { picture: "libx264", sound: "aac" },
+  webm: { picture: "libvpx-vp9", sound: "libopus" },
+  avi: { picture: "mpeg4", sound: "libmp3lame" },
+  gif: { picture: "gif", sound: undefined },
+  png: { picture: "png", sound: undefined },
+  jpg: { picture: "mjpeg", sound: undefined },
+} as const;
+
+export const AUDIO_TARGETS = Object.keys(AUDIO_ENCODERS) as (keyof typeof AUDIO_ENCODERS)[];
+export const VIDEO_TARGETS = Object.keys(VIDEO_ENCODERS) as (keyof typeof VIDEO_ENCODERS)[];
+
+export function encoder(name: string): Requirement {
+  return { id: `ffmpeg:${name}`, package: `ffmpeg (with the ${name} encoder)` };
+}
+
+export const CONVERT_AUDIO = operation({
+  id: "ffmpeg.audio",
+  family: "audio",
+  options: [
+    targetOption(AUDIO_TARGETS),
+    media.MEDIA_PRESET,
+    media.CHANNELS,
+    media.NORMALIZE,
+    media.TRIM_START,
+    media.TRIM_END,
+  ],
+  produces: (_, { to }) => to,
+  needs: (_, { to }) => [encoder(AUDIO_ENCODERS[to])],
+});
+
+export const CONVERT_VIDEO = operation({
+  id: "ffmpeg.video",
+  family: "video",
+  options: [
+    targetOption(VIDEO_TARGETS),
+    media.MEDIA_PRESET,
+    media.VIDEO_WIDTH,
+    media.VIDEO_HEIGHT,
+    ROTATE,
+    QUALITY,
+    media.FPS,
+    media.MUTE,
+    media.TRIM_START,
+    media.TRIM_END,
+  ],
+  produces: (_, { to }) => to,
+  needs(input, { to }) {
+    const { picture, sound } = VIDEO_ENCODERS[to];
+    return sound && input !== "gif" ? [encoder(picture), encoder(sound)] : [encoder(picture)];
+  },
+});
+
+export const FFMPEG_OPERATIONS = [CONVERT_AUDIO, CONVERT_VIDEO] as const;

@@ -1,0 +1,40 @@
+import { FORMATS, type FormatId } from "../formats";
+import { PDFA } from "../options/pages";
+import { DELIMITER, ESCAPE_FORMULAS, FIT_WIDTH, SHEET } from "../options/sheets";
+import { targetOption } from "../options/spec";
+import { ENCODING } from "../options/text";
+import { operation, type Requirement } from "./operation";
+
+/** LibreOffice is split into packages, and each kind of document needs its own. */
+const PARTS: Record<string, string[]> = {
+  text: ["writer"],
+  sheet: ["calc"],
+  slides: ["impress"],
+  pdf: ["writer", "draw"],
+};
+
+export function officeRequirements(input: FormatId | undefined): Requirement[] {
+  const parts = (input && PARTS[FORMATS[input].kind]) ?? [];
+  return [
+    ...parts.map((part) => ({ id: `libreoffice-${part}`, package: `libreoffice-${part}` })),
+    { id: "libreoffice-uno", package: "python3-uno" },
+  ];
+}
+
+export const EXPORT_DOCUMENT = operation({
+  id: "libreoffice.export",
+  family: "document",
+  options: [
+    targetOption(["pdf", "docx", "odt", "rtf", "txt", "html", "epub", "xlsx", "ods", "csv", "pptx", "odp"]),
+    PDFA,
+    FIT_WIDTH,
+    SHEET,
+    DELIMITER,
+    ENCODING,
+    ESCAPE_FORMULAS,
+  ],
+  produces: (_, { to }) => to,
+  needs: officeRequirements,
+});
+
+export const LIBREOFFICE_OPERATIONS = [EXPORT_DOCUMENT] as const;

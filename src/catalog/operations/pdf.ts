@@ -1,0 +1,50 @@
+import * as pages from "../options/pages";
+import { PASSWORD } from "../options/passwords";
+import { targetOption } from "../options/spec";
+import { operation, type Requirement } from "./operation";
+
+export const PDF_PROGRAMS: readonly Requirement[] = [
+  { id: "qpdf", package: "qpdf" },
+  { id: "pdftoppm", package: "poppler-utils" },
+];
+
+const ON_PDF = { family: "document", needs: () => PDF_PROGRAMS } as const;
+
+/** Chooses pages, removes metadata, linearizes and encrypts, all in one pass. */
+export const REWRITE_PDF = operation({
+  ...ON_PDF,
+  id: "pdf.rewrite",
+  options: [pages.PAGE_RANGE, pages.LINEARIZE, PASSWORD],
+  produces: () => "pdf",
+});
+
+/** Gives the file as another engine should read it: decrypted, and with only the pages asked for. */
+export const PREPARE_PDF = operation({
+  ...ON_PDF,
+  id: "pdf.prepare",
+  options: [pages.PAGE_RANGE],
+  produces: () => "pdf",
+});
+
+export const EXTRACT_PDF_TEXT = operation({
+  ...ON_PDF,
+  id: "pdf.text",
+  options: [pages.PAGE_RANGE],
+  produces: () => "txt",
+});
+
+export const RENDER_PAGE = operation({
+  ...ON_PDF,
+  id: "pdf.render_page",
+  options: [targetOption(["png", "jpg"]), pages.ONE_PAGE, pages.PAGE_DPI, pages.PAGE_GRAYSCALE, pages.PAGE_QUALITY],
+  produces: (_, { to }) => to,
+});
+
+export const RENDER_PAGES = operation({
+  ...ON_PDF,
+  id: "pdf.render_pages",
+  options: [pages.PAGE_RANGE, pages.IMAGE_FORMAT, pages.JPEG_QUALITY, pages.PAGE_DPI, pages.PAGE_GRAYSCALE],
+  produces: () => "zip",
+});
+
+export const PDF_OPERATIONS = [REWRITE_PDF, PREPARE_PDF, EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_PAGES] as const;

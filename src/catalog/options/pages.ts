@@ -1,0 +1,62 @@
+import { parsePageRange } from "../page-range";
+import { option, type Preset } from "./spec";
+
+export const PAGE_RANGE = option({
+  key: "page_range",
+  label: "Pages",
+  group: "Pages",
+  help: "Such as 1,3-5,7- (7 to the end). Default: all.",
+  type: "string",
+  check: (value) => (parsePageRange(value) ? undefined : "pages from 1 and rising spans, such as 1,3-5,7-"),
+});
+
+export const ONE_PAGE = option({ ...PAGE_RANGE, label: "Page", help: "The page to render. Default: the first." });
+
+export const LINEARIZE_PRESET: Preset = { id: "linearize", label: "Fast web view", params: { linearize: true } };
+export const ARCHIVE_PRESET: Preset = { id: "archive", label: "PDF/A-2b", params: { pdfa: true } };
+
+/** Only its preset sets it. */
+export const LINEARIZE = option({
+  key: "linearize",
+  label: "Fast web view",
+  group: "Output",
+  help: "Lets a browser show the first page before the rest has arrived.",
+  type: "boolean",
+});
+
+/** Only its preset sets it. */
+export const PDFA = option({ key: "pdfa", label: "PDF/A", group: "Output", help: "Writes PDF/A-2b.", type: "boolean" });
+
+export const PAGE_DPI = option({
+  key: "dpi",
+  label: "Resolution",
+  group: "Image",
+  help: "Pixels per inch.",
+  type: "integer",
+  min: 10,
+  max: 1200,
+  default: "150",
+});
+
+export const PAGE_GRAYSCALE = option({
+  key: "grayscale",
+  label: "Grayscale",
+  group: "Color",
+  help: "One channel in png and jpg.",
+  type: "boolean",
+});
+
+const QUALITY = { label: "Quality", group: "Image", type: "integer", min: 1, max: 100 } as const;
+
+export const PAGE_QUALITY = option({ ...QUALITY, key: "quality", help: "Overrides the preset's." });
+export const JPEG_QUALITY = option({ ...QUALITY, key: "jpeg_quality", help: "For jpg and webp pages.", default: "82" });
+
+export const IMAGE_FORMAT = option({
+  key: "image_format",
+  label: "Image format",
+  group: "Image",
+  help: "The format of each page.",
+  type: "enum",
+  values: ["png", "jpg", "webp"],
+  default: "png",
+});

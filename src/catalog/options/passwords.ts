@@ -1,0 +1,38 @@
+import { type OptionFault, option } from "./spec";
+
+/** 7-Zip opens no zip with a longer one. */
+const MAX_ZIP_PASSWORD_BYTES = 99;
+
+/** PDF's AES-256 reads no more than this. */
+const MAX_PASSWORD_BYTES = 127;
+
+function checkPassword(value: string, maxBytes: number): string | undefined {
+  const fits = value !== "" && Buffer.byteLength(value) <= maxBytes && value.isWellFormed() && !/\p{Cc}/u.test(value);
+  return fits ? undefined : `1 to ${maxBytes} bytes of text, with no line break or other control character`;
+}
+
+export const PASSWORD = option({
+  key: "password",
+  label: "Password",
+  group: "Security",
+  help: "Encrypts the result with AES-256.",
+  type: "string",
+  proOnly: true,
+  secret: true,
+  check: (value) => checkPassword(value, MAX_PASSWORD_BYTES),
+});
+
+export const INPUT_PASSWORD = option({
+  key: "input_password",
+  label: "Input password",
+  group: "Security",
+  help: "Opens a locked file.",
+  type: "string",
+  secret: true,
+  check: (value) => checkPassword(value, 1024),
+});
+
+export function checkZipPassword(password: unknown): OptionFault | undefined {
+  if (Buffer.byteLength(String(password ?? "")) <= MAX_ZIP_PASSWORD_BYTES) return undefined;
+  return { key: "password", problem: `at most ${MAX_ZIP_PASSWORD_BYTES} bytes for a zip, or 7-Zip cannot open it` };
+}

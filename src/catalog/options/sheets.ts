@@ -1,0 +1,64 @@
+import type { FormatId } from "../formats";
+import { type OptionSpec, option } from "./spec";
+import { ENCODING } from "./text";
+
+const DELIMITER_NAMES = new Map([
+  ["comma", ","],
+  ["semicolon", ";"],
+  ["tab", "\t"],
+  ["\\t", "\t"],
+  ["pipe", "|"],
+  ["space", " "],
+]);
+
+/** The character that a `delimiter` option names. */
+export function parseDelimiter(value: string): string | undefined {
+  return DELIMITER_NAMES.get(value.toLowerCase()) ?? (/^[^"\r\n\0\p{L}\p{N}\p{Cs}]$/u.test(value) ? value : undefined);
+}
+
+export const DELIMITER = option({
+  key: "delimiter",
+  label: "Separator",
+  group: "Sheet",
+  help: "What separates the input's cells: comma, semicolon, tab, pipe, space or the character itself. Default: detected.",
+  type: "string",
+  check: (value) => (parseDelimiter(value) ? undefined : "comma, semicolon, tab, pipe, space or one punctuation mark"),
+});
+
+export const SHEET = option({
+  key: "sheet",
+  label: "Sheet",
+  group: "Sheet",
+  help: "Which sheet to export, from 1. Default: the first visible one that holds data.",
+  type: "integer",
+  min: 1,
+  max: 10_000,
+});
+
+export const FIT_WIDTH = option({
+  key: "fit_width",
+  label: "Fit to page width",
+  group: "Sheet",
+  help: "Scales each sheet to one page across, unless it has its own print set-up.",
+  type: "boolean",
+  default: "true",
+});
+
+export const ESCAPE_FORMULAS = option({
+  key: "escape_formulas",
+  label: "Escape formulas",
+  group: "Sheet",
+  help: "Puts ' before text that a spreadsheet would run as a formula.",
+  type: "boolean",
+  default: "true",
+});
+
+export const isDelimited = (format: FormatId): boolean => format === "csv" || format === "tsv";
+
+/** The options that only spreadsheets have. */
+export function sheetOptions(source: FormatId, target: FormatId): OptionSpec[] {
+  const reading = isDelimited(source) ? [DELIMITER, ENCODING] : [];
+  if (target === "pdf" || target === "zip") return [FIT_WIDTH, ...reading];
+  if (target === "csv") return [...(isDelimited(source) ? reading : [SHEET]), ESCAPE_FORMULAS];
+  return reading;
+}

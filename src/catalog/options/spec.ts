@@ -1,0 +1,63 @@
+import type { OptionValues } from "../../core/records";
+
+/** One declaration gives an option its validation, its type, OpenAPI, the form, the command's help and the docs. */
+export type OptionSpec = {
+  key: string;
+  label: string;
+  group: string;
+  help: string;
+  /** In the spelling of a request. Applies when neither the preset nor the request gives a value. */
+  default?: string;
+  required?: true;
+  proOnly?: true;
+  /** Never echoed or logged, and stored encrypted until the job ends. */
+  secret?: true;
+} & (
+  | { type: "integer" | "number"; min: number; max: number; step?: number }
+  | { type: "enum"; values: readonly string[] }
+  | { type: "boolean" }
+  | {
+      type: "string";
+      /** Completes "KEY must be …" for a bad value. Must not repeat the value, which may be a password. */
+      check(value: string): string | undefined;
+    }
+);
+
+/** Declares an option, and keeps its key and values as literal types for `OptionsOf`. */
+export function option<const Spec extends OptionSpec>(spec: Spec): Spec {
+  return spec;
+}
+
+type ValueOf<Spec> = Spec extends { values: readonly (infer Value)[] }
+  ? Value
+  : Spec extends { type: "boolean" }
+    ? boolean
+    : Spec extends { type: "string" }
+      ? string
+      : number;
+
+type AlwaysSet = { default: string } | { required: true };
+
+/** The values that a list of options has once they are validated and their defaults are filled in. */
+export type OptionsOf<Specs extends readonly OptionSpec[]> = {
+  readonly [Spec in Extract<Specs[number], AlwaysSet> as Spec["key"]]: ValueOf<Spec>;
+} & {
+  readonly [Spec in Exclude<Specs[number], AlwaysSet> as Spec["key"]]?: ValueOf<Spec>;
+};
+
+/** A named set of option values, which a request's own options override. */
+export type Preset = { id: string; label: string; params: OptionValues };
+
+/** The usual preset comes first. */
+export type Presets = readonly [Preset, ...Preset[]];
+
+export const STANDARD_PRESET: Preset = { id: "standard", label: "Standard", params: {} };
+
+/** A fault that lies between options. `problem` completes "KEY must be …". */
+export type OptionFault = { key: string; problem: string };
+
+/** The option `to`, for an operation that can write several formats. */
+export function targetOption<const Targets extends readonly string[]>(values: Targets) {
+  const help = "The format of the result.";
+  return option({ key: "to", label: "Format", group: "Output", help, type: "enum", values, required: true });
+}

@@ -1,0 +1,38 @@
+import type { OptionValues } from "../core/records";
+import type { FormatId } from "./formats";
+import type { AnyOperation, Operation, Requirement } from "./operations/operation";
+import { withDefaults } from "./options/accept";
+import type { OptionSpec, OptionsOf } from "./options/spec";
+
+/** One operation of a plan, with the values of its options. */
+export type Stage = { operation: AnyOperation; options: OptionValues };
+
+/** Operations that run in order, each on the files that the one before it left. */
+export type Plan = readonly Stage[];
+
+/** For a table of plans. `fixed` holds the options that a request cannot change. */
+export function stage<Specs extends readonly OptionSpec[]>(
+  operation: Operation<string, Specs>,
+  fixed: Partial<OptionsOf<Specs>> = {},
+): Stage {
+  return { operation: operation as AnyOperation, options: fixed as OptionValues };
+}
+
+/** Hands each stage the request's values for the options that it declares. */
+export function withOptions(plan: Plan, values: OptionValues): Plan {
+  return plan.map(({ operation, options }) => ({
+    operation,
+    options: withDefaults(operation.options, { ...values, ...options }),
+  }));
+}
+
+/** Follows a file of one format through a plan, to find what comes out and what must be installed for it. */
+export function trace(plan: Plan, input: FormatId | undefined): { output: FormatId | undefined; needs: Requirement[] } {
+  const needs: Requirement[] = [];
+  let format = input;
+  for (const { operation, options } of plan) {
+    needs.push(...operation.needs(format, options));
+    format = operation.produces(format, options);
+  }
+  return { output: format, needs };
+}

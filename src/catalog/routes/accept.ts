@@ -1,0 +1,106 @@
+import { ConvertdError, inField } from "../../core/errors";
+import { quoted } from "../../core/spelling";
+import { type Availability, missingPackages } from "../availability";
+import { FORMATS, type FormatId, formatOfMime } from "../formats";
+import {
+  type AcceptedOptions,
+  acceptOptions,
+  invalidOption,
+  listOptions,
+  unknownOption,
+  withDefaults,
+} from "../options/accept";
+import type { Preset } from "../options/spec";
+import { type Plan, withOptions } from "../plan";
+import { findRoute, ROUTES, routesFrom } from ".";
+import type { Route } from "./route";
+
+export type ConversionRequest = {
+  sourceMime: string;
+  target: string;
+  /** Default: the route's first. */
+  preset?: string;
+  options?: Record<string, unknown>;
+  preserveMetadata?: boolean;
+};
+
+export type AcceptedRequest = AcceptedOptions & { source: FormatId; route: Route; preset: Preset; plan: Plan };
+
+/** What a request calls the parts of a conversion, for the `field` of an error. */
+export type FieldNames = { target: string; preset: string; optionPrefix: string };
+
+export function offeredRoutes(available: Availability, source: FormatId | undefined, paid: boolean): Route[] {
+  return routesFrom(source).filter(
+    (route) =>
+      (paid || route.freeAllowed) &&
+      available.served.includes(route.family) &&
+      missingPackages(available, route.plan, source).length === 0,
+  );
+}
+
+function acceptRoute(available: Availability, request: ConversionRequest, paid: boolean, field: string): Route {
+  const { sourceMime, target } = request;
+  const refuse = (message: string): ConvertdError => new ConvertdError("unsupported_target", message, { field });
+  const source = formatOfMime(sourceMime);
+  const route = findRoute(source, target);
+  if (!route) {
+    const targets = offeredRoutes(available, source, paid).map((offered) => offered.target);
+    if (targets.length === 0) throw refuse(`Files of type ${sourceMime} cannot be converted.`);
+    throw refuse(`${sourceMime} cannot be converted to ${quoted(target)}. Its targets are ${targets.join(", ")}.`);
+  }
+  if (!available.served.includes(route.family)) {
+    throw refuse(`No worker of this cluster converts the ${route.family} family.`);
+  }
+  const missing = missingPackages(available, route.plan, source);
+  if (missing.length > 0) {
+    throw refuse(`Converting ${source} to ${target} needs the server to install: ${missing.join(", ")}.`);
+  }
+  if (!paid && !route.freeAllowed) {
+    throw new ConvertdError("tier_required", `${target} needs the Pro or Max tier.`, { field });
+  }
+  return route;
+}
+
+function acceptPreset(route: Route, id: string | undefined, field: string): Preset {
+  const preset = id === undefined ? route.presets[0] : route.presets.find((known) => known.id === id);
+  if (preset) return preset;
+  const valid = route.presets.map((known) => known.id).join(", ");
+  const message = `${FORMATS[route.source].mime} to ${route.target} has no preset ${quoted(id ?? "")}. Its presets are ${valid}.`;
+  throw new ConvertdError("unknown_preset", message, { field });
+}
+
+function refuseOption(route: Route, key: string): ConvertdError {
+  const isKnownElsewhere = ROUTES.some((other) => other.options.some((option) => option.key === key));
+  if (!isKnownElsewhere) return unknownOption("This conversion", route.options, key);
+  const message = `${key} does not apply to this conversion to ${route.target}. ${listOptions(route.options)}`;
+  return new ConvertdError("not_applicable", message, { field: key });
+}
+
+export function requireMetadataAllowed(preserveMetadata: boolean | undefined, paid: boolean): void {
+  if (!preserveMetadata || paid) return;
+  const field = "preserve_metadata";
+  throw new ConvertdError("tier_required", `${field} needs the Pro or Max tier.`, { field });
+}
+
+/** Throws the error that the API answers with, or returns what to run. */
+export function acceptConversion(
+  available: Availability,
+  request: ConversionRequest,
+  paid: boolean,
+  fields: FieldNames,
+): AcceptedRequest {
+  const route = acceptRoute(available, request, paid, fields.target);
+  const preset = acceptPreset(route, request.preset, fields.preset);
+  requireMetadataAllowed(request.preserveMetadata, paid);
+  try {
+    const accepted = acceptOptions(route.options, request.options ?? {}, paid, (key) => refuseOption(route, key));
+    // The request overrides the preset, which overrides the defaults.
+    const values = { ...withDefaults(route.options, {}), ...preset.params, ...accepted.options, ...accepted.secrets };
+    const fault = route.check?.(values);
+    if (fault) throw invalidOption(fault);
+    const plan = withOptions(route.plan, { ...values, preset: preset.id });
+    return { source: route.source, route, preset, plan, ...accepted };
+  } catch (error) {
+    throw inField(fields.optionPrefix, error);
+  }
+}

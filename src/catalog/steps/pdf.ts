@@ -1,0 +1,12 @@
+import { REWRITE_PDF } from "../operations/pdf";
+import { PAGE_RANGE } from "../options/pages";
+import { pdfStep, type StepKind } from "./step";
+
+export const PDF_STEPS: readonly StepKind[] = [
+  pdfStep({
+    op: "pages",
+    summary: "Keeps the chosen pages, in the order given.",
+    operation: REWRITE_PDF,
+    options: [{ ...PAGE_RANGE, help: "Such as 3,1-2,7- (7 to the end). A page may repeat.", required: true }],
+  }),
+];

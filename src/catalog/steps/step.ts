@@ -1,0 +1,54 @@
+import type { OptionValues } from "../../core/records";
+import type { FormatId } from "../formats";
+import type { AnyOperation } from "../operations/operation";
+import type { OptionFault, OptionSpec } from "../options/spec";
+import { type Plan, withOptions } from "../plan";
+import { findRoute } from "../routes";
+
+/**
+ * What a job's step may ask for, as in `{"op": "merge"}`.
+ * One declaration gives its validation, its entry in /v2/operations and OpenAPI, its command and its docs.
+ */
+export type StepKind = {
+  op: string;
+  summary: string;
+  options: readonly OptionSpec[];
+  /** Whether it makes its result of all the files together. Its plans then end in an operation that gathers. */
+  gathers: boolean;
+  /** What it does with a file of this format, or undefined if it takes no such file. */
+  plan(input: FormatId | undefined, options: OptionValues): Plan | undefined;
+  /** Sees only the options that the request gave. */
+  check?(options: OptionValues): OptionFault | undefined;
+};
+
+type Described = Pick<StepKind, "op" | "summary" | "check"> & {
+  operation: AnyOperation;
+  /** Default: those of the operation. */
+  options?: readonly OptionSpec[];
+};
+
+/** A step that is one operation. `prepare` gives the plan that makes a file fit for it, if there is one. */
+export function stepOf(described: Described, prepare: (input: FormatId | undefined) => Plan | undefined): StepKind {
+  const { operation, ...rest } = described;
+  return {
+    options: operation.options,
+    ...rest,
+    gathers: operation.gathers ?? false,
+    plan(input, options) {
+      const preparation = prepare(input);
+      return preparation && [...preparation, ...withOptions([{ operation, options: {} }], options)];
+    },
+  };
+}
+
+/** Converts a file to PDF as a conversion with no options would. */
+export function planToPdf(input: FormatId | undefined): Plan | undefined {
+  if (input === "pdf") return [];
+  const route = findRoute(input, "pdf");
+  return route && withOptions(route.plan, route.presets[0].params);
+}
+
+/** A step for PDFs, which first converts any other input to PDF. */
+export function pdfStep(described: Described): StepKind {
+  return stepOf(described, planToPdf);
+}

@@ -1,0 +1,41 @@
+import type { EngineWarning } from "../../../core/warnings";
+import type { MediaRequest } from "../plan";
+import type { Probe, Stream } from "../probe";
+
+type Part = { args: string[]; warnings: EngineWarning[] };
+
+const isOgg = (format: string): boolean => format === "ogg" || format === "opus";
+
+function tags(stream: Stream, { source, target, preserveMetadata }: MediaRequest): string[] {
+  // A plain `-map_metadata -1` would also take the chapters' titles.
+  if (!preserveMetadata) return ["-map_metadata:g", "-1", "-map_metadata:s", "-1"];
+  // Ogg has its tags on the stream. Its muxer moves the file's tags there by itself.
+  if (isOgg(source)) return ["-map_metadata:g", `0:s:${stream.index}`, "-map_metadata:s:a", "-1"];
+  const brands = ["major_brand", "minor_version", "compatible_brands"].flatMap((key) => ["-metadata", `${key}=`]);
+  return [...brands, ...(isOgg(target) ? ["-map_metadata:s:a", "-1"] : [])];
+}
+
+function covers(probe: Probe, { target, preserveMetadata }: MediaRequest): Part {
+  const pictures = probe.streams.filter(({ disposition }) => disposition?.attached_pic);
+  const isHeld = preserveMetadata && ["mp3", "flac", "m4a"].includes(target);
+  const kept = pictures.filter(({ codec_name = "", width }) => isHeld && width && /^(mjpeg|png|bmp)$/.test(codec_name));
+  const args = kept.flatMap(({ index }) => ["-map", `0:${index}`]);
+  if (kept.length > 0) args.push("-c:v", "copy", "-disposition:v", "attached_pic");
+  const message = "The cover art was left out. mp3, flac and m4a keep a JPEG or PNG cover with preserve_metadata.";
+  return { args, warnings: kept.length < pictures.length ? [{ code: "cover_dropped", message }] : [] };
+}
+
+function chapters(probe: Probe, { target }: MediaRequest): Part {
+  if (!probe.chapters?.length || !["wav", "flac", "aac"].includes(target)) return { args: [], warnings: [] };
+  const message = "The chapters were left out. mp3, m4a, ogg and opus keep them.";
+  return { args: ["-map_chapters", "-1"], warnings: [{ code: "chapters_dropped", message }] };
+}
+
+/** What travels beside the sound: tags, cover art and chapters. */
+export function planExtras(probe: Probe, stream: Stream, request: MediaRequest): Part {
+  const parts = [covers(probe, request), chapters(probe, request)];
+  return {
+    args: [...tags(stream, request), ...parts.flatMap(({ args }) => args)],
+    warnings: parts.flatMap(({ warnings }) => warnings),
+  };
+}

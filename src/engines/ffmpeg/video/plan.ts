@@ -1,0 +1,125 @@
+import { ConvertdError } from "../../../core/errors";
+import type { EngineWarning } from "../../../core/warnings";
+import type { MediaRequest, Plan } from "../plan";
+import type { Probe, Stream } from "../probe";
+import { BT709, type Colour, hasAlpha, isHdr } from "./colour";
+import { outputSize, pictureFilters } from "./filters";
+import { gifArguments, paletteArguments } from "./gif";
+import { movieArguments } from "./movie";
+import { ratio } from "./size";
+import { planTracks, tagOf } from "./tracks";
+
+/** Longer than the distance between key frames in broadcasts and recordings. */
+const LEAD_IN_SECONDS = 20;
+
+/** The main picture: the default one, or else the largest. */
+export function pictureOf({ streams }: Probe, { source }: MediaRequest): Stream {
+  const videos = streams.filter(({ codec_type, disposition }) => codec_type === "video" && !disposition?.attached_pic);
+  const area = ({ width = 0, height = 0 }: Stream): number => width * height;
+  const [stream] = videos
+    .filter(area)
+    .sort((a, b) => (b.disposition?.default ?? 0) - (a.disposition?.default ?? 0) || area(b) - area(a));
+  if (stream) return alphaDecoder(stream) ? { ...stream, pix_fmt: "yuva420p" } : stream;
+  if (videos.length > 0) throw new ConvertdError("corrupt_input", `This ${source} file's video has no readable frame.`);
+  throw new ConvertdError("nothing_to_convert", `This ${source} file has no video. Choose an audio target.`);
+}
+
+/** WebM stores transparency beside the picture, where ffmpeg's own decoders do not look. */
+function alphaDecoder(stream: Stream): string | undefined {
+  if (tagOf(stream, "alpha_mode") !== "1") return undefined;
+  return stream.codec_name === "vp9" ? "libvpx-vp9" : stream.codec_name === "vp8" ? "libvpx" : undefined;
+}
+
+/**
+ * How long before trim_start reading must begin. MPEG streams have no index, so a seek lands between key frames and
+ * the pictures up to the next one would be lost. The plan discards these seconds.
+ */
+export function leadIn({ format }: Probe, { source, options }: MediaRequest): number {
+  const start = Number(options.trim_start ?? 0);
+  return ["ts", "mpeg"].includes(source) && start < Number(format.duration) ? Math.min(start, LEAD_IN_SECONDS) : 0;
+}
+
+function leadInFilters(probe: Probe, request: MediaRequest): string[] {
+  const seconds = leadIn(probe, request);
+  return seconds > 0 ? [`trim=start=${seconds.toFixed(6)}`, "setpts=PTS-STARTPTS"] : [];
+}
+
+function basePlan(stream: Stream, request: MediaRequest): Omit<Plan, "outputOptions"> {
+  const { source, target, threads } = request;
+  const decoder = alphaDecoder(stream);
+  const size = outputSize(stream, request, 1);
+  const pixels = Math.max(size.width * size.height, (stream.width ?? 0) * (stream.height ?? 0));
+  const fps = Math.min(240, Math.max(30, ratio(stream.avg_frame_rate) ?? 0, Number(request.options.fps ?? 0)));
+  const warnings: EngineWarning[] = [];
+  if (isHdr(stream)) warnings.push({ code: "hdr_tone_mapped", message: "HDR was tone-mapped to standard range." });
+  if (hasAlpha(stream) && !["webm", "gif", "png"].includes(target)) {
+    warnings.push({ code: "transparency_dropped", message: `${target} holds no transparency, so it became white.` });
+  }
+  return {
+    inputOptions: [
+      ...["-threads", `${threads}`, "-filter_threads", `${threads}`, "-filter_complex_threads", `${threads}`],
+      ...(["avi", "mpeg"].includes(source) ? ["-fflags", "+genpts"] : []),
+      ...(decoder ? [`-c:${stream.index}`, decoder] : []),
+    ],
+    used: [stream.index],
+    // Allows for a machine that manages two million pixels a second.
+    patience: Math.max(4, (pixels * fps) / 2e6),
+    warnings,
+  };
+}
+
+function stillArguments(stream: Stream, request: MediaRequest, at?: number): string[] {
+  const quality = Number(request.options.quality ?? 82);
+  const isPng = request.target === "png";
+  const colour: Colour = { ...BT709, matrix: isPng ? "gbr" : "bt470bg", range: "pc" };
+  const pixels = isPng ? (hasAlpha(stream) ? "rgba" : "rgb24") : quality > 90 ? "yuvj444p" : "yuvj420p";
+  const filters = pictureFilters(stream, request, { size: outputSize(stream, request, 1), colour, pixels, at });
+  const scale = Math.max(1, Math.round((100 - quality) / 5));
+  return [
+    ...["-map", `0:${stream.index}`, "-filter:v", filters.join(","), "-frames:v", "1"],
+    ...(isPng ? ["-c:v", "png", "-pred", "mixed"] : ["-c:v", "mjpeg", "-qmin", "1", "-q:v", `${scale}`]),
+    ...["-update", "1", "-f", "image2"],
+  ];
+}
+
+function containerArguments({ format }: Probe, { target, preserveMetadata }: MediaRequest): string[] {
+  // Stripping by scope leaves the chapters their titles.
+  const metadata = preserveMetadata ? [] : ["-map_metadata:g", "-1", "-map_metadata:s", "-1"];
+  if (target !== "mp4" && target !== "mov") return [...metadata, "-f", target === "mkv" ? "matroska" : target];
+  const hasPhoneTags = preserveMetadata && Object.keys(format.tags ?? {}).some((key) => key.startsWith("com."));
+  return [...metadata, "-movflags", hasPhoneTags ? "+faststart+use_metadata_tags" : "+faststart", "-f", target];
+}
+
+/** The first of a long GIF's two runs. */
+export function planPalette(probe: Probe, request: MediaRequest): Plan {
+  const stream = pictureOf(probe, request);
+  const outputOptions = paletteArguments(stream, request, leadInFilters(probe, request));
+  return { ...basePlan(stream, request), outputOptions, warnings: [] };
+}
+
+/** `palette` is the file that `planPalette` wrote. */
+export function planVideo(probe: Probe, request: MediaRequest, palette?: string): Plan {
+  const stream = pictureOf(probe, request);
+  const base = basePlan(stream, request);
+  const first = leadInFilters(probe, request);
+  if (request.target === "gif") return { ...base, outputOptions: gifArguments(stream, request, first, palette) };
+  if (request.target === "png" || request.target === "jpg") {
+    // An accurate seek gives the next frame, which in a screen recording can be minutes later.
+    const inputOptions = [...base.inputOptions, "-noaccurate_seek"];
+    const at = request.options.trim_start ? leadIn(probe, request) : undefined;
+    return { ...base, inputOptions, outputOptions: stillArguments(stream, request, at), still: true };
+  }
+  const tracks = planTracks(probe, stream, request);
+  return {
+    ...base,
+    outputOptions: [
+      // Even at 0 this matters: a subtitle from before the trim would shift every track.
+      ...(request.options.trim_start ? ["-ss", leadIn(probe, request).toFixed(6)] : []),
+      ...movieArguments(stream, request),
+      ...tracks.args,
+      ...["-max_muxing_queue_size", "4096", ...containerArguments(probe, request)],
+    ],
+    used: [...base.used, ...tracks.used],
+    warnings: [...base.warnings, ...tracks.warnings],
+  };
+}

@@ -1,0 +1,51 @@
+import { chmodSync, closeSync, copyFileSync, openSync, readSync, writeSync } from "node:fs";
+import { MB } from "../../core/units";
+import type { WorkerJob } from "../../system/own-workers";
+
+const STREAM_OF_JPEG = Buffer.from([0x0a, 0xff, 0xd8, 0xff]);
+const DICTIONARY_BYTES = 4096;
+const [EXIF_OR_XMP, IPTC, COMMENT, START_OF_SCAN] = [0xe1, 0xed, 0xfe, 0xda];
+
+function read(file: number, position: number, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
+  return bytes.subarray(0, readSync(file, bytes, 0, length, position));
+}
+
+/** An attached JPEG has no such filter, and is the user's own file. */
+function isPicture(file: number, lineFeed: number): boolean {
+  const start = Math.max(0, lineFeed - DICTIONARY_BYTES);
+  const before = read(file, start, lineFeed - start).toString("latin1");
+  return /stream\r?$/.test(before) && before.lastIndexOf("/DCTDecode") > before.lastIndexOf("endobj");
+}
+
+function blankSegments(file: number, first: number): void {
+  for (let position = first; ; ) {
+    const [lead, marker = 0, high = 0, low = 0] = read(file, position, 4);
+    const length = high * 256 + low;
+    if (lead !== 0xff || marker === START_OF_SCAN || length < 2) return;
+    if ([EXIF_OR_XMP, IPTC, COMMENT].includes(marker)) {
+      const blank = Buffer.alloc(length + 2);
+      blank.set([0xff, COMMENT, high, low]);
+      writeSync(file, blank, 0, blank.length, position);
+    }
+    position += length + 2;
+  }
+}
+
+/** A photo is embedded with its camera and location. Empty comments of the same length replace them, so no offset moves. */
+export async function blankPhotoTags({ input, output }: WorkerJob, _args: null): Promise<void> {
+  copyFileSync(input, output);
+  chmodSync(output, 0o600);
+  const file = openSync(output, "r+");
+  try {
+    for (let start = 0; ; start += MB) {
+      const window = read(file, start, MB + STREAM_OF_JPEG.length - 1);
+      if (window.length === 0) return;
+      for (let at = window.indexOf(STREAM_OF_JPEG); at >= 0; at = window.indexOf(STREAM_OF_JPEG, at + 1)) {
+        if (isPicture(file, start + at)) blankSegments(file, start + at + 3);
+      }
+    }
+  } finally {
+    closeSync(file);
+  }
+}

@@ -1,0 +1,37 @@
+import { parsePageRange } from "../../catalog/page-range";
+import { ConvertdError } from "../../core/errors";
+
+const MAX_REPEATED_PAGES = 10_000;
+
+export type PageRun = { first: number; last: number };
+
+export const pagesInWords = (count: number): string => (count === 1 ? "1 page" : `${count} pages`);
+
+/** The pages that a range names, in its order and with its repeats. No range names them all. */
+export function selectPages(range: string | undefined, count: number): number[] {
+  const spans = parsePageRange(range ?? "1-");
+  if (!spans) throw new ConvertdError("invalid_range", "page_range must be like 1,3-5,7-.");
+  const pages: number[] = [];
+  for (const { first, last } of spans) {
+    if (first > count) {
+      const message = `page_range asks for page ${first}, but the document has ${pagesInWords(count)}.`;
+      throw new ConvertdError("invalid_range", message);
+    }
+    for (let page = first; page <= Math.min(last ?? count, count); page++) pages.push(page);
+    if (pages.length > count + MAX_REPEATED_PAGES) {
+      throw new ConvertdError("limit_exceeded", `page_range may repeat at most ${MAX_REPEATED_PAGES} pages.`);
+    }
+  }
+  return pages;
+}
+
+/** Groups neighbours, because the engines take one span at a time. */
+export function pageRuns(pages: readonly number[], longest = Number.POSITIVE_INFINITY): PageRun[] {
+  const runs: PageRun[] = [];
+  for (const page of pages) {
+    const run = runs.at(-1);
+    if (run && page === run.last + 1 && page - run.first < longest) run.last = page;
+    else runs.push({ first: page, last: page });
+  }
+  return runs;
+}

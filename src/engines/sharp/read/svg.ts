@@ -1,0 +1,40 @@
+import { readFileSync } from "node:fs";
+import { openImage } from "../../../system/sharp";
+import type { ImageJob } from "../job";
+import { describePicture, type Source } from "../picture";
+
+const OUTSIDE_REFERENCE =
+  /<(?:\w+:)?(?:image|use|feImage|include)\s[^<>]*?href\s*=\s*["']\s*(?!#|data:|["'\s])|@import/;
+
+function decodeXml(bytes: Buffer): string {
+  const mark = bytes.toString("hex", 0, 2);
+  const declared = /^\s*<\?xml[^>]*encoding=["']([\w-]+)/.exec(bytes.toString("latin1", 0, 200))?.[1];
+  // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+  const named = declared && !/^utf/i.test(declared) ? declared : "utf-8";
+  const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : named;
+  try {
+    return new TextDecoder(encoding as Bun.Encoding).decode(bytes);
+  } catch {
+    return bytes.toString();
+  }
+}
+
+/** libvips knows an SVG only by a root element near the start of UTF-8 text, and licences in comments can be long. */
+function withoutProlog(xml: string): string {
+  const prolog = /\s*(?:<\?xml\s[^>]*>|<!--[\s\S]*?-->)/y;
+  let start = 0;
+  while (prolog.test(xml)) start = prolog.lastIndex;
+  return xml.slice(start).trimStart();
+}
+
+export async function readSvg({ input, warn }: ImageJob): Promise<Source> {
+  const xml = withoutProlog(decodeXml(readFileSync(input)));
+  const bytes = Buffer.from(xml);
+  // The XML parser's limits refuse a large embedded photo, but they are also what stops entities from multiplying.
+  const options = { unlimited: !xml.includes("<!ENTITY") };
+  const header = await openImage(bytes, options).metadata();
+  if (OUTSIDE_REFERENCE.test(xml)) {
+    warn("links_ignored", "The SVG refers to other files or addresses, which are never read. Embed them instead.");
+  }
+  return { pages: [{ ...describePicture(header, () => openImage(bytes, options)), vector: true, dpi: undefined }] };
+}

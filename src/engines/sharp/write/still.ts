@@ -1,0 +1,36 @@
+import type { Sharp } from "sharp";
+import { type EncodedFormat, type Encoder, encoderFor } from "../../../system/image-encoders";
+import { checkResult } from "../budget";
+import type { ImageJob, ImageOptions } from "../job";
+import { planLayout } from "../layout";
+import { keepTags } from "../metadata";
+import type { Picture } from "../picture";
+import { render } from "../render";
+
+const UNSTATED_DPI = 72;
+
+export function applyMetadata(image: Sharp, picture: Picture, job: ImageJob): void {
+  // A scan's resolution is its size on paper, and is kept where that costs no more than a header field.
+  const printable = (job.target === "jpg" || job.target === "png") && picture.dpi?.x !== UNSTATED_DPI;
+  const dpi = job.options.dpi ?? (printable ? picture.dpi?.x : undefined);
+  if (dpi) image.withDensity(dpi);
+  if (job.preserveMetadata) keepTags(image, picture);
+  // withDensity has switched on the source's EXIF, location and all.
+  else if (dpi) image.withExif({});
+}
+
+export function encoderOf(target: EncodedFormat, { quality, grayscale, background }: ImageOptions): Encoder {
+  const encoder = encoderFor(target, quality);
+  // A GIF's own palette is reused by default, but it lacks the new colours.
+  const recoloured = target === "gif" && (grayscale || background !== undefined);
+  return recoloured ? { ...encoder, options: { ...encoder.options, reuse: false } } : encoder;
+}
+
+/** One pipeline, from file to file. */
+export async function writeStill(picture: Picture, target: EncodedFormat, job: ImageJob): Promise<void> {
+  checkResult([planLayout(picture, job.options).canvas], 1, job);
+  const image = render(await picture.open(), picture, job);
+  applyMetadata(image, picture, job);
+  const { format, options } = encoderOf(target, job.options);
+  await image.toFormat(format, options).toFile(job.output);
+}

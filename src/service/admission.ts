@@ -1,0 +1,73 @@
+import { ConvertdError } from "../core/errors";
+import type { IdempotencyRecord, JobOrder } from "../core/records";
+import type { Refusal } from "../core/store";
+import { DAY_MS, MB, SECOND_MS } from "../core/units";
+import { webhookUrlProblem } from "../core/webhooks";
+import type { Caller, Context } from "./context";
+import { noSuchFile, storageLimitReached } from "./files";
+import { conflict } from "./idempotency";
+
+export function acceptWebhook({ policy }: Context, url: string | undefined): string | null {
+  if (url === undefined) return null;
+  const problem = webhookUrlProblem(url, policy.webhooks.allowed_hosts);
+  if (problem) throw new ConvertdError("invalid_request", `webhook_url must be ${problem}.`, { field: "webhook_url" });
+  return new URL(url).href;
+}
+
+function fieldOfMissingFile(orders: JobOrder[], refusal: Extract<Refusal, { reason: "input_gone" }>): string {
+  const order = orders[refusal.order];
+  if (order?.kind === "job") return `${refusal.role}s[${refusal.position}]`;
+  return order?.bulkId ? `items[${refusal.order}].input_file_id` : "input_file_id";
+}
+
+function explain({ policy }: Context, caller: Caller, orders: JobOrder[], refusal: Refusal): ConvertdError {
+  switch (refusal.reason) {
+    case "input_gone":
+      return noSuchFile(fieldOfMissingFile(orders, refusal));
+    case "rate": {
+      const { retryAfterSeconds } = refusal;
+      const limit = caller.conversionRate.perMinute;
+      const message = `The limit of ${limit} conversions a minute is reached. Try again in ${retryAfterSeconds} s.`;
+      return new ConvertdError("conversion_rate_limited", message, { retryAfterSeconds, limit });
+    }
+    case "daily": {
+      const { tier } = caller.account;
+      const limit = policy.tiers[tier].daily_conversions;
+      const retryAfterSeconds = Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / SECOND_MS);
+      const message = `The ${tier} tier allows ${limit} conversions a day. The count starts again at 00:00 UTC.`;
+      return new ConvertdError("daily_limit_reached", message, { retryAfterSeconds, limit });
+    }
+    case "repeat":
+      return conflict();
+    case "stored_bytes":
+      return storageLimitReached(policy, caller);
+    case "queue_full": {
+      const message = `The queue has no room: it holds up to ${policy.limits.queue_length} conversions (limits.queue_length). Nothing was queued; try again later.`;
+      return new ConvertdError("queue_full", message, { retryAfterSeconds: 30 });
+    }
+  }
+}
+
+/** Charges `cost` conversions and queues every order, or throws and does neither. */
+export async function admit(
+  context: Context,
+  caller: Caller,
+  orders: JobOrder[],
+  cost: number,
+  idempotencyRecord: IdempotencyRecord | undefined,
+): Promise<void> {
+  const { store, policy } = context;
+  const tier = policy.tiers[caller.account.tier];
+  const refusal = await store.jobs.admit({
+    accountId: caller.account.id,
+    orders,
+    cost,
+    idempotencyRecord,
+    rate: caller.conversionRate,
+    dailyLimit: tier.daily_conversions,
+    storedBytesLimit: tier.max_stored_mb * MB,
+    queueLimit: policy.limits.queue_length,
+    now: Date.now(),
+  });
+  if (refusal) throw explain(context, caller, orders, refusal);
+}

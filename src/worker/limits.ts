@@ -1,0 +1,72 @@
+import type { RunContext } from "../catalog/engine";
+import { asConvertdError, ConvertdError } from "../core/errors";
+import type { Family } from "../core/families";
+import { SECOND_MS } from "../core/units";
+import { isNearlyFull, requireRoom } from "../system/scratch";
+import type { StepRunner } from "./context";
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const MAX_MESSAGE_LENGTH = 1000;
+
+type Deadline = { signal: AbortSignal; extend(seconds: number): void; clear(): void };
+
+function startDeadline(family: Family, timeoutSeconds: number): Deadline {
+  const controller = new AbortController();
+  const started = Date.now();
+  let allowed = 0;
+  let timer: Timer | undefined;
+  function expire(): void {
+    const message = `The conversion took longer than ${Math.round(allowed * 100) / 100} s. The server's limit is workers.${family}.timeout_seconds.`;
+    controller.abort(new ConvertdError("timeout", message));
+  }
+  function extend(seconds: number): void {
+    if (seconds > 0) allowed += seconds;
+    clearTimeout(timer);
+    timer = setTimeout(expire, Math.min(MAX_TIMER_MS, Math.max(0, started + allowed * SECOND_MS - Date.now())));
+  }
+  extend(timeoutSeconds);
+  return { signal: controller.signal, extend, clear: () => clearTimeout(timer) };
+}
+
+/** An engine's words may name our working files, and may be of any length. */
+export function presentable(message: string, scratchRoot: string): string {
+  const path = new RegExp(`${RegExp.escape(scratchRoot)}[^\\s"':]*`, "g");
+  return message.replace(path, "the file").replaceAll("\0", "").slice(0, MAX_MESSAGE_LENGTH).toWellFormed();
+}
+
+function explainFailure(error: unknown, workDir: string, scratchRoot: string): ConvertdError {
+  const known = asConvertdError(error);
+  if (!known) {
+    return new ConvertdError("engine_failed", "The converter failed. The server's log says why.", { cause: error });
+  }
+  // With room on the real disk, it was the sandbox's own small /tmp that filled up.
+  if (known.code === "storage_unavailable" && !isNearlyFull(workDir)) {
+    return new ConvertdError("limit_exceeded", "The engine ran out of temporary space.");
+  }
+  return new ConvertdError(known.code, presentable(known.message, scratchRoot), known.details);
+}
+
+/** Runs an engine within its family's time limit. Throws the signal's reason, or a ConvertdError fit to show. */
+export async function withinLimits<Result>(
+  { engines, scratch }: Pick<StepRunner, "engines" | "scratch">,
+  family: Family,
+  context: Omit<RunContext, "extendTimeout">,
+  work: (context: RunContext) => Promise<Result>,
+): Promise<Result> {
+  const { workDir } = context;
+  context.signal.throwIfAborted();
+  requireRoom(workDir);
+  const deadline = startDeadline(family, engines.timeoutSeconds(family));
+  const signal = AbortSignal.any([context.signal, deadline.signal]);
+  try {
+    const result = await work({ ...context, signal, extendTimeout: deadline.extend });
+    requireRoom(workDir);
+    return result;
+  } catch (error) {
+    signal.throwIfAborted();
+    requireRoom(workDir);
+    throw explainFailure(error, workDir, scratch.root);
+  } finally {
+    deadline.clear();
+  }
+}
