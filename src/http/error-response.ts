@@ -1,3 +1,4 @@
+import type { TSchema } from "@sinclair/typebox";
 import { type ValueError, ValueErrorType } from "@sinclair/typebox/errors";
 import { NotFoundError, ValidationError } from "elysia";
 import { asConvertdError, ConvertdError, ERROR_STATUS } from "../core/errors";
@@ -21,9 +22,17 @@ function complaint({ type, schema, message }: ValueError): string {
   return expected ? `must be ${expected}` : `is not valid: ${message.toLowerCase()}`;
 }
 
+/** A union's error only says that no variant fits. A closed object among the variants can name the field at fault. */
+function innermost(error: ValueError): ValueError {
+  const variants: TSchema[] = error.schema.anyOf ?? [];
+  const inner = error.errors[variants.findIndex((variant) => variant.additionalProperties === false)]?.First();
+  return inner && inner.path !== error.path ? inner : error;
+}
+
 /** Elysia's own message quotes the body, passwords included. Ours names the field and never repeats its value. */
-function explainInvalid({ type: part, valueError }: ValidationError): ConvertdError {
-  if (!valueError?.path) return new ConvertdError("invalid_request", "The body must be a JSON object.");
+function explainInvalid({ type: part, valueError: first }: ValidationError): ConvertdError {
+  if (!first?.path) return new ConvertdError("invalid_request", "The body must be a JSON object.");
+  const valueError = innermost(first);
   const field = fieldAt(valueError.path).slice(0, 80);
   if (valueError.type !== ValueErrorType.ObjectAdditionalProperties) {
     return new ConvertdError("invalid_request", `${field} ${complaint(valueError)}.`, { field });

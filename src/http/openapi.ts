@@ -7,6 +7,7 @@ import styles from "swagger-ui-dist/swagger-ui.css" with { type: "file" };
 import bundle from "swagger-ui-dist/swagger-ui-bundle.js" with { type: "file" };
 import { ERROR_STATUS, type ErrorCode } from "../core/errors";
 import { ErrorBody, WEBHOOK_EVENTS } from "./api/schemas";
+import { stepSchema } from "./api/schemas/steps";
 import type { Endpoint } from "./endpoint";
 
 // The OpenAPI plugin writes the document from the routes: their paths, parameters, headers and JSON bodies.
@@ -114,6 +115,8 @@ function nameSchemas(value: unknown, named: Json): unknown {
 
 function withNamedSchemas(document: Json): Json {
   const schemas: Json = {};
+  // The first schema of a name stands, so the full description of a step replaces the open one that routes validate.
+  nameSchemas(stepSchema(), schemas);
   const paths = nameSchemas(document.paths, schemas);
   const webhooks = nameSchemas(document.webhooks, schemas);
   return { ...document, paths, webhooks, components: { schemas, securitySchemes: SECURITY_SCHEMES } };
@@ -126,7 +129,11 @@ export function openApiRoutes(version: string, publicUrl: string): AnyElysia {
     specPath: "/openapi.json",
     exclude: { paths: [/^(?!\/v[12]\/)/] },
     documentation: {
-      info: { title: "convertd", version, description: "Upload a file, convert it, and download the result." },
+      info: {
+        title: "convertd",
+        version,
+        description: "Upload files, convert them or run steps on them, and download the results.",
+      },
       webhooks: describeWebhooks(),
       servers: publicUrl ? [{ url: publicUrl }] : undefined,
     },

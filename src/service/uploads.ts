@@ -21,10 +21,17 @@ export type UploadRequest = { filename: string; size: number; mime: string; base
 
 export type FinalizeRequest = { id: string; storageKey: string; name: string; declaredMime: string };
 
-export function requireAllowedSize({ policy }: Context, { account }: Caller, size: number, field: string): void {
+/** `name` tells which file is meant, where a request has several. */
+export function requireAllowedSize(
+  { policy }: Context,
+  { account }: Caller,
+  size: number,
+  field: string,
+  name = "",
+): void {
   const limit = policy.tiers[account.tier].max_file_mb;
   if (size <= limit * MB) return;
-  const message = `The ${account.tier} tier takes files of up to ${limit} MB (${limit * MB} bytes), and this one is larger.`;
+  const message = `The ${account.tier} tier takes files of up to ${limit} MB (${limit * MB} bytes), and ${name ? quoted(name) : "this one"} is larger.`;
   throw new ConvertdError("file_too_large", message, { field });
 }
 

@@ -1,3 +1,4 @@
+import { fileFacts } from "../../service/facts";
 import { ownFile } from "../../service/files";
 import { takeFile } from "../../service/uploads";
 import { fileResponse } from "../downloads";
@@ -49,5 +50,19 @@ export const FILES: Endpoint[] = [
     errors: ["not_found"],
     handle: async ({ context, caller, id, request }) =>
       fileResponse(context, await ownFile(context, caller, id), request.headers.get("range")),
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/files/:id/facts",
+    operation: "getFacts",
+    summary: "What a file holds, such as its pages, size in pixels or tracks",
+    status: 200,
+    reply: schemas.FileFacts,
+    errors: ["not_found", "corrupt_input", "unsupported_input", "limit_exceeded", "timeout", "engine_failed"],
+    handle({ context, caller, id, liftIdleTimeout }) {
+      liftIdleTimeout();
+      return fileFacts(context, caller, id);
+    },
   }),
 ];

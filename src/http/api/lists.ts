@@ -2,7 +2,7 @@ import type { PageRequest } from "../../core/store";
 import type { Caller } from "../../service/context";
 import { type Endpoint, endpoint } from "../endpoint";
 import * as schemas from "./schemas";
-import { conversionView, fileView, instant, instantOrNull } from "./views";
+import { conversionView, fileView, instant, instantOrNull, jobView } from "./views";
 
 type Paging = { limit?: number; cursor?: string };
 
@@ -43,6 +43,27 @@ export const LISTS: Endpoint[] = [
         query,
         (request) => context.store.jobs.list({ ...request, ...filter }),
         (found) => conversionView(context, found, baseUrl),
+      );
+    },
+  }),
+
+  endpoint({
+    method: "GET",
+    path: "/jobs",
+    operation: "listJobs",
+    summary: "The account's jobs, newest first",
+    query: schemas.JobQuery,
+    status: 200,
+    reply: schemas.JobPage,
+    errors: [],
+    handle({ context, caller, query, baseUrl }) {
+      const { status, tag, name, worker_type: family, input_file_id: inputFileId } = query;
+      const filter = { kind: "job" as const, status, tag, name, family, inputFileId };
+      return page(
+        caller,
+        query,
+        (request) => context.store.jobs.list({ ...request, ...filter }),
+        (found) => jobView(context, found, baseUrl),
       );
     },
   }),

@@ -6,9 +6,10 @@ import { isLive } from "../../service/files";
 import { cancelJob, ownJob, waitForEnd } from "../../service/job-control";
 import { flatEntry, zipResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
+import { CONVERT } from "./convert";
 import { FILES } from "./files";
+import { JOBS } from "./jobs";
 import { LISTS } from "./lists";
-import { ONE_SHOT } from "./one-shot";
 import {
   bulkItems,
   conversionItem,
@@ -18,6 +19,7 @@ import {
   queueOne,
   unknownFieldWarnings,
 } from "./queueing";
+import { RUN } from "./run";
 import * as schemas from "./schemas";
 import { V1 } from "./v1";
 import { conversionView } from "./views";
@@ -161,8 +163,10 @@ export const V2: Endpoint[] = [
     ...(EXTENDED.find(({ operation }) => operation === base.operation) ?? base),
     idempotent: base.method === "POST",
   })),
-  ONE_SHOT,
+  CONVERT,
   ...CONVERSION_CONTROL,
+  RUN,
+  ...JOBS,
   ...FILES,
   ...LISTS,
 ];

@@ -3,7 +3,14 @@ import type { Catalog } from "../../catalog/catalog";
 import { FORMATS } from "../../catalog/formats";
 import type { OptionSpec } from "../../catalog/options/spec";
 import type { Route } from "../../catalog/routes/route";
-import { conversionOf, type JobWithOutputs, type StoredFile } from "../../core/records";
+import {
+  conversionOf,
+  type Job,
+  type JobFile,
+  type JobOrder,
+  type JobWithOutputs,
+  type StoredFile,
+} from "../../core/records";
 import type { Context } from "../../service/context";
 import { DOWNLOAD_URL_SECONDS, downloadUrl, isLive } from "../../service/files";
 import type * as schemas from "./schemas";
@@ -27,32 +34,61 @@ export function fileView(file: StoredFile): Static<typeof schemas.FileRecord> {
   };
 }
 
+type JobState = Pick<
+  Job,
+  "status" | "attempts" | "errorCode" | "errorMessage" | "warnings" | "queuedAt" | "startedAt" | "completedAt"
+>;
+
+type StateView = Pick<
+  Static<typeof schemas.Job>,
+  | "status"
+  | "attempt_count"
+  | "error_code"
+  | "error_message"
+  | "warnings"
+  | "queued_at"
+  | "started_at"
+  | "completed_at"
+  | "duration_ms"
+>;
+
+/** The fields that a conversion and a job have in common. */
+function stateView(job: JobState): StateView {
+  const { startedAt, completedAt } = job;
+  return {
+    status: job.status,
+    attempt_count: job.attempts,
+    error_code: job.errorCode,
+    error_message: job.errorMessage,
+    warnings: job.warnings,
+    queued_at: instant(job.queuedAt),
+    started_at: instantOrNull(startedAt),
+    completed_at: instantOrNull(completedAt),
+    duration_ms: startedAt === null || completedAt === null ? null : Math.max(0, completedAt - startedAt),
+  };
+}
+
+function percentDone({ status, progress }: Job): number {
+  return status === "completed" ? 100 : progress;
+}
+
 export async function conversionView(
   context: Context,
   { job, outputs }: JobWithOutputs,
   baseUrl: string,
 ): Promise<Static<typeof schemas.Conversion>> {
-  const conversion = { ...job, ...conversionOf(job) };
+  const conversion = conversionOf(job);
   const output = outputs[0]?.file;
-  const { status, startedAt, completedAt } = conversion;
   return {
-    id: conversion.id,
-    status,
-    progress_pct: status === "completed" ? 100 : conversion.progress,
-    worker_type: conversion.family,
+    id: job.id,
+    ...stateView(job),
+    progress_pct: percentDone(job),
+    worker_type: job.family,
     input_file_id: conversion.inputFileId,
     input_name: conversion.inputName,
-    bulk_id: conversion.bulkId,
+    bulk_id: job.bulkId,
     source_format: conversion.sourceMime,
     target_format: conversion.target,
-    attempt_count: conversion.attempts,
-    error_code: conversion.errorCode,
-    error_message: conversion.errorMessage,
-    warnings: conversion.warnings,
-    queued_at: instant(conversion.queuedAt),
-    started_at: instantOrNull(startedAt),
-    completed_at: instantOrNull(completedAt),
-    duration_ms: startedAt === null || completedAt === null ? null : Math.max(0, completedAt - startedAt),
     output:
       output && isLive(output)
         ? {
@@ -67,6 +103,54 @@ export async function conversionView(
   };
 }
 
+/** The job as it stands when it has just been queued. */
+export function queuedJobView(order: JobOrder, queuedAt: number): Static<typeof schemas.Job> {
+  const fileOf = ({ fileId, name, mime }: JobFile) => ({ file_id: fileId, name, mime_type: mime });
+  return {
+    id: order.id,
+    ...stateView({
+      status: "queued",
+      attempts: 0,
+      errorCode: null,
+      errorMessage: null,
+      warnings: [],
+      queuedAt,
+      startedAt: null,
+      completedAt: null,
+    }),
+    progress: 0,
+    worker_type: order.family,
+    inputs: order.inputs.map(fileOf),
+    assets: order.assets.map(fileOf),
+    steps: order.steps,
+    output_name: order.outputName,
+    preserve_metadata: order.preserveMetadata,
+    tag: order.tag,
+    outputs: [],
+  };
+}
+
+export async function jobView(
+  context: Context,
+  { job, outputs }: JobWithOutputs,
+  baseUrl: string,
+): Promise<Static<typeof schemas.Job>> {
+  const view = { ...queuedJobView(job, job.queuedAt), ...stateView(job), progress: percentDone(job) };
+  // One at a time, because signing 10,000 S3 addresses at once would hold them all in memory half made.
+  for (const { fileId, name, mime, file } of outputs) {
+    const live = file && isLive(file) ? file : undefined;
+    view.outputs.push({
+      file_id: fileId,
+      filename: name,
+      mime_type: mime,
+      size_bytes: live?.sizeBytes ?? null,
+      sha256: live?.sha256 ?? null,
+      download_url: live ? await downloadUrl(context, live, baseUrl) : null,
+    });
+  }
+  return view;
+}
+
 function optionView(spec: OptionSpec): Static<typeof schemas.OptionDescriptor> {
   const { key, label, type, group, help } = spec;
   return {
@@ -76,6 +160,7 @@ function optionView(spec: OptionSpec): Static<typeof schemas.OptionDescriptor> {
     ...("values" in spec && { values: [...spec.values] }),
     ...("min" in spec && { min: spec.min, max: spec.max, step: spec.step }),
     default: spec.default,
+    required: spec.required,
     proOnly: spec.proOnly ?? false,
     secret: spec.secret ?? false,
     group,
@@ -98,4 +183,15 @@ export function matrixView(catalog: Catalog, paid: boolean): Static<typeof schem
     return [FORMATS[source].mime, Object.fromEntries(targets)];
   });
   return { formats: Object.fromEntries(sources) };
+}
+
+export function operationsView(catalog: Catalog, paid: boolean): Static<typeof schemas.OperationList> {
+  const operations = catalog.offeredSteps(paid).map(({ op, summary, gathers, accepts, acceptsAnyType, options }) => {
+    const types = accepts.map((format) => FORMATS[format].mime);
+    return [
+      op,
+      { summary, gathers, accepts: acceptsAnyType ? [...types, "*/*"] : types, options: options.map(optionView) },
+    ];
+  });
+  return { operations: Object.fromEntries(operations) };
 }

@@ -12,6 +12,7 @@ export const OptionDescriptor = Type.Object(
     max: Type.Optional(Type.Number()),
     step: Type.Optional(Type.Number()),
     default: Type.Optional(Type.String()),
+    required: Type.Optional(Type.Boolean()),
     proOnly: Type.Boolean(),
     secret: Type.Boolean({ description: "A password: never echoed." }),
     group: Type.String(),

@@ -3,5 +3,6 @@
 export * from "./conversions";
 export * from "./files";
 export * from "./formats";
+export * from "./jobs";
 export * from "./values";
 export * from "./webhooks";
