@@ -2,10 +2,12 @@ import { expect, test } from "bun:test";
 import Ajv from "ajv/dist/2020";
 import addFormats from "ajv-formats";
 import { OpenAPIClientAxios } from "openapi-client-axios";
+import { input, runForm, TO_JPG } from "../jobs/api-client";
 import { fileAt, formOf, order, PNG } from "../support/client";
 import { inputPath } from "../support/folders";
 import { freezeImageWorker } from "../support/frozen-worker";
-import { startService } from "../support/service";
+import { sharedService, startService } from "../support/service";
+import { until } from "../support/tools";
 
 /** The document leaves objects open so that fields can be added. Here an undeclared field must fail. */
 function closed(_, schema) {
@@ -13,7 +15,13 @@ function closed(_, schema) {
 }
 
 test("a generated client runs every operation, and each response is as the document says", async () => {
-  const receiver = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() });
+  const events = [];
+  const receiver = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: async (request) => new Response(`${events.push(await request.json())}`),
+  });
+  const webhook_url = receiver.url.href;
   using _ = receiver;
   await using service = await startService({
     toml: '[webhooks]\nallowed_hosts = ["127.0.0.1"]',
@@ -21,9 +29,9 @@ test("a generated client runs every operation, and each response is as the docum
   });
   const user = service.admin();
   const { text, json: definition } = await user.get("/openapi.json");
-  const { paths, components } = JSON.parse(text, closed);
+  const { paths, webhooks, components } = JSON.parse(text, closed);
   const operations = Object.values(paths).flatMap((path) => Object.values(path));
-  const ajv = addFormats(new Ajv({ keywords: ["components"], allowUnionTypes: true }));
+  const ajv = addFormats(new Ajv({ keywords: ["components", "discriminator"], allowUnionTypes: true }));
   const client = await new OpenAPIClientAxios({
     definition,
     axiosConfigDefaults: {
@@ -73,7 +81,7 @@ test("a generated client runs every operation, and each response is as the docum
       expect((await run("getConversion", 200, id)).status).toBe(ending);
       if (ending === "completed") await run("getOutput", 302, id);
     }
-    const bulk = await run("createBulk", 202, null, { items: [order(file)] });
+    const bulk = await run("createBulk", 202, null, { items: [order(file, "jpg", { webhook_url })], webhook_url });
     await user.ended(bulk.items[0].conversion_id);
     await call("getBulkV2", 200, bulk.bulk_id);
     expect((await call("getBulkOutputV2", 200, bulk.bulk_id)).toString("latin1", 0, 2)).toBe("PK");
@@ -92,19 +100,76 @@ test("a generated client runs every operation, and each response is as the docum
   const file = await call("uploadFileV2", 201, null, formOf(PNG, {}));
   expect(await call("getFileV2", 200, file.id)).toEqual(file);
   expect(await call("getContentV2", 200, file.id)).toEqual(PNG.bytes);
+  for (const name of ["animated.gif", "report.pdf", "clip.mov"]) {
+    await call("getFactsV2", 200, (await user.upload(input(name))).id);
+  }
+  await call("listOperationsV2", 200);
+  await call("runV2", 200, null, runForm([PNG, PNG], TO_JPG));
+  await call("runV2", 422, null, runForm([cut], TO_JPG, { webhook_url }));
+  await call("runV2", 400, null, runForm([PNG], [{ op: "nothing" }]));
+  const done = await call(
+    "runV2",
+    202,
+    { Prefer: "respond-async" },
+    runForm([PNG], TO_JPG, { webhook_url, tag: "mine" }),
+  );
+  const { outputs } = await call("getJobV2", 200, { id: done.id, wait: 60 });
+  await call("getJobOutputV2", 200, done.id);
+
   await freezeImageWorker(service, user, file);
-  const { id } = await call("createConversionV2", 202, null, order(file, "jpg", { webhook_url: receiver.url.href }));
+  const job = await call("createJobV2", 202, null, { inputs: [file.id], steps: TO_JPG, webhook_url });
+  await call("cancelJobV2", 200, job.id);
+  await call("retryJobV2", 202, job.id, {});
+  const { id } = await call("createConversionV2", 202, null, order(file, "jpg", { webhook_url }));
   await call("getOutputV2", 400, id);
   await call("retryConversionV2", 409, id, {});
   await call("cancelConversionV2", 200, id);
   await call("retryConversionV2", 202, id, {});
   await call("getWebhookSecretV2", 200);
-  for (const name of ["listConversionsV2", "listFilesV2", "listDeliveriesV2"]) {
+  for (const name of ["listConversionsV2", "listJobsV2", "listFilesV2", "listDeliveriesV2"]) {
     expect((await call(name, 200, { limit: 50 })).items).not.toBeEmpty();
     await call(name, 400, { limit: 0 });
   }
 
+  const types = [
+    "bulk.finished",
+    "conversion.cancelled",
+    "conversion.completed",
+    "job.cancelled",
+    "job.completed",
+    "job.failed",
+  ];
+  await until(() => types.every((type) => events.some((event) => event.type === type)), "each kind of webhook");
+  for (const event of events) {
+    ajv.validate({ ...webhooks[event.type].post.requestBody.content["application/json"].schema, components }, event);
+    expect(ajv.errors, event.type).toBeNull();
+  }
+  const { download_url, ...output } = outputs[0];
+  expect(events.find(({ data }) => data.id === done.id).data).toMatchObject({ tag: "mine", outputs: [output] });
+
   const names = operations.map(({ operationId }) => operationId);
   for (const name of names) await call(name, 401, { id }, undefined, { authorization: "Bearer wrong" });
   expect([...succeeded].sort()).toEqual(names.sort());
+});
+
+test("the document types every step that is on offer, with its options", async () => {
+  const user = (await sharedService()).admin();
+  const { components } = (await user.get("/openapi.json")).json;
+  const { operations } = (await user.get("/v2/operations")).json;
+  for (const [op, { options }] of Object.entries(operations)) {
+    const { properties } = components.schemas[components.schemas.Step.discriminator.mapping[op].split("/").pop()];
+    expect(Object.keys(properties)).toEqual(expect.arrayContaining(options.map(({ key }) => key)));
+  }
+  const ajv = addFormats(new Ajv({ keywords: ["components", "discriminator"], allowUnionTypes: true }));
+  const validate = ajv.compile({ $ref: "#/components/schemas/JobRequest", components });
+  const isValid = (step) => validate({ inputs: ["id"], steps: [step] });
+  expect(isValid({ op: "convert", to: "jpg", width: 800, rotate: 90 })).toBe(true);
+  expect(isValid({ op: "pages", page_range: "1-2" })).toBe(true);
+  const wrong = [
+    { op: "pages" },
+    { op: "pages", page_range: "1", width: 1 },
+    { op: "convert", to: "jpg", width: 0 },
+    { op: "x" },
+  ];
+  expect(wrong.filter(isValid)).toEqual([]);
 });
