@@ -218,7 +218,7 @@ describe("access", () => {
     const file = ok(await user.upload(), 201);
     expect((await user.post("/conversions/bulk", { items: [order(file)] })).json.error.code).toMatch(/tier|bulk/);
     for (const path of ["/webhook-secret", "/webhook-deliveries"]) refused(await user.get(path), 404, "not_found");
-    refused(await user.post("/convert"), 404, "not_found");
+    for (const path of ["/convert", "/run"]) refused(await user.post(path), 404, "not_found");
     await converted(user, file);
     await converted(user, file);
     refused(await user.post("/conversions", order(file)), 429, "daily_limit_reached");
@@ -230,6 +230,7 @@ describe("access", () => {
       await admin.post("/conversions", { ...item, ...hook }),
       await admin.post("/conversions/bulk", { items: [item], ...hook }),
       await admin.post("/conversions/bulk", { items: [item, { ...item, ...hook }] }),
+      await admin.post("/jobs", { inputs: [NO_ID], steps: [{ op: "merge" }], ...hook }),
     ];
     for (const reply of replies) expect(refused(reply, 400, "invalid_request").message).toContain("needs an API key");
   });
