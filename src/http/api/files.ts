@@ -1,5 +1,4 @@
-import { fileFacts } from "../../service/facts";
-import { ownFile } from "../../service/files";
+import { factsOf, ownFile } from "../../service/files";
 import { takeFile } from "../../service/uploads";
 import { fileResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
@@ -60,9 +59,9 @@ export const FILES: Endpoint[] = [
     status: 200,
     reply: schemas.FileFacts,
     errors: ["not_found", "corrupt_input", "unsupported_input", "limit_exceeded", "timeout", "engine_failed"],
-    handle({ context, caller, id, liftIdleTimeout }) {
+    async handle({ context, caller, id, liftIdleTimeout }) {
       liftIdleTimeout();
-      return fileFacts(context, caller, id);
+      return factsOf(context, await ownFile(context, caller, id));
     },
   }),
 ];
