@@ -1,5 +1,6 @@
 /** The sandboxed workers that this executable starts itself as. Each loads only its own code, to start quickly. */
 const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
+  "archive-worker": () => import("./engines/archive/worker"),
   "image-worker": () => import("./engines/sharp/worker"),
   "document-worker": () => import("./engines/libreoffice/worker"),
   "type-worker": () => import("./inspect/type/worker"),

@@ -26,6 +26,7 @@ export const WARNINGS = {
   macros_dropped: "The file's macros were not carried over.",
   metadata_dropped: "`preserve_metadata` was set, but the target cannot hold some of it.",
   modes_changed: "Some entries' permissions were changed.",
+  names_changed: "Some files have another name in the archive, which could not hold their own.",
   not_normalized: "The loudness could not be measured, so it was left as it is.",
   pages_dropped: "Pages, slides or further pictures were left out.",
   pages_without_text: "Some pages are blank or scanned, and gave no text.",

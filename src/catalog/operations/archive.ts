@@ -1,7 +1,7 @@
 import type { FormatId } from "../formats";
 import { NAME_ENCODING } from "../options/archives";
 import { PASSWORD } from "../options/passwords";
-import { targetOption } from "../options/spec";
+import { option, targetOption } from "../options/spec";
 import { operation, type Requirement } from "./operation";
 
 const BSDTAR: Requirement = { id: "bsdtar", package: "libarchive-tools" };
@@ -32,4 +32,24 @@ export const REPACK = operation({
   needs: (input, { to }) => [BSDTAR, ...((input && READERS[input]) ?? []), ...(WRITERS[to] ?? [])],
 });
 
-export const ARCHIVE_OPERATIONS = [REPACK] as const;
+const PACK_TARGET = option({
+  key: "to",
+  label: "Format",
+  group: "Output",
+  help: "The format of the archive.",
+  type: "enum",
+  values: ARCHIVE_TARGETS,
+  default: "zip",
+});
+
+/** Puts files of any type into one archive, under their names. A zip without a password needs no program. */
+export const PACK = operation({
+  id: "archive.pack",
+  family: "archive",
+  options: [PACK_TARGET, PASSWORD],
+  gathers: true,
+  produces: (_, { to = "zip" }) => to,
+  needs: (_, { to = "zip", password }) => (to === "zip" && password !== undefined ? [BSDTAR] : (WRITERS[to] ?? [])),
+});
+
+export const ARCHIVE_OPERATIONS = [REPACK, PACK] as const;

@@ -1,17 +1,20 @@
-import { rm } from "node:fs/promises";
+import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type Engine, oneToOne } from "../../catalog/engine";
+import { type Engine, oneToOne, taskFor } from "../../catalog/engine";
 import { type ARCHIVE_OPERATIONS, REPACK } from "../../catalog/operations/archive";
 import { ConvertdError } from "../../core/errors";
 import { MB } from "../../core/units";
 import type { EngineContext } from "../../system/engine-context";
-import { drain, fileBytes, save } from "./bytes";
+import { callerOf, ownWorkers } from "../../system/own-workers";
+import { drain, fileBytes, fileRange, save } from "./bytes";
 import type { Bytes, Member } from "./entry";
 import { pack, spoolMembers } from "./pack";
+import { packList } from "./pack-list";
 import { type ArchiveSettings, commandOf, installedEngines, type Job, packingFailed, piped } from "./programs";
 import { checked } from "./rules";
 import { COMPRESSORS, readMembers } from "./sources";
 import { writeTar } from "./tar-write";
+import type { ArchiveFunctions } from "./worker";
 
 export type { ArchiveSettings };
 
@@ -77,6 +80,8 @@ export function createArchiveEngine(
   context: EngineContext,
   settings: ArchiveSettings,
 ): Engine<typeof ARCHIVE_OPERATIONS> {
+  const pool = ownWorkers("archive", context, { jobs_per_worker: 200, idle_seconds: 300 });
+  const call = callerOf<ArchiveFunctions>(pool);
   return {
     installed: async () => installedEngines(),
     operations: {
@@ -90,7 +95,25 @@ export function createArchiveEngine(
         const job = { context, settings, task: { ...task, progress } };
         if (!(await repack(job, false))) await repack(job, true);
       }),
+      async "archive.pack"(inputs, options, run) {
+        const entries = packList(inputs, run.warn);
+        const task = taskFor({ path: "", name: "", format: "tar", madeHere: true }, options.to, options, run);
+        const job = { context, settings, task };
+        async function* members(): AsyncGenerator<Member> {
+          for (const [position, { path }] of inputs.entries()) {
+            const { size, mtimeMs } = await stat(path);
+            const name = entries[position]?.name ?? "";
+            const mtime = Math.floor(mtimeMs / 1000);
+            yield { entry: { name, kind: "file", mode: 0o644, mtime, size, link: "" }, body: fileRange(path, 0, size) };
+          }
+        }
+        if (options.to === "zip" && options.password === undefined) {
+          await call("zip", run, { input: inputs.map(({ path }) => path), output: task.output }, entries);
+        } else if (options.to.startsWith("tar")) await saveTar(job, writeTar(members()));
+        else await pack(job, await spoolMembers(job, members(), join(run.workDir, "tree.tar")), run.progress);
+        return [{ path: task.output, format: options.to }];
+      },
     },
-    close: async () => undefined,
+    close: () => pool.close(),
   };
 }

@@ -1,0 +1,17 @@
+import { PACK } from "../operations/archive";
+import { checkZipPassword } from "../options/passwords";
+import type { OptionFault } from "../options/spec";
+import { type StepKind, stepOf } from "./step";
+
+const checkPack: StepKind["check"] = ({ to = "zip", password }): OptionFault | undefined => {
+  if (password === undefined || to === "7z") return undefined;
+  if (to === "zip") return checkZipPassword(password);
+  return { key: "password", problem: `left out for ${to}, as only zip and 7z can be locked` };
+};
+
+export const ARCHIVE_STEPS: readonly StepKind[] = [
+  stepOf(
+    { op: "pack", summary: "Puts all the files, of any type, into one archive.", operation: PACK, check: checkPack },
+    () => [],
+  ),
+];
