@@ -18,6 +18,13 @@ export const REWRITE_PDF = operation({
   produces: () => "pdf",
 });
 
+export const ROTATE_PAGES = operation({
+  ...ON_PDF,
+  id: "pdf.rotate",
+  options: [pages.ANGLE, pages.PAGE_RANGE],
+  produces: () => "pdf",
+});
+
 /** Gives the file as another engine should read it: decrypted, and with only the pages asked for. */
 export const PREPARE_PDF = operation({
   ...ON_PDF,
@@ -47,4 +54,11 @@ export const RENDER_PAGES = operation({
   produces: () => "zip",
 });
 
-export const PDF_OPERATIONS = [REWRITE_PDF, PREPARE_PDF, EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_PAGES] as const;
+export const PDF_OPERATIONS = [
+  REWRITE_PDF,
+  ROTATE_PAGES,
+  PREPARE_PDF,
+  EXTRACT_PDF_TEXT,
+  RENDER_PAGE,
+  RENDER_PAGES,
+] as const;

@@ -60,3 +60,13 @@ export const IMAGE_FORMAT = option({
   values: ["png", "jpg", "webp"],
   default: "png",
 });
+
+export const ANGLE = option({
+  key: "angle",
+  label: "Angle",
+  group: "Pages",
+  help: "Degrees clockwise, added to the turn that a page has already.",
+  type: "enum",
+  values: ["90", "180", "270"],
+  required: true,
+});

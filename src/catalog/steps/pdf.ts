@@ -1,4 +1,4 @@
-import { REWRITE_PDF } from "../operations/pdf";
+import { REWRITE_PDF, ROTATE_PAGES } from "../operations/pdf";
 import { PAGE_RANGE } from "../options/pages";
 import { pdfStep, type StepKind } from "./step";
 
@@ -9,4 +9,5 @@ export const PDF_STEPS: readonly StepKind[] = [
     operation: REWRITE_PDF,
     options: [{ ...PAGE_RANGE, help: "Such as 3,1-2,7- (7 to the end). A page may repeat.", required: true }],
   }),
+  pdfStep({ op: "rotate", summary: "Turns all pages, or the chosen ones.", operation: ROTATE_PAGES }),
 ];

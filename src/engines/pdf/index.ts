@@ -1,28 +1,31 @@
-import { type Engine, oneToOne } from "../../catalog/engine";
-import * as declared from "../../catalog/operations/pdf";
+import type { Engine } from "../../catalog/engine";
+import { type PDF_OPERATIONS, PDF_PROGRAMS } from "../../catalog/operations/pdf";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { findProgram } from "../../system/platform";
-import { convertPdf, preparePdf } from "./convert";
-import type { Kit } from "./kit";
+import { type PdfEngineContext, runOnPdf } from "./context";
+import { extractText, renderPage, renderPages } from "./render";
+import { prepare, rewrite, rotate } from "./rewrite";
 
 export function createPdfEngine(
   context: EngineContext,
   settings: WarmSettings & { max_megapixels: number },
   fonts: Fonts,
-): Engine<typeof declared.PDF_OPERATIONS> {
+): Engine<typeof PDF_OPERATIONS> {
   const pool = ownWorkers("pdf", context, settings, fonts);
-  const kit: Kit = { ...context, runStep: callerOf(pool), maxMegapixels: settings.max_megapixels };
+  const engine: PdfEngineContext = { ...context, inSandbox: callerOf(pool), maxMegapixels: settings.max_megapixels };
   return {
     operations: {
-      "pdf.rewrite": oneToOne(declared.REWRITE_PDF, (task) => convertPdf(kit, task)),
-      "pdf.prepare": oneToOne(declared.PREPARE_PDF, (task) => preparePdf(kit, task)),
-      "pdf.text": oneToOne(declared.EXTRACT_PDF_TEXT, (task) => convertPdf(kit, task)),
-      "pdf.render_page": oneToOne(declared.RENDER_PAGE, (task) => convertPdf(kit, task)),
-      "pdf.render_pages": oneToOne(declared.RENDER_PAGES, (task) => convertPdf(kit, task)),
+      "pdf.rewrite": runOnPdf(engine, rewrite),
+      "pdf.rotate": runOnPdf(engine, rotate),
+      "pdf.prepare": runOnPdf(engine, prepare),
+      "pdf.text": runOnPdf(engine, extractText),
+      "pdf.render_page": runOnPdf(engine, renderPage),
+      "pdf.render_pages": runOnPdf(engine, renderPages),
     },
-    installed: async () => declared.PDF_PROGRAMS.map(({ id }) => id).filter((name) => findProgram(name)),
+    readFacts: (file, run) => engine.inSandbox("readFacts", run, { input: file.path }, null),
+    installed: async () => PDF_PROGRAMS.map(({ id }) => id).filter((name) => findProgram(name)),
     close: pool.close,
   };
 }

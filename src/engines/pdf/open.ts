@@ -1,85 +1,33 @@
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import type { Task } from "../../catalog/engine";
-import { ConvertdError } from "../../core/errors";
-import { MB } from "../../core/units";
-import type { Kit } from "./kit";
-import { damaged, qpdf, succeeded, tryQpdf } from "./qpdf";
+import type { LocalFile } from "../../catalog/engine";
+import type { PdfContext } from "./context";
 
 /** A file that is whole and not encrypted. */
 export type OpenPdf = { path: string; pageCount: number };
 
-type Survey = { pageCount: number; declaredCount: number; encrypted: boolean; complaints: string };
+/** What the operation makes of the file, which decides whether the loss of its encryption is worth a warning. */
+export type Outcome = "pdf" | "locked pdf" | "other format";
 
-const REPAIRED = /file is damaged|attempting to recover|reconstruct/i;
-const CONTENT_LOST = /error decoding stream|while decoding|not found in file after|unable to recover|unexpected EOF/i;
+/** Checks an upload, and decrypts, scans or repairs it when it needs that. A file made here is only counted. */
+export async function openPdf(file: LocalFile, context: PdfContext, outcome: Outcome = "pdf"): Promise<OpenPdf> {
+  const input = file.path;
+  if (file.madeHere) return { path: input, pageCount: await context.inSandbox("countPages", context, { input }, null) };
 
-/** qpdf and poppler would rebuild what is left of a cut-off file, or read an earlier revision, and call it done. */
-async function refuseCutOff(path: string): Promise<void> {
-  const file = Bun.file(path);
-  const text = async (part: Blob): Promise<string> => Buffer.from(await part.arrayBuffer()).toString("latin1");
-  if (!(await text(file.slice(0, 1024))).includes("%PDF-")) {
-    throw new ConvertdError("corrupt_input", file.size === 0 ? "The file is empty." : "The file is not a PDF.");
-  }
-  const tail = await text(file.slice(Math.max(0, file.size - MB)));
-  const end = Math.max(tail.lastIndexOf("startxref"), tail.lastIndexOf("%%EOF"));
-  if (end < 0 || /\d\s\d{1,5}\sobj\b/.test(tail.slice(end))) {
-    throw new ConvertdError("corrupt_input", "The PDF is cut off: its end is missing. Download or save it again.");
-  }
+  const outputFolder = join(mkdtempSync(join(context.workDir, "open-")), "copy");
+  const { password } = file;
+  const checked = await context.inSandbox("checkUpload", context, { input, outputFolder }, { password });
+  const { pageCount, encrypted, repaired } = checked;
+  const path = encrypted || repaired ? join(outputFolder, "opened.pdf") : input;
+  if (repaired) context.warn("input_repaired", "The PDF was damaged and has been repaired. Check the result.", file);
+  if (encrypted) await context.scan(path);
+  // A file that opens without a password only restricts what PDF viewers allow, which other formats never do.
+  const losesProtection = outcome === "pdf" ? encrypted : outcome === "other format" && checked.neededPassword;
+  if (losesProtection) context.warn("encryption_removed", "The input was encrypted, and the result is not.", file);
+  return { path, pageCount };
 }
 
-/** Undefined when the password does not open the file. */
-async function survey(kit: Kit, task: Task, inputFile: string, password?: string): Promise<Survey | undefined> {
-  const found = { pageCount: 0, declaredCount: 0, encrypted: true };
-  const job = { inputFile, password, showNpages: "", showEncryption: "", showPages: "" };
-  const result = await tryQpdf(kit, task, job, (line) => {
-    if (/^page \d+: /.test(line)) found.pageCount++;
-    else if (/^\d+$/.test(line)) found.declaredCount = Number(line);
-    else if (line === "File is not encrypted") found.encrypted = false;
-  });
-  if (result.stderr.includes("invalid password") || (found.encrypted && result.code === 0 && !found.pageCount)) return;
-  if (result.stderr.includes("unsupported encryption")) {
-    throw new ConvertdError("unsupported_input", "The PDF is locked with a certificate or DRM, not with a password.");
-  }
-  if (!succeeded(result)) throw damaged(result.stderr);
-  return { ...found, complaints: result.stderr };
-}
-
-async function surveyLocked(kit: Kit, task: Task, path: string, password: string | undefined): Promise<Survey> {
-  if (password === undefined) {
-    throw new ConvertdError("password_required", "The PDF is locked. Send its password as input_password.");
-  }
-  const found = await survey(kit, task, path, password);
-  if (!found) throw new ConvertdError("wrong_password", "input_password does not open the PDF.");
-  return found;
-}
-
-/** Checks an upload, and decrypts or repairs it into a copy when it needs that. */
-export async function openUpload(kit: Kit, task: Task, path: string): Promise<OpenPdf> {
-  await refuseCutOff(path);
-  const unlocked = await survey(kit, task, path);
-  const password = unlocked ? undefined : task.inputPassword;
-  const { pageCount, declaredCount, encrypted, complaints } =
-    unlocked ?? (await surveyLocked(kit, task, path, password));
-  const repaired = REPAIRED.test(complaints);
-  if (CONTENT_LOST.test(complaints) || (complaints && pageCount < declaredCount)) throw damaged(complaints);
-  if (pageCount === 0) throw new ConvertdError("nothing_to_convert", "The PDF has no pages.");
-  if (!encrypted && !repaired) return { path, pageCount };
-
-  const copy = join(task.workDir, "opened.pdf");
-  // Only decoding the streams shows whether the damage reached them.
-  const decoding = repaired ? { recompressFlate: "" } : {};
-  const job = { inputFile: path, password, outputFile: copy, decrypt: "", newlineBeforeEndstream: "", ...decoding };
-  const { stderr } = await qpdf(kit, task, job);
-  if (CONTENT_LOST.test(stderr)) throw damaged(stderr);
-  if (repaired) task.warn("input_repaired", "The PDF was damaged and has been repaired. Check the result.");
-  if (encrypted) await task.scan(copy);
-  if (encrypted && task.options.password === undefined && (!unlocked || task.target === "pdf")) {
-    task.warn("encryption_removed", "The input was encrypted, and the result is not.");
-  }
-  return { path: copy, pageCount };
-}
-
-export async function openRendering(kit: Kit, task: Task, path: string): Promise<OpenPdf> {
-  const { stdout } = await qpdf(kit, task, { inputFile: path, showNpages: "" });
-  return { path, pageCount: Number(stdout) };
+/** A file made here has lost its metadata already, or was meant to have it. */
+export function mustStripMetadata(file: LocalFile, context: PdfContext): boolean {
+  return !file.madeHere && !context.preserveMetadata;
 }

@@ -1,125 +1,60 @@
-import { once } from "node:events";
-import { createWriteStream } from "node:fs";
-import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
-import { ConvertdError } from "../../core/errors";
-import type { WorkerJob } from "../../system/own-workers";
-import type { PageFormat } from "./page-image";
-import { type Poppler, popplerFor, spanArguments } from "./poppler";
-import { damaged } from "./qpdf";
-import { type PageRun, pageRuns } from "./selection";
+import type { LocalFile, ProducedFile } from "../../catalog/engine";
+import type { OptionsFor } from "../../catalog/operations/operation";
+import type { EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_PAGES } from "../../catalog/operations/pdf";
+import type { PdfContext } from "./context";
+import { openPdf } from "./open";
+import { pagesInWords, selectPages } from "./selection";
+import type { Rendering } from "./worker/render";
 
-export type Rendering = {
-  pages: number[];
-  format: PageFormat;
-  dpi: number;
-  quality: number;
-  grayscale: boolean;
-  threads: number;
-  maxMegapixels: number;
-};
+const SECONDS_PER_PAGE = { text: 0.2, image: 2 };
+const USUAL_DPI = 150;
 
-const LONGEST_SIDE = { png: 1_000_000, jpg: 65_500, webp: 16_383 };
-/** One run of pdftoppm draws about this much before it is encoded and deleted. */
-const BATCH_MEGAPIXELS = 20;
-const BATCH_PAGES = 16;
-const MEGAPIXELS_AT_ONCE = 200;
-
-/** Refuses a page that is too large before any is drawn, and returns the largest one's megapixels. */
-async function measure(poppler: Poppler, input: string, rendering: Rendering): Promise<number> {
-  const { pages, dpi, format, maxMegapixels } = rendering;
-  const first = pages.reduce((a, b) => Math.min(a, b));
-  const last = pages.reduce((a, b) => Math.max(a, b));
-  const sizes = new Map<number, number[]>();
-  await poppler(["pdfinfo", ...spanArguments({ first, last }), input], (line) => {
-    const [, page, ...points] = /^Page +(\d+) size: +(\S+) x (\S+) pts/.exec(line) ?? [];
-    const pixels = points.map((side) => Math.ceil((Number(side) * dpi) / 72));
-    if (page) sizes.set(Number(page), pixels);
-  });
-  return pages.reduce((largest, page) => {
-    const [width, height] = sizes.get(page) ?? [];
-    if (!width || !height) throw damaged();
-    const megapixels = (width * height) / 1e6;
-    const refusal = (limit: string): ConvertdError =>
-      new ConvertdError("limit_exceeded", `Page ${page} would be ${width} x ${height} pixels, ${limit}. Lower dpi.`);
-    if (megapixels > maxMegapixels) throw refusal(`over the server's limit of ${maxMegapixels} megapixels`);
-    if (Math.max(width, height) > LONGEST_SIDE[format]) throw refusal(`and ${format} holds ${LONGEST_SIDE[format]}`);
-    return Math.max(largest, megapixels);
-  }, 0);
+export async function extractText(
+  file: LocalFile,
+  { page_range }: OptionsFor<typeof EXTRACT_PDF_TEXT>,
+  context: PdfContext,
+): Promise<ProducedFile[]> {
+  const pdf = await openPdf(file, context, "other format");
+  const pages = selectPages(page_range, pdf.pageCount);
+  context.extendTimeout(pages.length * SECONDS_PER_PAGE.text);
+  const output = join(context.workDir, "output.txt");
+  await context.inSandbox("extractText", context, { input: pdf.path, output }, { pages });
+  return [{ path: output, format: "txt" }];
 }
 
-/** Raw pixels, because poppler's own PNG writer takes ten times as long as the drawing. */
-async function renderRun(poppler: Poppler, job: WorkerJob, rendering: Rendering, run: PageRun): Promise<Buffer[]> {
-  const { encodePage } = await import("./page-image");
-  const folder = await mkdtemp(join(job.folder, "pages-"));
-  const look = ["-cropbox", "-r", `${rendering.dpi}`, ...(rendering.grayscale ? ["-gray"] : [])];
-  await poppler(["pdftoppm", ...look, ...spanArguments(run), job.input, join(folder, "page")]);
-  const names = (await readdir(folder)).sort();
-  if (names.length !== run.last - run.first + 1) throw damaged();
-  const images: Buffer[] = [];
-  for (const name of names) {
-    images.push(
-      await encodePage(await readFile(join(folder, name)), rendering.format, rendering.quality, rendering.dpi),
-    );
+function renderingLimits(context: PdfContext): Pick<Rendering, "threads" | "maxMegapixels"> {
+  return { threads: context.threads(), maxMegapixels: context.maxMegapixels };
+}
+
+export async function renderPage(
+  file: LocalFile,
+  { to: format, page_range, dpi, quality, grayscale = false }: OptionsFor<typeof RENDER_PAGE>,
+  context: PdfContext,
+): Promise<ProducedFile[]> {
+  const pdf = await openPdf(file, context, "other format");
+  const pages = selectPages(page_range, pdf.pageCount);
+  if (pages.length > 1) {
+    const message = `Only page ${pages[0]} was converted, out of ${pagesInWords(pages.length)}. The zip target gives all.`;
+    context.warn("pages_dropped", message);
   }
-  await rm(folder, { recursive: true });
-  return images;
+  const output = join(context.workDir, `output.${format}`);
+  const look = { format, dpi, quality: Number(quality), grayscale };
+  const rendering = { pages: pages.slice(0, 1), ...look, ...renderingLimits(context) };
+  await context.inSandbox("renderPage", context, { input: pdf.path, output }, rendering);
+  return [{ path: output, format }];
 }
 
-/** Yields the pages in order, while a bounded number of later ones are drawn and encoded. */
-async function* renderPages(job: WorkerJob, rendering: Rendering): AsyncGenerator<Buffer> {
-  const poppler = popplerFor(job);
-  const largest = await measure(poppler, job.input, rendering);
-  const lanes = Math.max(1, Math.min(rendering.threads + 1, Math.floor(MEGAPIXELS_AT_ONCE / largest)));
-  const batch = Math.min(
-    BATCH_PAGES,
-    Math.floor(BATCH_MEGAPIXELS / largest),
-    Math.ceil(rendering.pages.length / lanes),
-  );
-  const running: Promise<Buffer[]>[] = [];
-  try {
-    for (const run of pageRuns(rendering.pages, batch)) {
-      const images = renderRun(poppler, job, rendering, run);
-      // Its failure is thrown when its turn comes.
-      images.catch(() => undefined);
-      if (running.push(images) === lanes) yield* (await running.shift()) ?? [];
-    }
-    while (running.length > 0) yield* (await running.shift()) ?? [];
-  } finally {
-    // Nothing may still be writing when the worker takes its next job.
-    await Promise.allSettled(running);
-  }
-}
-
-/** Page numbers alone would not sort as asked once the range goes back or repeats. */
-function entryNames({ pages, format }: Rendering): string[] {
-  const rising = pages.every((page, at) => page > (pages[at - 1] ?? 0));
-  const digits = Math.max(3, `${rising ? pages.at(-1) : pages.length}`.length);
-  const padded = (number: number): string => `${number}`.padStart(digits, "0");
-  return pages.map((page, at) => `${rising ? `page-${padded(page)}` : `${padded(at + 1)}-page-${page}`}.${format}`);
-}
-
-export async function pdfPageImage(job: WorkerJob, rendering: Rendering): Promise<void> {
-  for await (const image of renderPages(job, rendering)) await writeFile(job.output, image);
-}
-
-export async function pdfPageZip(job: WorkerJob, rendering: Rendering): Promise<void> {
-  const { ZipArchive } = await import("archiver");
-  const zip = new ZipArchive({ store: true });
-  const written = pipeline(zip, createWriteStream(job.output));
-  written.catch(() => undefined);
-  const names = entryNames(rendering);
-  let done = 0;
-  try {
-    for await (const image of renderPages(job, rendering)) {
-      const stored = once(zip, "entry");
-      zip.append(image, { name: names[done] ?? "" });
-      await stored;
-      job.progress(++done / names.length);
-    }
-    await Promise.all([zip.finalize(), written]);
-  } finally {
-    zip.destroy();
-  }
+export async function renderPages(
+  file: LocalFile,
+  { page_range, image_format: format, jpeg_quality: quality, dpi, grayscale = false }: OptionsFor<typeof RENDER_PAGES>,
+  context: PdfContext,
+): Promise<ProducedFile[]> {
+  const pdf = await openPdf(file, context, "other format");
+  const pages = selectPages(page_range, pdf.pageCount);
+  context.extendTimeout(pages.length * SECONDS_PER_PAGE.image * Math.max(1, dpi / USUAL_DPI));
+  const rendering = { pages, format, dpi, quality, grayscale, ...renderingLimits(context) };
+  const output = join(context.workDir, "output.zip");
+  await context.inSandbox("renderPagesToZip", context, { input: pdf.path, output }, rendering);
+  return [{ path: output, format: "zip" }];
 }

@@ -1,53 +1,74 @@
+import { link } from "node:fs/promises";
 import { join } from "node:path";
-import type { Task } from "../../catalog/engine";
-import { run } from "../../system/run";
-import type { Kit } from "./kit";
-import { pdfaClaim } from "./metadata";
-import { type QpdfJob, qpdf } from "./qpdf";
-import { pageRuns } from "./selection";
+import type { LocalFile, ProducedFile } from "../../catalog/engine";
+import type { OptionsFor } from "../../catalog/operations/operation";
+import type { PREPARE_PDF, REWRITE_PDF, ROTATE_PAGES } from "../../catalog/operations/pdf";
+import type { PdfContext } from "./context";
+import { mustStripMetadata, type OpenPdf, openPdf } from "./open";
+import { selectPages } from "./selection";
+import type { Rewrite } from "./worker/rewrite";
 
-export type Rewrite = { keep?: number[]; strip: boolean; linearize?: boolean; password?: string };
+const IMPORT_SECONDS_PER_PAGE = 2;
 
-async function claimOf(kit: Kit, task: Task, path: string): Promise<string | undefined> {
-  // XMP can hold megabytes of thumbnails and editing history.
-  let xmp = "";
-  const onLine = (line: string): void => {
-    if (/pdfa|:(?:part|conformance|rev)\b/.test(line) && xmp.length < 2 ** 20) xmp += `${line}\n`;
-  };
-  await run(kit.launcher, { command: ["pdfinfo", "-meta", path], read: [path], signal: task.signal, onLine });
-  return pdfaClaim(xmp);
+type Changes = Omit<Rewrite, "isUpload" | "stripMetadata">;
+
+/** Undefined when that is every page, once and in order. */
+function pagesToKeep(range: string | undefined, { pageCount }: OpenPdf): number[] | undefined {
+  const pages = selectPages(range, pageCount);
+  return pages.length === pageCount && pages.every((page, at) => page === at + 1) ? undefined : pages;
 }
 
-async function planChanges(kit: Kit, task: Task, inputFile: string, rewrite: Rewrite): Promise<QpdfJob> {
-  const [input, output] = [join(task.workDir, "objects.json"), join(task.workDir, "changes.json")];
-  const [claim] = await Promise.all([
-    task.target === "pdf" ? claimOf(kit, task, inputFile) : undefined,
-    qpdf(kit, task, { inputFile, outputFile: input, json: "2", jsonKey: ["pages", "qpdf"] }),
-  ]);
-  const encrypting = rewrite.password !== undefined;
-  if (claim && encrypting) task.warn("pdfa_dropped", "PDF/A forbids encryption, so the result is no longer PDF/A.");
-  const edits = { keep: rewrite.keep, strip: rewrite.strip, pdfaClaim: encrypting ? undefined : claim };
-  const { signed, hasPhotos } = await kit.runStep("editPdf", task, { input, output }, edits);
-  if (signed)
-    task.warn("signature_broken", "The PDF was digitally signed. The signature does not hold for the result.");
-  if (!hasPhotos || !rewrite.strip) return { inputFile, updateFromJson: output };
-  const blanked = join(task.workDir, "blanked.pdf");
-  await kit.runStep("blankPhotoTags", task, { input: inputFile, output: blanked }, null);
-  return { inputFile: blanked, updateFromJson: output };
+/**
+ * Writes an operation's result from `input`, which is `file` once it is open.
+ * It strips the metadata unless the job keeps it, and warns of a broken signature and of lost PDF/A.
+ */
+export async function writeResult(
+  file: LocalFile,
+  input: string,
+  changes: Changes,
+  context: PdfContext,
+): Promise<ProducedFile[]> {
+  const output = join(context.workDir, "output.pdf");
+  const stripMetadata = mustStripMetadata(file, context);
+  const isUnchanged = input === file.path && !stripMetadata && !Object.values(changes).some(Boolean);
+  const rewrite = { ...changes, stripMetadata, isUpload: !file.madeHere };
+  if (isUnchanged) await link(input, output);
+  else await context.inSandbox("rewritePdf", context, { input, output }, rewrite);
+  return [{ path: output, format: "pdf" }];
 }
 
-/** Changes the document itself, where copying pages into a new one would lose its bookmarks and forms. */
-export async function rewritePdf(kit: Kit, task: Task, from: string, to: string, rewrite: Rewrite): Promise<void> {
-  const { keep, linearize, password } = rewrite;
-  const range = pageRuns(keep ?? []).map(({ first, last }) => `${first}-${last}`);
-  await qpdf(kit, task, {
-    ...(keep || !task.inputMadeHere ? await planChanges(kit, task, from, rewrite) : { inputFile: from }),
-    outputFile: to,
-    // PDF/A requires it.
-    newlineBeforeEndstream: "",
-    // Pages often share one list of pictures, which would keep those of the dropped pages.
-    ...(keep && { pages: [{ file: ".", range: range.join(",") }], removeUnreferencedResources: "yes" }),
-    ...(linearize && { linearize: "" }),
-    ...(password !== undefined && { encrypt: { userPassword: password, ownerPassword: password, "256bit": {} } }),
-  });
+export async function rewrite(
+  file: LocalFile,
+  { page_range, linearize, password }: OptionsFor<typeof REWRITE_PDF>,
+  context: PdfContext,
+): Promise<ProducedFile[]> {
+  if (file.madeHere && page_range === undefined) return writeResult(file, file.path, { linearize, password }, context);
+  const pdf = await openPdf(file, context, password === undefined ? "pdf" : "locked pdf");
+  return writeResult(file, pdf.path, { keep: pagesToKeep(page_range, pdf), linearize, password }, context);
+}
+
+export async function rotate(
+  file: LocalFile,
+  { angle, page_range }: OptionsFor<typeof ROTATE_PAGES>,
+  context: PdfContext,
+): Promise<ProducedFile[]> {
+  const pdf = await openPdf(file, context);
+  // A page that the range names twice is turned once.
+  const pages = [...new Set(selectPages(page_range, pdf.pageCount))];
+  return writeResult(file, pdf.path, { rotate: { angle: Number(angle), pages } }, context);
+}
+
+/** The upload as LibreOffice should import it: decrypted, with only the pages asked for and the metadata allowed. */
+export async function prepare(
+  file: LocalFile,
+  { page_range }: OptionsFor<typeof PREPARE_PDF>,
+  context: PdfContext,
+): Promise<ProducedFile[]> {
+  const pdf = await openPdf(file, context, "other format");
+  const keep = pagesToKeep(page_range, pdf);
+  context.extendTimeout((keep?.length ?? pdf.pageCount) * IMPORT_SECONDS_PER_PAGE);
+  const output = join(context.workDir, "output.pdf");
+  const changes = { keep, stripMetadata: mustStripMetadata(file, context), isUpload: !file.madeHere };
+  await context.inSandbox("rewritePdf", context, { input: pdf.path, output }, changes);
+  return [{ path: output, format: "pdf" }];
 }

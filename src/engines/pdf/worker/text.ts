@@ -1,12 +1,12 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import { ConvertdError } from "../../core/errors";
-import type { WorkerJob } from "../../system/own-workers";
+import { ConvertdError } from "../../../core/errors";
+import type { WorkerJob } from "../../../system/own-workers";
+import { pageRuns, pagesInWords } from "../selection";
 import { popplerFor, spanArguments } from "./poppler";
-import { pageRuns, pagesInWords } from "./selection";
 
 const LIGATURES = /[\uFB00-\uFB06]/g;
 
-export async function pdfText(job: WorkerJob, { pages }: { pages: number[] }): Promise<void> {
+export async function extractText(job: WorkerJob, { pages }: { pages: number[] }): Promise<void> {
   const poppler = popplerFor(job);
   const file = openSync(job.output, "w");
   const withText = new Set<number>();

@@ -1,5 +1,5 @@
-import { encoderFor } from "../../system/image-encoders";
-import { openImage } from "../../system/sharp";
+import { encoderFor } from "../../../system/image-encoders";
+import { openImage } from "../../../system/sharp";
 import { damaged } from "./qpdf";
 
 type Pixels = { data: Buffer; width: number; height: number; channels: 1 | 3 };

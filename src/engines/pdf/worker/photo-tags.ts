@@ -1,10 +1,12 @@
 import { chmodSync, closeSync, copyFileSync, openSync, readSync, writeSync } from "node:fs";
-import { MB } from "../../core/units";
-import type { WorkerJob } from "../../system/own-workers";
+import { MB } from "../../../core/units";
 
 const STREAM_OF_JPEG = Buffer.from([0x0a, 0xff, 0xd8, 0xff]);
 const DICTIONARY_BYTES = 4096;
-const [EXIF_OR_XMP, IPTC, COMMENT, START_OF_SCAN] = [0xe1, 0xed, 0xfe, 0xda];
+const EXIF_OR_XMP = 0xe1;
+const IPTC = 0xed;
+const COMMENT = 0xfe;
+const START_OF_SCAN = 0xda;
 
 function read(file: number, position: number, length: number): Buffer {
   const bytes = Buffer.alloc(length);
@@ -33,7 +35,7 @@ function blankSegments(file: number, first: number): void {
 }
 
 /** A photo is embedded with its camera and location. Empty comments of the same length replace them, so no offset moves. */
-export async function blankPhotoTags({ input, output }: WorkerJob, _args: null): Promise<void> {
+export function blankPhotoTags(input: string, output: string): void {
   copyFileSync(input, output);
   chmodSync(output, 0o600);
   const file = openSync(output, "r+");

@@ -1,0 +1,21 @@
+import { serveFunctions } from "../../../system/own-workers";
+import { checkUpload, countPages, readFacts } from "./open";
+import { renderPage, renderPagesToZip } from "./render";
+import { rewritePdf } from "./rewrite";
+import { extractText } from "./text";
+
+const FUNCTIONS = {
+  checkUpload,
+  countPages,
+  extractText,
+  readFacts,
+  renderPage,
+  renderPagesToZip,
+  rewritePdf,
+};
+
+export type PdfFunctions = typeof FUNCTIONS;
+
+export function runWorker(): Promise<void> {
+  return serveFunctions(FUNCTIONS);
+}

@@ -1,0 +1,38 @@
+import { ConvertdError } from "../../../core/errors";
+import { lines } from "../../../system/lines";
+import { findProgram } from "../../../system/platform";
+import { type Exit, startProcess } from "../../../system/process";
+
+const SIGXFSZ_EXIT = 128 + 25;
+
+type Streams = { stdin?: string; onLine?: (line: string) => void };
+
+/** Starts a program from the worker, whose sandbox, limits and fonts it inherits. */
+export async function runProgram(command: readonly string[], { stdin, onLine }: Streams = {}): Promise<Exit> {
+  // On a machine without bubblewrap, nothing else ends the program when a cancel kills the worker.
+  const setpriv = findProgram("setpriv");
+  const child = startProcess({
+    command: setpriv ? [setpriv, "--pdeathsig", "KILL", "--", ...command] : command,
+    env: process.env as Record<string, string>,
+    stdin: stdin === undefined ? undefined : { text: stdin },
+  });
+  try {
+    for await (const line of lines(child.stdout)) onLine?.(line);
+  } catch (error) {
+    child.kill();
+    throw error;
+  }
+  return child.exited;
+}
+
+/** Throws for an exit that a limit, a full disk or a crash explains, whatever the input was. */
+export function refuseAbnormalExit(name: string | undefined, { code, stderr }: Exit): void {
+  if (code === 0) return;
+  if (code === SIGXFSZ_EXIT || stderr.includes("File too large")) {
+    throw new ConvertdError("limit_exceeded", "The result is larger than the server's max_output_mb limit.");
+  }
+  if (stderr.includes("No space left on device")) {
+    throw new ConvertdError("storage_unavailable", "The server's disk is full.");
+  }
+  if (code > 128) throw new ConvertdError("engine_failed", `${name} was ended by signal ${code - 128}.`);
+}

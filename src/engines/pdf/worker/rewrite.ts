@@ -1,0 +1,88 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Reporter, WorkerJob } from "../../../system/own-workers";
+import { pageRuns } from "../selection";
+import { dropPages } from "./drop-pages";
+import { pdfaClaim, stripMetadata } from "./metadata";
+import { type Objects, readObjects } from "./objects";
+import { blankPhotoTags } from "./photo-tags";
+import { runProgram } from "./program";
+import { type QpdfJob, qpdf } from "./qpdf";
+
+export type Rewrite = {
+  /** Whether the file came from outside, and so may be signed or claim PDF/A. */
+  isUpload: boolean;
+  stripMetadata: boolean;
+  /** The pages of the result. Default: all, as they are. */
+  keep?: number[];
+  /** Turns these pages clockwise. */
+  rotate?: { angle: number; pages: number[] };
+  linearize?: boolean;
+  password?: string;
+};
+
+const qpdfRange = (pages: readonly number[]): string =>
+  pageRuns(pages)
+    .map(({ first, last }) => `${first}-${last}`)
+    .join(",");
+
+export function warnOfBrokenSignature(reporter: Pick<Reporter, "warn">): void {
+  reporter.warn("signature_broken", "The PDF was digitally signed. The signature does not hold for the result.");
+}
+
+export async function readPdfaClaim(path: string): Promise<string | undefined> {
+  // XMP can hold megabytes of thumbnails and editing history.
+  let xmp = "";
+  function onLine(line: string): void {
+    if (/pdfa|:(?:part|conformance|rev)\b/.test(line) && xmp.length < 2 ** 20) xmp += `${line}\n`;
+  }
+  await runProgram(["pdfinfo", "-meta", path], { onLine });
+  return pdfaClaim(xmp);
+}
+
+/** Every object of a PDF but the data of its streams. `changes()` gives what qpdf's updateFromJson takes. */
+export async function loadObjects(inputFile: string, folder: string): Promise<Objects> {
+  const outputFile = join(folder, "objects.json");
+  await qpdf({ inputFile, outputFile, json: "2", jsonKey: ["pages", "qpdf"] });
+  return readObjects(await readFile(outputFile));
+}
+
+/** Edits the objects, and returns the part of a qpdf job that reads the file with those edits. */
+async function editObjects(job: WorkerJob, rewrite: Rewrite): Promise<QpdfJob> {
+  const [claim, objects] = await Promise.all([readPdfaClaim(job.input), loadObjects(job.input, job.folder)]);
+  const encrypting = rewrite.password !== undefined;
+  if (claim && encrypting) job.warn("pdfa_dropped", "PDF/A forbids encryption, so the result is no longer PDF/A.");
+
+  let signed = false;
+  let hasPhotos = false;
+  objects.eachDict((dict) => {
+    signed ||= "/ByteRange" in dict && "/Contents" in dict;
+    hasPhotos ||= [objects.resolve(dict["/Filter"])].flat().includes("/DCTDecode");
+  });
+  if (signed) warnOfBrokenSignature(job);
+  if (rewrite.keep) dropPages(objects, rewrite.keep);
+  if (rewrite.stripMetadata) stripMetadata(objects, encrypting ? undefined : claim);
+  const updateFromJson = join(job.folder, "changes.json");
+  await writeFile(updateFromJson, objects.changes());
+
+  if (!hasPhotos || !rewrite.stripMetadata) return { inputFile: job.input, updateFromJson };
+  const blanked = join(job.folder, "blanked.pdf");
+  blankPhotoTags(job.input, blanked);
+  return { inputFile: blanked, updateFromJson };
+}
+
+/** Changes the document itself, where qpdf's copying of pages into a new one would lose its bookmarks and tags. */
+export async function rewritePdf(job: WorkerJob, rewrite: Rewrite): Promise<void> {
+  const { keep, rotate, linearize, password } = rewrite;
+  await qpdf({
+    ...(keep || rewrite.isUpload ? await editObjects(job, rewrite) : { inputFile: job.input }),
+    outputFile: job.output,
+    // PDF/A requires it.
+    newlineBeforeEndstream: "",
+    // Pages often share one list of pictures, which would keep those of the dropped pages.
+    ...(keep && { pages: [{ file: ".", range: qpdfRange(keep) }], removeUnreferencedResources: "yes" }),
+    ...(rotate && { rotate: `+${rotate.angle}:${qpdfRange(rotate.pages)}` }),
+    ...(linearize && { linearize: "" }),
+    ...(password !== undefined && { encrypt: { userPassword: password, ownerPassword: password, "256bit": {} } }),
+  });
+}
