@@ -14,7 +14,7 @@ export function isRunning(jobs: Tables["jobs"]): SQL {
 }
 
 /** The query that starts an attempt at the job that `which` selects. It takes the placeholder "now". */
-export function claimQuery(db: Db, which: SQL) {
+export function claimQuery(db: Db, which: SQL | undefined) {
   const { jobs } = db.tables;
   return db
     .update(jobs)

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import type { PgBoss } from "pg-boss";
 import type { Job } from "../../core/records";
 import type { Queue } from "../../core/store";
@@ -7,9 +7,12 @@ import type { Database } from "../database";
 import { withFiles } from "../job-files";
 import { findJobRow } from "../jobs";
 import { placeholder, prepared } from "../queries";
+import { isQueued } from "../queue-order";
 import type { QueueMessage } from "./boss";
 
-const claimRow = prepared((db, { jobs }) => claimQuery(db, eq(jobs.id, placeholder("id"))));
+const claimRow = prepared((db, { jobs }) =>
+  claimQuery(db, and(eq(jobs.id, placeholder("id")), eq(jobs.claim, placeholder("claim")), isQueued(jobs))),
+);
 
 /**
  * pg-boss delivers a message again when its worker's heartbeats stop, so a message may be one of three things.
@@ -20,11 +23,9 @@ function claim(database: Database, message: QueueMessage): Promise<Job | undefin
   const { id } = message;
   return database.writeWithoutFlush(async (tx) => {
     const now = Date.now();
+    const [claimed] = await claimRow(tx.db, { id, claim: message.claim, now });
+    if (claimed) return (await withFiles(tx.db, claimed))?.job;
     const row = await findJobRow(tx.db, id);
-    if (row?.status === "queued" && row.claim === message.claim) {
-      const [claimed] = await claimRow(tx.db, { id, now });
-      return (await withFiles(tx.db, claimed))?.job;
-    }
     if (row && (await isCurrentAttempt(tx.db, { id, claim: message.claim + 1 }))) await settleCrashed(tx, row, now);
     return undefined;
   });
