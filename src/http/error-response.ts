@@ -10,7 +10,9 @@ function fieldAt(pointer: string): string {
   return pointer
     .slice(1)
     .replace(/\/(\d+)(?=\/|$)/g, "[$1]")
-    .replaceAll("/", ".");
+    .replaceAll("/", ".")
+    .replaceAll("~1", "/")
+    .replaceAll("~0", "~");
 }
 
 /** A schema may say in `expected` what completes the sentence "FIELD must be …". */

@@ -1,7 +1,8 @@
-import { open } from "node:fs/promises";
+import { closeSync, openSync, write } from "node:fs";
 import { join } from "node:path";
 import { addAbortSignal, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { promisify } from "node:util";
 import busboy from "busboy";
 import { asConvertdError, ConvertdError } from "../core/errors";
 import { quoted } from "../core/spelling";
@@ -77,12 +78,18 @@ function describeFile(part: string, path: string, { filename, mimeType }: busboy
 /** Writes the chunks to the file's path, and fills in its size and hash. `onChunk` may throw to stop. */
 async function save(chunks: AsyncIterable<Buffer>, file: FormFile, onChunk: (bytes: number) => void): Promise<void> {
   const hasher = new Bun.CryptoHasher("sha256");
-  await using handle = await open(file.path, "w");
-  for await (const chunk of chunks) {
-    file.size += chunk.length;
-    onChunk(chunk.length);
-    hasher.update(chunk);
-    for (let offset = 0; offset < chunk.length; ) offset += (await handle.write(chunk, offset)).bytesWritten;
+  // Opening and closing wait for no disk, and a trip to the thread pool for each costs more than they do.
+  const descriptor = openSync(file.path, "w");
+  try {
+    for await (const chunk of chunks) {
+      file.size += chunk.length;
+      onChunk(chunk.length);
+      hasher.update(chunk);
+      let written = 0;
+      while (written < chunk.length) written += (await promisify(write)(descriptor, chunk, written)).bytesWritten;
+    }
+  } finally {
+    closeSync(descriptor);
   }
   file.sha256 = hasher.digest("hex");
 }

@@ -50,7 +50,8 @@ test("admin commands take effect on the next request", async () => {
 
 test("another account's objects do not exist", async () => {
   const service = await sharedService();
-  const [owner, other] = [service.admin(), await service.user()];
+  const owner = service.admin();
+  const other = await service.user();
   const reservation = await owner.stage(PNG);
   refused(await other.finalize(reservation, PNG), 404, "not_found");
   const file = ok(await owner.finalize(reservation, PNG), 201);
@@ -82,8 +83,10 @@ test("a refused conversion costs no conversion token, and a 429 costs no request
 
 test("the free tier's rules apply once it is opened, and debt and daily counts survive a kill", async () => {
   await using service = await startService({ toml: "[tiers.free]\napi_access = true\ndaily_conversions = 2" });
-  const [free, pro] = [await service.user({ tier: "free" }), await service.user({ tier: "pro", conversions: 2 })];
-  const [freeFile, proFile] = [await free.upload(), await pro.upload()];
+  const free = await service.user({ tier: "free" });
+  const pro = await service.user({ tier: "pro", conversions: 2 });
+  const freeFile = await free.upload();
+  const proFile = await pro.upload();
   expect(ok(await free.get("/v1/formats")).formats["image/png"].avif).toBeUndefined();
   expect(Date.parse(freeFile.expires_at) - Date.parse(freeFile.created_at)).toBe(24 * 3600_000);
   refused(await free.presign({ ...PNG, bytes: { length: 10 * 2 ** 20 + 1 } }), 413, "file_too_large");

@@ -10,7 +10,9 @@ const INFECTED = { ...PNG, bytes: Buffer.concat([PNG.bytes, Buffer.from(MARKER)]
 
 for (const driver of ["disk", "s3"]) {
   describe.skipIf(driver === "s3" && !hasMinio)(`on ${driver} storage`, () => {
-    let [service, clamd, user] = [];
+    let service;
+    let clamd;
+    let user;
     beforeAll(async () => {
       clamd = await startClamd();
       service = await startService({ clamd, toml: driver === "s3" ? (await sharedMinio()).toml : "" });

@@ -25,7 +25,7 @@ test("a value of the wrong type is neither converted nor repeated", async () => 
 
 test("a bad or unknown query parameter is named", async () => {
   const user = (await sharedService()).admin();
-  for (const query of ["limit=0", "limit=x", "limit=", "limit=1.5", "limt=1", "cursor=1"]) {
+  for (const query of ["limit=0", "limit=x", "limit=", "limit=1.5", "limt=1", "a/b=1", "cursor=1"]) {
     expect(refused(await user.get(`/v2/files?${query}`), 400, "invalid_request").field).toBe(query.split("=")[0]);
   }
 });

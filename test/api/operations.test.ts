@@ -124,12 +124,15 @@ test.each([
 
 test("open uploads and stored bytes are limited for each account, and free up again", async () => {
   await using service = await startService({ toml: "[limits]\nopen_uploads = 2\n[tiers.max]\nmax_stored_mb = 1" });
-  const [user, other] = [service.admin(), await service.user()];
+  const user = service.admin();
+  const other = await service.user();
   const large = { ...PNG, bytes: Buffer.concat([PNG.bytes], 2 ** 20 - PNG.bytes.length) };
-  const [first, second] = [await user.stage(PNG), await user.stage(large)];
+  const first = await user.stage(PNG);
+  const second = await user.stage(large);
   refused(await user.presign(PNG), 429, "too_many_uploads");
   ok(await other.presign(PNG));
-  const [small, big] = [ok(await user.finalize(first, PNG), 201), ok(await user.finalize(second, large), 201)];
+  const small = ok(await user.finalize(first, PNG), 201);
+  const big = ok(await user.finalize(second, large), 201);
   refused(await user.presign(PNG), 403, "storage_limit_reached");
   expect((await user.convert(order(small))).status).toBe("completed");
   refused(await user.submit(order(small)), 403, "storage_limit_reached");

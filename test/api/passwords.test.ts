@@ -74,7 +74,8 @@ test("a password is in no response, log, process argument, variable or finished 
 
 test("what input_password unlocks is scanned", async () => {
   await using service = await startService({ clamd: await sharedClamd() });
-  const [user, folder] = [service.admin(), tempDir("locked")];
+  const user = service.admin();
+  const folder = tempDir("locked");
   writeFileSync(join(folder, "a.txt"), MARKER);
   tool("7zz", "a", `-p${PASSWORD}`, "-mem=AES256", join(folder, "a.zip"), join(folder, "a.txt"));
   const file = await user.upload(fileAt(join(folder, "a.zip")));

@@ -4,7 +4,8 @@ import { fileAt, ok, order, PNG, refused } from "../support/client";
 import { inputPath } from "../support/folders";
 import { sharedService } from "../support/service";
 
-let [user, file] = [];
+let user;
+let file;
 beforeAll(async () => {
   user = (await sharedService()).admin();
   file = await user.upload();

@@ -48,7 +48,8 @@ describe("links", () => {
   });
 
   test("a link is no session, a session is no link, and both expire", async () => {
-    const [{ id, link }, user] = [await invite(), await person()];
+    const { id, link } = await invite();
+    const user = await person();
     await signedOut({ get: (path) => user.get(path, { cookie: `convertd_session=${tokenOf(link)}` }) });
     refused(await redeem(service, `#/setup?token=${user.cookie.split("=")[1]}`), 401, "unauthorized");
     inDatabase("update tickets set expires_at = ? where account_id in (?, ?)", Date.now(), id, user.account.id);
@@ -152,7 +153,8 @@ describe("sessions", () => {
 
 describe("access", () => {
   test("a cookie is never valid on /v1 or /v2, nor a key on /api/v1", async () => {
-    const [{ key }, anyone] = [service.admin(), apiClient(service.url)];
+    const { key } = service.admin();
+    const anyone = apiClient(service.url);
     for (const headers of [{ cookie: admin.cookie }, { authorization: `Bearer ${admin.cookie.split("=")[1]}` }]) {
       for (const path of ["/v1/formats", "/v2/conversions"])
         refused(await anyone.get(path, headers), 401, "unauthorized");
@@ -225,7 +227,8 @@ describe("access", () => {
   });
 
   test("a cookie cannot order a webhook", async () => {
-    const [item, hook] = [order({ id: NO_ID }), { webhook_url: `${service.url}/healthz` }];
+    const item = order({ id: NO_ID });
+    const hook = { webhook_url: `${service.url}/healthz` };
     const replies = [
       await admin.post("/conversions", { ...item, ...hook }),
       await admin.post("/conversions/bulk", { items: [item], ...hook }),

@@ -54,7 +54,8 @@ test("a retry must send every password again, so it never gives an unencrypted r
 test("lists are paged without gaps, filtered, and the account's own", async () => {
   const service = await sharedService();
   const user = await service.user();
-  const [plain, odd] = [await user.upload(), await user.upload({ ...PNG, name: "100%_Done.png" })];
+  const plain = await user.upload();
+  const odd = await user.upload({ ...PNG, name: "100%_Done.png" });
   const bulk = ok(await user.bulk([order(plain), order(plain), order(plain, "webp"), order(odd), order(odd)]), 202);
   const ids = bulk.items.map((item) => item.conversion_id);
   for (const id of ids) await user.ended(id);

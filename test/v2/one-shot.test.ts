@@ -28,7 +28,8 @@ describe.each(["disk", "s3"])("on %s storage", (driver) => {
       expect(reply.headers.get("x-conversion-warnings")).toBe("frames_dropped");
       expect((await user.status(reply.headers.get("x-conversion-id"))).status).toBe("completed");
 
-      const [file, broken] = [await user.upload(), await user.upload(fileAt(inputPath("cut.jpg")))];
+      const file = await user.upload();
+      const broken = await user.upload(fileAt(inputPath("cut.jpg")));
       const { bulk_id, items } = ok(
         await user.bulk([order(file), order(broken), order(file), order(file, "webp")]),
         202,
@@ -64,7 +65,8 @@ test("a failed job is a 422 with its code, and respond-async is a 202 with a Loc
 
 test("it passes the same checks and limits, and a refusal leaves no bytes", async () => {
   await using service = await startService({ clamd: await sharedClamd(), toml: "[tiers.max]\nmax_file_mb = 1" });
-  const [user, jpg] = [service.admin(), { target_format: "jpg" }];
+  const user = service.admin();
+  const jpg = { target_format: "jpg" };
   const padded = (bytes) => ({ ...PNG, bytes: Buffer.concat([PNG.bytes, bytes]) });
   const cutOff = '--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\nabc';
   for (const [body, status, code, headers] of [

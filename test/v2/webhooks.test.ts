@@ -28,7 +28,8 @@ test("a conversion and a bulk each call once, signed for their account", async (
   using hooks = receiver();
   await using service = await startService({ toml: hooks.toml });
   const user = service.admin();
-  const [file, broken] = [await user.upload(), await user.upload(fileAt(inputPath("cut.jpg")))];
+  const file = await user.upload();
+  const broken = await user.upload(fileAt(inputPath("cut.jpg")));
   const items = [
     order(file, "jpg", { webhook_url: hooks.url }),
     order(broken, "jpg", { webhook_url: hooks.url }),
@@ -41,7 +42,8 @@ test("a conversion and a bulk each call once, signed for their account", async (
   );
 
   const verifier = async (who) => new Webhook(ok(await who.get("/v2/webhook-secret")).secret);
-  const [own, foreign] = [await verifier(user), await verifier(await service.user())];
+  const own = await verifier(user);
+  const foreign = await verifier(await service.user());
   const events = hooks.calls
     .map(({ body, headers }) => own.verify(body, headers))
     .sort((a, b) => a.type.localeCompare(b.type));
