@@ -3,7 +3,8 @@ import { basename, join } from "node:path";
 
 /** Bundles console/ into embedded/console/. */
 export async function buildConsole(root: string): Promise<void> {
-  const [source, target] = [join(root, "console"), join(root, "embedded/console")];
+  const source = join(root, "console");
+  const target = join(root, "embedded/console");
   const { outputs } = await Bun.build({
     entrypoints: [join(source, "main.tsx")],
     tsconfig: join(source, "tsconfig.json"),

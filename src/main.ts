@@ -3,6 +3,7 @@ const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
   "archive-worker": () => import("./engines/archive/worker"),
   "image-worker": () => import("./engines/sharp/worker"),
   "document-worker": () => import("./engines/libreoffice/worker"),
+  "media-worker": () => import("./engines/ffmpeg/worker"),
   "type-worker": () => import("./inspect/type/worker"),
   "pdf-worker": () => import("./engines/pdf/worker"),
 };

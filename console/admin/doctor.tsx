@@ -15,7 +15,9 @@ const counted = (count: number, noun: string): string => `${count || "no"} ${nou
 
 function Findings({ findings }: { findings: Finding[] }): VNode {
   const having = (wanted: Finding["status"]): Finding[] => findings.filter(({ status }) => status === wanted);
-  const [faults, warnings, passed] = [having("fault"), having("warning"), having("ok")];
+  const faults = having("fault");
+  const warnings = having("warning");
+  const passed = having("ok");
   return (
     <>
       <Notice tone={faults.length ? "bad" : warnings.length ? "warn" : "good"}>

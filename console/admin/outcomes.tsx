@@ -24,7 +24,9 @@ function startOf(at: string): string {
 function Charts({ steps, failures, step }: Stats & { step: string }): VNode {
   const total = (outcome: Outcome): number => steps.reduce((sum, counts) => sum + counts[outcome], 0);
   const bars = (outcome: Outcome): Bar[] => steps.map((row) => ({ label: startOf(row.at), count: row[outcome] }));
-  const [completed, failed, cancelled] = [total("completed"), total("failed"), total("cancelled")];
+  const completed = total("completed");
+  const failed = total("failed");
+  const cancelled = total("cancelled");
   if (completed + failed + cancelled === 0) {
     return <Empty title="No conversions ended in this period">Throughput and failures will be charted here.</Empty>;
   }

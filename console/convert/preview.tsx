@@ -23,7 +23,8 @@ export function viewerFor({ filename }: Output): string | undefined {
 async function startOfText(url: string): Promise<string> {
   const response = await fetch(url);
   if (!response.ok || !response.body) throw new Error("The file could not be read. It may have expired.");
-  const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
+  const reader = response.body.getReader();
+  const decoder = new TextDecoder();
   let text = "";
   for (let left = TEXT_BYTES; left > 0; ) {
     const { value } = await reader.read();

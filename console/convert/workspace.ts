@@ -50,7 +50,9 @@ export type Workspace = {
 let current: Workspace | undefined;
 
 function emptyWorkspace(accountId: string): Workspace {
-  const [choices, faults, listeners] = [new Map(), new Map(), new Set<() => void>()];
+  const choices = new Map();
+  const faults = new Map();
+  const listeners = new Set<() => void>();
   return { accountId, items: [], choices, faults, nextKey: 0, ordering: false, polling: false, listeners };
 }
 

@@ -6,7 +6,8 @@ export type HostAndPort = { hostname: string; port: number };
 
 function splitHostAndPort(text: string): HostAndPort | undefined {
   const [, v6, name, digits] = /^(?:\[([^\]]+)\]|([\w.-]+)):(\d{1,5})$/.exec(text) ?? [];
-  const [hostname, port] = [v6 ?? name, Number(digits)];
+  const hostname = v6 ?? name;
+  const port = Number(digits);
   if (hostname === undefined || port > 65_535) return undefined;
   const valid = v6 === undefined ? isIPv4(hostname) || /[a-z]/i.test(hostname) : isIPv6(hostname);
   return valid ? { hostname, port } : undefined;

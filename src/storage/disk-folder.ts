@@ -23,7 +23,8 @@ export function objectName(key: string): string {
 }
 
 export function openDiskFolder(root: string): DiskFolder {
-  const [objects, partials] = [join(root, "objects"), join(root, "partial")];
+  const objects = join(root, "objects");
+  const partials = join(root, "partial");
   for (const folder of [objects, partials]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   // An admin command may open the folder while the server is receiving into it.
   for (const name of readdirSync(partials)) {

@@ -57,7 +57,8 @@ async function save(body: AsyncIterable<Uint8Array>, path: string, size: number)
 
 /** A link never replaces a file, so the first complete PUT wins and its bytes cannot change. */
 async function publish(folder: DiskFolder, object: string, partial: string): Promise<void> {
-  const [path, reservation] = [folder.pathOf(object), folder.reservationOf(object)];
+  const path = folder.pathOf(object);
+  const reservation = folder.reservationOf(object);
   await link(partial, path).catch((error) => {
     throw errnoOf(error) === "EEXIST" ? usedUp() : error;
   });

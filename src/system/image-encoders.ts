@@ -10,6 +10,9 @@ export type Encoder = {
 export const LOSSLESS_QUALITY = 100;
 const FULL_CHROMA_QUALITY = 90;
 
+/** sharp's default compression for TIFF is JPEG, which is lossy and has no alpha. */
+export const LOSSLESS_TIFF: TiffOptions = { compression: "deflate", predictor: "horizontal" };
+
 /** The arguments of sharp's `toFormat`. This module loads no library, so a benchmark can share it. */
 export function encoderFor(target: EncodedFormat, quality: number): Encoder {
   const lossless = quality === LOSSLESS_QUALITY;
@@ -26,8 +29,7 @@ export function encoderFor(target: EncodedFormat, quality: number): Encoder {
     case "gif":
       return { format: "gif", options: { effort: quality >= FULL_CHROMA_QUALITY ? 7 : 4, keepDuplicateFrames: true } };
     case "tiff":
-      // The default compression is JPEG, which is lossy and has no alpha.
-      return { format: "tiff", options: { compression: "deflate", predictor: "horizontal" } };
+      return { format: "tiff", options: LOSSLESS_TIFF };
     case "avif":
       return { format: "avif", options: { quality, lossless, chromaSubsampling, effort: 2 } };
   }

@@ -33,7 +33,8 @@ const said = (findings, name) =>
 
 /** A daily database of the given age, in ClamAV's unsigned container. */
 function dailySignatures(days) {
-  const [parts, folder] = [tempDir("parts"), tempDir("signatures")];
+  const parts = tempDir("parts");
+  const folder = tempDir("signatures");
   const seconds = Math.floor(Date.now() / 1000) - (days * 24 + 12) * 3600;
   const header = `ClamAV-VDB:01 Jan 2026 00-00 +0000:123:1:1:X:X:test:${seconds}`;
   const rule = "Test.Daily:0:*:6461696c792d6d61726b6572\n";

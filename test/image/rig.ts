@@ -72,7 +72,8 @@ export function look(path, ...args) {
   );
   const header = /WIDTH (\d+)\nHEIGHT (\d+)\nDEPTH (\d)[\s\S]*?ENDHDR\n/.exec(bytes.toString("latin1", 0, 200));
   if (!header) throw new Error(err);
-  const [width, height] = [Number(header[1]), Number(header[2])];
+  const width = Number(header[1]);
+  const height = Number(header[2]);
   const data = bytes.subarray(header.index + header[0].length);
   const at = (x, y) => {
     const start = (Math.floor(y * height) * width + Math.floor(x * width)) * 4;

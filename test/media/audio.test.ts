@@ -102,11 +102,13 @@ test("a silent video has nothing to convert", async () => {
 test("any plan warns exactly when it loses channels or sample rate", () => {
   const targets = fc.constantFrom("mp3", "wav", "ogg", "opus", "flac", "aac", "m4a");
   const presets = fc.constantFrom("low", "web", "high", "very-high");
-  const [counts, rates] = [fc.integer({ min: 1, max: 24 }), fc.integer({ min: 4000, max: 768000 })];
+  const counts = fc.integer({ min: 1, max: 24 });
+  const rates = fc.integer({ min: 4000, max: 768000 });
   const property = fc.property(targets, presets, counts, rates, (target, preset, channels, rate) => {
     const probe = { streams: [{ index: 0, codec_type: "audio", channels, sample_rate: `${rate}` }], format: {} };
     const plan = planAudio(probe, { source: "wav", target, options: { preset } });
-    const [line, codes] = [plan.outputOptions.join(" "), plan.warnings.map(({ code }) => code)];
+    const line = plan.outputOptions.join(" ");
+    const codes = plan.warnings.map(({ code }) => code);
     expect(line).not.toMatch(/undefined|NaN/);
     expect(codes.includes("sample_rate_reduced")).toBe(Number(/aresample=(\d+)/.exec(line)[1]) < rate);
     expect(codes.includes("channels_reduced")).toBe(channels > 2 && line.includes("layouts=stereo"));

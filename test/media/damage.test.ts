@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { formatsOfKind } from "../../src/catalog/formats";
 import { endsEarly } from "../../src/engines/ffmpeg/ending";
+import { demuxersOf } from "../../src/engines/ffmpeg/probe";
 import { inputPath, tempDir } from "../support/folders";
 import { made, media, probed } from "../support/media";
 import { samplePath } from "../support/samples";
@@ -95,7 +96,8 @@ test("a playlist under a video's name is not followed", async () => {
 
 test("progress rises, the time limit grows with the input, and an abort ends ffmpeg", async () => {
   const long = made("long.flac", "-f lavfi -i anullsrc=r=8000:cl=mono:d=3600");
-  const [controller, seen] = [new AbortController(), []];
+  const controller = new AbortController();
+  const seen = [];
   let granted = 0;
   const onProgress = (fraction) => seen.push(fraction) === 2 && controller.abort("cancelled");
   const request = { signal: controller.signal, onProgress, extendTimeout: (seconds) => (granted += seconds) };
@@ -108,12 +110,12 @@ test("no sample is taken for cut off, and no change to its bytes makes the check
   const sourceOf = (bytes) => ({ size: bytes.length, read: async (at, length) => bytes.subarray(at, at + length) });
   const formats = [...formatsOfKind("audio", "video"), "gif"];
   for (const format of formats)
-    expect(await endsEarly(format, sourceOf(readFileSync(samplePath(format)))), format).toBe(false);
+    expect(await endsEarly(demuxersOf(format)[0], sourceOf(readFileSync(samplePath(format)))), format).toBe(false);
   const edits = fc.array(fc.tuple(fc.integer({ min: -64, max: 128 }), fc.constantFrom(0, 1, 0x7f, 0xff)));
   const holds = async (format, length, edits) => {
     const bytes = readFileSync(samplePath(format)).subarray(0, length);
     for (const [at, value] of edits) bytes[at < 0 ? bytes.length + at : at] = value;
-    expect(await endsEarly(format, sourceOf(bytes))).toBeBoolean();
+    expect(await endsEarly(demuxersOf(format)[0], sourceOf(bytes))).toBeBoolean();
   };
   await fc.assert(fc.asyncProperty(fc.constantFrom(...formats), fc.nat(5000), edits, holds), {
     seed: 1,

@@ -81,7 +81,8 @@ function contract(open) {
   });
 
   test("a missing object is not_found", async () => {
-    const [key, path] = [newKey(), join(tempDir(), "input")];
+    const key = newKey();
+    const path = join(tempDir(), "input");
     expect((await failure(rig.storage.open(key, 9).read(0, 9))).code).toBe("not_found");
     expect((await failure(readAll(rig.storage.open(key, 9)))).code).toBe("not_found");
     expect((await failure(rig.storage.fetch(key, path))).code).toBe("not_found");
@@ -139,7 +140,8 @@ function contract(open) {
 
   test("an aborted transfer throws the signal's reason", async () => {
     const reason = new Error("cancelled");
-    const [key, signal] = [await rig.store(bytes), AbortSignal.abort(reason)];
+    const key = await rig.store(bytes);
+    const signal = AbortSignal.abort(reason);
     expect(await failure(rig.storage.fetch(key, join(tempDir(), "input"), signal))).toBe(reason);
     expect(await failure(rig.storage.put(newKey(), fileWith(bytes), "image/png", signal))).toBe(reason);
   });

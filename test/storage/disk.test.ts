@@ -101,7 +101,8 @@ test("a start clears the partial files of dead processes only", () => {
 
 test("every part of a URL is signed, but not the host or a prefix", async () => {
   const rig = diskRig();
-  const [key, otherKey] = [await rig.store(bytes), await rig.store(bytes)];
+  const key = await rig.store(bytes);
+  const otherKey = await rig.store(bytes);
   const url = await rig.link(key);
   for (const [name, value] of new URL(url).searchParams) {
     const changed = new URL(url);
@@ -144,7 +145,9 @@ test("no key leaves the root", async () => {
 
 test("put and fetch copy nothing on one file system", async () => {
   const { storage } = diskRig();
-  const [key, output, input] = [newKey(), fileWith(bytes), join(tempDir(), "input")];
+  const key = newKey();
+  const output = fileWith(bytes);
+  const input = join(tempDir(), "input");
   const { ino } = statSync(output);
   await storage.put(key, output, "image/png");
   await storage.fetch(key, input);

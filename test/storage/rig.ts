@@ -58,7 +58,8 @@ function rigFor(open, baseUrl) {
 }
 
 export function diskRig(more = {}) {
-  const [root, secret] = [join(tempDir("disk"), "storage"), randomBytes(32)];
+  const root = join(tempDir("disk"), "storage");
+  const secret = randomBytes(32);
   const refuse = (error) => Response.json({ code: error.code }, { status: ERROR_STATUS[error.code] ?? 500 });
   const app = new Elysia()
     .all("/storage/*", ({ request }) => rig.storage.serve(request).catch(refuse), { parse: "none" })

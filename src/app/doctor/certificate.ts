@@ -10,7 +10,8 @@ const RENEW = "Replace server.tls_certificate and server.tls_key, and restart th
 
 function describeValidity(pem: string): Finding {
   const certificate = new X509Certificate(pem);
-  const [from, to] = [new Date(certificate.validFrom), new Date(certificate.validTo)];
+  const from = new Date(certificate.validFrom);
+  const to = new Date(certificate.validTo);
   if (from.getTime() > Date.now()) {
     return fault(CHECK, `The certificate is not valid before ${from.toISOString()}.`, `Check the clock. ${RENEW}`);
   }

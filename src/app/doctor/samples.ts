@@ -7,10 +7,13 @@ export type Sample = { source: FormatId; target: FormatId; bytes(): Uint8Array |
 const TEXT = "convertd checks that it can convert this.\n";
 
 function tone(): Uint8Array {
-  const [rate, frames, headerBytes] = [44_100, 11_025, 44];
+  const rate = 44_100;
+  const frames = 11_025;
+  const headerBytes = 44;
   const wav = Buffer.alloc(headerBytes + 2 * frames);
   wav.write("RIFF....WAVEfmt ....................data");
-  const [pcmMono, twoBytesOf16Bits] = [0x1_0001, 0x10_0002];
+  const pcmMono = 0x1_0001;
+  const twoBytesOf16Bits = 0x10_0002;
   const fields = {
     4: wav.length - 8,
     16: 16,

@@ -22,7 +22,8 @@ const FIXES = {
 
 async function roundTrip(storage: Storage, folder: string): Promise<void> {
   const key = `convertd-doctor/${randomUUID()}`;
-  const [sent, fetched] = [join(folder, "sent"), join(folder, "fetched")];
+  const sent = join(folder, "sent");
+  const fetched = join(folder, "fetched");
   const bytes = randomBytes(SAMPLE_BYTES);
   writeFileSync(sent, bytes);
   await storage.check();

@@ -1,23 +1,25 @@
-import { option, type Presets } from "./spec";
+import { type FormatOfKind, formatsOfKind } from "../formats";
+import { IMAGE_FORMATS } from "../formats/image";
+import { PDF_FORMATS } from "../formats/pdf";
+import { type OptionsOf, option, type Presets } from "./spec";
 
-export const IMAGE_SOURCES = ["png", "jpg", "webp", "gif", "tiff", "avif", "heic", "bmp", "ico", "svg"] as const;
-export const IMAGE_TARGETS = ["png", "jpg", "webp", "gif", "tiff", "avif", "ico", "pdf"] as const;
-export const IMAGE_FITS = ["inside", "cover", "contain", "fill", "outside"] as const;
+const RECORDS = { ...IMAGE_FORMATS, ...PDF_FORMATS };
 
-export type ImageSource = (typeof IMAGE_SOURCES)[number];
-export type ImageTarget = (typeof IMAGE_TARGETS)[number];
+export type ImageSource = FormatOfKind<"image">;
 
-/** The longest side, in pixels, that each target can hold. */
-export const MAX_SIDE: Record<ImageTarget, number> = {
-  png: 10_000_000,
-  jpg: 65_500,
-  webp: 16_383,
-  gif: 65_535,
-  tiff: 10_000_000,
-  avif: 16_384,
-  ico: 256,
-  pdf: 65_500,
-};
+/** The formats that a picture can be written in: those whose record gives a largest side. */
+export type ImageTarget = {
+  [Id in keyof typeof RECORDS]: (typeof RECORDS)[Id]["largestSide"] extends number ? Id : never;
+}[keyof typeof RECORDS];
+
+export const IMAGE_TARGETS: readonly ImageTarget[] = formatsOfKind("image", "pdf").filter(
+  (id): id is ImageTarget => RECORDS[id].largestSide !== null,
+);
+
+/** The longest side, in pixels, that a target can hold. */
+export function largestSide(target: ImageTarget): number {
+  return RECORDS[target].largestSide;
+}
 
 const MAX_REQUESTED_SIDE = 30_000;
 const MAX_ICONS = 16;
@@ -35,11 +37,15 @@ export function parseColour(text: string): string | undefined {
 export function parseIconSizes(text: string): number[] | undefined {
   const words = text.split(",").map((word) => /^\s*(\d{1,3})(?:x\1)?\s*$/i.exec(word)?.[1]);
   const sizes = [...new Set(words.map(Number))].sort((a, b) => a - b);
-  return sizes.length <= MAX_ICONS && sizes.every((size) => size >= 1 && size <= MAX_SIDE.ico) ? sizes : undefined;
+  return sizes.length <= MAX_ICONS && sizes.every((size) => size >= 1 && size <= largestSide("ico"))
+    ? sizes
+    : undefined;
 }
 
+export const WEB_QUALITY = 82;
+
 export const IMAGE_PRESETS: Presets = [
-  { id: "web", label: "Web", params: { quality: 82 } },
+  { id: "web", label: "Web", params: { quality: WEB_QUALITY } },
   { id: "high", label: "High quality", params: { quality: 92 } },
   { id: "lossless", label: "Lossless", params: { quality: 100 } },
 ];
@@ -61,7 +67,7 @@ export const FIT = option({
   group: "Resize",
   help: "With both width and height: stay inside them, cover and crop, contain and pad, fill and stretch, or reach outside.",
   type: "enum",
-  values: IMAGE_FITS,
+  values: ["inside", "cover", "contain", "fill", "outside"],
   default: "inside",
 });
 
@@ -73,6 +79,13 @@ export const ROTATE = option({
   type: "enum",
   values: ["0", "90", "180", "270"],
 });
+
+const DEGREES = { "0": 0, "90": 90, "180": 180, "270": 270 };
+
+/** The option `rotate` as a number. */
+export function degreesOf({ rotate = "0" }: OptionsOf<[typeof ROTATE]>): number {
+  return DEGREES[rotate];
+}
 
 export const FLIP = option({
   key: "flip",
@@ -134,5 +147,5 @@ export const SIZES = option({
   help: "One square icon for each size, such as 16,32,256. Default: the usual sizes up to the picture's own.",
   type: "string",
   check: (value) =>
-    parseIconSizes(value) ? undefined : `up to ${MAX_ICONS} sizes from 1 to ${MAX_SIDE.ico}, separated by commas`,
+    parseIconSizes(value) ? undefined : `up to ${MAX_ICONS} sizes from 1 to ${largestSide("ico")}, separated by commas`,
 });

@@ -9,7 +9,7 @@ import { type Route, routesBetween } from "./route";
 function optionsFor(target: picture.ImageTarget): OptionSpec[] {
   const sides = [picture.WIDTH, picture.HEIGHT].map((side) => ({
     ...side,
-    max: Math.min(side.max, picture.MAX_SIDE[target]),
+    max: Math.min(side.max, picture.largestSide(target)),
   }));
   return [
     ...(target === "ico" ? [picture.SIZES] : []),

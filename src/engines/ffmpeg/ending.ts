@@ -1,16 +1,19 @@
-import type { FormatId } from "../../catalog/formats";
 import type { ByteSource } from "../../core/storage";
 
 // ffmpeg takes a cut-off file for a shorter whole one, and exits 0. Most containers say where they should end.
 
+/** Resolves to true if the file is cut off. */
 type Check = (source: ByteSource) => Promise<boolean>;
 
 /** Some writers count a header twice, or leave out a last padding byte. */
 const SLACK_BYTES = 16;
 const MAX_BOXES = 20_000;
 const MAX_OGG_PAGE = 65_307;
+const MATROSKA_SEGMENT_ID = "18538067";
+const ASF_FILE_PROPERTIES_ID = "a1dcab8c47a9cf118ee400c00c205365";
+const MPEG_PACK_START = "000001ba";
 
-/** Padded with zeros at the end of the file, so that every field can be read. */
+/** Reads `length` bytes. Past the end of the file they are zeros, so that every field can be read. */
 async function bytesAt(source: ByteSource, offset: number, length: number): Promise<Buffer> {
   return Buffer.concat([await source.read(Math.max(0, offset), length)], length);
 }
@@ -33,13 +36,13 @@ const riff: Check = async (source) => {
   return false;
 };
 
-const boxes: Check = async (source) => {
+const isoMedia: Check = async (source) => {
   for (let offset = 0, count = 0; offset < source.size && count < MAX_BOXES; count++) {
     const head = await bytesAt(source, offset, 16);
     const size = head.readUInt32BE(0) === 1 ? Number(head.readBigUInt64BE(8)) : head.readUInt32BE(0);
     if (size < 8) return false;
     offset += size;
-    // Phones append data of their own, which is no box.
+    // Phones append data that only looks like a box that is too long, so only these real boxes count.
     if (offset > source.size) return ["mdat", "moov", "moof"].includes(head.toString("latin1", 4, 8));
   }
   return false;
@@ -47,23 +50,24 @@ const boxes: Check = async (source) => {
 
 const matroska: Check = async (source) => {
   const head = await bytesAt(source, 0, 256);
-  const at = head.indexOf("18538067", 0, "hex") + 4;
+  const at = head.indexOf(MATROSKA_SEGMENT_ID, 0, "hex") + 4;
   const width = Math.clz32(head[at] ?? 0) - 23;
   if (at < 4 || width > 8 || at + width > head.length) return false;
   const mask = (1n << BigInt(7 * width)) - 1n;
   const size = BigInt(`0x${head.toString("hex", at, at + width)}`) & mask;
-  // All ones is the unknown size of a live recording.
+  // A live recording sets every bit of the size, to say that it is unknown.
   return size !== mask && at + width + Number(size) > source.size;
 };
 
 const asf: Check = async (source) => {
   const head = await bytesAt(source, 0, 65_536);
-  const at = head.indexOf("a1dcab8c47a9cf118ee400c00c205365", 0, "hex");
+  const at = head.indexOf(ASF_FILE_PROPERTIES_ID, 0, "hex");
   if (at < 0 || at + 92 > head.length) return false;
   const isBroadcast = (head.readUInt32LE(at + 88) & 1) === 1;
   return !isBroadcast && Number(head.readBigUInt64LE(at + 40)) > source.size + SLACK_BYTES;
 };
 
+/** The last page lists the lengths of its parts, which must all be there. */
 const ogg: Check = async (source) => {
   const length = Math.min(source.size, MAX_OGG_PAGE);
   const tail = await bytesAt(source, source.size - length, length);
@@ -82,6 +86,7 @@ const flv: Check = async (source) => {
   return size !== 0 && heads.readUIntBE(12, 3) + 11 !== size && heads.readUIntBE(1, 3) !== size;
 };
 
+/** A whole file ends with a full packet, of 188, 192 or 204 bytes, or with padding. */
 const transportStream: Check = async (source) => {
   const tail = await bytesAt(source, source.size - 1024, Math.min(source.size, 1024));
   const endsOnPacket = (packet: number, sync: number): boolean =>
@@ -95,7 +100,7 @@ const transportStream: Check = async (source) => {
 /** Follows the packets of the last pack to the end of the file. */
 const programStream: Check = async (source) => {
   const tail = await bytesAt(source, source.size - 65_536, Math.min(source.size, 65_536));
-  let at = tail.lastIndexOf("000001ba", -1, "hex");
+  let at = tail.lastIndexOf(MPEG_PACK_START, -1, "hex");
   if (at < 0) return false;
   const isMpeg2 = (tail[at + 4] ?? 0) >> 6 === 1;
   at += isMpeg2 ? 14 + ((tail[at + 13] ?? 0) & 7) : 12;
@@ -105,32 +110,28 @@ const programStream: Check = async (source) => {
   return at > tail.length;
 };
 
+/** A whole file ends with an empty block, and usually with the closing ";". */
 const gif: Check = async (source) => {
   const tail = await bytesAt(source, source.size - 64, Math.min(source.size, 64));
   return !tail.includes("\0;") && tail.at(-1) !== 0;
 };
 
-const CHECKS: Partial<Record<FormatId, Check>> = {
+/** By the name of the ffmpeg demuxer, so that all the formats of one container share a check. */
+const CHECKS: Record<string, Check> = {
   wav: riff,
   aiff: riff,
   avi: riff,
-  mp4: boxes,
-  mov: boxes,
-  m4a: boxes,
-  "3gp": boxes,
-  mkv: matroska,
-  webm: matroska,
-  wma: asf,
-  wmv: asf,
+  mov: isoMedia,
+  matroska,
+  asf,
   ogg,
-  opus: ogg,
   flv,
-  ts: transportStream,
+  mpegts: transportStream,
   mpeg: programStream,
   gif,
 };
 
 /** Reads only sizes, in a few small reads. The formats that state none are judged by what ffmpeg reports. */
-export async function endsEarly(format: FormatId, source: ByteSource): Promise<boolean> {
-  return (await CHECKS[format]?.(source)) ?? false;
+export async function endsEarly(demuxer: string, source: ByteSource): Promise<boolean> {
+  return (await CHECKS[demuxer]?.(source)) ?? false;
 }

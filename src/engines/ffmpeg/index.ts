@@ -1,20 +1,25 @@
-import { statSync } from "node:fs";
-import { type Engine, oneToOne, type Task } from "../../catalog/engine";
+import { type Engine, oneToOne } from "../../catalog/engine";
+import { isOfKind } from "../../catalog/formats";
 import { CONVERT_AUDIO, CONVERT_VIDEO, type FFMPEG_OPERATIONS } from "../../catalog/operations/ffmpeg";
-import { fileSource } from "../../core/file-source";
-import type { EngineContext } from "../../system/engine-context";
-import { withoutApeTag } from "./ape-tag";
+import type { EngineContext, WarmSettings } from "../../system/engine-context";
+import { callerOf, ownWorkers } from "../../system/own-workers";
+import { findProgram } from "../../system/platform";
+import { run } from "../../system/run";
+import type { Launcher } from "../../system/sandbox";
 import { convertAudio } from "./audio";
-import { endsEarly } from "./ending";
-import { installedEncoders } from "./installed";
-import { probe } from "./probe";
-import { cutOff } from "./verdict";
+import { readMediaFacts } from "./facts";
+import { prepareInput } from "./input";
 import { convertVideo } from "./video";
+import type { MediaFunctions } from "./worker";
 
-async function convertMedia(context: EngineContext, given: Task, convert: typeof convertAudio): Promise<void> {
-  const task = await withoutApeTag(given);
-  if (await endsEarly(task.source, fileSource(task.input, statSync(task.input).size))) throw cutOff(task.source);
-  await convert(context, task, await probe(context.launcher, task));
+/** A media worker only makes a few small reads for each job, so the config has no settings for it. */
+const WORKER_SETTINGS: WarmSettings = { jobs_per_worker: 1000, idle_seconds: 300 };
+
+/** The encoders that this ffmpeg was built with, as `ffmpeg:NAME`. */
+async function installedEncoders(launcher: Launcher): Promise<string[]> {
+  if (!findProgram("ffmpeg") || !findProgram("ffprobe")) return [];
+  const listed = await run(launcher, { command: ["ffmpeg", "-hide_banner", "-encoders"] }).catch(() => undefined);
+  return [...(listed?.stdout ?? "").matchAll(/^ [VAS][\w.]{5} (\w\S*)/gm)].map(([, name]) => `ffmpeg:${name}`);
 }
 
 /** Serves the audio family and the video family, each with its own limits. */
@@ -22,12 +27,31 @@ export function createFfmpegEngine({
   audio,
   video,
 }: Record<"audio" | "video", EngineContext>): Engine<typeof FFMPEG_OPERATIONS> {
+  const audioWorkers = ownWorkers("media", audio, WORKER_SETTINGS);
+  const videoWorkers = ownWorkers("media", video, WORKER_SETTINGS);
+
   return {
     operations: {
-      "ffmpeg.audio": oneToOne(CONVERT_AUDIO, (task) => convertMedia(audio, task, convertAudio)),
-      "ffmpeg.video": oneToOne(CONVERT_VIDEO, (task) => convertMedia(video, task, convertVideo)),
+      "ffmpeg.audio": oneToOne(CONVERT_AUDIO, async (task) => {
+        const { input, probe } = await prepareInput(audio.launcher, callerOf<MediaFunctions>(audioWorkers), task);
+        await convertAudio(audio, { ...task, input }, probe);
+      }),
+      "ffmpeg.video": oneToOne(CONVERT_VIDEO, async (task) => {
+        const { input, probe } = await prepareInput(video.launcher, callerOf<MediaFunctions>(videoWorkers), task);
+        await convertVideo(video, { ...task, input }, probe);
+      }),
     },
+
     installed: () => installedEncoders(audio.launcher),
-    close: async () => undefined,
+
+    async readFacts({ path, format }, { signal }) {
+      if (!format || !findProgram("ffprobe")) return {};
+      const { launcher } = isOfKind(format, "audio") ? audio : video;
+      return readMediaFacts(launcher, { input: path, source: format, signal });
+    },
+
+    async close() {
+      await Promise.all([audioWorkers.close(), videoWorkers.close()]);
+    },
   };
 }

@@ -1,34 +1,44 @@
-import type { Task } from "../../catalog/engine";
-import type { FormatId } from "../../catalog/formats";
+import { constants } from "node:fs";
+import { appendFile, copyFile, truncate } from "node:fs/promises";
+import { join } from "node:path";
+import type { CallInSandbox } from "../../system/own-workers";
+import type { Launcher } from "../../system/sandbox";
+import type { ApeTag } from "./ape-tag";
+import { cutOff } from "./faults";
+import type { MediaTask } from "./plan";
+import { demuxersOf, type Probe, probeInput } from "./probe";
+import type { MediaFunctions } from "./worker";
 
-/** Left to guess, ffmpeg would also take a playlist, and read whatever that names. */
-const DEMUXERS: Partial<Record<FormatId, string>> = {
-  gif: "gif",
-  mp3: "mp3",
-  wav: "wav,w64",
-  ogg: "ogg",
-  opus: "ogg",
-  flac: "flac",
-  aac: "aac,loas",
-  m4a: "mov",
-  aiff: "aiff",
-  wma: "asf",
-  amr: "amr",
-  ac3: "ac3,eac3",
-  mp4: "mov",
-  mov: "mov",
-  "3gp": "mov",
-  mkv: "matroska",
-  webm: "matroska",
-  avi: "avi",
-  wmv: "asf",
-  flv: "flv",
-  mpeg: "mpeg,mpegvideo",
-  ts: "mpegts",
-};
+/** ffmpeg decodes a closing APE tag as sound, so a cover in one looks like damage. This makes a copy without the tag. */
+async function copyWithoutApeTag(task: MediaTask, { start, id3Bytes }: ApeTag): Promise<string> {
+  const copy = join(task.workDir, `untagged.${task.source}`);
+  await copyFile(task.input, copy, constants.COPYFILE_FICLONE);
+  await truncate(copy, start);
+  // Only the mp3 demuxer expects an ID3v1 tag. The others would take that for sound too.
+  if (task.source === "mp3" && id3Bytes > 0) {
+    const original = Bun.file(task.input);
+    await appendFile(copy, await original.slice(original.size - id3Bytes).bytes());
+  }
+  if (task.preserveMetadata) task.warn("metadata_dropped", "The input's APE tag was left out.");
+  return copy;
+}
 
-/** The arguments that open the task's input, for ffmpeg and ffprobe alike. Input options such as `-ss` go before them. */
-export function inputArguments({ source, input }: Pick<Task, "source" | "input">): string[] {
-  const demuxers = DEMUXERS[source] ?? "none";
-  return ["-protocol_whitelist", "file", demuxers.includes(",") ? "-format_whitelist" : "-f", demuxers, "-i", input];
+/** Refuses an input that is cut off or unreadable. Otherwise gives the file for ffmpeg to read, and what it holds. */
+export async function prepareInput(
+  launcher: Launcher,
+  callWorker: CallInSandbox<MediaFunctions>,
+  task: MediaTask,
+): Promise<{ input: string; probe: Probe }> {
+  const [demuxer = ""] = demuxersOf(task.source);
+  // The worker reads while ffprobe starts, so the check adds no wait.
+  const probing = probeInput(launcher, task);
+  const reading = callWorker("readEnding", task, { input: task.input }, { demuxer });
+  // Neither may still be running when a failure of the other removes the job's folder.
+  await Promise.allSettled([probing, reading]);
+
+  const { isCutOff, apeTag } = await reading;
+  if (isCutOff) throw cutOff(task.source);
+  if (!apeTag) return { input: task.input, probe: await probing };
+  const input = await copyWithoutApeTag(task, apeTag);
+  return { input, probe: await probeInput(launcher, { ...task, input }) };
 }

@@ -1,8 +1,7 @@
-import type { Task } from "../../catalog/engine";
+import { FORMATS, type FormatId } from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
 import { run } from "../../system/run";
 import type { Launcher } from "../../system/sandbox";
-import { inputArguments } from "./input";
 
 /** As ffprobe reports it. Numbers with a fraction come as strings. */
 export type Stream = {
@@ -54,20 +53,60 @@ export type Probe = {
   remarks: string;
 };
 
-export async function probe(launcher: Launcher, task: Task): Promise<Probe> {
-  const command = [
-    "ffprobe",
-    "-v",
-    "warning",
-    "-of",
-    "json",
-    "-show_format",
-    "-show_streams",
-    "-show_chapters",
-    ...inputArguments(task),
-  ];
-  const { code, stdout, stderr } = await run(launcher, { command, read: [task.input], signal: task.signal });
-  if (code !== 0)
-    throw new ConvertdError("corrupt_input", `This is not a readable ${task.source} file.`, { cause: stderr });
+export type MediaInput = { input: string; source: FormatId; signal: AbortSignal };
+
+/** The demuxers that may read a format, with the usual one first. */
+export function demuxersOf(source: FormatId): string[] {
+  const format = FORMATS[source];
+  if (!("ffmpeg" in format) || !format.ffmpeg) throw new Error(`The record of ${source} names no demuxer.`);
+  return format.ffmpeg.demuxer.split(",");
+}
+
+/**
+ * The arguments that open an input, for ffmpeg and ffprobe alike. Input options such as `-ss` go before them.
+ * They name the demuxer because ffmpeg, left to guess, would also take a playlist and read whatever that names.
+ */
+export function inputArguments({ source, input }: MediaInput): string[] {
+  const demuxers = demuxersOf(source);
+  const choice = demuxers.length > 1 ? "-format_whitelist" : "-f";
+  return ["-protocol_whitelist", "file", choice, demuxers.join(","), "-i", input];
+}
+
+export function unreadable(source: FormatId, log: string): ConvertdError {
+  return new ConvertdError("corrupt_input", `This is not a readable ${source} file.`, { cause: log });
+}
+
+export async function probeInput(launcher: Launcher, file: MediaInput): Promise<Probe> {
+  const sections = ["-show_format", "-show_streams", "-show_chapters"];
+  const command = ["ffprobe", "-v", "warning", "-of", "json", ...sections, ...inputArguments(file)];
+  const { code, stdout, stderr } = await run(launcher, { command, read: [file.input], signal: file.signal });
+  if (code !== 0) throw unreadable(file.source, stderr);
   return { streams: [], format: {}, ...JSON.parse(stdout), remarks: stderr };
+}
+
+/** The input's length, unless it states none or ffprobe only guessed it. */
+export function statedSeconds({ format, remarks }: Probe): number | undefined {
+  const seconds = Number(format.duration);
+  return seconds > 0 && !remarks.includes("Estimating duration") ? seconds : undefined;
+}
+
+/** Containers differ in whether they spell a tag's name in capitals. */
+export function tagOf({ tags = {} }: Stream, name: string): string | undefined {
+  return Object.entries(tags).find(([key]) => key.toLowerCase() === name)?.[1];
+}
+
+/** ffprobe lists a cover as a video stream. */
+export function isCoverArt(stream: Stream): boolean {
+  return Boolean(stream.disposition?.attached_pic);
+}
+
+export function isVideo(stream: Stream): boolean {
+  return stream.codec_type === "video" && !isCoverArt(stream);
+}
+
+/** The video stream that a player shows: the default one, or else the largest. */
+export function mainVideo({ streams }: Probe): Stream | undefined {
+  const area = ({ width = 0, height = 0 }: Stream): number => width * height;
+  const readable = streams.filter((stream) => isVideo(stream) && area(stream) > 0);
+  return readable.sort((a, b) => (b.disposition?.default ?? 0) - (a.disposition?.default ?? 0) || area(b) - area(a))[0];
 }

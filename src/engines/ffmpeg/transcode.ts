@@ -1,21 +1,13 @@
 import { statSync } from "node:fs";
-import type { Task } from "../../catalog/engine";
 import { ConvertdError } from "../../core/errors";
 import { run } from "../../system/run";
 import type { Launcher } from "../../system/sandbox";
-import { inputArguments } from "./input";
-import type { Plan } from "./plan";
-import type { Probe } from "./probe";
-import { cutOff, explainFailure, judgeLog } from "./verdict";
+import { checkLog, cutOff, explainFailure } from "./faults";
+import type { MediaTask, Plan } from "./plan";
+import { inputArguments, type Probe, statedSeconds } from "./probe";
 
-/** More than an encoder's delay and its last frame. */
+/** How much shorter than its input a whole result may be. This covers an encoder's delay and its last frame. */
 const SLACK_SECONDS = 0.25;
-
-/** The input's length, unless it states none or ffprobe only guessed it. */
-function statedSeconds({ format, remarks }: Probe): number | undefined {
-  const seconds = Number(format.duration);
-  return seconds > 0 && !remarks.includes("Estimating duration") ? seconds : undefined;
-}
 
 function pastTheEnd(start: number, length?: number): ConvertdError {
   const end = length === undefined ? "" : `, at ${Math.round(length * 1000) / 1000} s`;
@@ -25,33 +17,34 @@ function pastTheEnd(start: number, length?: number): ConvertdError {
 /** Runs a plan over the task's trim, with progress, and checks that the result is whole. */
 export async function transcode(
   launcher: Launcher,
-  task: Task,
+  task: MediaTask,
   probe: Probe,
   plan: Plan,
   output = task.output,
-): Promise<{ log: string }> {
-  const start = Number(task.options.trim_start ?? 0);
-  const end = Number(task.options.trim_end ?? Number.POSITIVE_INFINITY);
+): Promise<void> {
+  const start = task.options.trim_start ?? 0;
+  const end = task.options.trim_end ?? Number.POSITIVE_INFINITY;
   const stated = statedSeconds(probe);
   if (stated !== undefined && start >= stated) throw pastTheEnd(start, stated);
   const expected = Math.min(end, Number(probe.format.duration) || Number.POSITIVE_INFINITY) - start;
   const known = Number.isFinite(expected) && expected > 0 ? expected : 0;
-  if (!plan.still) task.extendTimeout(known * plan.patience);
+  if (!plan.still) task.extendTimeout(known * plan.timeoutPerSecond);
 
-  let [reached, hasNoFrames] = [0, false];
+  let reached = 0;
+  let hasNoFrames = false;
   function onLine(line: string): void {
     if (line.startsWith("frame=")) hasNoFrames = line === "frame=0";
     const seconds = Number(/^out_time_us=(\d+)/.exec(line)?.[1]) / 1e6;
     if (!(seconds > reached)) return;
-    // A recording with no duration earns its time as it goes.
-    if (seconds > known) task.extendTimeout((seconds - Math.max(known, reached)) * plan.patience);
+    // A recording that states no length gets more time for each second that has been converted.
+    if (seconds > known) task.extendTimeout((seconds - Math.max(known, reached)) * plan.timeoutPerSecond);
     reached = seconds;
     if (known > 0) task.progress(Math.min(1, reached / known));
   }
 
   const command = [
     ...["ffmpeg", "-nostdin", "-y", "-v", "repeat+level+warning", "-progress", "pipe:1", "-stats_period", "0.2"],
-    // Before the input, both are on the source's clock.
+    // Placed before the input, -ss and -to both count from the start of the source.
     ...(start > 0 ? ["-ss", start.toFixed(6)] : []),
     ...(Number.isFinite(end) ? ["-to", end.toFixed(6)] : []),
     ...plan.inputOptions,
@@ -68,10 +61,9 @@ export async function transcode(
     (plan.still && code === 0 && !statSync(output, { throwIfNoEntry: false })?.size);
   if (isEmpty && start > 0) throw pastTheEnd(start);
   if (code !== 0) throw explainFailure(task.source, log);
-  const flaws = judgeLog(task.source, log);
+  const flaws = checkLog(task.source, log);
   if (isEmpty) throw new ConvertdError("nothing_to_convert", `This ${task.source} file holds no frames.`);
-  // These two state their length in time, and not in bytes.
+  // mp3 and flac state their length in time and not in bytes, so a cut shows only as a result that is too short.
   if (["mp3", "flac"].includes(task.source) && stated && reached < expected - SLACK_SECONDS) throw cutOff(task.source);
   for (const { code, message } of [...flaws, ...plan.warnings]) task.warn(code, message);
-  return { log };
 }

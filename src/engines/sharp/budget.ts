@@ -1,4 +1,4 @@
-import { MAX_SIDE } from "../../catalog/options/pictures";
+import { largestSide } from "../../catalog/options/pictures";
 import { ConvertdError } from "../../core/errors";
 import type { ImageRequest } from "./job";
 import type { Size } from "./picture";
@@ -15,9 +15,9 @@ export function checkBudget(what: string, sizes: readonly Size[], frames: number
 }
 
 export function checkResult(sizes: readonly Size[], frames: number, { target, maxMegapixels }: ImageRequest): void {
-  const large = sizes.find(({ width, height }) => Math.max(width, height) > MAX_SIDE[target]);
+  const large = sizes.find(({ width, height }) => Math.max(width, height) > largestSide(target));
   if (large) {
-    const message = `The result would be ${large.width}x${large.height} pixels, but ${target} holds at most ${MAX_SIDE[target]} a side. Set a smaller width or height, or convert to png or tiff.`;
+    const message = `The result would be ${large.width}x${large.height} pixels, but ${target} holds at most ${largestSide(target)} a side. Set a smaller width or height, or convert to png or tiff.`;
     throw new ConvertdError("limit_exceeded", message);
   }
   checkBudget("The result", sizes, frames, maxMegapixels);

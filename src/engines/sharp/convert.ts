@@ -1,5 +1,6 @@
+import { LOSSLESS_QUALITY } from "../../system/image-encoders";
 import { checkBudget } from "./budget";
-import { type ImageJob, LOSSLESS_QUALITY } from "./job";
+import type { ImageJob } from "./job";
 import type { Source } from "./picture";
 import { readSource } from "./read";
 import { isHarmlessJpegWarning } from "./read/native";
@@ -36,8 +37,8 @@ function warnOfLosses({ pages, animation }: Source, job: ImageJob): void {
   }
 }
 
-async function attempt(job: ImageJob, lenient: boolean): Promise<void> {
-  const source = await readSource(job, lenient);
+async function readAndWrite(job: ImageJob, { ignoreJpegWarnings }: { ignoreJpegWarnings: boolean }): Promise<void> {
+  const source = await readSource({ ...job, deepColour: holdsDeepColour(job.target), ignoreJpegWarnings });
   const rasters = source.pages.filter((page) => !page.vector);
   checkBudget("The image", rasters, source.animation?.frames ?? 1, job.maxMegapixels);
   job.progress(0.1);
@@ -47,9 +48,9 @@ async function attempt(job: ImageJob, lenient: boolean): Promise<void> {
 
 export async function convertImage(job: ImageJob): Promise<void> {
   try {
-    await attempt(job, false);
+    await readAndWrite(job, { ignoreJpegWarnings: false });
   } catch (error) {
     if (job.source !== "jpg" || !isHarmlessJpegWarning(error)) throw error;
-    await attempt(job, true);
+    await readAndWrite(job, { ignoreJpegWarnings: true });
   }
 }

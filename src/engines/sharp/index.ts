@@ -1,42 +1,46 @@
-import { join } from "node:path";
 import { type Engine, oneToOne } from "../../catalog/engine";
+import { type FormatId, isOfKind } from "../../catalog/formats";
 import { CONVERT_IMAGE, type SHARP_OPERATIONS } from "../../catalog/operations/sharp";
-import type { ImageSource, ImageTarget } from "../../catalog/options/pictures";
+import type { ImageSource } from "../../catalog/options/pictures";
 import { MB } from "../../core/units";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
-import { ownWorkers, relayTo, type WorkerEvent } from "../../system/own-workers";
-import { type ImageRequest, imageOptions } from "./job";
+import { callerOf, ownWorkers } from "../../system/own-workers";
+import { imageOptions } from "./job";
+import type { ImageFunctions } from "./worker";
 
 export type ImageSettings = WarmSettings & { max_megapixels: number };
 
-/** Up to 32 MB is kept between jobs, instead of being returned and faulted in again page by page. */
+/** A worker keeps up to 32 MB of freed memory, because getting it from the kernel again for each job is slow. */
 const KEEP_FREED_MEMORY = { MALLOC_MMAP_THRESHOLD_: `${32 * MB}`, MALLOC_TRIM_THRESHOLD_: `${32 * MB}` };
+
+function imageSource(format: FormatId | undefined): ImageSource {
+  if (format && isOfKind(format, "image")) return format;
+  throw new Error(`The image engine was given ${format}, which is not a picture.`);
+}
 
 export function createSharpEngine(context: EngineContext, settings: ImageSettings): Engine<typeof SHARP_OPERATIONS> {
   const pool = ownWorkers("image", context, settings, { env: KEEP_FREED_MEMORY });
+  const callWorker = callerOf<ImageFunctions>(pool);
 
   return {
+    operations: {
+      "sharp.convert": oneToOne(CONVERT_IMAGE, async (task) => {
+        const files = { input: task.input, output: task.output };
+        await callWorker("convert", task, files, {
+          source: imageSource(task.source),
+          target: task.options.to,
+          options: imageOptions(task.options),
+          preserveMetadata: task.preserveMetadata,
+          maxMegapixels: settings.max_megapixels,
+          threads: context.threads(),
+        });
+      }),
+    },
+
     installed: async () => [],
 
-    operations: {
-      "sharp.convert": oneToOne(CONVERT_IMAGE, (task) =>
-        pool.use(task.signal, async (worker) => {
-          const name = `output.${task.target}`;
-          const request: ImageRequest = {
-            input: worker.give(task.input, `input.${task.source}`),
-            output: join(worker.outbox, name),
-            source: task.source as ImageSource,
-            target: task.target as ImageTarget,
-            options: imageOptions(task.options),
-            preserveMetadata: task.preserveMetadata,
-            maxMegapixels: settings.max_megapixels,
-            threads: context.threads(),
-          };
-          await worker.call<null, WorkerEvent>(request, relayTo(task));
-          worker.take(name, task.output);
-        }),
-      ),
-    },
+    readFacts: (file, caller) =>
+      callWorker("readFacts", caller, { input: file.path }, { source: imageSource(file.format) }),
 
     close: () => pool.close(),
   };

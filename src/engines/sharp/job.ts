@@ -1,31 +1,29 @@
+import type { OptionsFor } from "../../catalog/operations/operation";
+import type { CONVERT_IMAGE } from "../../catalog/operations/sharp";
 import {
-  IMAGE_FITS,
+  degreesOf,
   type ImageSource,
   type ImageTarget,
   parseColour,
   parseIconSizes,
+  WEB_QUALITY,
 } from "../../catalog/options/pictures";
-import type { OptionValues } from "../../core/records";
-import type { WarningCode } from "../../core/warnings";
+import type { Reporter } from "../../system/own-workers";
 
-export type ImageOptions = {
-  width?: number;
-  height?: number;
-  fit: (typeof IMAGE_FITS)[number];
+type DeclaredOptions = OptionsFor<typeof CONVERT_IMAGE>;
+
+/** The operation's options, with their text parsed and their defaults filled in. */
+export type ImageOptions = Pick<DeclaredOptions, "width" | "height" | "fit" | "dpi" | "background"> & {
   rotate: number;
   flip: boolean;
   flop: boolean;
   grayscale: boolean;
   quality: number;
-  dpi?: number;
-  background?: string;
   sizes?: number[];
 };
 
 /** What the server asks of a worker. */
 export type ImageRequest = {
-  input: string;
-  output: string;
   source: ImageSource;
   target: ImageTarget;
   options: ImageOptions;
@@ -34,29 +32,28 @@ export type ImageRequest = {
   threads: number;
 };
 
-/** A request inside the worker, with its way back to the server. */
-export type ImageJob = ImageRequest & {
-  progress(fraction: number): void;
-  warn(code: WarningCode, message: string): void;
+/** A request inside the worker, with its files and its way to report to the server. */
+export type ImageJob = ImageRequest & Reporter & { input: string; output: string };
+
+/** What is needed to open a picture, whether for a conversion or for its facts. */
+export type ReadRequest = Pick<ImageJob, "input" | "source" | "preserveMetadata" | "warn"> & {
+  /** Whether more than 8 bits a channel are of use, where decoding them costs more. */
+  deepColour: boolean;
+  ignoreJpegWarnings: boolean;
 };
 
-export const WEB_QUALITY = 82;
-export { LOSSLESS_QUALITY } from "../../system/image-encoders";
-
-/** Types the values that the catalog has already validated. */
-export function imageOptions(values: OptionValues): ImageOptions {
-  const number = (key: string): number | undefined => (values[key] === undefined ? undefined : Number(values[key]));
+export function imageOptions(options: DeclaredOptions): ImageOptions {
   return {
-    width: number("width"),
-    height: number("height"),
-    fit: IMAGE_FITS.find((fit) => fit === values.fit) ?? "inside",
-    rotate: number("rotate") ?? 0,
-    flip: values.flip === true,
-    flop: values.flop === true,
-    grayscale: values.grayscale === true,
-    quality: number("quality") ?? WEB_QUALITY,
-    dpi: number("dpi"),
-    background: parseColour(String(values.background ?? "")),
-    sizes: parseIconSizes(String(values.sizes ?? "")),
+    width: options.width,
+    height: options.height,
+    fit: options.fit,
+    rotate: degreesOf(options),
+    flip: options.flip ?? false,
+    flop: options.flop ?? false,
+    grayscale: options.grayscale ?? false,
+    quality: options.quality ?? WEB_QUALITY,
+    dpi: options.dpi,
+    background: parseColour(options.background ?? ""),
+    sizes: parseIconSizes(options.sizes ?? ""),
   };
 }

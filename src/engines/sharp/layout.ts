@@ -10,7 +10,12 @@ export const transposed = ({ width, height }: Size): Size => ({ width: height, h
 
 export const sameSize = (a: Size, b: Size): boolean => a.width === b.width && a.height === b.height;
 
-/** librsvg's: one SVG unit is one point. */
+/** The size of an animation's frames. Browsers ignore its stored orientation, so this undoes a quarter turn. */
+export function frameSize(first: Picture): Size {
+  return first.orientation > 4 ? transposed(first) : first;
+}
+
+/** The resolution at which librsvg draws by default: one SVG unit is one point. */
 export const VECTOR_DPI = 72;
 
 export function planLayout(picture: Size & Pick<Picture, "vector">, options: ImageOptions): Layout {

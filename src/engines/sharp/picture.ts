@@ -35,7 +35,7 @@ export type Animation = {
   /** How often it plays; 0 is for ever. */
   loop: number;
   /** Whether its frames were decoded by us, and so come as plain sRGB with no tags. */
-  bare?: boolean;
+  decodedByUs?: boolean;
   /** All frames as one strip. */
   open(): Promise<Sharp>;
 };
@@ -67,7 +67,7 @@ export function openPixels({ data, width, height, channels }: Pixels, pageHeight
   return openImage(data, { raw: { width, height, channels, pageHeight }, animated: pageHeight !== undefined });
 }
 
-/** An sRGB picture whose pixels come from a decoder of ours, or from an earlier step. */
+/** An sRGB picture whose pixels come from a decoder of ours, or from an earlier rendering. */
 export function plainPicture({ width, height }: Size, hasAlpha: boolean, open: () => Promise<Sharp>): Picture {
   return { width, height, colour: "rgb", bits: 8, hasAlpha, orientation: 1, tagged: false, open };
 }

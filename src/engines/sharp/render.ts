@@ -1,6 +1,7 @@
 import type { Sharp } from "sharp";
 import type { ImageTarget } from "../../catalog/options/pictures";
-import { type ImageOptions, LOSSLESS_QUALITY } from "./job";
+import { LOSSLESS_QUALITY } from "../../system/image-encoders";
+import type { ImageOptions } from "./job";
 import { isPadded, isQuarterTurn, type Layout, planLayout, sameSize, transposed } from "./layout";
 import type { Picture } from "./picture";
 
@@ -16,7 +17,7 @@ type ColourPlan = {
   /** The space to work in, where the picture's own will not do. */
   working?: string;
   result: string;
-  /** Otherwise the pixels are converted to sRGB, which looks right without a profile. */
+  /** When false, the pixels are converted to sRGB, which looks right without a profile. */
   keepsProfile: boolean;
 };
 
@@ -24,20 +25,21 @@ export const holdsDeepColour = (target: ImageTarget): boolean => DEEP_TARGETS.in
 
 function planColour(picture: Picture, layout: Layout, { target, options, preserveMetadata }: Rendering): ColourPlan {
   const lossless = options.quality === LOSSLESS_QUALITY;
-  const painted = options.background !== undefined && (picture.hasAlpha || isPadded(layout));
+  const showsBackground = options.background !== undefined && (picture.hasAlpha || isPadded(layout));
   if (picture.colour === "cmyk" && target === "tiff" && lossless && !options.grayscale) {
-    if (!painted && !isPadded(layout)) return { working: "cmyk", result: "cmyk", keepsProfile: true };
+    if (!showsBackground && !isPadded(layout)) return { working: "cmyk", result: "cmyk", keepsProfile: true };
   }
   const deep = picture.bits === 16 && picture.colour !== "cmyk" && holdsDeepColour(target);
-  const [rgbSpace, greySpace] = deep ? ["rgb16", "grey16"] : ["srgb", "b-w"];
-  const grey = GREY_TARGETS.includes(target) && (options.grayscale || (picture.colour === "grey" && !painted));
-  const fits = picture.colour === "grey" ? grey : picture.colour === "rgb" && !options.grayscale;
+  const rgbSpace = deep ? "rgb16" : "srgb";
+  const greySpace = deep ? "grey16" : "b-w";
+  const grey = GREY_TARGETS.includes(target) && (options.grayscale || (picture.colour === "grey" && !showsBackground));
+  const profileFits = picture.colour === "grey" ? grey : picture.colour === "rgb" && !options.grayscale;
   // sharp takes 16-bit pixels to Display P3 instead of sRGB, so they stay as they are, with their profile.
   const wanted = lossless || preserveMetadata || deep;
-  const keepsProfile = picture.profile !== undefined && fits && wanted && PROFILE_TARGETS.includes(target);
+  const keepsProfile = picture.profile !== undefined && profileFits && wanted && PROFILE_TARGETS.includes(target);
   const plan = { result: grey ? greySpace : rgbSpace, keepsProfile };
   if (picture.colour !== "grey") return plan;
-  if (painted) return { ...plan, working: rgbSpace };
+  if (showsBackground) return { ...plan, working: rgbSpace };
   // sharp applies a grey profile only to 8-bit pixels.
   return picture.bits === 16 && !deep ? { ...plan, working: "b-w" } : plan;
 }
@@ -51,7 +53,8 @@ function reshape(image: Sharp, layout: Layout, options: ImageOptions, background
   }
   const across = Math.abs(canvas.width - scaled.width);
   const down = Math.abs(canvas.height - scaled.height);
-  const [left, top] = [across >> 1, down >> 1];
+  const left = across >> 1;
+  const top = down >> 1;
   if (isPadded(layout)) {
     image.extend({ left, top, right: across - left, bottom: down - top, background: background ?? TRANSPARENT });
   } else if (across + down > 0) image.extract({ left, top, ...canvas });

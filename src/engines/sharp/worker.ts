@@ -1,22 +1,37 @@
-import { answerRequests } from "../../system/answer-requests";
-import type { WorkerEvent } from "../../system/own-workers";
+import type { ImageSource } from "../../catalog/options/pictures";
+import type { Facts } from "../../core/facts";
+import { serveFunctions, type WorkerJob } from "../../system/own-workers";
 import { loadSharp } from "../../system/sharp";
 import { convertImage } from "./convert";
+import { readImageFacts } from "./facts";
 import { explainFault } from "./faults";
 import type { ImageRequest } from "./job";
 
-export async function runWorker(): Promise<void> {
-  const sharp = loadSharp();
-  await answerRequests<ImageRequest, WorkerEvent>(async (request, emit) => {
-    sharp.concurrency(request.threads);
-    try {
-      await convertImage({
-        ...request,
-        progress: (progress) => emit({ progress }),
-        warn: (code, message) => emit({ warning: { code, message } }),
-      });
-    } catch (error) {
-      throw explainFault(error, request.source);
-    }
-  });
+// This runs in the sandbox. It is the only way in to the code that reads and writes pictures.
+
+async function convert(job: WorkerJob, request: ImageRequest): Promise<void> {
+  loadSharp().concurrency(request.threads);
+  try {
+    await convertImage({ ...job, ...request });
+  } catch (error) {
+    throw explainFault(error, request.source);
+  }
+}
+
+async function readFacts({ input }: WorkerJob, { source }: { source: ImageSource }): Promise<Facts> {
+  try {
+    return await readImageFacts(input, source);
+  } catch (error) {
+    throw explainFault(error, source);
+  }
+}
+
+const FUNCTIONS = { convert, readFacts };
+
+export type ImageFunctions = typeof FUNCTIONS;
+
+export function runWorker(): Promise<void> {
+  // A failure to load the library must stop the worker, and not be blamed on the first picture.
+  loadSharp();
+  return serveFunctions(FUNCTIONS);
 }

@@ -6,7 +6,7 @@ export type Codec = "aac" | "opus" | "mp3" | "vorbis" | "flac" | "pcm";
 /** `filters` go before the resampler, which then mixes to `layout` if there is one. */
 export type Mix = { channels: number; layout?: string; filters: string[]; warnings: EngineWarning[] };
 
-/** By channel count, from 1. Players know these; most refuse AAC with any other, 5.1(side) among them. */
+/** The layouts that players know, for 1 to 8 channels. Most refuse AAC in any other layout, even 5.1(side). */
 const XIPH_LAYOUTS = ["mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1"];
 const AAC_LAYOUTS = ["mono", "stereo", "3.0", "4.0", "5.0", "5.1", "7.1", "7.1"];
 const MOST_CHANNELS: Record<Codec, number> = { mp3: 2, aac: 8, opus: 8, vorbis: 8, flac: 8, pcm: Infinity };
@@ -34,7 +34,7 @@ function foldEvenly(count: number, channels: number): string {
 }
 
 /** Gives unnamed channels the speakers of `layout`, by default the first `count` that there are. */
-export function inOrder(count: number, layout = `0x${((1n << BigInt(count)) - 1n).toString(16)}`): string {
+export function assignSpeakers(count: number, layout = `0x${((1n << BigInt(count)) - 1n).toString(16)}`): string {
   // With every gain at exactly 1, pan takes a short cut that refuses unnamed channels.
   return [`pan=${layout}`, ...indexes(count).map((index) => `c${index}=0.9999*c${index}`)].join("|");
 }
@@ -63,5 +63,5 @@ export function mixChannels(stream: Stream, codec: Codec, wanted?: string): Mix 
     const message = `The ${stated} channels were placed in ${layout}, the nearest layout that ${codec} players know.`;
     mix.warnings.push({ code: "channels_rearranged", message });
   }
-  return { ...mix, channels: countOf(layout), layout, filters: stated ? [] : [inOrder(count, layout)] };
+  return { ...mix, channels: countOf(layout), layout, filters: stated ? [] : [assignSpeakers(count, layout)] };
 }

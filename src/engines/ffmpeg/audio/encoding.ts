@@ -1,4 +1,5 @@
 import type { EngineWarning } from "../../../core/warnings";
+import type { PlanPart } from "../plan";
 import type { Stream } from "../probe";
 import { type Codec, mixChannels } from "./channels";
 
@@ -11,7 +12,7 @@ export type Shape = { channels: number; rate: number; filters: string[]; warning
 const MP3_RATES = [8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000];
 const AAC_RATES = [...MP3_RATES, 64000, 88200, 96000];
 
-/** For stereo at 44.1 kHz and above. Vorbis's are what its quality levels come to. */
+/** The bit rates for stereo at 44.1 kHz and above. Those of Vorbis are the averages of its quality levels. */
 const KILOBITS: Record<LossyCodec, Record<Quality, number>> = {
   mp3: { low: 96, web: 160, high: 256, "very-high": 320 },
   aac: { low: 80, web: 128, high: 192, "very-high": 256 },
@@ -52,7 +53,9 @@ export function bitRate(stream: Stream, codec: LossyCodec, quality: Quality, { c
   const kilobits = Math.max(16, KILOBITS[codec][quality] * (channels / 2) ** 0.85 * band);
   if (codec === "aac") return Math.round(Math.min(kilobits * 1000, 5 * rate * channels));
   if (codec !== "mp3") return Math.round(kilobits) * 1000;
-  const [least, most] = rate < 16000 ? [16, 64] : rate < 32000 ? [16, 160] : [32, 320];
+  // Each version of MPEG audio has its own sample rates, and its own range of bit rates.
+  const least = rate < 32000 ? 16 : 32;
+  const most = rate < 16000 ? 64 : rate < 32000 ? 160 : 320;
   return (MP3_KILOBITS.find((step) => step >= Math.max(least, Math.min(kilobits, most))) ?? most) * 1000;
 }
 
@@ -75,12 +78,7 @@ export function encoderArguments(
 }
 
 /** Arguments that touch only the output's audio stream number `outputIndex`. */
-export function encodeAudio(
-  stream: Stream,
-  codec: LossyCodec,
-  quality: Quality,
-  outputIndex: number,
-): { args: string[]; warnings: EngineWarning[] } {
+export function encodeAudio(stream: Stream, codec: LossyCodec, quality: Quality, outputIndex: number): PlanPart {
   const shape = shapeAudio(stream, codec);
   const filter = [`-filter:a:${outputIndex}`, shape.filters.join(",")];
   return {

@@ -1,4 +1,4 @@
-import type { EngineWarning } from "../../../core/warnings";
+import type { PlanPart } from "../plan";
 import type { Stream } from "../probe";
 
 type Depth = "u8" | "s16" | "s24" | "s32" | "f32" | "f64";
@@ -14,7 +14,7 @@ function depthOf({ codec_name = "", sample_fmt = "", bits_per_raw_sample, bits_p
   return bits <= 16 ? "s16" : bits <= 24 ? "s24" : "s32";
 }
 
-export function encodeLossless(stream: Stream, codec: "flac" | "pcm"): { args: string[]; warnings: EngineWarning[] } {
+export function encodeLossless(stream: Stream, codec: "flac" | "pcm"): PlanPart {
   const depth = depthOf(stream);
   if (codec === "pcm") return { args: ["-c:a", depth === "u8" ? "pcm_u8" : `pcm_${depth}le`], warnings: [] };
   if (depth === "u8" || depth === "s16") return { args: ["-c:a", "flac", "-sample_fmt", "s16"], warnings: [] };

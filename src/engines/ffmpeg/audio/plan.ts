@@ -1,14 +1,13 @@
-import type { FormatId } from "../../../catalog/formats";
 import { ConvertdError } from "../../../core/errors";
 import type { EngineWarning } from "../../../core/warnings";
-import type { MediaRequest, Plan } from "../plan";
+import type { AudioOptions, AudioRequest, Plan, PlanPart } from "../plan";
 import type { Probe, Stream } from "../probe";
-import { type Codec, inOrder } from "./channels";
+import { assignSpeakers, type Codec } from "./channels";
 import { bitRate, encoderArguments, type Quality, type Shape, shapeAudio } from "./encoding";
-import { planExtras } from "./extras";
 import { encodeLossless } from "./lossless";
+import { planMetadata } from "./metadata";
 
-const TARGETS: Partial<Record<FormatId, { codec: Codec; muxer: string[] }>> = {
+const TARGETS: Record<AudioOptions["to"], { codec: Codec; muxer: string[] }> = {
   // Windows and many car stereos read no later version of ID3.
   mp3: { codec: "mp3", muxer: ["-id3v2_version", "3", "-f", "mp3"] },
   wav: { codec: "pcm", muxer: ["-rf64", "auto", "-f", "wav"] },
@@ -25,23 +24,27 @@ const COPY_MARGIN = 1.15;
 /** Holds peaks to -1.5 dBFS, which leaves room for a lossy encoder's overshoot. */
 const LIMITER = "alimiter=limit=0.84:level=false:latency=true";
 
-type Choice = { stream: Stream; codec: Codec; muxer: string[]; shape: Shape; warnings: EngineWarning[] };
+type ChosenTrack = { stream: Stream; codec: Codec; muxer: string[]; shape: Shape; warnings: EngineWarning[] };
 
-function choose(probe: Probe, { source, target, options }: MediaRequest): Choice {
+/** The presets "standard" and "lossless" belong to targets that have no bit rate to choose. */
+function qualityOf({ preset }: AudioOptions): Quality {
+  return preset === "standard" || preset === "lossless" ? "web" : preset;
+}
+
+function chooseTrack(probe: Probe, { source, target, options }: AudioRequest): ChosenTrack {
   const format = TARGETS[target];
-  if (!format) throw new ConvertdError("unsupported_target", `${target} is not an audio format.`);
   const tracks = probe.streams.filter(({ codec_type }) => codec_type === "audio");
   if (tracks.length === 0) throw new ConvertdError("nothing_to_convert", `This ${source} file has no sound.`);
   // A broadcast may announce a track that it never sends.
   const sent = tracks.filter(({ channels }) => channels);
   const stream = sent.find(({ disposition }) => disposition?.default) ?? sent[0];
   if (!stream) throw new ConvertdError("corrupt_input", `The sound in this ${source} file cannot be read.`);
-  const shape = shapeAudio(stream, format.codec, options.channels?.toString());
+  const shape = shapeAudio(stream, format.codec, options.channels);
   const message = `Only audio track ${tracks.indexOf(stream) + 1} of ${tracks.length} was converted.`;
   return { ...format, stream, shape, warnings: tracks.length > 1 ? [{ code: "tracks_dropped", message }] : [] };
 }
 
-function canCopy(probe: Probe, request: MediaRequest, { stream, codec, shape }: Choice): boolean {
+function canCopy(probe: Probe, request: AudioRequest, { stream, codec, shape }: ChosenTrack): boolean {
   const { normalize, trim_start, trim_end, channels } = request.options;
   if (normalize || trim_start || trim_end !== undefined || stream.codec_name !== codec) return false;
   if (channels && shape.channels !== stream.channels) return false;
@@ -50,45 +53,40 @@ function canCopy(probe: Probe, request: MediaRequest, { stream, codec, shape }: 
   if (codec === "aac" && !/^(LC|HE-AAC)/.test(stream.profile ?? "")) return false;
   // Opus states no bit rate, but the whole file's is an upper bound.
   const bits = Number(stream.bit_rate) || (Number(probe.format.size) * 8) / Number(probe.format.duration);
-  return bits <= bitRate(stream, codec, request.options.preset as Quality, shape) * COPY_MARGIN;
+  return bits <= bitRate(stream, codec, qualityOf(request.options), shape) * COPY_MARGIN;
 }
 
-function encode(
-  request: MediaRequest,
-  { stream, codec, shape }: Choice,
-  gain?: number,
-): Pick<Plan, "warnings"> & { args: string[] } {
+function encode(request: AudioRequest, { stream, codec, shape }: ChosenTrack, gain?: number): PlanPart {
   const filters = [...shape.filters, ...(gain === undefined ? [] : [`volume=${gain.toFixed(2)}dB`, LIMITER])];
   const { args, warnings } =
     codec === "flac" || codec === "pcm"
       ? encodeLossless(stream, codec)
-      : { args: encoderArguments(stream, codec, request.options.preset as Quality, shape, 0), warnings: [] };
+      : { args: encoderArguments(stream, codec, qualityOf(request.options), shape, 0), warnings: [] };
   return { args: ["-filter:a", filters.join(","), ...args], warnings: [...shape.warnings, ...warnings] };
 }
 
-/** `gain` is in dB, and comes from a run of `planListening`. */
-export function planAudio(probe: Probe, request: MediaRequest, gain?: number): Plan {
-  const choice = choose(probe, request);
-  const map = ["-map", `0:${choice.stream.index}`];
-  // A copy alone would pass damage on unseen, so the stream is also decoded to nowhere.
-  const sound = canCopy(probe, request, choice)
+/** `gain` is in dB, and comes from a run of `planMeasuring`. */
+export function planAudio(probe: Probe, request: AudioRequest, gain?: number): Plan {
+  const track = chooseTrack(probe, request);
+  const map = ["-map", `0:${track.stream.index}`];
+  // A copy alone would pass damage on unseen, so the stream is also decoded, into a null output.
+  const sound = canCopy(probe, request, track)
     ? { args: ["-f", "null", "-", ...map, "-c:a", "copy"], warnings: [] }
-    : encode(request, choice, gain);
-  const extras = planExtras(probe, choice.stream, request);
+    : encode(request, track, gain);
+  const metadata = planMetadata(probe, track.stream, request);
   return {
     inputOptions: [],
-    outputOptions: [...map, ...sound.args, ...extras.args, ...choice.muxer],
-    used: [choice.stream.index],
-    patience: Math.max(1, choice.shape.channels / 2),
-    warnings: [...choice.warnings, ...sound.warnings, ...extras.warnings],
+    outputOptions: [...map, ...sound.args, ...metadata.args, ...track.muxer],
+    timeoutPerSecond: Math.max(1, track.shape.channels / 2),
+    warnings: [...track.warnings, ...sound.warnings, ...metadata.warnings],
   };
 }
 
 /** Passes the sound, mixed as the result will be, through `filters`, and keeps none of it. */
-export function planListening(probe: Probe, request: MediaRequest, filters: string[]): Plan {
-  const { stream, shape } = choose(probe, request);
+export function planMeasuring(probe: Probe, request: AudioRequest, filters: string[]): Plan {
+  const { stream, shape } = chooseTrack(probe, request);
   // A meter weighs channels by their speakers, and ffmpeg guesses those only up to 7.1.
-  const named = shape.channels > 8 ? [inOrder(shape.channels)] : [];
+  const named = shape.channels > 8 ? [assignSpeakers(shape.channels)] : [];
   return {
     inputOptions: [],
     outputOptions: [
@@ -99,8 +97,7 @@ export function planListening(probe: Probe, request: MediaRequest, filters: stri
       "-f",
       "null",
     ],
-    used: [stream.index],
-    patience: 1,
+    timeoutPerSecond: 1,
     warnings: [],
   };
 }

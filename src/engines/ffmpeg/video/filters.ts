@@ -1,4 +1,5 @@
-import type { MediaRequest } from "../plan";
+import { degreesOf } from "../../../catalog/options/pictures";
+import type { VideoRequest } from "../plan";
 import type { Stream } from "../probe";
 import { BT709, type Colour, colourOf, hasAlpha, isHdr, scaleFilter, toneMapFilters } from "./colour";
 import { fitSize, isReoriented, ratio, type Size, shownSize } from "./size";
@@ -10,14 +11,14 @@ const ON_WHITE = "split[under][over];[under]lutrgb=r=255:g=255:b=255:a=255[white
 export const isInterlaced = ({ field_order = "" }: Stream): boolean => ["tt", "bb", "tb", "bt"].includes(field_order);
 
 /** The size that the request asks for. */
-export function outputSize(stream: Stream, { options }: MediaRequest, step: 1 | 2, longest?: number): Size {
-  const [width, height] = [options.width, options.height].map((side) => (side ? Number(side) : undefined));
-  return fitSize(shownSize(stream, Number(options.rotate ?? 0)), { width, height }, step, longest);
+export function outputSize(stream: Stream, { options }: VideoRequest, step: 1 | 2, longest?: number): Size {
+  const { width, height } = options;
+  return fitSize(shownSize(stream, degreesOf(options)), { width, height }, step, longest);
 }
 
 function deinterlaceFilters(stream: Stream): string[] {
   if (Math.min(stream.width ?? 0, stream.height ?? 0) < 8) return [];
-  // These mark each frame, and a broadcast changes between the two kinds. Progressive frames pass untouched.
+  // These codecs mark each frame as interlaced or not, and a broadcast mixes both. Progressive frames pass untouched.
   if (["mpeg2video", "h264", "dvvideo", "vc1", "mpeg4"].includes(stream.codec_name ?? "")) {
     return ["yadif=deint=interlaced"];
   }
@@ -39,10 +40,10 @@ export type Picture = { at?: number; size: Size; colour: Colour; pixels: string;
 /** From decoded frames, which ffmpeg has already turned upright, to the wanted picture. */
 export function pictureFilters(
   stream: Stream,
-  request: MediaRequest,
+  request: VideoRequest,
   { size, colour, pixels, fps, at }: Picture,
 ): string[] {
-  const rotate = Number(request.options.rotate ?? 0);
+  const rotate = degreesOf(request.options);
   const filters = [
     ...deinterlaceFilters(stream),
     ...(at === undefined ? [] : [`fps=1000:start_time=${at.toFixed(6)}`]),

@@ -1,4 +1,4 @@
-import type { MediaRequest } from "../plan";
+import type { VideoRequest } from "../plan";
 import type { Probe, Stream } from "../probe";
 import { BT709, hasAlpha } from "./colour";
 import { outputSize, type Picture, pictureFilters } from "./filters";
@@ -13,43 +13,48 @@ const MAX_WAITING_BYTES = 128 * 2 ** 20;
 
 const PALETTE = "palettegen=stats_mode=full";
 
-const settings = ({ options: { preset } }: MediaRequest): typeof WEB => (preset === "high" ? HIGH : WEB);
+const settings = ({ options: { preset } }: VideoRequest): typeof WEB => (preset === "high" ? HIGH : WEB);
 
-function gifPicture(stream: Stream, request: MediaRequest): Picture & { fps: number } {
+function gifPicture(stream: Stream, request: VideoRequest): Picture & { fps: number } {
   const { longest, fps } = settings(request);
   const own = ratio(stream.avg_frame_rate) ?? fps;
   return {
     size: outputSize(stream, request, 1, longest),
     colour: { ...BT709, matrix: "gbr" },
     pixels: hasAlpha(stream) ? "bgra" : "rgb24",
-    fps: Number(request.options.fps ?? Math.min(own, fps)),
+    fps: request.options.fps ?? Math.min(own, fps),
   };
 }
 
-export function needsPaletteRun(probe: Probe, stream: Stream, request: MediaRequest): boolean {
+export function needsPaletteRun(probe: Probe, stream: Stream, request: VideoRequest): boolean {
   const { trim_start = 0, trim_end = Infinity } = request.options;
-  // A stated length can be wrong where clocks jump.
+  // The stated length of an MPEG stream is wrong if its clock jumps, so it is not trusted.
   const stated = ["ts", "mpeg"].includes(request.source) ? 0 : Number(probe.format.duration);
-  const seconds = Math.min(Number(trim_end), stated || Infinity) - Number(trim_start);
+  const seconds = Math.min(trim_end, stated || Infinity) - trim_start;
   const { size, fps } = gifPicture(stream, request);
   return seconds * fps * size.width * size.height * 4 > MAX_WAITING_BYTES;
 }
 
-function frames(stream: Stream, request: MediaRequest, first: string[]): string {
-  return `[0:${stream.index}]${[...first, ...pictureFilters(stream, request, gifPicture(stream, request))].join(",")}`;
+function frames(stream: Stream, request: VideoRequest, leadInFilters: string[]): string {
+  return `[0:${stream.index}]${[...leadInFilters, ...pictureFilters(stream, request, gifPicture(stream, request))].join(",")}`;
 }
 
 /** Writes only the palette. The frames also go to a null output, so that there is progress to report. */
-export function paletteArguments(stream: Stream, request: MediaRequest, first: string[]): string[] {
+export function paletteArguments(stream: Stream, request: VideoRequest, leadInFilters: string[]): string[] {
   return [
-    ...["-filter_complex", `${frames(stream, request, first)},split[seen][all];[all]${PALETTE}[palette]`],
+    ...["-filter_complex", `${frames(stream, request, leadInFilters)},split[seen][all];[all]${PALETTE}[palette]`],
     ...["-map", "[seen]", "-f", "null", "-", "-map", "[palette]", "-c:v", "png", "-update", "1", "-f", "image2"],
   ];
 }
 
-export function gifArguments(stream: Stream, request: MediaRequest, first: string[], palette?: string): string[] {
+export function gifArguments(
+  stream: Stream,
+  request: VideoRequest,
+  leadInFilters: string[],
+  palette?: string,
+): string[] {
   const inputs = palette ? "[frames];[frames][1:v]" : `,split[frames][all];[all]${PALETTE}[palette];[frames][palette]`;
-  const graph = `${frames(stream, request, first)}${inputs}paletteuse=dither=${settings(request).dither}:diff_mode=rectangle`;
+  const graph = `${frames(stream, request, leadInFilters)}${inputs}paletteuse=dither=${settings(request).dither}:diff_mode=rectangle`;
   return [
     ...(palette ? ["-f", "png_pipe", "-i", palette] : []),
     ...["-filter_complex", graph, "-fps_mode", "vfr", "-loop", "0", "-f", "gif"],

@@ -2,14 +2,14 @@ import { join } from "node:path";
 import type { Task } from "../../../catalog/engine";
 import type { EngineContext } from "../../../system/engine-context";
 import { run } from "../../../system/run";
-import { inputArguments } from "../input";
-import type { Probe } from "../probe";
+import type { VideoOptions, VideoRequest } from "../plan";
+import { inputArguments, type Probe } from "../probe";
 import { transcode } from "../transcode";
 import { needsPaletteRun } from "./gif";
 import { leadIn, pictureOf, planPalette, planVideo } from "./plan";
 
 /** ffprobe says that every GIF has transparency. Its first frame shows whether this one does. */
-async function withTrueAlpha({ launcher }: EngineContext, task: Task, probe: Probe): Promise<Probe> {
+async function withTrueAlpha({ launcher }: EngineContext, task: Task<VideoOptions>, probe: Probe): Promise<Probe> {
   const filters = "format=rgba,alphaextract,signalstats,metadata=print:key=lavfi.signalstats.YMIN:file=-";
   const output = ["-frames:v", "1", "-vf", filters, "-f", "null", "-"];
   const command = ["ffmpeg", "-nostdin", "-v", "error", ...inputArguments(task), ...output];
@@ -18,21 +18,22 @@ async function withTrueAlpha({ launcher }: EngineContext, task: Task, probe: Pro
   return { ...probe, streams: probe.streams.map((stream) => ({ ...stream, pix_fmt: "bgr0" })) };
 }
 
-export async function convertVideo(context: EngineContext, task: Task, probed: Probe): Promise<void> {
+export async function convertVideo(context: EngineContext, task: Task<VideoOptions>, probed: Probe): Promise<void> {
   const probe = task.source === "gif" ? await withTrueAlpha(context, task, probed) : probed;
-  const request = { ...task, threads: context.threads() };
-  const start = Number(task.options.trim_start ?? 0) - leadIn(probe, request);
-  const part = (from: number, share: number): Task => ({
+  const request: VideoRequest = { ...task, target: task.options.to, threads: context.threads() };
+  const start = (task.options.trim_start ?? 0) - leadIn(probe, request);
+  // `from` and `share` place one run of ffmpeg within the progress of the whole task.
+  const pass = (from: number, share: number): Task<VideoOptions> => ({
     ...task,
     options: { ...task.options, trim_start: start },
     progress: (fraction) => task.progress(from + fraction * share),
   });
   if (task.target !== "gif" || !needsPaletteRun(probe, pictureOf(probe, request), request)) {
-    await transcode(context.launcher, part(0, 1), probe, planVideo(probe, request));
+    await transcode(context.launcher, pass(0, 1), probe, planVideo(probe, request));
     return;
   }
   const palette = join(task.workDir, "palette.png");
   // The second run meets the same flaws, and warns of them.
-  await transcode(context.launcher, { ...part(0, 0.5), warn() {} }, probe, planPalette(probe, request), palette);
-  await transcode(context.launcher, part(0.5, 0.5), probe, planVideo(probe, request, palette));
+  await transcode(context.launcher, { ...pass(0, 0.5), warn() {} }, probe, planPalette(probe, request), palette);
+  await transcode(context.launcher, pass(0.5, 0.5), probe, planVideo(probe, request, palette));
 }

@@ -1,16 +1,17 @@
-import type { MediaRequest } from "../plan";
+import { degreesOf } from "../../../catalog/options/pictures";
+import type { VideoRequest } from "../plan";
 import type { Stream } from "../probe";
 import { BT709, type Colour, colourOf, hasAlpha, isHdr, tagFilter, usualMatrix } from "./colour";
 import { isInterlaced, outputSize, pictureFilters } from "./filters";
 import { isReoriented, ratio, type Size, shownSize } from "./size";
 
-export const isTrimmed = ({ options }: MediaRequest): boolean => Boolean(options.trim_start || options.trim_end);
+export const isTrimmed = ({ options }: VideoRequest): boolean => Boolean(options.trim_start || options.trim_end);
 
-function fits(stream: Stream, request: MediaRequest, size: Size): boolean {
+function canCopy(stream: Stream, request: VideoRequest, size: Size): boolean {
   const { source, target, options } = request;
   const shown = shownSize(stream, 0);
   const isResized = (options.width || options.height) && (size.width !== shown.width || size.height !== shown.height);
-  if (isResized || isTrimmed(request) || options.fps || Number(options.rotate ?? 0)) return false;
+  if (isResized || isTrimmed(request) || options.fps || degreesOf(options) !== 0) return false;
   if (stream.codec_name !== (target === "webm" ? "vp9" : target === "avi" ? "mpeg4" : "h264")) return false;
   // AVI stores no presentation times, and MPEG program streams only some.
   if ((source === "avi") !== (target === "avi") || source === "mpeg" || source === "wmv") return false;
@@ -20,7 +21,7 @@ function fits(stream: Stream, request: MediaRequest, size: Size): boolean {
   return isEven && isPlain && !isHdr(stream) && !isInterlaced(stream);
 }
 
-function encoderArguments({ target, options: { preset }, threads }: MediaRequest): string {
+function encoderArguments({ target, options: { preset }, threads }: VideoRequest): string {
   const isHigh = preset === "high";
   if (target === "avi")
     return `-c:v mpeg4 -vtag XVID -q:v ${isHigh ? 2 : 4} -g 120 -threads:v ${Math.min(threads, 16)}`;
@@ -31,19 +32,19 @@ function encoderArguments({ target, options: { preset }, threads }: MediaRequest
   return `-c:v ${codec} -threads:v ${threads}`;
 }
 
-/** Each frame keeps its own time, so none is added, and none is lost to a grid that is too coarse. */
-function timingArguments(stream: Stream, { source, target, options }: MediaRequest): string[] {
+/** Each frame keeps its own time. None is added, and the time base is fine enough that no two fall on one tick. */
+function timingArguments(stream: Stream, { source, target, options }: VideoRequest): string[] {
   const mode = ["-fps_mode:v", "vfr"];
   if (options.fps) return mode;
   const rate = ratio(stream.r_frame_rate) ?? Infinity;
   const isSteady = stream.r_frame_rate === stream.avg_frame_rate && rate <= 240;
   // AVI has an index entry for every tick of its clock.
   if (target === "avi") return isSteady || rate <= 60 ? mode : [...mode, "-enc_time_base:v", "1/60"];
-  const keepsGrid = (isSteady && !["gif", "webm", "mkv"].includes(source)) || ["avi", "mpeg"].includes(source);
-  return keepsGrid ? mode : [...mode, "-enc_time_base:v", "1/90000"];
+  const keepsTimeBase = (isSteady && !["gif", "webm", "mkv"].includes(source)) || ["avi", "mpeg"].includes(source);
+  return keepsTimeBase ? mode : [...mode, "-enc_time_base:v", "1/90000"];
 }
 
-function outputColour(stream: Stream, { target }: MediaRequest, size: Size): Colour {
+function outputColour(stream: Stream, { target }: VideoRequest, size: Size): Colour {
   const own = isHdr(stream) ? BT709 : colourOf(stream);
   // AVI has no colour tags, so players go by the size.
   const matrix = target === "avi" ? usualMatrix(size) : own.matrix === "gbr" ? "bt709" : own.matrix;
@@ -51,13 +52,13 @@ function outputColour(stream: Stream, { target }: MediaRequest, size: Size): Col
 }
 
 /** Copies or encodes the picture of an mp4, mov, mkv, webm or avi. */
-export function movieArguments(stream: Stream, request: MediaRequest): string[] {
+export function movieArguments(stream: Stream, request: VideoRequest): string[] {
   const size = outputSize(stream, request, 2);
   const map = ["-map", `0:${stream.index}`];
-  if (fits(stream, request, size)) return [...map, "-c:v", "copy"];
+  if (canCopy(stream, request, size)) return [...map, "-c:v", "copy"];
   const colour = outputColour(stream, request, size);
   const pixels = request.target === "webm" && hasAlpha(stream) ? "yuva420p" : "yuv420p";
-  const filters = pictureFilters(stream, request, { size, colour, pixels, fps: Number(request.options.fps ?? 0) });
+  const filters = pictureFilters(stream, request, { size, colour, pixels, fps: request.options.fps });
   return [
     ...map,
     ...["-filter:v", [...filters, tagFilter(colour)].join(",")],

@@ -1,26 +1,24 @@
+import { WEB_QUALITY } from "../../../catalog/options/pictures";
 import { ConvertdError } from "../../../core/errors";
 import type { EngineWarning } from "../../../core/warnings";
-import type { MediaRequest, Plan } from "../plan";
-import type { Probe, Stream } from "../probe";
+import type { Plan, VideoRequest } from "../plan";
+import { isVideo, mainVideo, type Probe, type Stream, tagOf } from "../probe";
 import { BT709, type Colour, hasAlpha, isHdr } from "./colour";
 import { outputSize, pictureFilters } from "./filters";
 import { gifArguments, paletteArguments } from "./gif";
 import { movieArguments } from "./movie";
 import { ratio } from "./size";
-import { planTracks, tagOf } from "./tracks";
+import { planTracks } from "./tracks";
 
 /** Longer than the distance between key frames in broadcasts and recordings. */
 const LEAD_IN_SECONDS = 20;
 
-/** The main picture: the default one, or else the largest. */
-export function pictureOf({ streams }: Probe, { source }: MediaRequest): Stream {
-  const videos = streams.filter(({ codec_type, disposition }) => codec_type === "video" && !disposition?.attached_pic);
-  const area = ({ width = 0, height = 0 }: Stream): number => width * height;
-  const [stream] = videos
-    .filter(area)
-    .sort((a, b) => (b.disposition?.default ?? 0) - (a.disposition?.default ?? 0) || area(b) - area(a));
+/** The video stream to convert. Throws if there is none. */
+export function pictureOf(probe: Probe, { source }: VideoRequest): Stream {
+  const stream = mainVideo(probe);
   if (stream) return alphaDecoder(stream) ? { ...stream, pix_fmt: "yuva420p" } : stream;
-  if (videos.length > 0) throw new ConvertdError("corrupt_input", `This ${source} file's video has no readable frame.`);
+  if (probe.streams.some(isVideo))
+    throw new ConvertdError("corrupt_input", `This ${source} file's video has no readable frame.`);
   throw new ConvertdError("nothing_to_convert", `This ${source} file has no video. Choose an audio target.`);
 }
 
@@ -34,22 +32,22 @@ function alphaDecoder(stream: Stream): string | undefined {
  * How long before trim_start reading must begin. MPEG streams have no index, so a seek lands between key frames and
  * the pictures up to the next one would be lost. The plan discards these seconds.
  */
-export function leadIn({ format }: Probe, { source, options }: MediaRequest): number {
-  const start = Number(options.trim_start ?? 0);
+export function leadIn({ format }: Probe, { source, options }: VideoRequest): number {
+  const start = options.trim_start ?? 0;
   return ["ts", "mpeg"].includes(source) && start < Number(format.duration) ? Math.min(start, LEAD_IN_SECONDS) : 0;
 }
 
-function leadInFilters(probe: Probe, request: MediaRequest): string[] {
+function leadInFilters(probe: Probe, request: VideoRequest): string[] {
   const seconds = leadIn(probe, request);
   return seconds > 0 ? [`trim=start=${seconds.toFixed(6)}`, "setpts=PTS-STARTPTS"] : [];
 }
 
-function basePlan(stream: Stream, request: MediaRequest): Omit<Plan, "outputOptions"> {
+function basePlan(stream: Stream, request: VideoRequest): Omit<Plan, "outputOptions"> {
   const { source, target, threads } = request;
   const decoder = alphaDecoder(stream);
   const size = outputSize(stream, request, 1);
   const pixels = Math.max(size.width * size.height, (stream.width ?? 0) * (stream.height ?? 0));
-  const fps = Math.min(240, Math.max(30, ratio(stream.avg_frame_rate) ?? 0, Number(request.options.fps ?? 0)));
+  const fps = Math.min(240, Math.max(30, ratio(stream.avg_frame_rate) ?? 0, request.options.fps ?? 0));
   const warnings: EngineWarning[] = [];
   if (isHdr(stream)) warnings.push({ code: "hdr_tone_mapped", message: "HDR was tone-mapped to standard range." });
   if (hasAlpha(stream) && !["webm", "gif", "png"].includes(target)) {
@@ -61,15 +59,14 @@ function basePlan(stream: Stream, request: MediaRequest): Omit<Plan, "outputOpti
       ...(["avi", "mpeg"].includes(source) ? ["-fflags", "+genpts"] : []),
       ...(decoder ? [`-c:${stream.index}`, decoder] : []),
     ],
-    used: [stream.index],
     // Allows for a machine that manages two million pixels a second.
-    patience: Math.max(4, (pixels * fps) / 2e6),
+    timeoutPerSecond: Math.max(4, (pixels * fps) / 2e6),
     warnings,
   };
 }
 
-function stillArguments(stream: Stream, request: MediaRequest, at?: number): string[] {
-  const quality = Number(request.options.quality ?? 82);
+function stillArguments(stream: Stream, request: VideoRequest, at?: number): string[] {
+  const quality = request.options.quality ?? WEB_QUALITY;
   const isPng = request.target === "png";
   const colour: Colour = { ...BT709, matrix: isPng ? "gbr" : "bt470bg", range: "pc" };
   const pixels = isPng ? (hasAlpha(stream) ? "rgba" : "rgb24") : quality > 90 ? "yuvj444p" : "yuvj420p";
@@ -82,8 +79,8 @@ function stillArguments(stream: Stream, request: MediaRequest, at?: number): str
   ];
 }
 
-function containerArguments({ format }: Probe, { target, preserveMetadata }: MediaRequest): string[] {
-  // Stripping by scope leaves the chapters their titles.
+function containerArguments({ format }: Probe, { target, preserveMetadata }: VideoRequest): string[] {
+  // A plain `-map_metadata -1` would also remove the chapters' titles.
   const metadata = preserveMetadata ? [] : ["-map_metadata:g", "-1", "-map_metadata:s", "-1"];
   if (target !== "mp4" && target !== "mov") return [...metadata, "-f", target === "mkv" ? "matroska" : target];
   const hasPhoneTags = preserveMetadata && Object.keys(format.tags ?? {}).some((key) => key.startsWith("com."));
@@ -91,18 +88,18 @@ function containerArguments({ format }: Probe, { target, preserveMetadata }: Med
 }
 
 /** The first of a long GIF's two runs. */
-export function planPalette(probe: Probe, request: MediaRequest): Plan {
+export function planPalette(probe: Probe, request: VideoRequest): Plan {
   const stream = pictureOf(probe, request);
   const outputOptions = paletteArguments(stream, request, leadInFilters(probe, request));
   return { ...basePlan(stream, request), outputOptions, warnings: [] };
 }
 
 /** `palette` is the file that `planPalette` wrote. */
-export function planVideo(probe: Probe, request: MediaRequest, palette?: string): Plan {
+export function planVideo(probe: Probe, request: VideoRequest, palette?: string): Plan {
   const stream = pictureOf(probe, request);
   const base = basePlan(stream, request);
-  const first = leadInFilters(probe, request);
-  if (request.target === "gif") return { ...base, outputOptions: gifArguments(stream, request, first, palette) };
+  if (request.target === "gif")
+    return { ...base, outputOptions: gifArguments(stream, request, leadInFilters(probe, request), palette) };
   if (request.target === "png" || request.target === "jpg") {
     // An accurate seek gives the next frame, which in a screen recording can be minutes later.
     const inputOptions = [...base.inputOptions, "-noaccurate_seek"];
@@ -113,13 +110,12 @@ export function planVideo(probe: Probe, request: MediaRequest, palette?: string)
   return {
     ...base,
     outputOptions: [
-      // Even at 0 this matters: a subtitle from before the trim would shift every track.
+      // Even `-ss 0` is needed: without it, a subtitle from before the trim would shift every track.
       ...(request.options.trim_start ? ["-ss", leadIn(probe, request).toFixed(6)] : []),
       ...movieArguments(stream, request),
       ...tracks.args,
       ...["-max_muxing_queue_size", "4096", ...containerArguments(probe, request)],
     ],
-    used: [...base.used, ...tracks.used],
     warnings: [...base.warnings, ...tracks.warnings],
   };
 }

@@ -1,20 +1,13 @@
-import type { EngineWarning } from "../../../core/warnings";
 import { encodeAudio } from "../audio/encoding";
-import type { MediaRequest } from "../plan";
-import type { Probe, Stream } from "../probe";
+import type { PlanPart, VideoRequest } from "../plan";
+import { isCoverArt, type Probe, type Stream, tagOf } from "../probe";
 import { isTrimmed } from "./movie";
-
-export type Tracks = { args: string[]; used: number[]; warnings: EngineWarning[] };
 
 const TEXT_SUBTITLES = ["subrip", "ass", "ssa", "webvtt", "mov_text", "text"];
 const MKV_SUBTITLES = ["subrip", "ass", "webvtt", "dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle"];
 const DISPOSITIONS = ["default", "forced", "comment", "original", "dub", "hearing_impaired", "visual_impaired"];
 
-export function tagOf({ tags = {} }: Stream, name: string): string | undefined {
-  return Object.entries(tags).find(([key]) => key.toLowerCase() === name)?.[1];
-}
-
-/** What a player needs to choose a track, which stays when other tags go. */
+/** Keeps a track's language and flags even when other tags are removed, because a player chooses tracks by them. */
 function labels(stream: Stream, output: string): string[] {
   const language = tagOf(stream, "language") ?? "";
   const flags = DISPOSITIONS.filter((flag) => stream.disposition?.[flag]).join("+");
@@ -24,21 +17,21 @@ function labels(stream: Stream, output: string): string[] {
   ];
 }
 
-function subtitleCodec({ codec_name = "" }: Stream, { target }: MediaRequest): string | undefined {
+function subtitleCodec({ codec_name = "" }: Stream, { target }: VideoRequest): string | undefined {
   if (target === "mkv" && MKV_SUBTITLES.includes(codec_name)) return "copy";
   if (!TEXT_SUBTITLES.includes(codec_name) || target === "avi") return undefined;
   return target === "mkv" ? "srt" : target === "webm" ? "webvtt" : "mov_text";
 }
 
-function soundArguments(stream: Stream, request: MediaRequest, index: number): Omit<Tracks, "used"> {
+function soundArguments(stream: Stream, request: VideoRequest, index: number): PlanPart {
   const codec = request.target === "webm" ? "opus" : request.target === "avi" ? "mp3" : "aac";
-  const fits = stream.codec_name === codec && !isTrimmed(request) && (request.source !== "avi" || codec === "mp3");
-  if (fits) return { args: [`-c:a:${index}`, "copy"], warnings: [] };
+  const canCopy = stream.codec_name === codec && !isTrimmed(request) && (request.source !== "avi" || codec === "mp3");
+  if (canCopy) return { args: [`-c:a:${index}`, "copy"], warnings: [] };
   return encodeAudio(stream, codec, request.options.preset === "high" ? "high" : "web", index);
 }
 
 function kindOf(stream: Stream): string {
-  if (stream.disposition?.attached_pic) return "cover art";
+  if (isCoverArt(stream)) return "cover art";
   if (stream.codec_type === "video") return "further video tracks";
   if (stream.codec_type === "audio") return "empty or unknown sound tracks";
   if (stream.codec_type === "attachment") return "attachments";
@@ -47,8 +40,9 @@ function kindOf(stream: Stream): string {
 }
 
 /** Everything beside the picture: kept where the target holds it, and named in a warning where it does not. */
-export function planTracks(probe: Probe, picture: Stream, request: MediaRequest): Tracks {
-  const tracks: Tracks = { args: [], used: [], warnings: [] };
+export function planTracks(probe: Probe, picture: Stream, request: VideoRequest): PlanPart {
+  const tracks: PlanPart = { args: [], warnings: [] };
+  // The audio, subtitle and attachment streams written so far, under ffmpeg's letters for them.
   const counts = { a: 0, s: 0, t: 0 };
   const dropped = new Set<string>(request.target === "avi" && probe.chapters?.length ? ["chapters"] : []);
   for (const stream of probe.streams) {
@@ -62,7 +56,6 @@ export function planTracks(probe: Probe, picture: Stream, request: MediaRequest)
       const sound = soundArguments(stream, request, counts.a);
       tracks.args.push(...map, ...sound.args, ...labels(stream, `a:${counts.a++}`));
       tracks.warnings.push(...sound.warnings);
-      tracks.used.push(stream.index);
     } else if (subtitle) {
       tracks.args.push(...map, `-c:s:${counts.s}`, subtitle, ...labels(stream, `s:${counts.s++}`));
       if (name === "ass" && subtitle !== "copy" && !tracks.warnings.some(({ code }) => code === "styles_dropped")) {

@@ -50,14 +50,14 @@ export function parseBitmap(bytes: Buffer, format: "bmp" | "ico", pixelOffset = 
   if ((size < 16 && size !== OS2_HEADER) || size > 124 || size > bytes.length) {
     throw damaged(format, "its header is not a bitmap's");
   }
-  const old = size === OS2_HEADER;
+  const isOs2 = size === OS2_HEADER;
   const field = (at: number, end = size): number =>
     at + 4 <= Math.min(end, bytes.length) ? bytes.readUInt32LE(at) : 0;
-  const width = old ? bytes.readUInt16LE(4) : bytes.readInt32LE(4);
-  const stated = old ? bytes.readUInt16LE(6) : bytes.readInt32LE(8);
+  const width = isOs2 ? bytes.readUInt16LE(4) : bytes.readInt32LE(4);
+  const stated = isOs2 ? bytes.readUInt16LE(6) : bytes.readInt32LE(8);
   const height = Math.floor(Math.abs(stated) / (format === "ico" ? 2 : 1));
   if (width <= 0 || height === 0) throw damaged(format, "it has no width or height");
-  const bits = bytes.readUInt16LE(old ? 10 : 14);
+  const bits = bytes.readUInt16LE(isOs2 ? 10 : 14);
   const compression = field(16);
   const storage = storageOf(compression, bits, WINDOWS_HEADERS.includes(size));
   if (!storage) throw unsupported(format, `it has compression ${compression} at ${bits} bits a pixel`);
@@ -65,7 +65,7 @@ export function parseBitmap(bytes: Buffer, format: "bmp" | "ico", pixelOffset = 
   const maskCount = compression === COMPRESSION.bitfields ? 3 : compression === COMPRESSION.alphaBitfields ? 4 : 0;
   const tableStart = maskCount > 0 ? Math.max(size, 40 + maskCount * 4) : size;
   const usualMasks = bits === 16 ? [0x7c00, 0x3e0, 0x1f, 0] : [0xff0000, 0xff00, 0xff, 0xff000000];
-  const entryBytes = old ? 3 : 4;
+  const entryBytes = isOs2 ? 3 : 4;
   const tableEnd = tableStart + entryBytes * (field(32) || (bits <= 8 && storage !== "embedded" ? 2 ** bits : 0));
   const start = pixelOffset >= tableStart ? pixelOffset : tableEnd;
   const body = bytes.subarray(start);
@@ -73,7 +73,8 @@ export function parseBitmap(bytes: Buffer, format: "bmp" | "ico", pixelOffset = 
   const needed = storage === "rows" ? rowBytes(width, bits) * (height - 1) + Math.ceil((width * bits) / 8) : 2;
   if (body.length < needed) throw damaged(format, "it ends before its last row");
 
-  const [x, y] = [Math.round(field(24) / INCHES_PER_METRE), Math.round(field(28) / INCHES_PER_METRE)];
+  const x = Math.round(field(24) / INCHES_PER_METRE);
+  const y = Math.round(field(28) / INCHES_PER_METRE);
   const hasProfile = size === 124 && bytes.toString("latin1", 56, 60) === "DEBM" && field(116) > 0;
   return {
     width,

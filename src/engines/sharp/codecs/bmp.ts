@@ -15,9 +15,11 @@ function packedValue(bytes: Uint8Array, start: number, index: number, bits: numb
 /** Expands run-length data to one palette index a byte. Pixels that it skips keep index 0. */
 function expandRuns({ body, width, height, bits }: Bitmap): Uint8Array {
   const indexes = new Uint8Array(width * height);
-  let [x, y] = [0, 0];
+  let x = 0;
+  let y = 0;
   for (let at = 0; y < height; ) {
-    const [count, code] = [body[at], body[at + 1]];
+    const count = body[at];
+    const code = body[at + 1];
     if (count === undefined || code === undefined) {
       if (y === height - 1 && x >= width) break;
       throw damaged("bmp", "it ends before its last row");
@@ -28,9 +30,14 @@ function expandRuns({ body, width, height, bits }: Bitmap): Uint8Array {
         indexes[y * width + x++] = packedValue(body, at - 1, n % (8 / bits), bits);
       }
     } else if (code === END_OF_BITMAP) break;
-    else if (code === END_OF_LINE) [x, y] = [0, y + 1];
-    else if (code === JUMP) [x, y, at] = [x + (body[at] ?? 0), y + (body[at + 1] ?? 0), at + 2];
-    else {
+    else if (code === END_OF_LINE) {
+      x = 0;
+      y++;
+    } else if (code === JUMP) {
+      x += body[at] ?? 0;
+      y += body[at + 1] ?? 0;
+      at += 2;
+    } else {
       if (at + Math.ceil((code * bits) / 8) > body.length) throw damaged("bmp", "it ends before its last row");
       for (let n = 0; n < code && x < width; n++) indexes[y * width + x++] = packedValue(body, at, n, bits);
       at += Math.ceil((code * bits) / 16) * 2;
@@ -45,7 +52,8 @@ type RowDecoder = (y: number, row: Uint8Array, channels: number) => void;
 function indexedRows(bitmap: Bitmap): RowDecoder {
   const { width, palette } = bitmap;
   const runs = bitmap.storage === "runs";
-  const [bytes, bits] = runs ? [expandRuns(bitmap), 8] : [bitmap.body, bitmap.bits];
+  const bytes = runs ? expandRuns(bitmap) : bitmap.body;
+  const bits = runs ? 8 : bitmap.bits;
   const stride = runs ? width : rowBytes(width, bits);
   return (y, row, channels) => {
     for (let x = 0, to = 0; x < width; x++, to += channels) {
@@ -105,7 +113,8 @@ export function decodeBitmap(bitmap: Bitmap, format: "bmp" | "ico"): Pixels {
   if (channels === 4 && !usesAlpha(data)) {
     const mask = format === "ico" ? body.subarray(rowBytes(width, bits) * height) : new Uint8Array();
     for (let y = 0; y < height; y++) {
-      const [row, start] = [rowAt(y), y * rowBytes(width, 1)];
+      const row = rowAt(y);
+      const start = y * rowBytes(width, 1);
       for (let x = 0; x < width; x++) row[x * 4 + 3] = packedValue(mask, start, x, 1) ? 0 : 255;
     }
   }

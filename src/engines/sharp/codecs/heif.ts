@@ -4,7 +4,7 @@ import { damaged, unsupported } from "../faults";
 import type { Size } from "../picture";
 import type { Attachments, Raster } from "./png";
 
-// libheif's C interface. Its JavaScript wrapper has no profiles, tags or deep colour, and hides why a file failed.
+// This calls libheif's C interface. Its JavaScript wrapper has no profiles, tags or deep colour, and hides why a file failed.
 
 export type HeifHeader = Size &
   Attachments & {
@@ -55,7 +55,8 @@ function withPrimaryImage<Result>(file: Uint8Array, use: (session: Session) => R
     blocks.push(address);
     return address;
   };
-  const [error, result] = [allocate(12), allocate(4)];
+  const error = allocate(12);
+  const result = allocate(4);
   const call: Session["call"] = (run) => {
     run(error, result);
     if (wordAt(heif, error) !== 0) throw failure(wordAt(heif, error), textAt(heif, wordAt(heif, error + 8)));
@@ -148,7 +149,8 @@ export function decodeHeif<Result>(
   use: (raster: Raster) => Result,
 ): Result {
   return withPrimaryImage(file, ({ heif, handle, allocate, call }) => {
-    const [rgb, rgba] = bits === 16 ? [CHROMA.deepRgb, CHROMA.deepRgba] : [CHROMA.rgb, CHROMA.rgba];
+    const rgb = bits === 16 ? CHROMA.deepRgb : CHROMA.rgb;
+    const rgba = bits === 16 ? CHROMA.deepRgba : CHROMA.rgba;
     const image = call((error, result) =>
       heif._heif_decode_image(error, handle, result, RGB, hasAlpha ? rgba : rgb, 0),
     );

@@ -11,7 +11,8 @@ const ENTRY = 16;
 function readEntry(file: Buffer, index: number): Buffer {
   const at = HEADER + index * ENTRY;
   if (at + ENTRY > file.length) throw damaged("ico", "its list of icons is incomplete");
-  const [length, offset] = [file.readUInt32LE(at + 8), file.readUInt32LE(at + 12)];
+  const length = file.readUInt32LE(at + 8);
+  const offset = file.readUInt32LE(at + 12);
   if (offset + length > file.length) throw damaged("ico", `icon ${index + 1} is incomplete`);
   return file.subarray(offset, offset + length);
 }

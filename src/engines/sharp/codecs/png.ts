@@ -35,7 +35,8 @@ export function readChunks(file: Buffer): { type: string; data: Buffer }[] {
 
 export function writeChunks(chunks: readonly Chunk[]): Buffer {
   const parts = [...chunks, { type: "IEND", data: new Uint8Array() }].flatMap(({ type, data }) => {
-    const [head, checksum] = [Buffer.alloc(8), Buffer.alloc(4)];
+    const head = Buffer.alloc(8);
+    const checksum = Buffer.alloc(4);
     head.writeUInt32BE(data.length);
     head.write(type, 4, "latin1");
     checksum.writeUInt32BE(data.length > 0 ? crc32(data, crc32(type)) : crc32(type));

@@ -1,7 +1,7 @@
 import { damaged } from "../faults";
 import { asBuffer, type ReadAt, readerOf } from "./bytes";
 
-// The directory structure that TIFF files and EXIF blocks share. Pixels are libvips's business.
+// The directory structure that TIFF files and EXIF blocks share. The pixels are left to libvips.
 
 /** `bytes` is little-endian, whatever the file was. */
 export type Value = { type: number; bytes: Buffer };
@@ -31,7 +31,7 @@ const NUMBER_BYTES = [0, 1, 1, 2, 4, 4, 1, 1, 2, 4, 4, 4, 8, 4];
 /** The maker note and the interoperability pointer hold offsets, and break when moved. Photoshop's layers are huge. */
 const SKIPPED = [37500, 40965, 37724];
 
-type Walk = { read: ReadAt; bigEndian: boolean; allowance: number };
+type Walk = { read: ReadAt; bigEndian: boolean; bytesLeft: number };
 
 function numberAt(bytes: Buffer, at: number, length: number, bigEndian: boolean): number {
   return bigEndian ? bytes.readUIntBE(at, length) : bytes.readUIntLE(at, length);
@@ -40,10 +40,10 @@ function numberAt(bytes: Buffer, at: number, length: number, bigEndian: boolean)
 function readValue(walk: Walk, entry: Buffer): Value | undefined {
   const type = numberAt(entry, 2, 2, walk.bigEndian);
   const length = (VALUE_BYTES[type] ?? 0) * numberAt(entry, 4, 4, walk.bigEndian);
-  if (length === 0 || length > walk.allowance) return undefined;
+  if (length === 0 || length > walk.bytesLeft) return undefined;
   const stored = length <= 4 ? entry.subarray(8, 8 + length) : walk.read(numberAt(entry, 8, 4, walk.bigEndian), length);
   if (!stored) return undefined;
-  walk.allowance -= length;
+  walk.bytesLeft -= length;
   const bytes = Buffer.from(stored);
   if (walk.bigEndian && NUMBER_BYTES[type] === 2) bytes.swap16();
   if (walk.bigEndian && NUMBER_BYTES[type] === 4) bytes.swap32();
@@ -75,7 +75,7 @@ function startWalk(read: ReadAt): { walk: Walk; first: number } | undefined {
   const magic = header?.toString("latin1", 0, 4);
   if (!header || (magic !== "II*\0" && magic !== "MM\0*")) return undefined;
   const bigEndian = magic === "MM\0*";
-  return { walk: { read, bigEndian, allowance: MAX_VALUE_BYTES }, first: numberAt(header, 4, 4, bigEndian) };
+  return { walk: { read, bigEndian, bytesLeft: MAX_VALUE_BYTES }, first: numberAt(header, 4, 4, bigEndian) };
 }
 
 /** One for each page, or none for a BigTIFF. */

@@ -4,9 +4,8 @@ import { openImage } from "../../../system/sharp";
 import { decodeHeif, readHeifHeader } from "../codecs/heif";
 import { wrapAsPng } from "../codecs/png";
 import { withoutOrientation } from "../codecs/tiff";
-import type { ImageJob } from "../job";
+import type { ReadRequest } from "../job";
 import { openPixels, plainPicture, type Source } from "../picture";
-import { holdsDeepColour } from "../render";
 
 const PRIMARIES = { bt2020: 9, displayP3: 12 };
 
@@ -15,19 +14,19 @@ async function displayP3Profile(): Promise<Uint8Array | undefined> {
   return (await openImage(await pixel.withIccProfile("p3").png().toBuffer()).metadata()).icc;
 }
 
-export async function readHeic(job: ImageJob): Promise<Source> {
-  const file = readFileSync(job.input);
+export async function readHeic(request: ReadRequest): Promise<Source> {
+  const file = readFileSync(request.input);
   const header = readHeifHeader(file);
   const { hasAlpha, xmp, pictures, primaries } = header;
-  if (pictures > 1) job.warn("pages_dropped", `Only the primary one of ${pictures} pictures was kept.`);
+  if (pictures > 1) request.warn("pages_dropped", `Only the primary one of ${pictures} pictures was kept.`);
   if (primaries === PRIMARIES.bt2020) {
-    job.warn("color_approximate", "The picture's BT.2020 or HDR colours were read as sRGB, and may look flat.");
+    request.warn("color_approximate", "The picture's BT.2020 or HDR colours were read as sRGB, and may look flat.");
   }
   const profile = primaries === PRIMARIES.displayP3 ? await displayP3Profile() : header.profile;
   // libheif has already turned the pixels; applying the EXIF orientation as well would turn them twice.
   const exif = header.exif && withoutOrientation(header.exif);
-  const bits = header.bits > 8 && holdsDeepColour(job.target) ? 16 : 8;
-  const attachments = job.preserveMetadata ? { profile, exif, xmp } : { profile };
+  const bits = header.bits > 8 && request.deepColour ? 16 : 8;
+  const attachments = request.preserveMetadata ? { profile, exif, xmp } : { profile };
   const open = async (): Promise<Sharp> =>
     openImage(decodeHeif(file, { hasAlpha, bits }, (raster) => wrapAsPng(raster, attachments)));
   const tagged = Boolean(exif ?? xmp);

@@ -1,34 +1,35 @@
-import type { ImageJob } from "../job";
+import type { ReadRequest } from "../job";
 import type { Source } from "../picture";
 import { readBmp, readIco } from "./bitmap";
-import { readAvif, readGif, readNative } from "./native";
+import { readGif } from "./gif";
+import { readAvif, readNative } from "./native";
 import { readPng } from "./png";
 import { readSvg } from "./svg";
 import { readTiff } from "./tiff";
 
 /** Reads headers only: no pixel is decoded before the budget has been checked. */
-export async function readSource(job: ImageJob, lenient: boolean): Promise<Source> {
-  switch (job.source) {
+export async function readSource(request: ReadRequest): Promise<Source> {
+  switch (request.source) {
     case "jpg":
       // libjpeg only warns when it runs out of data, and paints the rest grey.
-      return readNative(job.input, { failOn: lenient ? "error" : "warning" });
+      return readNative(request.input, { failOn: request.ignoreJpegWarnings ? "error" : "warning" });
     case "webp":
-      return readNative(job.input);
+      return readNative(request.input);
     case "gif":
-      return readGif(job.input);
+      return readGif(request.input);
     case "png":
-      return readPng(job.input);
+      return readPng(request.input);
     case "tiff":
-      return readTiff(job.input);
+      return readTiff(request.input);
     case "avif":
-      return readAvif(job);
+      return readAvif(request);
     case "heic":
-      return (await import("./heic")).readHeic(job);
+      return (await import("./heic")).readHeic(request);
     case "bmp":
-      return readBmp(job.input);
+      return readBmp(request.input);
     case "ico":
-      return readIco(job.input);
+      return readIco(request.input);
     case "svg":
-      return readSvg(job);
+      return readSvg(request);
   }
 }

@@ -1,11 +1,9 @@
-import { readFileSync } from "node:fs";
 import type { Sharp, SharpOptions } from "sharp";
 import { ConvertdError, messageOf } from "../../../core/errors";
 import { openImage } from "../../../system/sharp";
+import { isAnimatedAvif } from "../codecs/avif";
 import { withFileReader } from "../codecs/bytes";
-import { gifEndsEarly } from "../codecs/gif";
-import { damaged } from "../faults";
-import type { ImageJob } from "../job";
+import type { ReadRequest } from "../job";
 import { describePicture, type Source } from "../picture";
 
 /** A still or an animation that libvips reads by itself. */
@@ -18,14 +16,9 @@ export async function readNative(input: string | Uint8Array, options: SharpOptio
   return { pages: [picture], animation: { frames, delays, loop, open } };
 }
 
-export async function readGif(path: string): Promise<Source> {
-  if (gifEndsEarly(readFileSync(path))) throw damaged("gif", "it ends in the middle of a frame");
-  return readNative(path);
-}
-
-export async function readAvif({ input, warn }: ImageJob): Promise<Source> {
+export async function readAvif({ input, warn }: ReadRequest): Promise<Source> {
   const header = await openImage(input).metadata();
-  if (withFileReader(input, (read) => read(8, 4)?.toString("latin1")) === "avis") {
+  if (withFileReader(input, isAnimatedAvif)) {
     warn("frames_dropped", "An animated AVIF gives only its still picture.");
   } else if ((header.pages ?? 1) > 1) {
     warn("pages_dropped", `Only the primary one of ${header.pages} pictures was kept.`);

@@ -19,5 +19,5 @@ export async function readPng(path: string): Promise<Source> {
     return openPixels({ data, width, height: height * frames.length, channels: 4 }, height);
   };
   const delays = frames.map((frame) => frame.delayMs);
-  return { ...still, animation: { frames: frames.length, delays, loop, open, bare: true } };
+  return { ...still, animation: { frames: frames.length, delays, loop, open, decodedByUs: true } };
 }

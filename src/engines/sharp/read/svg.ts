@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { openImage } from "../../../system/sharp";
-import type { ImageJob } from "../job";
+import type { ReadRequest } from "../job";
 import { describePicture, type Source } from "../picture";
 
 const OUTSIDE_REFERENCE =
@@ -27,7 +27,7 @@ function withoutProlog(xml: string): string {
   return xml.slice(start).trimStart();
 }
 
-export async function readSvg({ input, warn }: ImageJob): Promise<Source> {
+export async function readSvg({ input, warn }: ReadRequest): Promise<Source> {
   const xml = withoutProlog(decodeXml(readFileSync(input)));
   const bytes = Buffer.from(xml);
   // The XML parser's limits refuse a large embedded photo, but they are also what stops entities from multiplying.

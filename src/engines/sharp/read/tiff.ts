@@ -10,11 +10,13 @@ const UNITS_PER_INCH: Record<number, number> = { 2: 1, 3: 2.54 };
 /** sharp reports one resolution, but a fax has half as many rows to the inch as columns. */
 function resolutionOf(directory: Directory, sideways: boolean): Resolution | undefined {
   const unit = UNITS_PER_INCH[numbersOf(directory.get(TAG.resolutionUnit))[0] ?? 2] ?? 0;
-  const [x = 0, y = 0] = [TAG.xResolution, TAG.yResolution].map((tag) => {
+  const dpiOf = (tag: number): number => {
     const [numerator = 0, denominator = 1] = numbersOf(directory.get(tag));
     return Math.round((unit * numerator) / denominator);
-  });
-  // 25 is the one pixel a millimetre that libvips writes when it knows none.
+  };
+  const x = dpiOf(TAG.xResolution);
+  const y = dpiOf(TAG.yResolution);
+  // When libvips knows no resolution it writes one pixel a millimetre, which is 25 dpi.
   if (![x, y].every((dpi) => dpi > 25 && dpi <= 100_000)) return undefined;
   return sideways ? { x: y, y: x } : { x, y };
 }

@@ -1,7 +1,7 @@
 import type { Sharp } from "sharp";
 import { checkResult } from "../budget";
 import type { ImageJob } from "../job";
-import { keepsGeometry, planLayout, transposed } from "../layout";
+import { frameSize, keepsGeometry, planLayout } from "../layout";
 import { type Animation, openPixels, type Picture, plainPicture, type Size, toRgba } from "../picture";
 import { render } from "../render";
 import { applyMetadata, encoderOf } from "./still";
@@ -12,7 +12,8 @@ const UINT16_MAX = 65_535;
 async function renderEachFrame(animation: Animation, frame: Picture, canvas: Size, job: ImageJob): Promise<Sharp> {
   const { data } = await toRgba(await animation.open());
   const { width, height } = frame;
-  const [bytesIn, bytesOut] = [width * height * 4, canvas.width * canvas.height * 4];
+  const bytesIn = width * height * 4;
+  const bytesOut = canvas.width * canvas.height * 4;
   const strip = new Uint8Array(bytesOut * animation.frames);
   for (let index = 0; index < animation.frames; index++) {
     const pixels = data.subarray(index * bytesIn, (index + 1) * bytesIn);
@@ -30,12 +31,11 @@ export async function writeAnimation(
   target: "gif" | "webp",
   job: ImageJob,
 ): Promise<void> {
-  // Browsers ignore an animation's stored orientation.
-  const frame = plainPicture(first.orientation > 4 ? transposed(first) : first, true, first.open);
+  const frame = plainPicture(frameSize(first), true, first.open);
   const layout = planLayout(frame, job.options);
   checkResult([layout.canvas], animation.frames, job);
-  const streams = !animation.bare && first.orientation === 1 && keepsGeometry(layout, job.options);
-  const image = streams
+  const asOneStrip = !animation.decodedByUs && first.orientation === 1 && keepsGeometry(layout, job.options);
+  const image = asOneStrip
     ? render(await animation.open(), { ...first, hasAlpha: true }, job)
     : await renderEachFrame(animation, frame, layout.canvas, job);
   applyMetadata(image, first, job);
@@ -43,7 +43,7 @@ export async function writeAnimation(
   const delay = animation.delays.map((milliseconds) => Math.min(milliseconds, UINT16_MAX));
   const timed = { ...options, delay, loop: Math.min(animation.loop, UINT16_MAX) };
   await image.toFormat(format, timed).toFile(job.output);
-  if (!streams && job.preserveMetadata && first.tagged && target === "webp") {
+  if (!asOneStrip && job.preserveMetadata && first.tagged && target === "webp") {
     job.warn("metadata_dropped", "An animation that is redrawn frame by frame loses its metadata.");
   }
 }

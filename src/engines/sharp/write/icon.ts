@@ -5,7 +5,7 @@ import { openPixels, type Picture, plainPicture, type Size, toRgba } from "../pi
 import { render } from "../render";
 
 const USUAL_SIZES = [16, 32, 48, 64, 128, 256];
-/** An icon fills its size exactly, so the two fits that would not are given their cropping or padding kin. */
+/** An icon must have exactly its size, so `inside` is padded like `contain`, and `outside` is cropped like `cover`. */
 const EXACT_FITS = { inside: "contain", contain: "contain", outside: "cover", cover: "cover", fill: "fill" } as const;
 
 /** Smallest first. */
@@ -20,7 +20,8 @@ function iconSizes(picture: Picture, { sizes, width, height }: ImageOptions): Si
 
 export async function writeIcon(picture: Picture, job: ImageJob): Promise<void> {
   const icons: PngIcon[] = [];
-  let [from, options] = [picture, { ...job.options, fit: EXACT_FITS[job.options.fit] }];
+  let from = picture;
+  let options = { ...job.options, fit: EXACT_FITS[job.options.fit] };
   for (const size of iconSizes(picture, job.options).reverse()) {
     const pixels = await toRgba(render(await from.open(), from, { ...job, options: { ...options, ...size } }));
     icons.unshift({ ...size, png: await openPixels(pixels).png({ compressionLevel: 9 }).toBuffer() });

@@ -1,10 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { concatTransformationMatrix, drawObject, PDFDocument, type PDFRef } from "pdf-lib";
-import { encoderFor } from "../../../system/image-encoders";
+import { WEB_QUALITY } from "../../../catalog/options/pictures";
+import { encoderFor, LOSSLESS_QUALITY } from "../../../system/image-encoders";
 import { checkResult } from "../budget";
 import { embeddableJpeg } from "../codecs/jpeg";
 import { readChunks } from "../codecs/png";
-import { type ImageJob, type ImageOptions, LOSSLESS_QUALITY, WEB_QUALITY } from "../job";
+import type { ImageJob, ImageOptions } from "../job";
 import { keepsGeometry, planLayout, transposed, turnedResolution, VECTOR_DPI } from "../layout";
 import type { Picture, Size } from "../picture";
 import { render } from "../render";
@@ -46,19 +47,20 @@ function optionsFor(page: Picture, options: ImageOptions): ImageOptions {
   return { ...options, dpi: Math.min(PRINT_DPI, (VECTOR_DPI * MAX_DRAWING_SIDE) / Math.max(page.width, page.height)) };
 }
 
-function pageSize(page: Picture, options: ImageOptions): [number, number] {
+function pageSize(page: Picture, options: ImageOptions): Size {
   const { canvas } = planLayout(page, options);
   const own = turnedResolution(page, options) ?? { x: SCREEN_DPI, y: SCREEN_DPI };
   const width = (canvas.width * POINTS_PER_INCH) / (options.dpi ?? own.x);
   const height = (canvas.height * POINTS_PER_INCH) / (options.dpi ?? own.y);
-  const [long, short] = [Math.max(width, height), Math.min(width, height)];
+  const long = Math.max(width, height);
+  const short = Math.min(width, height);
   // Phones state 72 dpi without meaning it, which would make a photo's page over a metre wide.
-  const meant = options.dpi !== undefined || Math.max(own.x, own.y) > SCREEN_DPI;
+  const hasRealDpi = options.dpi !== undefined || Math.max(own.x, own.y) > SCREEN_DPI;
   // A long screenshot or a panorama would be unreadable within A4's length.
   const lengthwise = long > 3 * short ? 1 : A4.long / long;
-  const wanted = meant ? 1 : Math.min(1, A4.short / short, lengthwise);
+  const wanted = hasRealDpi ? 1 : Math.min(1, A4.short / short, lengthwise);
   const scale = Math.min(Math.max(wanted, PAGE_SIDE.min / short), PAGE_SIDE.max / long);
-  return [width * scale, height * scale];
+  return { width: width * scale, height: height * scale };
 }
 
 async function untouchedJpeg(page: Picture, job: ImageJob): Promise<Embedded | undefined> {
@@ -68,10 +70,11 @@ async function untouchedJpeg(page: Picture, job: ImageJob): Promise<Embedded | u
     return undefined;
   const bytes = embeddableJpeg(readFileSync(job.input), job.preserveMetadata);
   if (!bytes) return undefined;
-  // Decoding it small is the quick way to learn that it is whole.
+  // Decoding it at a tiny size is quick, and throws if the JPEG is damaged.
   await (await page.open()).resize(8, 8, { fit: "fill" }).raw().toBuffer();
   const { width, height } = page.orientation > 4 ? transposed(page) : page;
-  const [channels, space] = page.colour === "grey" ? [1, "GRAY"] : [3, "RGB "];
+  const channels = page.colour === "grey" ? 1 : 3;
+  const space = page.colour === "grey" ? "GRAY" : "RGB ";
   const profile =
     page.profile && Buffer.from(page.profile.subarray(16, 20)).toString() === space ? page.profile : undefined;
   return { width, height, bytes, coding: "jpeg", channels, orientation: page.orientation, profile };
@@ -117,7 +120,7 @@ export async function writePdf(pages: readonly Picture[], job: ImageJob): Promis
     const original = await untouchedJpeg(page, job);
     const embedded = original ?? (await encodePage(page, { ...job, options }));
     tagsLost ||= page.tagged && !original;
-    const [width, height] = pageSize(page, options);
+    const { width, height } = pageSize(page, options);
     const sheet = document.addPage([width, height]);
     sheet.pushOperators(
       concatTransformationMatrix(width, 0, 0, height, 0, 0),

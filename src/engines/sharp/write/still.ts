@@ -15,7 +15,7 @@ export function applyMetadata(image: Sharp, picture: Picture, job: ImageJob): vo
   const dpi = job.options.dpi ?? (printable ? picture.dpi?.x : undefined);
   if (dpi) image.withDensity(dpi);
   if (job.preserveMetadata) keepTags(image, picture);
-  // withDensity has switched on the source's EXIF, location and all.
+  // withDensity also makes sharp copy the source's EXIF, with its location, so that is emptied again.
   else if (dpi) image.withExif({});
 }
 
@@ -26,7 +26,7 @@ export function encoderOf(target: EncodedFormat, { quality, grayscale, backgroun
   return recoloured ? { ...encoder, options: { ...encoder.options, reuse: false } } : encoder;
 }
 
-/** One pipeline, from file to file. */
+/** Converts a single picture in one sharp pipeline, from file to file. */
 export async function writeStill(picture: Picture, target: EncodedFormat, job: ImageJob): Promise<void> {
   checkResult([planLayout(picture, job.options).canvas], 1, job);
   const image = render(await picture.open(), picture, job);

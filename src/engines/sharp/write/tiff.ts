@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeFileSync, writeSync } from "node:fs";
 import type { Sharp, TiffOptions } from "sharp";
 import { ConvertdError } from "../../../core/errors";
-import { encoderFor } from "../../../system/image-encoders";
+import { LOSSLESS_TIFF } from "../../../system/image-encoders";
 import { checkResult } from "../budget";
 import { readerOf } from "../codecs/bytes";
 import {
@@ -27,11 +27,11 @@ const FAX: TiffOptions = { compression: "ccittfax4", bitdepth: 1, predictor: "no
 async function encodePage(page: Picture, job: ImageJob): Promise<Sharp> {
   const image = render(await page.open(), page, job);
   if (job.preserveMetadata) keepTags(image, page);
-  const { dpi, quality } = job.options;
+  const { dpi } = job.options;
   const { x, y } = dpi ? { x: dpi, y: dpi } : (turnedResolution(page, job.options) ?? { x: 72, y: 72 });
   const layout = planLayout(page, job.options);
   const bilevel = page.bits === 1 && !page.hasAlpha && !layout.resized && !isPadded(layout);
-  const options = bilevel ? FAX : (encoderFor("tiff", quality).options as TiffOptions);
+  const options = bilevel ? FAX : LOSSLESS_TIFF;
   return image.tiff({ ...options, xres: x / MM_PER_INCH, yres: y / MM_PER_INCH });
 }
 
@@ -59,13 +59,15 @@ async function assemble(pages: readonly Picture[], job: ImageJob): Promise<void>
   const file = openSync(job.output, "w");
   try {
     writeFileSync(file, Buffer.from("II*\0\0\0\0\0", "latin1"));
-    let [end, link] = [HEADER_LENGTH, 4];
+    let end = HEADER_LENGTH;
+    let link = 4;
     for (const [index, page] of pages.entries()) {
       const tiff = await (await encodePage(page, job)).toBuffer();
       const moved = movePage(tiff, job.preserveMetadata ? tagsOf(page) : new Map(), end);
       writeFileSync(file, moved.bytes);
       writeSync(file, longs([moved.start]).bytes, 0, 4, link);
-      [end, link] = [end + moved.bytes.length, moved.link];
+      end += moved.bytes.length;
+      link = moved.link;
       job.progress((index + 1) / pages.length);
     }
   } finally {

@@ -20,7 +20,7 @@ const BAD_FRAME =
 const BAD_FRAMES_TOLERATED = 2;
 
 /** Reads the log of a run that exited 0. Throws if the input was damaged, and warns if it was only flawed. */
-export function judgeLog(source: FormatId, log: string): EngineWarning[] {
+export function checkLog(source: FormatId, log: string): EngineWarning[] {
   if (STOPS_INSIDE[source]?.test(log)) throw cutOff(source);
   const badFrames = log.match(BAD_FRAME)?.length ?? 0;
   // A broadcast starts wherever the recorder did, and loses packets as a matter of course.

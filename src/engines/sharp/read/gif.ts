@@ -1,10 +1,15 @@
+import { readFileSync } from "node:fs";
+import { damaged } from "../faults";
+import type { Source } from "../picture";
+import { readNative } from "./native";
+
 const EXTENSION = 0x21;
 const FRAME = 0x2c;
 
 const paletteBytes = (flags = 0): number => (flags & 0x80 ? 3 << ((flags & 7) + 1) : 0);
 
 /** libvips plays a cut-off animation as far as it goes. A file that lacks only its closing byte is common, and whole. */
-export function gifEndsEarly(file: Uint8Array): boolean {
+function gifEndsEarly(file: Uint8Array): boolean {
   let at = 13 + paletteBytes(file[10]);
   while (file[at] === EXTENSION || file[at] === FRAME) {
     at += file[at] === EXTENSION ? 2 : 11 + paletteBytes(file[at + 9]);
@@ -14,4 +19,9 @@ export function gifEndsEarly(file: Uint8Array): boolean {
     }
   }
   return at > file.length;
+}
+
+export async function readGif(path: string): Promise<Source> {
+  if (gifEndsEarly(readFileSync(path))) throw damaged("gif", "it ends in the middle of a frame");
+  return readNative(path);
 }

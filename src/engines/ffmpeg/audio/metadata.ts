@@ -1,12 +1,10 @@
-import type { EngineWarning } from "../../../core/warnings";
-import type { MediaRequest } from "../plan";
-import type { Probe, Stream } from "../probe";
+import type { FormatId } from "../../../catalog/formats";
+import type { AudioRequest, PlanPart } from "../plan";
+import { demuxersOf, isCoverArt, type Probe, type Stream } from "../probe";
 
-type Part = { args: string[]; warnings: EngineWarning[] };
+const isOgg = (format: FormatId): boolean => demuxersOf(format).includes("ogg");
 
-const isOgg = (format: string): boolean => format === "ogg" || format === "opus";
-
-function tags(stream: Stream, { source, target, preserveMetadata }: MediaRequest): string[] {
+function tags(stream: Stream, { source, target, preserveMetadata }: AudioRequest): string[] {
   // A plain `-map_metadata -1` would also take the chapters' titles.
   if (!preserveMetadata) return ["-map_metadata:g", "-1", "-map_metadata:s", "-1"];
   // Ogg has its tags on the stream. Its muxer moves the file's tags there by itself.
@@ -15,24 +13,26 @@ function tags(stream: Stream, { source, target, preserveMetadata }: MediaRequest
   return [...brands, ...(isOgg(target) ? ["-map_metadata:s:a", "-1"] : [])];
 }
 
-function covers(probe: Probe, { target, preserveMetadata }: MediaRequest): Part {
-  const pictures = probe.streams.filter(({ disposition }) => disposition?.attached_pic);
-  const isHeld = preserveMetadata && ["mp3", "flac", "m4a"].includes(target);
-  const kept = pictures.filter(({ codec_name = "", width }) => isHeld && width && /^(mjpeg|png|bmp)$/.test(codec_name));
+function covers(probe: Probe, { target, preserveMetadata }: AudioRequest): PlanPart {
+  const pictures = probe.streams.filter(isCoverArt);
+  const keepsCovers = preserveMetadata && ["mp3", "flac", "m4a"].includes(target);
+  const kept = pictures.filter(
+    ({ codec_name = "", width }) => keepsCovers && width && /^(mjpeg|png|bmp)$/.test(codec_name),
+  );
   const args = kept.flatMap(({ index }) => ["-map", `0:${index}`]);
   if (kept.length > 0) args.push("-c:v", "copy", "-disposition:v", "attached_pic");
   const message = "The cover art was left out. mp3, flac and m4a keep a JPEG or PNG cover with preserve_metadata.";
   return { args, warnings: kept.length < pictures.length ? [{ code: "cover_dropped", message }] : [] };
 }
 
-function chapters(probe: Probe, { target }: MediaRequest): Part {
+function chapters(probe: Probe, { target }: AudioRequest): PlanPart {
   if (!probe.chapters?.length || !["wav", "flac", "aac"].includes(target)) return { args: [], warnings: [] };
   const message = "The chapters were left out. mp3, m4a, ogg and opus keep them.";
   return { args: ["-map_chapters", "-1"], warnings: [{ code: "chapters_dropped", message }] };
 }
 
 /** What travels beside the sound: tags, cover art and chapters. */
-export function planExtras(probe: Probe, stream: Stream, request: MediaRequest): Part {
+export function planMetadata(probe: Probe, stream: Stream, request: AudioRequest): PlanPart {
   const parts = [covers(probe, request), chapters(probe, request)];
   return {
     args: [...tags(stream, request), ...parts.flatMap(({ args }) => args)],

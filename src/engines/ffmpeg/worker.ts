@@ -1,0 +1,28 @@
+import { statSync } from "node:fs";
+import { fileSource } from "../../core/file-source";
+import { serveFunctions, type WorkerJob } from "../../system/own-workers";
+import { type ApeTag, findApeTag } from "./ape-tag";
+import { endsEarly } from "./ending";
+
+// This runs in the sandbox, and reads the parts of a container that ffmpeg does not check.
+
+/** These formats are bare frames with no container, so ffmpeg takes whatever follows the last frame for sound. */
+const BARE_FRAME_DEMUXERS = ["mp3", "aac", "ac3"];
+
+export type Ending = { isCutOff: boolean; apeTag?: ApeTag };
+
+async function readEnding({ input }: WorkerJob, { demuxer }: { demuxer: string }): Promise<Ending> {
+  const source = fileSource(input, statSync(input).size);
+  return {
+    isCutOff: await endsEarly(demuxer, source),
+    apeTag: BARE_FRAME_DEMUXERS.includes(demuxer) ? await findApeTag(source) : undefined,
+  };
+}
+
+const FUNCTIONS = { readEnding };
+
+export type MediaFunctions = typeof FUNCTIONS;
+
+export function runWorker(): Promise<void> {
+  return serveFunctions(FUNCTIONS);
+}
