@@ -7,7 +7,20 @@ import { readerOf } from "../../src/engines/sharp/codecs/bytes";
 import { inputPath } from "../support/folders";
 import { samplePath } from "../support/samples";
 import { tool } from "../support/tools";
-import { failure, fileOf, identify, imageRig, magick, newPath, QUADRANTS, setTags } from "./rig";
+import {
+  convert as convertWithinBudget,
+  expectColour,
+  failure,
+  fileOf,
+  identify,
+  imageRig,
+  look,
+  magick,
+  newPath,
+  QUADRANTS,
+  RED,
+  setTags,
+} from "./rig";
 
 // Even the quadrants are over this budget, which facts must not mind.
 const { facts, convert } = await imageRig({ max_megapixels: 0.001 });
@@ -55,6 +68,14 @@ test.each([
 ])("an animated %s counts its frames, and a still one has none", async (format, make) => {
   expect(await facts(make())).toEqual({ format, width: 64, height: 48, frames: 5 });
   expect(await facts(magick(`still.${format}`, QUADRANTS))).toEqual({ format, width: 128, height: 64 });
+});
+
+test("an animated AVIF converts to its still picture, with a warning", async () => {
+  const { output, warnings } = await convertWithinBudget(animatedAvif(), "png");
+  expect(warnings).toEqual(["frames_dropped"]);
+  expect(identify(output, "%wx%h")).toBe("64x48");
+  // The test pattern's bars start with red.
+  expectColour(look(output).at(0.02, 0.98), RED, 40);
 });
 
 test("a TIFF counts its pages", async () => {

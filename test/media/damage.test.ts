@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { formatsOfKind } from "../../src/catalog/formats";
 import { endsEarly } from "../../src/engines/ffmpeg/ending";
 import { demuxersOf } from "../../src/engines/ffmpeg/probe";
+import { engineRig } from "../support/converter";
 import { inputPath, tempDir } from "../support/folders";
 import { made, media, probed } from "../support/media";
 import { samplePath } from "../support/samples";
@@ -61,6 +62,16 @@ test.each(["mp3", "aac", "ac3"])("a cover in the APE tag of an %s is not taken f
     const { output, warnings } = await media.convert(written(`tagged.${format}`, bytes), "wav");
     expect([warnings, readFileSync(output).length]).toEqual([[], expected.length]);
   }
+});
+
+test("a container is read by a sandboxed worker, which stays warm for the next file", async () => {
+  const commands = [];
+  const rig = await engineRig({ onStart: ({ command }) => commands.push(command) });
+  const bytes = readFileSync(made("whole.wav", NOISE));
+  const error = await rig.convert(written("cut.wav", bytes.subarray(0, 5000)), "mp3").catch((error) => error);
+  expect(error.message).toContain("cut off");
+  await rig.convert(written("whole.wav", bytes), "mp3");
+  expect(commands.filter((command) => command.includes("media-worker"))).toHaveLength(1);
 });
 
 test("mp3 files joined end to end convert in full", async () => {

@@ -51,11 +51,10 @@ test("cover art is no track, and gives a song no size", async () => {
   });
 });
 
-test("tracks carry their languages", async () => {
-  const path = inputPath("tracks.mkv");
-  const languages = (await media.facts(path)).tracks.map(({ language }) => language);
-  expect(languages).toEqual(probed(path).streams.map(({ tags }) => tags?.language));
-  expect(languages.filter(Boolean).length).toBeGreaterThan(1);
+test("tracks carry their languages, unless those are undetermined", async () => {
+  const languages = "-metadata:s:0 language=deu -metadata:s:1 language=und -metadata:s:2 language=jpn";
+  const path = made("languages.mp4", `-f lavfi -i sine=d=0.2 -map 0 -map 0 -map 0 ${languages}`);
+  expect((await media.facts(path)).tracks.map(({ language }) => language)).toEqual(["deu", undefined, "jpn"]);
 });
 
 test.each([

@@ -7,10 +7,18 @@ type Span = { start: number; end: number };
 
 /** The nested boxes that lead to the first track's table of sample sizes. Each sample is one frame. */
 const SAMPLE_SIZES_PATH = ["moov", "trak", "mdia", "minf", "stbl", "stsz"];
+const MAJOR_BRAND_OFFSET = 8;
 const MAX_BOXES = 10_000;
 
 export function isAnimatedAvif(read: ReadAt): boolean {
-  return read(8, 4)?.toString("latin1") === "avis";
+  return read(MAJOR_BRAND_OFFSET, 4)?.toString("latin1") === "avis";
+}
+
+/** libvips does not recognise an animation's brand. Under the brand of a still, it finds the still picture. */
+export function withStillBrand(file: Buffer): Buffer {
+  const copy = Buffer.from(file);
+  copy.write("avif", MAJOR_BRAND_OFFSET, "latin1");
+  return copy;
 }
 
 function findBox(read: ReadAt, parent: Span, type: string): Span | undefined {

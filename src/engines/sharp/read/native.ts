@@ -1,7 +1,8 @@
+import { readFileSync } from "node:fs";
 import type { Sharp, SharpOptions } from "sharp";
 import { ConvertdError, messageOf } from "../../../core/errors";
 import { openImage } from "../../../system/sharp";
-import { isAnimatedAvif } from "../codecs/avif";
+import { isAnimatedAvif, withStillBrand } from "../codecs/avif";
 import { withFileReader } from "../codecs/bytes";
 import type { ReadRequest } from "../job";
 import { describePicture, type Source } from "../picture";
@@ -17,13 +18,15 @@ export async function readNative(input: string | Uint8Array, options: SharpOptio
 }
 
 export async function readAvif({ input, warn }: ReadRequest): Promise<Source> {
-  const header = await openImage(input).metadata();
-  if (withFileReader(input, isAnimatedAvif)) {
+  const isAnimated = withFileReader(input, isAnimatedAvif);
+  const still = isAnimated ? withStillBrand(readFileSync(input)) : input;
+  const header = await openImage(still).metadata();
+  if (isAnimated) {
     warn("frames_dropped", "An animated AVIF gives only its still picture.");
   } else if ((header.pages ?? 1) > 1) {
     warn("pages_dropped", `Only the primary one of ${header.pages} pictures was kept.`);
   }
-  return { pages: [describePicture(header, () => openImage(input))] };
+  return { pages: [describePicture(header, () => openImage(still))] };
 }
 
 /** Cameras and phones write headers that libjpeg complains of, but that cost no pixel. */
