@@ -1,3 +1,4 @@
+import { COMPRESSION_LEVEL, MAX_PDF_SIZE } from "../options/compress";
 import * as pages from "../options/pages";
 import { PASSWORD } from "../options/passwords";
 import { targetOption } from "../options/spec";
@@ -33,6 +34,13 @@ export const PREPARE_PDF = operation({
   produces: () => "pdf",
 });
 
+export const COMPRESS_PDF = operation({
+  ...ON_PDF,
+  id: "pdf.compress",
+  options: [COMPRESSION_LEVEL, MAX_PDF_SIZE],
+  produces: () => "pdf",
+});
+
 export const EXTRACT_PDF_TEXT = operation({
   ...ON_PDF,
   id: "pdf.text",
@@ -58,6 +66,7 @@ export const PDF_OPERATIONS = [
   REWRITE_PDF,
   ROTATE_PAGES,
   PREPARE_PDF,
+  COMPRESS_PDF,
   EXTRACT_PDF_TEXT,
   RENDER_PAGE,
   RENDER_PAGES,

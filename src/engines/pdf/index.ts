@@ -4,6 +4,7 @@ import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { findProgram } from "../../system/platform";
+import { compress } from "./compress";
 import { type PdfEngineContext, runOnPdf } from "./context";
 import { extractText, renderPage, renderPages } from "./render";
 import { prepare, rewrite, rotate } from "./rewrite";
@@ -19,6 +20,7 @@ export function createPdfEngine(
     operations: {
       "pdf.rewrite": runOnPdf(engine, rewrite),
       "pdf.rotate": runOnPdf(engine, rotate),
+      "pdf.compress": runOnPdf(engine, compress),
       "pdf.prepare": runOnPdf(engine, prepare),
       "pdf.text": runOnPdf(engine, extractText),
       "pdf.render_page": runOnPdf(engine, renderPage),

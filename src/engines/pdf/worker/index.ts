@@ -1,4 +1,5 @@
 import { serveFunctions } from "../../../system/own-workers";
+import { compressPdf } from "../compress/worker";
 import { checkUpload, countPages, readFacts } from "./open";
 import { renderPage, renderPagesToZip } from "./render";
 import { rewritePdf } from "./rewrite";
@@ -6,6 +7,7 @@ import { extractText } from "./text";
 
 const FUNCTIONS = {
   checkUpload,
+  compressPdf,
   countPages,
   extractText,
   readFacts,

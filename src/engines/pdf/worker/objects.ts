@@ -5,7 +5,7 @@
 export type Value = string | boolean | null | Value[] | Dict;
 export type Dict = { [key: string]: Value };
 
-type Entry = { value?: Value; stream?: { dict: Dict; data?: string } };
+type Entry = { value?: Value; stream?: { dict: Dict; data?: string; datafile?: string } };
 
 export type Objects = {
   /** References to the pages, in order. */

@@ -1,8 +1,8 @@
 import { promisify } from "node:util";
 import { deflate, inflate } from "node:zlib";
 import { decodePDFRawStream, PDFContext, PDFRawStream } from "pdf-lib";
-import { MB } from "../../../core/units";
-import type { Dict, Objects, Value } from "../objects";
+import { MB } from "../../../../core/units";
+import type { Dict, Objects, Value } from "../../worker/objects";
 import { tokensOf } from "./syntax";
 
 /** A stream is read from its place in the file when it is needed, so that no copy of all of them is ever made. */

@@ -1,4 +1,4 @@
-import type { Objects } from "../objects";
+import type { Objects } from "../../worker/objects";
 import { decodePicture, describePicture, type Picture } from "./decode";
 import type { DrawnSize } from "./placements";
 import { asFax, asFlate, asJpeg, asPalette, asPredictedFlate, type Raster, resample, type Size } from "./raster";
@@ -19,6 +19,8 @@ export type PictureWork = {
 /** How a picture is used. Without `loss` its samples must stay exactly as they are. */
 export type PictureUse = { loss?: Loss; drawn?: DrawnSize; isSoftMask: boolean };
 
+type Source = { wasLossy: boolean; isSoftMask: boolean };
+
 type Candidate = Encoded | undefined;
 
 const POINTS_PER_INCH = 72;
@@ -35,7 +37,7 @@ const HIGHEST_NOMINAL_DPI = 100;
 /** Text and lines need finer steps than a photo does. */
 const EXTRA_QUALITY_FOR_EDGES = 10;
 
-export function smallest(candidates: Candidate[]): Candidate {
+function smallest(candidates: Candidate[]): Candidate {
   return candidates.filter((one) => one !== undefined).sort((a, b) => a.data.length - b.data.length)[0];
 }
 
@@ -131,7 +133,13 @@ async function encodeGraphic(picture: Picture, raster: Raster, isSoftMask: boole
   return [...candidates, indexed];
 }
 
-async function encodeTones(picture: Picture, raster: Raster, size: Size, loss: Loss, use: Source): Promise<Candidate[]> {
+async function encodeTones(
+  picture: Picture,
+  raster: Raster,
+  size: Size,
+  loss: Loss,
+  use: Source,
+): Promise<Candidate[]> {
   const kind = kindOf(raster);
   const small = await resample(raster, size);
   if (!use.wasLossy && (kind === "graphic" || use.isSoftMask)) {
@@ -143,8 +151,6 @@ async function encodeTones(picture: Picture, raster: Raster, size: Size, loss: L
   const jpeg = await asJpeg(small, loss.jpegQuality + (hasEdges ? EXTRA_QUALITY_FOR_EDGES : 0), hasEdges);
   return [jpeg, kind === "mixed" && !use.wasLossy ? await asPredictedFlate(small) : undefined];
 }
-
-type Source = { wasLossy: boolean; isSoftMask: boolean };
 
 /** A smaller encoding of a picture, or undefined if there is none or the picture is not understood. */
 export async function shrinkPicture(work: PictureWork, stream: Stream, use: PictureUse): Promise<Candidate> {

@@ -1,4 +1,4 @@
-import { type Dict, isReference, type Objects, type Value } from "../objects";
+import { type Dict, isReference, type Objects, type Value } from "../../worker/objects";
 import { LARGEST_UNPACKED, numberIn, numbersIn, type Streams, unpack } from "./streams";
 import { tokensOf, unescapeName } from "./syntax";
 
@@ -83,7 +83,7 @@ export function appearancesOf(objects: Objects, annotation: Dict | undefined): s
 }
 
 /** Follows every page, form, pattern, soft mask and annotation. */
-export async function findPlacements(objects: Objects, streams: Streams): Promise<Placements> {
+export async function findPlacements(objects: Objects, streams: Streams, linked: Set<string>): Promise<Placements> {
   const sizes = new Map<string, DrawnSize>();
   const usesOfForm = new Map<string, Use[]>();
   const namesIn = new WeakMap<Dict, Map<string, Value>>();
@@ -180,8 +180,9 @@ export async function findPlacements(objects: Objects, streams: Streams): Promis
     const parts = [objects.dict(dict["/CharProcs"]) ?? {}].flatMap(Object.values).concat(dict["/Contents"] ?? []);
     await follow(await readUses(parts), UNKNOWN, [objects.dict(dict["/Resources"]) ?? {}]);
   }
-  for (const { reference, dict } of streams.values()) {
-    if (dict["/BBox"] && !usesOfForm.has(reference)) await draw(reference, UNKNOWN, []);
+  for (const reference of linked) {
+    const isForm = streams.get(reference)?.dict["/BBox"] !== undefined;
+    if (isForm && !usesOfForm.has(reference)) await draw(reference, UNKNOWN, []);
   }
   return { sizes, complete };
 }

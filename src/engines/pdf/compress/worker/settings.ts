@@ -1,4 +1,4 @@
-import type { CompressionLevel } from "../../../catalog/options/compress";
+import type { CompressionLevel } from "../../../../catalog/options/compress";
 
 /** How much of a picture may be given up. */
 export type Loss = {

@@ -1,6 +1,6 @@
 import type { Sharp } from "sharp";
-import { openImage } from "../../../system/sharp";
-import type { Dict, Value } from "../objects";
+import { openImage } from "../../../../system/sharp";
+import type { Dict, Value } from "../../worker/objects";
 import { asNumber, deflated, type Encoded } from "./streams";
 
 // Samples keep their meaning throughout: nothing here converts colours, so a picture's colour space still holds.
@@ -179,7 +179,13 @@ function tiffField(tiff: Buffer, tag: number): number | undefined {
 /** CCITT Group 4, for a raster whose samples are all 0 or 255. It is the one strip of a TIFF. */
 export async function asFax(raster: Raster): Promise<Encoded | undefined> {
   const tiff = await open(raster)
-    .tiff({ compression: "ccittfax4", bitdepth: 1, miniswhite: true, tileHeight: TALLEST_TIFF_STRIP, predictor: "none" })
+    .tiff({
+      compression: "ccittfax4",
+      bitdepth: 1,
+      miniswhite: true,
+      tileHeight: TALLEST_TIFF_STRIP,
+      predictor: "none",
+    })
     .toBuffer();
   const start = tiffField(tiff, TIFF_TAG.stripOffsets);
   const length = tiffField(tiff, TIFF_TAG.stripByteCounts);

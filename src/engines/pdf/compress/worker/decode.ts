@@ -1,8 +1,8 @@
 import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PDFDocument, PDFName } from "pdf-lib";
-import { startProcess } from "../../../system/process";
-import type { Objects, Value } from "../objects";
+import type { Objects, Value } from "../../worker/objects";
+import { runProgram } from "../../worker/program";
 import { type Raster, readJpeg, resample, type Size, widenSamples } from "./raster";
 import { type Filter, LARGEST_UNPACKED, numberIn, numbersIn, type Stream, type Streams, unpack } from "./streams";
 
@@ -43,7 +43,11 @@ async function paletteOf(objects: Objects, streams: Streams, table: Value | unde
 }
 
 /** Undefined for a picture that is not understood. */
-export async function describePicture(objects: Objects, streams: Streams, stream: Stream): Promise<Picture | undefined> {
+export async function describePicture(
+  objects: Objects,
+  streams: Streams,
+  stream: Stream,
+): Promise<Picture | undefined> {
   const { dict } = stream;
   const isStencil = objects.resolve(dict["/ImageMask"]) === true;
   const stated = isStencil ? "/DeviceGray" : dict["/ColorSpace"];
@@ -108,8 +112,10 @@ async function pdfAround(objects: Objects, picture: Picture, data: Buffer, codec
 }
 
 /** Whether a JPEG 2000 stream holds 8-bit samples of just the size and channels that the PDF states. */
-function isPlainJpeg2000(data: Buffer, { width, height, channels, bits }: Picture): boolean {
+function isPlainJpeg2000(data: Buffer, { width, height, channels, bits, hasPlainDecode }: Picture): boolean {
   const at = data.indexOf(Buffer.from([0xff, 0x4f, 0xff, 0x51]));
+  // A Decode array is ignored for JPEG 2000, but would apply to the new stream.
+  if (!hasPlainDecode || channels === 4) return false;
   if (at < 0 || bits !== 8 || data.subarray(0, at).includes("pclr")) return false;
   const hasSize = data.readUInt32BE(at + 8) === width && data.readUInt32BE(at + 12) === height;
   return hasSize && data.readUInt16BE(at + 40) === channels && data[at + 42] === 7;
@@ -122,8 +128,7 @@ async function readWithPoppler(pdf: Uint8Array, picture: Picture, parent: string
   try {
     const input = join(folder, "in.pdf");
     await writeFile(input, pdf);
-    const command = ["pdfimages", input, join(folder, "out")];
-    const { code, stderr } = await startProcess({ command, env: process.env as Record<string, string> }).exited;
+    const { code, stderr } = await runProgram(["pdfimages", input, join(folder, "out")]);
     const name = (await readdir(folder)).find((file) => file.startsWith("out"));
     if (code !== 0 || stderr !== "" || !name) return undefined;
 
@@ -157,7 +162,7 @@ export async function decodePicture(
     return isUsual && picture.bits === 8 ? readJpeg(data, picture, picture.channels, size) : undefined;
   }
   const isFax = codec.name === "/CCITTFaxDecode" && picture.bits === 1;
-  const isJpeg2000 = codec.name === "/JPXDecode" && picture.channels < 4 && isPlainJpeg2000(data, picture);
+  const isJpeg2000 = codec.name === "/JPXDecode" && isPlainJpeg2000(data, picture);
   if (!isFax && !isJpeg2000) return undefined;
   const raster = await readWithPoppler(await pdfAround(objects, picture, data, codec), picture, folder);
   return raster && isJpeg2000 ? resample(raster, size) : raster;

@@ -1,4 +1,4 @@
-import { type Dict, isReference, type Objects, type Value } from "../objects";
+import { type Dict, isReference, type Objects, type Value } from "../../worker/objects";
 import { appearancesOf, type Placements } from "./placements";
 import type { Streams } from "./streams";
 
@@ -66,7 +66,9 @@ export async function mergeDuplicates(objects: Objects, streams: Streams): Promi
     const firstWith = new Map<string, string>();
     const originals = new Map<string, string>();
     for (const [reference, digest] of digests) {
-      const value = digest ? { ...objects.dict(reference), "/Length": null, "/Name": null } : objects.resolve(reference);
+      const value = digest
+        ? { ...objects.dict(reference), "/Length": null, "/Name": null }
+        : objects.resolve(reference);
       const content = digest + JSON.stringify(value, sortedKeys);
       const first = firstWith.get(content);
       if (first) originals.set(reference, first);
