@@ -3,13 +3,19 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import sharp from "sharp";
+import { compression } from "./compress";
 import { type Bench, CONVERSION_BENCHES } from "./conversions";
 import { formatRow } from "./measure";
 import { queueScaling } from "./queue";
 import { SERVER_BENCHES } from "./server";
 import { startService } from "./service";
 
-const BENCHES: Record<string, Bench> = { ...CONVERSION_BENCHES, ...SERVER_BENCHES, queue: queueScaling };
+const BENCHES: Record<string, Bench> = {
+  ...CONVERSION_BENCHES,
+  ...SERVER_BENCHES,
+  compress: compression,
+  queue: queueScaling,
+};
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 
 sharp.cache(false);

@@ -332,9 +332,26 @@ describe("the document", () => {
   });
 
   test("tags, text and bookmarks stay", async () => {
-    const page = fresh("page.md");
-    writeFileSync(page, "# One\n\nSome text.\n\n## Two\n\nMore text.\n");
-    const input = (await documents.convert(page, "pdf")).output;
+    const input = await pdfWith(({ pdf, page, photo }) => {
+      const { context, catalog } = pdf;
+      const resources = {
+        XObject: { P: photo() },
+        Font: { F: { Type: "Font", Subtype: "Type1", BaseFont: "Courier" } },
+      };
+      page("/P <</MCID 0>> BDC BT /F 9 Tf 9 9 Td (Some text.) Tj ET EMC 99 0 0 99 0 40 cm /P Do", resources, {
+        StructParents: 0,
+      });
+      const Pg = pdf.getPage(0).ref;
+      const tree = context.nextRef();
+      const paragraph = context.register(context.obj({ S: "P", P: tree, Pg, K: 0 }));
+      context.assign(
+        tree,
+        context.obj({ Type: "StructTreeRoot", K: [paragraph], ParentTree: { Nums: [0, [paragraph]] } }),
+      );
+      const bookmark = context.register(context.obj({ Title: PDFString.of("Two"), Dest: [Pg, "Fit"] }));
+      catalog.set(PDFName.of("StructTreeRoot"), tree);
+      catalog.set(PDFName.of("Outlines"), context.obj({ First: bookmark, Last: bookmark }));
+    });
     const { output } = await compress(input);
     expect(sizeOf(output)).toBeLessThan(sizeOf(input));
     expect(tool("pdfinfo", "-struct-text", output)).toContain("Some text.");
@@ -345,13 +362,27 @@ describe("the document", () => {
 
   test.each([
     [{ path: inputPath("locked.pdf"), password: "open-sesame" }, ["encryption_removed"]],
-    [{ path: inputPath("sloppy.pdf") }, ["input_repaired"]],
+    [{ path: inputPath("sloppy.pdf") }, []],
     [{ path: inputPath("cropped.pdf") }, []],
   ])("%j keeps its text and does not grow", async (file, expected) => {
     const { output, warnings } = await compress(file);
     expect(warnings).toEqual(expected);
     expect(tool("pdftotext", output, "-")).toBe(tool("pdftotext", "-upw", "open-sesame", file.path, "-"));
     expect(sizeOf(output)).toBeLessThanOrEqual(sizeOf(file.path));
+  });
+
+  test("a file with a wrong table of objects is repaired first", async () => {
+    const input = await pdfWith(({ show, photo }) => show(photo()));
+    writeFileSync(input, readFileSync(input, "latin1").replace(/startxref\s+\d+/, "startxref\n99"), "latin1");
+    const { output, warnings } = await compress(input);
+    expect(warnings).toEqual(["input_repaired"]);
+    expect(pictures(output)).toEqual(["300 rgb 8 jpeg"]);
+  });
+
+  test("bytes before the header do not hide the pictures", async () => {
+    const input = await pdfWith(({ show, photo }) => show(photo()));
+    writeFileSync(input, Buffer.concat([Buffer.from("\r\n\r\n"), readFileSync(input)]));
+    expect(pictures((await compress(input)).output)).toEqual(["300 rgb 8 jpeg"]);
   });
 
   test("a file that cannot shrink comes back as it is", async () => {
