@@ -1,17 +1,46 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { type LoadedConfig, loadConfig } from "../config/load";
+import { hasCode } from "../core/errors";
 import { createTypeDetector, type TypeDetector } from "../inspect/type";
-import { openSandbox } from "../system/sandbox";
+import { openSandbox, type Sandbox } from "../system/sandbox";
 import { openScratch, removeTree } from "../system/scratch";
 import { temporaryFolder } from "./doctor/workspace";
 
-/**
- * Type detection for a command, which may run with `--server` and so with no config. It uses the sandbox wherever
- * there is one. The sandbox and a temporary folder are set up only if a file needs the worker.
- */
-export function createLocalDetector(): TypeDetector {
+export type DetectorSettings = {
+  configPath: string | undefined;
+  /** With `--server` a command needs no config, so one that cannot be read does not stop it. */
+  needsConfig: boolean;
+  warn(message: string): void;
+};
+
+/** The system's config is the service's own, and other users often may not read it, so it is not searched for. */
+export function loadLocalConfig(configPath: string | undefined): LoadedConfig {
+  const places = { cwd: process.cwd(), systemFile: resolve("convertd.toml") };
+  const { CONVERTD_API_KEY: _key, ...env } = process.env;
+  return loadConfig(configPath, env, places);
+}
+
+export function openConfiguredSandbox({ config, file }: LoadedConfig): Promise<Sandbox> {
+  return openSandbox(config.sandbox, [config.data_dir, file ?? "", config.server.tls_key].filter(Boolean));
+}
+
+async function openDetectorSandbox({ configPath, needsConfig, warn }: DetectorSettings): Promise<Sandbox> {
+  let loaded: LoadedConfig;
+  try {
+    loaded = loadLocalConfig(configPath);
+  } catch (error) {
+    if (needsConfig || !hasCode(error, "misconfigured")) throw error;
+    warn('The config cannot be read, so types are detected as with sandbox = "auto".');
+    return openSandbox("auto", []);
+  }
+  return openConfiguredSandbox(loaded);
+}
+
+/** Type detection for a command. The sandbox and a temporary folder are set up only if a file needs the worker. */
+export function createLocalDetector(settings: DetectorSettings): TypeDetector {
   let folder: string | undefined;
   const detector = createTypeDetector(async () => {
-    const sandbox = await openSandbox("auto", []);
+    const sandbox = await openDetectorSandbox(settings);
     folder = await temporaryFolder("convertd-");
     return { sandbox, scratch: await openScratch(join(folder, "scratch")) };
   });

@@ -3,17 +3,16 @@ import { version } from "../../package.json";
 import { type Node, ROLES } from "../app/cluster";
 import { asConvertdError } from "../core/errors";
 import { FAMILIES } from "../core/families";
-import { addAccountCommands } from "./account";
-import { configPathOf } from "./admin";
-import { addAuditCommand } from "./audit";
-import { addBackupCommands } from "./backup";
-import { addConvertCommand } from "./convert/command";
-import { addDoctorCommand } from "./doctor";
-import { addFormatsCommand } from "./formats";
-import { addKeyCommands } from "./key";
-import { listOf } from "./lists";
-import { addMigrateCommand } from "./migrate";
+import { addAccountCommands } from "./admin/account";
+import { addAuditCommand } from "./admin/audit";
+import { addBackupCommands } from "./admin/backup";
+import { addDoctorCommand } from "./admin/doctor";
+import { addKeyCommands } from "./admin/key";
+import { addMigrateCommand } from "./admin/migrate";
+import { addFileCommands } from "./files/commands";
+import { configPathOf, listOf } from "./usage";
 
+/** Declares every command. Each loads the engines, the database or the server only when it runs. */
 function createProgram(): Command {
   const program = new Command("convertd")
     .description("A self-hosted file conversion service")
@@ -23,6 +22,10 @@ function createProgram(): Command {
     .showHelpAfterError("Add --help for usage.")
     .exitOverride();
 
+  program.commandsGroup("Working on files:");
+  addFileCommands(program);
+
+  program.commandsGroup("Running the service:");
   program
     .command("serve")
     .description("run the service")
@@ -31,8 +34,6 @@ function createProgram(): Command {
     )
     .option("--families <a,b>", `what a cluster's worker converts: any of ${FAMILIES.join(", ")}`, listOf(FAMILIES))
     .action(async (node: Node) => (await import("./serve")).serve(configPathOf(program), node));
-  addConvertCommand(program);
-  addFormatsCommand(program);
   addAccountCommands(program);
   addKeyCommands(program);
   addAuditCommand(program);

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { BackupRequest } from "../app/backup/create";
-import type { Outcome } from "../app/backup/layout";
-import { createLog } from "../app/log";
-import { loadConfig } from "../config/load";
-import { ConvertdError, errnoOf, messageOf } from "../core/errors";
-import { configPathOf } from "./admin";
-import { printable } from "./output";
+import type { BackupRequest } from "../../app/backup/create";
+import type { Outcome } from "../../app/backup/layout";
+import { createLog } from "../../app/log";
+import { loadConfig } from "../../config/load";
+import { ConvertdError, errnoOf, messageOf } from "../../core/errors";
+import { printable } from "../output";
+import { configPathOf } from "../usage";
 
 type Flags = { force?: true };
 
@@ -45,7 +45,7 @@ export function addBackupCommands(program: Command): void {
     .description("write accounts, keys, records and disk-stored files to one tar file; the server may be running")
     .option("--force", "replace the file if it exists")
     .action(async (file: string, flags: Flags) => {
-      const { objects } = await run(program, file, flags, (await import("../app/backup/create")).createBackup);
+      const { objects } = await run(program, file, flags, (await import("../../app/backup/create")).createBackup);
       console.log(printable(`Wrote the database, the secret and ${objects} stored file(s) to ${file}.`));
     });
 
@@ -54,7 +54,7 @@ export function addBackupCommands(program: Command): void {
     .description("check a backup and make it the data directory; the server must be stopped")
     .option("--force", "move existing data aside")
     .action(async (file: string, flags: Flags) => {
-      const { restoreBackup } = await import("../app/backup/restore");
+      const { restoreBackup } = await import("../../app/backup/restore");
       const { manifest, objects } = await run(program, file, flags, restoreBackup);
       console.log(printable(`Restored the backup of ${manifest.created_at}, with ${objects} stored file(s).`));
     });

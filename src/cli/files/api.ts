@@ -9,9 +9,16 @@ const UNSTATED_WAITS = 3;
 export type Api = {
   /** Calls /v2 with the key. */
   call<Reply>(method: string, path: string, signal: AbortSignal, body?: object): Promise<Reply>;
+  /**
+   * Posts JSON or a form that makes something on the server. `signal` stops it from being sent, but only `deadline`
+   * ends a request that is under way, because the id in the answer is needed to delete what it made.
+   */
+  create<Reply>(path: string, body: object, signal: AbortSignal, deadline: AbortSignal): Promise<Reply>;
   /** Requests a signed storage URL, which never gets the key. */
-  transfer(url: string, init: RequestInit & { signal: AbortSignal }): Promise<Response>;
+  transfer(url: string, init: AbortableInit): Promise<Response>;
 };
+
+type AbortableInit = RequestInit & { signal: AbortSignal };
 
 function retryAfterSeconds({ headers }: Response): number | undefined {
   const text = headers.get("retry-after") ?? "";
@@ -28,8 +35,12 @@ async function refusalOf(response: Response): Promise<ConvertdError> {
 }
 
 export function openApi(server: string, key: string, note: (message: string) => void): Api {
-  const send: Api["transfer"] = async (url, init) => {
-    for (let waited = 0, unstated = 0; ; ) {
+  /** Sends the request again after a 429 or 503, until `signal` aborts or the waiting has been too long. */
+  async function send(url: string, init: AbortableInit, signal = init.signal): Promise<Response> {
+    let waited = 0;
+    let unstated = 0;
+    for (;;) {
+      signal.throwIfAborted();
       const response = await fetch(url, { ...init, redirect: "manual" }).catch((error) => {
         init.signal.throwIfAborted();
         throw new ConvertdError("storage_unavailable", `Cannot reach ${new URL(url).origin}: ${messageOf(error)}`);
@@ -44,22 +55,28 @@ export function openApi(server: string, key: string, note: (message: string) => 
         throw new ConvertdError(refusal.code, `${refusal.message} Try again in ${seconds} s.`);
       }
       note(`Waiting ${seconds} s for the server (${refusal.code}).`);
-      await sleep(seconds * SECOND_MS, undefined, { signal: init.signal });
+      await sleep(seconds * SECOND_MS, undefined, { signal });
     }
-  };
+  }
+
+  async function ask<Reply>(path: string, init: AbortableInit, body?: object, signal?: AbortSignal): Promise<Reply> {
+    const isForm = body instanceof FormData;
+    const headers = {
+      authorization: `Bearer ${key}`,
+      ...(body && { "idempotency-key": crypto.randomUUID() }),
+      ...(body && !isForm && { "content-type": "application/json" }),
+    };
+    const content = isForm ? body : JSON.stringify(body);
+    const response = await send(`${server}/v2${path}`, { ...init, headers, body: content }, signal);
+    if (response.status === 204) return undefined as Reply;
+    return (await response.json().catch(() => {
+      throw new ConvertdError("invalid_request", `${server} does not answer as convertd does.`);
+    })) as Reply;
+  }
 
   return {
+    call: (method, path, signal, body) => ask(path, { method, signal }, body),
+    create: (path, body, signal, deadline) => ask(path, { method: "POST", signal: deadline }, body, signal),
     transfer: send,
-    async call<Reply>(method: string, path: string, signal: AbortSignal, body?: object): Promise<Reply> {
-      const headers = {
-        authorization: `Bearer ${key}`,
-        ...(body && { "content-type": "application/json", "idempotency-key": crypto.randomUUID() }),
-      };
-      const response = await send(`${server}/v2${path}`, { method, headers, signal, body: JSON.stringify(body) });
-      if (response.status === 204) return undefined as Reply;
-      return (await response.json().catch(() => {
-        throw new ConvertdError("invalid_request", `${server} does not answer as convertd does.`);
-      })) as Reply;
-    },
   };
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { withAdmin } from "./admin";
-import { printable, timeOrDash } from "./output";
+import { printable, timeOrDash } from "../output";
+import { withAdmin } from "./database";
 
 export function addAuditCommand(program: Command): void {
   program

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { createLog } from "../app/log";
-import { loadConfig } from "../config/load";
-import { configPathOf } from "./admin";
-import { printTable } from "./output";
+import { createLog } from "../../app/log";
+import { loadConfig } from "../../config/load";
+import { printTable } from "../output";
+import { configPathOf } from "../usage";
 
 export function addMigrateCommand(program: Command): void {
   program
@@ -11,7 +11,7 @@ export function addMigrateCommand(program: Command): void {
     .requiredOption("--to <url>", "postgres://…; PGPASSWORD keeps the password out of the arguments")
     .action(async ({ to }: { to: string }) => {
       const { config } = loadConfig(configPathOf(program));
-      const { migrateToPostgres } = await import("../app/migrate");
+      const { migrateToPostgres } = await import("../../app/migrate");
       const { rows, objects, notes } = await migrateToPostgres(config, to, createLog(config));
       const counts = Object.entries({ ...rows, "objects copied to S3": objects });
       printTable(

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import { ownUrl } from "../config/addresses";
-import { TIERS, type Tier } from "../core/tiers";
-import { accountNamed, createAccount, setAdmin, setDisabled, setTier } from "../service/accounts";
-import { resetPassword } from "../service/sign-in";
-import { withAdmin } from "./admin";
-import { printTable, timeOrDash } from "./output";
+import { ownUrl } from "../../config/addresses";
+import { TIERS, type Tier } from "../../core/tiers";
+import { accountNamed, createAccount, setAdmin, setDisabled, setTier } from "../../service/accounts";
+import { resetPassword } from "../../service/sign-in";
+import { printTable, timeOrDash } from "../output";
+import { withAdmin } from "./database";
 
 const tierOption = (): Option => new Option("--tier <tier>", "the account's tier").choices(TIERS);
 const ADMIN_HELP = "let it use the console's admin pages";

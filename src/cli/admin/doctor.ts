@@ -1,8 +1,8 @@
 import { styleText } from "node:util";
 import type { Command } from "commander";
-import type { Finding } from "../app/doctor";
-import { configPathOf } from "./admin";
-import { printable } from "./output";
+import type { Finding } from "../../app/doctor";
+import { printable } from "../output";
+import { configPathOf } from "../usage";
 
 const COLOURS = { ok: "green", warning: "yellow", fault: "red" } as const;
 
@@ -26,7 +26,7 @@ export function addDoctorCommand(program: Command): void {
     .description("check this installation, and say how to fix what is wrong")
     .option("--json", "print the findings as one JSON array")
     .action(async ({ json }: { json?: boolean }, command: Command) => {
-      const { runDoctorOnFile } = await import("../app/doctor");
+      const { runDoctorOnFile } = await import("../../app/doctor");
       const findings = await runDoctorOnFile(configPathOf(command));
       if (json) console.log(JSON.stringify(findings, null, 2));
       else printFindings(findings);

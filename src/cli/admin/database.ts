@@ -1,13 +1,9 @@
 import type { Command } from "commander";
-import { openStore } from "../app/data-directory";
-import { createLog } from "../app/log";
-import { loadConfig } from "../config/load";
-import type { Config } from "../config/schema";
-import type { AdminContext } from "../service/context";
-
-export function configPathOf(command: Command): string | undefined {
-  return command.optsWithGlobals<{ config?: string }>().config;
-}
+import { createLog } from "../../app/log";
+import { loadConfig } from "../../config/load";
+import type { Config } from "../../config/schema";
+import type { AdminContext } from "../../service/context";
+import { configPathOf } from "../usage";
 
 /** Opens the server's database beside the server, which sees a change on its next request. */
 export async function withAdmin(
@@ -16,6 +12,7 @@ export async function withAdmin(
 ): Promise<void> {
   const { config, warnings } = loadConfig(configPathOf(command));
   for (const warning of warnings) console.error(`convertd: ${warning}`);
+  const { openStore } = await import("../../app/data-directory");
   const store = await openStore(config, createLog(config), false);
   try {
     await work({ store, policy: config }, config);

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { ConvertdError } from "../core/errors";
-import { SCOPES } from "../core/records";
-import { accountNamed } from "../service/accounts";
-import { createKey, type KeySettings, PREFIX_LENGTH, revokeKey } from "../service/keys";
-import { withAdmin } from "./admin";
-import { listOf } from "./lists";
-import { printTable, timeOrDash } from "./output";
+import { ConvertdError } from "../../core/errors";
+import { SCOPES } from "../../core/records";
+import { accountNamed } from "../../service/accounts";
+import { createKey, type KeySettings, PREFIX_LENGTH, revokeKey } from "../../service/keys";
+import { printTable, timeOrDash } from "../output";
+import { listOf } from "../usage";
+import { withAdmin } from "./database";
 
 function parseRate(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("Give a whole number; 0 is unlimited.");

@@ -1,35 +1,24 @@
 import type { Static } from "@sinclair/typebox";
 import type { Command } from "commander";
-import { createLocalDetector } from "../../app/local-detector";
 import { formatOfMime } from "../../catalog/formats";
 import { ConvertdError, messageOf } from "../../core/errors";
 import type * as schemas from "../../http/api/schemas";
-import { configPathOf } from "../admin";
 import { printable, printTable } from "../output";
+import { configPathOf } from "../usage";
 import { openApi } from "./api";
-import { apiKey } from "./command";
-import { mimeOfFile } from "./inputs";
+import { apiKey, type ServerFlags, valuesOf } from "./flags";
+import { mimeOfFile, openDetector } from "./inputs";
 import { interruptibly } from "./interrupt";
 import { note } from "./report";
-
-export type FormatsFlags = { server?: string; json?: boolean };
 
 type Matrix = Static<typeof schemas.FormatMatrix>;
 
 async function loadMatrix(command: Command, server: string | undefined, signal: AbortSignal): Promise<Matrix> {
   if (server) return openApi(server, apiKey(command), note).call("GET", "/formats", signal);
-  const [{ openLocal }, { matrixView }] = await Promise.all([
-    import("../../app/local"),
-    import("../../http/api/views"),
-  ]);
+  const { openLocal } = await import("../../app/local");
+  const { matrixView } = await import("../../http/api/views");
   await using local = await openLocal(configPathOf(command), note);
   return matrixView(local.catalog, true);
-}
-
-function valuesOf({ type, values, min, max }: Static<typeof schemas.OptionDescriptor>): string {
-  if (values) return values.join("|");
-  if (min !== undefined) return `${min}..${max}`;
-  return type === "boolean" ? "true|false" : "TEXT";
 }
 
 function printTargets(mime: string, targets: Matrix["formats"][string]): void {
@@ -44,14 +33,17 @@ function printTargets(mime: string, targets: Matrix["formats"][string]): void {
   console.log(lines.map(printable).join("\n"));
 }
 
-export async function showFormats(file: string | undefined, flags: FormatsFlags, command: Command): Promise<void> {
-  await using detector = createLocalDetector();
-  const mime =
-    file &&
-    (await mimeOfFile(detector.detectType, file).catch((error) => {
-      throw new ConvertdError("unsupported_input", printable(`${file}: ${messageOf(error)}`));
-    }));
+async function mimeOfNamedFile(file: string, flags: ServerFlags, command: Command): Promise<string> {
+  await using detector = openDetector(command, flags);
+  return await mimeOfFile(detector.detectType, file).catch((error) => {
+    throw new ConvertdError("unsupported_input", printable(`${file}: ${messageOf(error)}`));
+  });
+}
+
+export async function showFormats(file: string | undefined, flags: ServerFlags, command: Command): Promise<void> {
   await interruptibly(async (signal) => {
+    const mime = file && (await mimeOfNamedFile(file, flags, command));
+    signal.throwIfAborted();
     const { formats } = await loadMatrix(command, flags.server, signal);
     if (mime) {
       const targets = formats[mime];

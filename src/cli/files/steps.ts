@@ -1,0 +1,174 @@
+import { basename, isAbsolute, join, relative as relativePath, resolve } from "node:path";
+import type { Command } from "commander";
+import type { TaskFile } from "../../app/runner";
+import { type Catalog, fullCatalog } from "../../catalog/catalog";
+import { FORMATS, type FormatId, formatOfMime, splitExtension } from "../../catalog/formats";
+import { INPUT_PASSWORD } from "../../catalog/options/passwords";
+import { type Plan, trace } from "../../catalog/plan";
+import { CONVERT_STEP, STEP_KINDS, stepGathers } from "../../catalog/steps";
+import type { GivenStep } from "../../catalog/steps/accept";
+import { ConvertdError, hasCode } from "../../core/errors";
+import type { Step } from "../../core/records";
+import { quoted } from "../../core/spelling";
+import { printable } from "../output";
+import { wrongUsage } from "../usage";
+import { destinationOfEach, destinationOfGathered, namesFile, type Shape } from "./destinations";
+import type { RunFlags, StepFlags } from "./flags";
+import { isFolder, listInputs, type Screening, screenInputs, type TypedInput, withoutRepeats } from "./inputs";
+import { interruptibly } from "./interrupt";
+import { checkJobFlags, type Job, runBatch } from "./jobs";
+import { jobJson, note } from "./report";
+import { checkedPassword, readOptions, readPasswords, readSteps } from "./request";
+
+// `run`, and the command of each step, which is `run` with that one step.
+
+/** Adds --set and --set-file to the steps. With several steps, a key names its step, as in `pack.password`. */
+function withOptions(command: Command, steps: GivenStep[], options: Record<string, string>): GivenStep[] {
+  let result = steps;
+  for (const [path, value] of Object.entries(options)) {
+    const dot = path.indexOf(".");
+    const key = path.slice(dot + 1);
+    if (key === "op") wrongUsage(command, '"op" is not an option.');
+    const op = dot < 0 && steps.length === 1 ? steps[0]?.op : path.slice(0, Math.max(0, dot));
+    if (!steps.some((step) => step.op === op)) {
+      wrongUsage(command, `${quoted(path)} names none of the steps. Write the step, a dot and the option.`);
+    }
+    result = result.map((step) => (step.op === op ? { ...step, [key]: value } : step));
+  }
+  return result;
+}
+
+/** If the last step can write several formats and was not told which, the extension of -o tells it. */
+function withTarget(steps: GivenStep[], format: FormatId | undefined): GivenStep[] {
+  const last = steps.at(-1);
+  const kind = [CONVERT_STEP, ...STEP_KINDS].find(({ op }) => op === last?.op);
+  const isChoice = kind?.options.some((spec) => spec.key === "to" && spec.type === "enum");
+  return format && isChoice ? steps.with(-1, { to: format, ...last }) : steps;
+}
+
+/** Steps that suit no type of file are wrong usage. */
+function checkSteps(command: Command, catalog: Catalog, steps: GivenStep[]): Step[] {
+  try {
+    catalog.acceptSteps(steps, [{ name: "The result", mime: undefined }], true);
+    return steps as Step[];
+  } catch (error) {
+    if (!(error instanceof ConvertdError)) throw error;
+    const { field } = error.details;
+    return wrongUsage(command, steps.length > 1 && field ? `${field}: ${error.message}` : error.message);
+  }
+}
+
+function requireSuited(catalog: Catalog, steps: Step[], { mime }: TypedInput): void {
+  try {
+    catalog.acceptSteps(steps, [{ name: "", mime }], true);
+  } catch (error) {
+    if (!hasCode(error, "unsupported_target", "not_applicable", "unknown_preset")) throw error;
+    // The report names the file, so the message need not.
+    throw new ConvertdError("unsupported_target", error.message.replace(/^"": /, ""));
+  }
+}
+
+/** Follows a file through the steps. A format is undefined from the time that an archive is unpacked. */
+function shapeOf(catalog: Catalog, steps: Step[], input: TypedInput): Shape {
+  let format = formatOfMime(input.mime);
+  const op = steps.at(-1)?.op ?? "";
+  for (const [index, step] of steps.entries()) {
+    const mime = index === 0 ? input.mime : format && FORMATS[format].mime;
+    const plan = mime ? catalog.plan(step, mime) : gatheringPlan(catalog, step);
+    format = plan && trace(plan, format).output;
+  }
+  return { op, format };
+}
+
+/** What a step that gathers makes does not depend on its files, and each such step takes PDFs. */
+function gatheringPlan(catalog: Catalog, step: Step): Plan | undefined {
+  return stepGathers(step) ? catalog.plan(step, FORMATS.pdf.mime) : undefined;
+}
+
+/** An asset from a folder is named by its path inside that folder. One that is named keeps its folders below this one. */
+function assetName({ path, relative, folder }: TypedInput): string {
+  if (folder !== undefined) return relative;
+  const fromHere = relativePath(".", path);
+  return isAbsolute(path) || fromHere.startsWith("../") ? relative : fromHere;
+}
+
+async function readAssets(paths: string[], output: string | undefined, screening: Screening): Promise<TaskFile[]> {
+  const { taken, refused } = await screenInputs(withoutRepeats(listInputs(paths, { output })), screening);
+  for (const { inputs, status, error } of refused) {
+    const message = `The asset ${inputs[0]} cannot be used: ${error?.message}`;
+    if (status === "failed") throw new ConvertdError("invalid_request", printable(message));
+    note(message);
+  }
+  const assets = taken.map((asset) => ({ path: asset.path, name: assetName(asset), mime: asset.mime }));
+  for (const [name, same] of Map.groupBy(assets, (asset) => asset.name)) {
+    if (same.length > 1) wrongUsage(screening.command, `Two assets have the name ${quoted(name)}.`);
+  }
+  return assets;
+}
+
+/** A lone folder's files are named by their paths inside it. Beside other inputs, they also keep the folder's name. */
+function gatheredName({ relative, folder }: TypedInput, isOnlyPath: boolean): string {
+  return folder === undefined || isOnlyPath ? relative : join(basename(resolve(folder)), relative);
+}
+
+async function run(given: GivenStep[], paths: string[], flags: StepFlags, command: Command): Promise<void> {
+  const { output, preserveMetadata = false } = flags;
+  const { [INPUT_PASSWORD.key]: givenPassword, ...options } = await readOptions(command, flags);
+  const sharedPassword = givenPassword === undefined ? undefined : checkedPassword(command, givenPassword);
+  const gathers = given.some(({ op }) => stepGathers({ op: String(op) }));
+  const outputFile = namesFile(output, stepGathers({ op: String(given.at(-1)?.op) })) ? output : undefined;
+  const outputFormat = splitExtension(outputFile ?? "").format;
+  checkJobFlags(command, flags, outputFile !== undefined);
+  if (outputFile !== undefined && !gathers && (paths.length > 1 || paths.some(isFolder))) {
+    wrongUsage(
+      command,
+      `${outputFile} names one file, but each input has its own result. End -o with "/" for a folder.`,
+    );
+  }
+
+  const catalog = fullCatalog();
+  const steps = checkSteps(command, catalog, withTarget(withOptions(command, given, options), outputFormat));
+  // A step that takes files of any type is there to keep them all, the hidden and the empty ones too.
+  const takesAnyFile = STEP_KINDS.some((kind) => kind.op === steps[0]?.op && kind.plan(undefined, {}));
+  const listed = listInputs(paths, { output, includeHidden: takesAnyFile });
+  const inputs = gathers ? listed : withoutRepeats(listed);
+  const passwords = await readPasswords(command, flags, inputs);
+
+  function fileOf(input: TypedInput): TaskFile {
+    const { path, mime } = input;
+    const name = gathers ? gatheredName(input, paths.length === 1) : basename(path);
+    return { path, name, mime, password: passwords.get(resolve(path)) ?? sharedPassword };
+  }
+
+  function jobOf(first: TypedInput, files: TypedInput[], assets: TaskFile[]): Job {
+    const shape = shapeOf(catalog, steps, first);
+    if (outputFormat && shape.format && outputFormat !== shape.format) {
+      wrongUsage(command, `The result is a ${shape.format} file, so it cannot be named ${outputFile}.`);
+    }
+    const task = { kind: "steps" as const, inputs: files.map(fileOf), assets, steps, preserveMetadata };
+    if (outputFile !== undefined) return { task, destination: { file: outputFile } };
+    if (gathers) return { task, destination: destinationOfGathered(first, paths, output, shape) };
+    return { task, destination: destinationOfEach(first, paths, output, shape) };
+  }
+
+  await interruptibly(async (signal) => {
+    const assets = await readAssets(flags.asset ?? [], output, { command, flags, signal, mayBeEmpty: true });
+    const check = (input: TypedInput): void => requireSuited(catalog, steps, input);
+    const { taken, refused } = await screenInputs(inputs, { command, flags, signal, mayBeEmpty: takesAnyFile, check });
+    const jobs: Job[] = [];
+    if (!gathers) {
+      for (const input of taken) jobs.push(jobOf(input, [input], assets));
+    } else if (taken[0] && !refused.some(({ status }) => status === "failed")) {
+      jobs.push(jobOf(taken[0], taken, assets));
+    }
+    await runBatch({ jobs, refused, purpose: `that ${steps[0]?.op} takes`, toJson: jobJson }, flags, command, signal);
+  });
+}
+
+export function runOneStep(op: string, paths: string[], flags: StepFlags, command: Command): Promise<void> {
+  return run([{ op }], paths, flags, command);
+}
+
+export async function runChain(paths: string[], flags: RunFlags, command: Command): Promise<void> {
+  return run(await readSteps(command, flags.steps), paths, flags, command);
+}
