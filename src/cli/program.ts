@@ -40,6 +40,7 @@ function createProgram(): Command {
   addDoctorCommand(program);
   addBackupCommands(program);
   addMigrateCommand(program);
+  program.commandsGroup("Help:").helpCommand(true);
   return program;
 }
 
