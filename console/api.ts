@@ -19,7 +19,8 @@ let whenRefused: (() => void) | undefined;
 
 /** The session's token, and what to do once the server no longer takes the session. */
 export function authorize(token: string, onRefused?: () => void): void {
-  [csrfToken, whenRefused] = [token, onRefused];
+  csrfToken = token;
+  whenRefused = onRefused;
 }
 
 /** Resolved against the page, so that the console works under a proxy's path prefix. */

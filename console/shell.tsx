@@ -19,7 +19,7 @@ export function Shell({ page, children }: { page: string; children: ComponentChi
   const shown = useRef(page);
   const current = (name: string): "page" | undefined => (name === page ? "page" : undefined);
 
-  // A change of hash loads no page, so nothing else tells a screen reader or the keyboard that one came.
+  // A change of hash loads no page, so the browser does not tell a screen reader of it, or move the keyboard's focus.
   useEffect(() => {
     if (shown.current === page) return;
     shown.current = page;

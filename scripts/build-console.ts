@@ -19,7 +19,7 @@ export async function buildConsole(root: string): Promise<void> {
   ];
   mkdirSync(target, { recursive: true });
   for (const [name, content] of files) {
-    // Outside embedded/, so that a build running beside this one never embeds half a file.
+    // This is written outside embedded/, so that a build running beside this one never embeds half a file.
     const unfinished = join(root, "dist", `${name}.${process.pid}`);
     await Bun.write(unfinished, await content.arrayBuffer());
     renameSync(unfinished, join(target, name));

@@ -21,6 +21,6 @@ await Bun.build({
   // Otherwise the executable would run a bunfig.toml preload, and read a .env, from its working directory.
   compile: { outfile: unfinished, assets: ["embedded", SQLITE_ADDON], autoloadDotenv: false, autoloadBunfig: false },
 });
-// A server that is running from the old file keeps it.
+// A rename does not disturb a server that is still running from the old file.
 renameSync(unfinished, outfile);
 console.error(`Built ${outfile}`);

@@ -62,7 +62,7 @@ export function AccountPage({ onSession }: Props): VNode {
 
   async function signOut(): Promise<void> {
     await api("DELETE", "session");
-    // A fresh page, so that the next person at this browser finds nothing of this account in memory.
+    // The page is loaded afresh, so that the next person at this browser finds nothing of this account in memory.
     history.replaceState(null, "", "#/convert");
     location.reload();
   }

@@ -58,7 +58,7 @@ export function SetPasswordPage({ token, onSession }: Opening & { token: string 
 
   async function redeem(values: Record<string, unknown>): Promise<void> {
     onSession(await api("POST", "setup", { ...values, token }));
-    // Replaced, so that Back does not return to a spent link.
+    // The history entry is replaced, so that Back does not return to a link that has been used.
     location.replace("#/convert");
   }
 

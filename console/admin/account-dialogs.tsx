@@ -104,7 +104,7 @@ export function EditDialog({ account, isSelf, onClose }: EditProps): VNode {
       ([name, value]) => value !== account[name as keyof Account],
     );
     await api("POST", `admin/accounts/${account.id}`, Object.fromEntries(changes));
-    // The whole console shows one's own limits.
+    // Other pages show the signed-in account's limits, so a change to that account must reach them too.
     if (isSelf && changes.length > 0) location.reload();
     onClose();
   }

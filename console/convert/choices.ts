@@ -17,7 +17,7 @@ const BETTER_AS_WEBP = ["png", "gif", "svg", "ico"];
 
 export function firstChoice(mime: string, targets: Targets): Choice {
   const source = formatOfMime(mime) ?? "";
-  // A video's first targets are its sound alone.
+  // A video's list of targets starts with audio formats, which would drop its picture.
   const family = mime.startsWith("video/") ? "video" : Object.values(targets)[0]?.worker;
   const usual = [...(BETTER_AS_WEBP.includes(source) ? ["webp"] : []), ...(family ? USUAL_TARGETS[family] : [])];
   const target = [...usual, ...Object.keys(targets)].find((id) => id !== source && id in targets) ?? source;

@@ -8,7 +8,7 @@ export function DropZone({ compact, hint, onFiles }: Props): VNode {
   const input = useRef<HTMLInputElement>(null);
   const [over, setOver] = useState(false);
 
-  // The whole window takes a drop, or a near miss would make the browser open the file.
+  // The whole window accepts a drop. Otherwise the browser would open a file that is dropped just outside the zone.
   useLayoutEffect(() => {
     function handle(event: DragEvent): void {
       if (!event.dataTransfer?.types.includes("Files")) return;

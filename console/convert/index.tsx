@@ -15,7 +15,7 @@ import { drop, inStage, useWorkspace, type Workspace } from "./workspace";
 import "./convert.css";
 import "./rows.css";
 
-/** What one `GET downloads` takes. */
+/** The most files that one request to `GET downloads` may name. */
 const MOST_IN_A_ZIP = 300;
 
 function Uploads({ workspace, matrix }: { workspace: Workspace; matrix: Matrix }): VNode {

@@ -76,7 +76,7 @@ export async function convertAll(workspace: Workspace, matrix: Matrix, bulkMax: 
     choices.set(mime, choice);
     Object.assign(item, { stage: "ordered", choice });
   }
-  // A password or a size must not apply unseen to the next files.
+  // Options are cleared, so that a password or a size is not applied to the next files without the user seeing it.
   for (const [mime, choice] of choices) choices.set(mime, { ...choice, options: {}, preserveMetadata: false });
   faults.clear();
   announce(workspace);

@@ -26,13 +26,13 @@ async function refresh(items: Item[], path: string): Promise<Item[]> {
   const found = new Map(("items" in answer ? answer.items : [answer]).map((one) => [one.id, one]));
   return items.filter((item) => {
     const conversion = found.get(item.job?.id ?? "");
-    // A slow answer must not undo a cancel that overtook it.
+    // An answer that was sent before a cancel, but arrives after it, must not undo the cancel.
     if (conversion && isUnfinished(item)) item.conversion = conversion;
     return !conversion;
   });
 }
 
-/** One request as a rule. More only when the account's newer conversions push ours off the list's first page. */
+/** This usually takes one request. It takes more only when the account's newer conversions push ours off the list's first page. */
 async function look(items: Item[]): Promise<void> {
   const list = `conversions?limit=${Math.min(200, items.length + 20)}`;
   const missing = pathsOf(items).length > 1 ? await refresh(items, list) : items;

@@ -15,7 +15,7 @@ export function isRunning({ status }: Conversion): boolean {
   return status === "queued" || status === "scanning" || status === "processing";
 }
 
-/** Not `download_url`, which on S3 storage points at a host that the browser may not reach. */
+/** This avoids `download_url`, because on S3 storage that points at a host that the browser may not reach. */
 export function contentUrl(fileId: string): string {
   return apiUrl(`files/${fileId}/content`);
 }

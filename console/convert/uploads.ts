@@ -14,7 +14,7 @@ function refusalOf(request: XMLHttpRequest): ApiError {
   return new ApiError(request.status, code, message, undefined, retryAfter);
 }
 
-/** Not FormData, which turns a quote in the name into %22. */
+/** The body is built by hand, because FormData turns a quote in the name into %22. */
 function formWith(file: File, boundary: string): Blob {
   const name = [...new TextEncoder().encode(file.name)].map((byte) => `%${byte.toString(16).padStart(2, "0")}`);
   const disposition = `Content-Disposition: form-data; name="file"; filename*=UTF-8''${name.join("")}`;
@@ -23,7 +23,7 @@ function formWith(file: File, boundary: string): Blob {
   return new Blob([head, file, `\r\n--${boundary}--\r\n`]);
 }
 
-/** XMLHttpRequest, because fetch reports no upload progress. */
+/** This uses XMLHttpRequest, because fetch reports no upload progress. */
 function send(workspace: Workspace, item: Item): Promise<FileRecord> {
   const request = new XMLHttpRequest();
   const boundary = crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -104,7 +104,7 @@ export function choose(workspace: Workspace, mime: string, choice: Choice): void
   announce(workspace);
 }
 
-/** Takes off the page what deleted files have left with nothing to download or to convert. */
+/** After files are deleted, removes the items that no longer have anything to download or to convert. */
 export function forgetFiles(ids: string[]): void {
   if (!current) return;
   const gone = current.items.filter(({ file, conversion }) =>

@@ -58,7 +58,7 @@ function pathOf(filters: Filters, cursor = ""): string {
 
 export function HistoryPage(): VNode {
   const [typed, setTyped] = useState(NO_FILTERS);
-  // The API pages one way only, so the way back is the cursors that led here.
+  // The API only pages forward, so the cursors of earlier pages are kept for going back.
   const [{ filters, cursors }, setView] = useState({ filters: NO_FILTERS, cursors: [] as string[] });
   const path = pathOf(filters, cursors.at(-1));
   const [everyMs, setEveryMs] = useState<number>();

@@ -37,7 +37,7 @@ export function RetryButton({ conversion, onQueued }: { conversion: Conversion; 
       close();
       onQueued();
     } catch (error) {
-      // The server names the wiped passwords one at a time.
+      // Passwords are erased when a conversion ends, and the server asks for the missing ones one at a time.
       const field = error instanceof ApiError && error.code === "invalid_request" ? error.field : undefined;
       const key = field?.match(/^options\.(\w+)$/)?.[1];
       if (key && !asked.includes(key)) setPasswords({ ...passwords, [key]: "" });

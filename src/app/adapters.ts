@@ -1,9 +1,12 @@
 import { join } from "node:path";
 import { type Config, DEFAULT_CLAMD_ADDRESS } from "../config/schema";
+import { asConvertdError } from "../core/errors";
 import type { Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
+import type { Metrics } from "../core/metrics";
 import type { Storage } from "../core/storage";
 import type { Store } from "../core/store";
+import { SECOND_MS } from "../core/units";
 import { deriveKey } from "../core/vault";
 import { createScanner } from "../inspect/clamd";
 import { createDiskStorage } from "../storage/disk";
@@ -31,4 +34,25 @@ export async function openScanner({ antivirus }: Config, store: Store, log: Log)
     rememberAnswered: () => store.settings.set(CLAMD_ANSWERED, "true"),
     log,
   });
+}
+
+/** Wraps a scanner so that the result and the duration of each scan are counted. */
+export function measuredScanner(scanner: Scanner, metrics: Metrics): Scanner {
+  return {
+    ...scanner,
+    async scan(source, signal) {
+      const started = performance.now();
+      let result = "aborted";
+      try {
+        const verdict = await scanner.scan(source, signal);
+        result = verdict.kind;
+        return verdict;
+      } catch (error) {
+        result = asConvertdError(error)?.code ?? result;
+        throw error;
+      } finally {
+        metrics.scanEnded(result, (performance.now() - started) / SECOND_MS);
+      }
+    },
+  };
 }

@@ -8,7 +8,7 @@ import { printable } from "../core/spelling";
 
 const COLOURS = { debug: "gray", info: "green", warn: "yellow", error: "red" } as const;
 
-/** Libraries hang requests, credentials and query values on their errors, so only the words are kept. */
+/** Libraries attach requests, credentials and query values to their errors, so only these few fields are logged. */
 function describeError(error: unknown): unknown {
   if (!(error instanceof Error)) return error;
   const cause = error.cause instanceof Error ? messageOf(error.cause) : error.cause;

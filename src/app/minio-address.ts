@@ -5,7 +5,7 @@ import { parseListen } from "../config/schema";
 import { ConvertdError, errnoOf } from "../core/errors";
 
 const LOOPBACK = "127.0.0.1";
-// Below the ports that the kernel hands to outgoing connections, one of which could take ours between two starts.
+// These lie below the ports that the kernel gives to outgoing connections, which could take ours between two starts.
 const DEFAULT_PORTS = [20_000, 30_000] as const;
 const PORT_ATTEMPTS = 50;
 

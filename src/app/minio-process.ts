@@ -15,7 +15,7 @@ const LOCK_HELD = 75;
 export type MinioLaunch = { binary: string; folder: string; address: HostAndPort; user: string; password: string };
 
 export type MinioProcess = {
-  /** Resolves to how it ended, with its last words. */
+  /** Resolves to how it ended, with the last problem that it reported. */
   ended: Promise<string>;
   stop(): Promise<void>;
 };
@@ -31,7 +31,7 @@ export function findMinio(configured: string): string {
   throw new ConvertdError("misconfigured", message);
 }
 
-function utility(name: string): string {
+function requireProgram(name: string): string {
   const program = findProgram(name);
   if (program) return program;
   throw new ConvertdError("misconfigured", `storage.driver = "minio" needs ${name}. Install the package util-linux.`);
@@ -39,7 +39,7 @@ function utility(name: string): string {
 
 function holdingLock(folder: string, waitSeconds: number): string[] {
   const options = ["--no-fork", "--timeout", `${waitSeconds}`, "--conflict-exit-code", `${LOCK_HELD}`];
-  return [utility("flock"), ...options, join(folder, "lock")];
+  return [requireProgram("flock"), ...options, join(folder, "lock")];
 }
 
 /** Whether a MinIO has this folder, and still has it after the wait. */
@@ -71,7 +71,7 @@ export function startMinio({ binary, folder, address, user, password }: MinioLau
   // Each program replaces the one before it, so MinIO itself is our child and holds the lock.
   const child = startProcess({
     command: [
-      ...[utility("setpriv"), "--pdeathsig", "KILL", "--"],
+      ...[requireProgram("setpriv"), "--pdeathsig", "KILL", "--"],
       ...["/bin/sh", "-c", 'exec "$@" 2>&1', "sh"],
       ...holdingLock(folder, 1),
       ...[binary, "server", ...options, join(folder, "data")],
@@ -87,18 +87,18 @@ export function startMinio({ binary, folder, address, user, password }: MinioLau
     },
   });
 
-  let lastWords = "";
+  let lastProblem = "";
   async function relay(): Promise<void> {
     for await (const line of lines(child.stdout)) {
       const { isRoutine, text } = readLine(line.replaceAll(password, "[secret]"));
       const said = text.trim().slice(0, LINE_KEPT);
       if (said === "") continue;
-      if (!isRoutine) lastWords = said;
+      if (!isRoutine) lastProblem = said;
       log?.[isRoutine ? "debug" : "warn"]({ said }, "MinIO reports");
     }
   }
   const ended = Promise.all([child.exited, relay().catch(() => child.kill())]).then(([{ code, stderr }]) =>
-    [`exit code ${code}`, lastWords || stderr.trim()].filter(Boolean).join(": "),
+    [`exit code ${code}`, lastProblem || stderr.trim()].filter(Boolean).join(": "),
   );
 
   return {

@@ -19,11 +19,10 @@ import { openScratch } from "../system/scratch";
 import { storedFactsReader } from "../worker/facts";
 import { startWebhooks } from "../worker/webhooks";
 import { startWorkers } from "../worker/workers";
-import { openScanner, openStorage } from "./adapters";
+import { measuredScanner, openScanner, openStorage } from "./adapters";
 import { catalogOf, checkNode, followCapabilities, isCluster, type Node, requireSameSecret } from "./cluster";
 import { instanceSecret, openStore } from "./data-directory";
 import { openEngines } from "./engines";
-import { measuredScanner } from "./measured-scanner";
 import { readTls } from "./tls";
 
 const SWEEP_PAUSE_MS = 10 * SECOND_MS;

@@ -3,21 +3,25 @@ import { readFileSync } from "node:fs";
 import type { Config } from "../config/schema";
 import { ConvertdError, errnoOf } from "../core/errors";
 
-/** Nothing when TLS is not configured. */
+type PemFile<Parsed> = { pem: string; parsed: Parsed };
+
+/** `setting` is the key in [server] that names the file. */
+function readPem<Parsed>(setting: string, path: string, parse: (pem: string) => Parsed): PemFile<Parsed> {
+  if (!path) throw new ConvertdError("misconfigured", `TLS needs server.${setting} too.`);
+  try {
+    const pem = readFileSync(path, "utf8");
+    return { pem, parsed: parse(pem) };
+  } catch (error) {
+    const message = `server.${setting} must be a readable, unencrypted PEM file, and ${path} is not (${errnoOf(error)}).`;
+    throw new ConvertdError("misconfigured", message);
+  }
+}
+
+/** Reads the certificate and its key, and checks that they match. Gives undefined when TLS is not configured. */
 export function readTls({ tls_certificate, tls_key }: Config["server"]): { cert: string; key: string } | undefined {
   if (!tls_certificate && !tls_key) return undefined;
-  function read<Parsed>(name: string, path: string, parse: (pem: string) => Parsed): [string, Parsed] {
-    if (!path) throw new ConvertdError("misconfigured", `TLS needs server.${name} too.`);
-    try {
-      const pem = readFileSync(path, "utf8");
-      return [pem, parse(pem)];
-    } catch (error) {
-      const message = `server.${name} must be a readable, unencrypted PEM file, and ${path} is not (${errnoOf(error)}).`;
-      throw new ConvertdError("misconfigured", message);
-    }
-  }
-  const [cert, certificate] = read("tls_certificate", tls_certificate, (pem) => new X509Certificate(pem));
-  const [key, privateKey] = read("tls_key", tls_key, createPrivateKey);
-  if (certificate.checkPrivateKey(privateKey)) return { cert, key };
+  const certificate = readPem("tls_certificate", tls_certificate, (pem) => new X509Certificate(pem));
+  const key = readPem("tls_key", tls_key, createPrivateKey);
+  if (certificate.parsed.checkPrivateKey(key.parsed)) return { cert: certificate.pem, key: key.pem };
   throw new ConvertdError("misconfigured", "server.tls_key is not the key of server.tls_certificate.");
 }

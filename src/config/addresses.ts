@@ -20,10 +20,10 @@ function baseUrl(text: string): string | undefined {
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
-export type Shape = "listen" | "socket" | "url";
+export type AddressForm = "listen" | "socket" | "url";
 
 /** The forms that a text key may be held to. `read` gives the value to keep, or undefined if the form is wrong. */
-export const SHAPES: Record<Shape, { expected: string; read(text: string): string | undefined }> = {
+export const ADDRESS_FORMS: Record<AddressForm, { expected: string; read(text: string): string | undefined }> = {
   listen: {
     expected: "host:port, such as 0.0.0.0:8080 or [::1]:8080",
     read: (text) => (splitHostAndPort(text) ? text : undefined),
@@ -39,7 +39,7 @@ export const SHAPES: Record<Shape, { expected: string; read(text: string): strin
 export function parseListen(text: string): HostAndPort {
   const address = splitHostAndPort(text);
   if (address) return address;
-  throw new ConvertdError("misconfigured", `${quoted(text)} is not ${SHAPES.listen.expected}.`);
+  throw new ConvertdError("misconfigured", `${quoted(text)} is not ${ADDRESS_FORMS.listen.expected}.`);
 }
 
 /** The service's address as far as the config tells it, for links made outside a request. */

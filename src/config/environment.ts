@@ -1,5 +1,5 @@
 import { nearest } from "../core/spelling";
-import { acceptedKeys, type Given, variableFor } from "./settings";
+import { acceptedKeys, type GivenSetting, variableFor } from "./settings";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -27,14 +27,14 @@ function likelyMeant(name: string, variables: string[]): string[] {
 
 /**
  * What the CONVERTD_* variables set. One that resembles a real variable is a fault, since the operator believes that
- * it has an effect. Any other may belong to a deployment script, and only earns a warning.
+ * it has an effect. Any other may belong to a deployment script, and only gets a warning.
  */
 export function readEnvironment(
   env: Environment,
   folder: string,
-): { given: Given[]; faults: string[]; warnings: string[] } {
+): { given: GivenSetting[]; faults: string[]; warnings: string[] } {
   const variables = new Map([...acceptedKeys()].map(([key, accepted]) => [variableFor(key), accepted]));
-  const given: Given[] = [];
+  const given: GivenSetting[] = [];
   const faults: string[] = [];
   const warnings: string[] = [];
   for (const [name, raw] of Object.entries(env)) {

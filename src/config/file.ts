@@ -4,7 +4,7 @@ import { parse, TomlError } from "smol-toml";
 import { errnoOf } from "../core/errors";
 import { nearest, quoted } from "../core/spelling";
 import { MB } from "../core/units";
-import { acceptedKeys, type Given } from "./settings";
+import { acceptedKeys, type GivenSetting } from "./settings";
 
 const READ_FAULTS: Record<string, string> = {
   ENOENT: "does not exist",
@@ -85,12 +85,12 @@ function adviceFor(section: string, name: string, known: string[], kind: "key" |
 }
 
 /** What a config file sets. `given` is null if it is not TOML, as nothing is then known of its keys. */
-export function readConfigText(text: string, file: string): { given: Given[] | null; faults: string[] } {
+export function readConfigText(text: string, file: string): { given: GivenSetting[] | null; faults: string[] } {
   const keys = acceptedKeys();
   const sections = [...new Set([...keys.keys()].flatMap((key) => [parentOf(parentOf(key)), parentOf(key)]))].filter(
     Boolean,
   );
-  const given: Given[] = [];
+  const given: GivenSetting[] = [];
   const faults: string[] = [];
 
   function visit(table: Record<string, unknown>, section: string): void {
@@ -103,8 +103,9 @@ export function readConfigText(text: string, file: string): { given: Given[] | n
         if (isTable(raw)) visit(raw, key);
         else faults.push(`${key} is a section. Write [${key}] on a line of its own, with its keys below it.`);
       } else {
-        const [kind, known] = isTable(raw) ? (["section", sections] as const) : (["key", [...keys.keys()]] as const);
-        faults.push(`${key} is not a ${kind}. ${adviceFor(section, name, [...known], kind)}`);
+        const kind = isTable(raw) ? "section" : "key";
+        const known = isTable(raw) ? sections : [...keys.keys()];
+        faults.push(`${key} is not a ${kind}. ${adviceFor(section, name, known, kind)}`);
       }
     }
   }

@@ -5,7 +5,7 @@ import { ConvertdError, errnoOf } from "../core/errors";
 import { type Environment, readEnvironment } from "./environment";
 import { readConfigText, readSmallText } from "./file";
 import type { Config } from "./schema";
-import { checkValue, type Given, listSettings, type Value, variableFor } from "./settings";
+import { checkValue, type GivenSetting, listSettings, type Value, variableFor } from "./settings";
 
 export type LoadedConfig = {
   config: Config;
@@ -21,9 +21,9 @@ export type Places = { cwd: string; systemFile: string };
 const SYSTEM_FILE = "/etc/convertd/config.toml";
 const SYSTEM_DATA_DIR = "/var/lib/convertd";
 const NEEDED_FOR_S3 = ["endpoint", "bucket", "access_key", "secret_key"].map((name) => `storage.s3.${name}`);
-const MOST_FAULTS_SHOWN = 100;
+const MAX_FAULTS_SHOWN = 100;
 
-/** A broken link or a closed folder counts, since passing over it would silently run with other settings. */
+/** A broken link or an unreadable folder counts as existing. Skipping it would start the service with other settings. */
 function mayExist(path: string): boolean {
   try {
     lstatSync(path);
@@ -47,7 +47,7 @@ function readFile(file: string | null): ReturnType<typeof readConfigText> {
   return readConfigText(read.text, file);
 }
 
-function resolveGiven({ setting, raw, inFile, folder }: Given): ReturnType<typeof checkValue> {
+function resolveGiven({ setting, raw, inFile, folder }: GivenSetting): ReturnType<typeof checkValue> {
   const checked = checkValue(setting.schema, raw);
   if ("fault" in checked) return checked;
   const isPath = setting.schema.path && (checked.value !== "" || setting.key === "data_dir");
@@ -62,7 +62,7 @@ function resolveGiven({ setting, raw, inFile, folder }: Given): ReturnType<typeo
 }
 
 /** Checks what one source sets. A key whose value is wrong maps to undefined. */
-function checkSource(given: Given[], faults: string[]): Map<string, Value | undefined> {
+function checkSource(given: GivenSetting[], faults: string[]): Map<string, Value | undefined> {
   const values = new Map<string, Value | undefined>();
   for (const entry of given) {
     const result = resolveGiven(entry);
@@ -98,7 +98,7 @@ function nest(values: Map<string, Value | undefined>): Config {
 }
 
 function refusal(faults: string[], file: string | null): ConvertdError {
-  const lines = faults.slice(0, MOST_FAULTS_SHOWN);
+  const lines = faults.slice(0, MAX_FAULTS_SHOWN);
   if (faults.length > lines.length) lines.push(`… and ${faults.length - lines.length} more.`);
   const count = faults.length === 1 ? "1 error" : `${faults.length} errors`;
   const heading = `The configuration${file === null ? "" : ` (${file})`} has ${count}:`;

@@ -9,7 +9,7 @@ const EXAMPLE_HEADING = `# convertd's settings, each at its default. Copy this f
 
 function valuesOf({ name, schema }: Setting): string {
   if (schema.secret) return `text, or ${name}_file with the path of a file that holds it`;
-  return schema.type === "string" && !schema.shape ? "text" : expected(schema);
+  return schema.type === "string" && !schema.addressForm ? "text" : expected(schema);
 }
 
 function comment(text: string): string {

@@ -10,21 +10,21 @@ import {
   Type,
 } from "@sinclair/typebox";
 import type { TierLimits } from "../core/tiers";
-import type { Shape } from "./addresses";
+import type { AddressForm } from "./addresses";
 
 export { parseListen } from "./addresses";
 
 export const DEFAULT_CLAMD_ADDRESS = "/run/clamav/clamd.ctl";
 
 // clamd cannot scan 2 GiB.
-const MOST_FILE_MB = 2047;
+const MAX_FILE_MB = 2047;
 // Timers overflow after 24 days.
-const MOST_SECONDS = 7 * 24 * 3600;
-const MOST_DAYS = 36_500;
-const MOST = 1_000_000_000;
+const MAX_SECONDS = 7 * 24 * 3600;
+const MAX_DAYS = 36_500;
+const MAX_NUMBER = 1_000_000_000;
 
-function text(fallback: string, description: string, shape?: Shape): TString {
-  return Type.String({ default: fallback, description, shape });
+function text(fallback: string, description: string, addressForm?: AddressForm): TString {
+  return Type.String({ default: fallback, description, addressForm });
 }
 
 /** A path, which is taken relative to the config file. */
@@ -40,7 +40,7 @@ function flag(fallback: boolean, description: string): TBoolean {
   return Type.Boolean({ default: fallback, description });
 }
 
-function whole(fallback: number, minimum: number, maximum: number, description: string): TInteger {
+function integer(fallback: number, minimum: number, maximum: number, description: string): TInteger {
   return Type.Integer({ default: fallback, minimum, maximum, description });
 }
 
@@ -57,21 +57,31 @@ function choice<const Value extends string>(values: Value[], description: string
 function tier(limits: TierLimits) {
   return Type.Object({
     api_access: flag(limits.api_access, "Whether accounts of this tier may have keys and use the API."),
-    max_file_mb: whole(limits.max_file_mb, 1, MOST_FILE_MB, "The largest upload."),
-    bulk_max: whole(limits.bulk_max, 0, 10_000, "Items in one bulk request; 0 allows no bulk requests."),
-    job_files_max: whole(limits.job_files_max, 1, 10_000, "Inputs and assets of one job."),
-    daily_conversions: whole(limits.daily_conversions, 0, MOST, "Conversions per account and UTC day; 0 is unlimited."),
-    max_stored_mb: whole(limits.max_stored_mb, 0, MOST, "All of one account's uploads and results; 0 is unlimited."),
-    retention_hours: positive(limits.retention_hours, MOST_DAYS * 24, "How long uploads and results are kept."),
+    max_file_mb: integer(limits.max_file_mb, 1, MAX_FILE_MB, "The largest upload."),
+    bulk_max: integer(limits.bulk_max, 0, 10_000, "Items in one bulk request; 0 allows no bulk requests."),
+    job_files_max: integer(limits.job_files_max, 1, 10_000, "Inputs and assets of one job."),
+    daily_conversions: integer(
+      limits.daily_conversions,
+      0,
+      MAX_NUMBER,
+      "Conversions per account and UTC day; 0 is unlimited.",
+    ),
+    max_stored_mb: integer(
+      limits.max_stored_mb,
+      0,
+      MAX_NUMBER,
+      "All of one account's uploads and results; 0 is unlimited.",
+    ),
+    retention_hours: positive(limits.retention_hours, MAX_DAYS * 24, "How long uploads and results are kept."),
   });
 }
 
 function workers<More extends TProperties>(seconds: number, memoryMb: number, outputMb: number, more: More) {
   return Type.Object({
-    slots: whole(0, 0, 1024, "Conversions that run at once; 0 derives it from the machine's cores and memory."),
-    timeout_seconds: positive(seconds, MOST_SECONDS, "How long one conversion may run."),
-    memory_mb: whole(memoryMb, 1, MOST, "The memory that one engine process may use."),
-    max_output_mb: whole(outputMb, 1, MOST, "The largest file that an engine may write."),
+    slots: integer(0, 0, 1024, "Conversions that run at once; 0 derives it from the machine's cores and memory."),
+    timeout_seconds: positive(seconds, MAX_SECONDS, "How long one conversion may run."),
+    memory_mb: integer(memoryMb, 1, MAX_NUMBER, "The memory that one engine process may use."),
+    max_output_mb: integer(outputMb, 1, MAX_NUMBER, "The largest file that an engine may write."),
     ...more,
   });
 }
@@ -91,12 +101,17 @@ export const CONFIG_SCHEMA = Type.Object({
   ),
   database: Type.Object({
     url: secret("A postgres:// URL, which makes this a node of a cluster. Unset: SQLite, in the data directory."),
-    lease_seconds: whole(30, 10, 3600, "In a cluster, how long a worker may be silent before its jobs go to another."),
+    lease_seconds: integer(
+      30,
+      10,
+      3600,
+      "In a cluster, how long a worker may be silent before its jobs go to another.",
+    ),
   }),
   server: Type.Object({
     listen: text("127.0.0.1:8080", "Where to listen. 0.0.0.0 is every interface; port 0 picks a free one.", "listen"),
     public_url: text("", "The address that clients use behind a reverse proxy. Unset: that of each request.", "url"),
-    shutdown_seconds: whole(20, 0, MOST_SECONDS, "How long running conversions may take to finish on a stop."),
+    shutdown_seconds: integer(20, 0, MAX_SECONDS, "How long running conversions may take to finish on a stop."),
     tls_certificate: path("", "A PEM certificate chain. With tls_key, the service speaks HTTPS only."),
     tls_key: path("", "The certificate's PEM private key."),
   }),
@@ -126,14 +141,14 @@ export const CONFIG_SCHEMA = Type.Object({
       "auto is required once an address is set or clamd has ever answered; until then it warns that nothing is scanned.",
     ),
     address: text("", `Where clamd listens. Unset: ${DEFAULT_CLAMD_ADDRESS} is tried.`, "socket"),
-    timeout_seconds: positive(600, MOST_SECONDS, "How long one scan may take."),
+    timeout_seconds: positive(600, MAX_SECONDS, "How long one scan may take."),
   }),
   limits: Type.Object({
-    requests_per_minute: whole(60, 0, MOST, "For each key without a rate of its own; 0 is unlimited."),
-    conversions_per_minute: whole(5, 0, MOST, "For each key without a rate of its own; 0 is unlimited."),
-    queue_length: whole(100_000, 1, MOST, "Conversions that may wait; more are refused with queue_full."),
-    open_uploads: whole(1000, 1, MOST, "Uploads that one account may have presigned and not finalized."),
-    record_days: whole(90, 1, MOST_DAYS, "How long the record of a conversion is kept."),
+    requests_per_minute: integer(60, 0, MAX_NUMBER, "For each key without a rate of its own; 0 is unlimited."),
+    conversions_per_minute: integer(5, 0, MAX_NUMBER, "For each key without a rate of its own; 0 is unlimited."),
+    queue_length: integer(100_000, 1, MAX_NUMBER, "Conversions that may wait; more are refused with queue_full."),
+    open_uploads: integer(1000, 1, MAX_NUMBER, "Uploads that one account may have presigned and not finalized."),
+    record_days: integer(90, 1, MAX_DAYS, "How long the record of a conversion is kept."),
   }),
   tiers: Type.Object({
     free: tier({
@@ -166,21 +181,21 @@ export const CONFIG_SCHEMA = Type.Object({
   }),
   workers: Type.Object({
     image: workers(120, 4096, 4096, {
-      max_megapixels: positive(268, MOST, "The largest picture, in or out, with all frames counted."),
-      jobs_per_worker: whole(1000, 1, MOST, "Conversions after which a warm worker is replaced."),
-      idle_seconds: positive(300, MOST_SECONDS, "How long a warm worker waits for work before it exits."),
+      max_megapixels: positive(268, MAX_NUMBER, "The largest picture, in or out, with all frames counted."),
+      jobs_per_worker: integer(1000, 1, MAX_NUMBER, "Conversions after which a warm worker is replaced."),
+      idle_seconds: positive(300, MAX_SECONDS, "How long a warm worker waits for work before it exits."),
     }),
     audio: workers(300, 1024, 8192, {}),
     video: workers(600, 4096, 16_384, {}),
     document: workers(300, 4096, 4096, {
       font_dir: path("", "A folder of fonts to use beside the system's. Relative to the config file."),
-      max_megapixels: positive(268, MOST, "The largest picture of one page."),
-      jobs_per_worker: whole(200, 1, MOST, "Conversions after which a warm LibreOffice is replaced."),
-      idle_seconds: positive(600, MOST_SECONDS, "How long a warm LibreOffice waits for work before it exits."),
+      max_megapixels: positive(268, MAX_NUMBER, "The largest picture of one page."),
+      jobs_per_worker: integer(200, 1, MAX_NUMBER, "Conversions after which a warm LibreOffice is replaced."),
+      idle_seconds: positive(600, MAX_SECONDS, "How long a warm LibreOffice waits for work before it exits."),
     }),
     archive: workers(1800, 2048, 16_384, {
-      max_entries: whole(500_000, 1, MOST, "The most files, folders and links in one archive."),
-      max_unpacked_mb: whole(16_384, 1, MOST, "The most that one archive may unpack to."),
+      max_entries: integer(500_000, 1, MAX_NUMBER, "The most files, folders and links in one archive."),
+      max_unpacked_mb: integer(16_384, 1, MAX_NUMBER, "The most that one archive may unpack to."),
     }),
   }),
   console: Type.Object({

@@ -1,7 +1,7 @@
 import type { TObject, TSchema } from "@sinclair/typebox";
 import { Check } from "@sinclair/typebox/value";
 import { quoted } from "../core/spelling";
-import { SHAPES, type Shape } from "./addresses";
+import { ADDRESS_FORMS, type AddressForm } from "./addresses";
 import { CONFIG_SCHEMA } from "./schema";
 
 export type Value = string | number | boolean | string[];
@@ -10,7 +10,7 @@ export type Value = string | number | boolean | string[];
 export type Setting = { key: string; section: string; name: string; schema: TSchema };
 
 /** What the file or the environment says about a setting, before it is checked. */
-export type Given = {
+export type GivenSetting = {
   setting: Setting;
   raw: unknown;
   /** The key or variable, as the operator wrote it. */
@@ -29,8 +29,8 @@ export function listSettings(parent: TObject = CONFIG_SCHEMA, section = ""): Set
 }
 
 /** Every key that may be written, which includes `NAME_file` for each secret. */
-export function acceptedKeys(): Map<string, Pick<Given, "setting" | "inFile">> {
-  const keys = new Map<string, Pick<Given, "setting" | "inFile">>();
+export function acceptedKeys(): Map<string, Pick<GivenSetting, "setting" | "inFile">> {
+  const keys = new Map<string, Pick<GivenSetting, "setting" | "inFile">>();
   for (const setting of listSettings()) {
     keys.set(setting.key, { setting, inFile: false });
     if (setting.schema.secret) keys.set(`${setting.key}_file`, { setting, inFile: true });
@@ -49,7 +49,7 @@ export function expected(schema: TSchema): string {
   if (schema.type === "integer") return `a whole number from ${schema.minimum} to ${schema.maximum}`;
   if (schema.type === "number") return `a number above 0, up to ${schema.maximum}`;
   if (schema.type === "boolean") return "true or false";
-  return schema.shape ? SHAPES[schema.shape as Shape].expected : "text in quotes";
+  return schema.addressForm ? ADDRESS_FORMS[schema.addressForm as AddressForm].expected : "text in quotes";
 }
 
 function fromText(schema: TSchema, text: string): Value | undefined {
@@ -61,7 +61,7 @@ function fromText(schema: TSchema, text: string): Value | undefined {
   }
   if (schema.type !== "string")
     return /^\d+(_\d+)*(\.\d+)?(e[+-]?\d+)?$/i.test(text) ? Number(text.replaceAll("_", "")) : undefined;
-  return schema.shape ? SHAPES[schema.shape as Shape].read(text) : text;
+  return schema.addressForm ? ADDRESS_FORMS[schema.addressForm as AddressForm].read(text) : text;
 }
 
 function shown(raw: unknown): string {

@@ -4,7 +4,7 @@ import { splitExtension } from "../catalog/formats";
 import type { StoredFile } from "../core/records";
 import type { Context } from "../service/context";
 import { downloadUrl } from "../service/files";
-import { attachment, attachmentName } from "../storage/attachment";
+import { attachment, attachmentName } from "../storage/download-headers";
 
 /** Answers with an attachment that a browser neither shows nor runs. */
 export function streamResponse(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {

@@ -1,10 +1,9 @@
-import { attachment } from "./attachment";
 import { sizeOf } from "./disk-folder";
+import { attachment, parseRange } from "./download-headers";
 import { missingObject } from "./failures";
-import { parseRange } from "./range";
 import type { Grant } from "./signed-url";
 
-export async function send(path: string, grant: Grant, request: Request): Promise<Response> {
+export async function sendObject(path: string, grant: Grant, request: Request): Promise<Response> {
   const size = await sizeOf(path);
   if (size === null) throw missingObject();
   // An object never changes, so its name is a strong validator; browsers need one to resume a download.

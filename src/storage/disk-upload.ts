@@ -4,7 +4,12 @@ import { SECOND_MS } from "../core/units";
 import { type DiskFolder, removeFile, sizeOf } from "./disk-folder";
 import type { Grant } from "./signed-url";
 
-export async function receive(folder: DiskFolder, grant: Grant, request: Request, stallSeconds: number): Promise<void> {
+export async function receiveUpload(
+  folder: DiskFolder,
+  grant: Grant,
+  request: Request,
+  stallSeconds: number,
+): Promise<void> {
   checkHeaders(grant, request.headers);
   const body = bodyOf(request, stallSeconds);
   if ((await sizeOf(folder.reservationOf(grant.object))) === null) throw usedUp();

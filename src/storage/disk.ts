@@ -3,10 +3,10 @@ import { access, copyFile, rename, writeFile } from "node:fs/promises";
 import { ConvertdError, errnoOf } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import type { ByteSource, Storage } from "../core/storage";
-import { attachmentName } from "./attachment";
-import { send } from "./disk-download";
+import { sendObject } from "./disk-download";
 import { type DiskFolder, flush, objectName, openDiskFolder, removeFile, sizeOf } from "./disk-folder";
-import { receive } from "./disk-upload";
+import { receiveUpload } from "./disk-upload";
+import { attachmentName } from "./download-headers";
 import { diskFailure, missingObject } from "./failures";
 import { type Grant, signUrl, verifyUrl } from "./signed-url";
 
@@ -23,34 +23,34 @@ export function createDiskStorage({ root, secret, stallSeconds = 60 }: DiskSetti
 
   async function serve(request: Request): Promise<Response> {
     if (request.method === "PUT") {
-      await receive(folder, verifyUrl(secret, "PUT", request.url), request, stallSeconds);
+      await receiveUpload(folder, verifyUrl(secret, "PUT", request.url), request, stallSeconds);
       return new Response(null);
     }
     if (request.method !== "GET" && request.method !== "HEAD") {
       throw new ConvertdError("invalid_request", "A storage URL takes PUT, GET or HEAD.");
     }
     const grant = verifyUrl(secret, "GET", request.url);
-    return send(folder.pathOf(grant.object), grant, request);
+    return sendObject(folder.pathOf(grant.object), grant, request);
   }
 
   return {
     bucket: "local",
     async beginUpload({ key, mime, size, baseUrl, expiresInSeconds }) {
       const grant: Grant = { method: "PUT", object: objectName(key), mime: mime.toWellFormed(), size, filename: "" };
-      await onDisk(writeFile(folder.reservationOf(grant.object), ""));
+      await withDiskErrors(writeFile(folder.reservationOf(grant.object), ""));
       return { url: signUrl(secret, grant, baseUrl, expiresInSeconds), token: String(size) };
     },
-    freeze: (key, token) => onDisk(freeze(folder, objectName(key), Number(token))),
+    freeze: (key, token) => withDiskErrors(freeze(folder, objectName(key), Number(token))),
     open: (key, size) => objectSource(pathOf(key), size),
     async fetch(key, path, signal) {
       signal?.throwIfAborted();
       await linkOrCopy(pathOf(key), path).catch(async (error) => {
-        throw (await onDisk(sizeOf(pathOf(key)))) === null ? missingObject() : diskFailure(error);
+        throw (await withDiskErrors(sizeOf(pathOf(key)))) === null ? missingObject() : diskFailure(error);
       });
     },
     async put(key, path, _mime, signal) {
       signal?.throwIfAborted();
-      await onDisk(moveIn(folder, path, pathOf(key)));
+      await withDiskErrors(moveIn(folder, path, pathOf(key)));
     },
     async downloadUrl({ key, mime, filename, baseUrl, expiresInSeconds }) {
       const grant: Grant = {
@@ -63,16 +63,16 @@ export function createDiskStorage({ root, secret, stallSeconds = 60 }: DiskSetti
       return signUrl(secret, grant, baseUrl, expiresInSeconds);
     },
     async remove(key) {
-      // In this order, a PUT that ends in between finds no reservation and takes its bytes back.
-      await onDisk(removeFile(folder.reservationOf(objectName(key))));
-      await onDisk(removeFile(pathOf(key)));
+      // The reservation goes first. A PUT that ends between the two then finds none, and removes its own bytes.
+      await withDiskErrors(removeFile(folder.reservationOf(objectName(key))));
+      await withDiskErrors(removeFile(pathOf(key)));
     },
-    check: () => onDisk(access(folder.objects, constants.W_OK)),
-    serve: (request) => onDisk(serve(request)),
+    check: () => withDiskErrors(access(folder.objects, constants.W_OK)),
+    serve: (request) => withDiskErrors(serve(request)),
   };
 }
 
-async function onDisk<T>(work: Promise<T>): Promise<T> {
+async function withDiskErrors<T>(work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {

@@ -46,46 +46,46 @@ export function createClient(settings: S3Settings, endpoint: string): S3Client {
   });
 }
 
-export function isAnswer(error: unknown, ...names: string[]): boolean {
+export function isS3Error(error: unknown, ...names: string[]): boolean {
   return error instanceof S3ServiceException && names.includes(error.name);
 }
 
-/** Limits each silence of the store rather than the whole transfer, which may rightly take an hour. */
-export type Watch = {
+/** Limits how long the store may be silent. A whole transfer has no limit, since it may rightly take an hour. */
+export type IdleTimeout = {
   /** Options for `send`. */
   options: { abortSignal: AbortSignal };
   /** Starts the wait afresh. */
-  expect(): void;
+  restart(): void;
   /** Stops the clock, while the delay is ours or once the work is over. */
-  rest(): void;
-  /** What to throw for an error of the watched work. */
+  pause(): void;
+  /** What to throw for an error of the work. */
   explain(error: unknown): unknown;
 };
 
-export function startWatch(timeoutSeconds: number, signal?: AbortSignal): Watch {
+export function startIdleTimeout(timeoutSeconds: number, signal?: AbortSignal): IdleTimeout {
   const silence = new AbortController();
   let timer: Timer | undefined;
-  const watch: Watch = {
+  const timeout: IdleTimeout = {
     options: { abortSignal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal },
-    expect() {
+    restart() {
       clearTimeout(timer);
       timer = setTimeout(() => silence.abort(), timeoutSeconds * SECOND_MS).unref();
     },
-    rest: () => clearTimeout(timer),
+    pause: () => clearTimeout(timer),
     explain(error) {
       if (signal?.aborted) return signal.reason;
       if (silence.signal.aborted) return unavailable(`The S3 store did not answer for ${timeoutSeconds} s.`, error);
       return storeFailure(error);
     },
   };
-  watch.expect();
-  return watch;
+  timeout.restart();
+  return timeout;
 }
 
 function storeFailure(error: unknown): ConvertdError {
   if (error instanceof ConvertdError) return error;
   if (isDiskFull(error)) return diskFailure(error);
-  if (isAnswer(error, "NoSuchKey")) return missingObject();
+  if (isS3Error(error, "NoSuchKey")) return missingObject();
   if (!(error instanceof S3ServiceException)) {
     return unavailable(`The S3 store cannot be reached (${errnoOf(error) ?? "no valid answer"}).`, error);
   }

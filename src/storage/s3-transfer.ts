@@ -14,7 +14,7 @@ import {
 import { fileSource } from "../core/file-source";
 import { MB, SECOND_MS } from "../core/units";
 import { diskFailure } from "./failures";
-import type { Watch } from "./s3-client";
+import type { IdleTimeout } from "./s3-client";
 
 export type S3Object = { Bucket: string; Key: string };
 
@@ -25,58 +25,65 @@ const CLEAN_UP_MS = 2 * SECOND_MS;
 export async function* download(
   client: S3Client,
   object: S3Object & { Range?: string },
-  watch: Watch,
+  timeout: IdleTimeout,
 ): AsyncGenerator<Uint8Array> {
   try {
-    const { Body } = await client.send(new GetObjectCommand(object), watch.options);
-    for await (const chunk of addAbortSignal(watch.options.abortSignal, Body as Readable)) {
-      watch.rest();
+    const { Body } = await client.send(new GetObjectCommand(object), timeout.options);
+    for await (const chunk of addAbortSignal(timeout.options.abortSignal, Body as Readable)) {
+      timeout.pause();
       yield chunk;
-      watch.expect();
+      timeout.restart();
     }
   } catch (error) {
-    throw watch.explain(error);
+    throw timeout.explain(error);
   } finally {
-    watch.rest();
+    timeout.pause();
   }
 }
 
 export type Upload = { object: S3Object; path: string; mime: string; partBytes: number };
 
-export async function upload(client: S3Client, { object, path, mime, partBytes }: Upload, watch: Watch): Promise<void> {
+export async function upload(
+  client: S3Client,
+  { object, path, mime, partBytes }: Upload,
+  timeout: IdleTimeout,
+): Promise<void> {
   const { size } = await stat(path).catch((error) => {
     throw diskFailure(error);
   });
 
   async function sendSlice<T>(start: number, length: number, send: (body: Body) => Promise<T>): Promise<T> {
-    watch.expect();
+    timeout.restart();
     if (length <= BUFFERED_BYTES) {
       return send({ Body: await fileSource(path, size).read(start, length), ContentLength: length });
     }
-    const stream = Readable.from(readSlice(path, start, length, watch), { objectMode: false });
-    // A failed read stops the bytes, which the watch then reports; unheard, the event would end the process.
+    const stream = Readable.from(readSlice(path, start, length, timeout), { objectMode: false });
+    // An error event with no listener would end the process. A failed read stops the bytes, and the timeout reports that.
     stream.on("error", () => {});
     return send({ Body: stream, ContentLength: length }).finally(() => stream.destroy());
   }
 
   const typed = { ...object, ContentType: mime };
   if (size <= partBytes) {
-    await sendSlice(0, size, (body) => client.send(new PutObjectCommand({ ...typed, ...body }), watch.options));
+    await sendSlice(0, size, (body) => client.send(new PutObjectCommand({ ...typed, ...body }), timeout.options));
     return;
   }
-  const { UploadId } = await client.send(new CreateMultipartUploadCommand(typed), watch.options);
+  const { UploadId } = await client.send(new CreateMultipartUploadCommand(typed), timeout.options);
   const multipart = { ...object, UploadId };
   try {
     const Parts: CompletedPart[] = [];
     for (let start = 0; start < size; start += partBytes) {
       const PartNumber = Parts.length + 1;
       const { ETag } = await sendSlice(start, Math.min(partBytes, size - start), (body) =>
-        client.send(new UploadPartCommand({ ...multipart, PartNumber, ...body }), watch.options),
+        client.send(new UploadPartCommand({ ...multipart, PartNumber, ...body }), timeout.options),
       );
       Parts.push({ PartNumber, ETag });
     }
-    watch.expect();
-    await client.send(new CompleteMultipartUploadCommand({ ...multipart, MultipartUpload: { Parts } }), watch.options);
+    timeout.restart();
+    await client.send(
+      new CompleteMultipartUploadCommand({ ...multipart, MultipartUpload: { Parts } }),
+      timeout.options,
+    );
   } catch (error) {
     const abortSignal = AbortSignal.timeout(CLEAN_UP_MS);
     await client.send(new AbortMultipartUploadCommand(multipart), { abortSignal }).catch(() => {});
@@ -86,9 +93,14 @@ export async function upload(client: S3Client, { object, path, mime, partBytes }
 
 type Body = { Body: Uint8Array | Readable; ContentLength: number };
 
-async function* readSlice(path: string, start: number, length: number, watch: Watch): AsyncGenerator<Uint8Array> {
+async function* readSlice(
+  path: string,
+  start: number,
+  length: number,
+  timeout: IdleTimeout,
+): AsyncGenerator<Uint8Array> {
   for await (const chunk of createReadStream(path, { start, end: start + length - 1, highWaterMark: MB / 4 })) {
-    watch.expect();
+    timeout.restart();
     yield chunk;
   }
 }

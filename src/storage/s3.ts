@@ -18,9 +18,16 @@ import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import { ConvertdError } from "../core/errors";
 import type { Storage } from "../core/storage";
 import { MB } from "../core/units";
-import { attachment } from "./attachment";
+import { attachment } from "./download-headers";
 import { diskFailure } from "./failures";
-import { createClient, DEFAULT_REGION, isAnswer, type S3Settings, startWatch, type Watch } from "./s3-client";
+import {
+  createClient,
+  DEFAULT_REGION,
+  type IdleTimeout,
+  isS3Error,
+  type S3Settings,
+  startIdleTimeout,
+} from "./s3-client";
 import { download, type S3Object, upload } from "./s3-transfer";
 
 export type S3Tuning = {
@@ -42,30 +49,30 @@ export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): St
   const objectOf = (key: string): S3Object => ({ Bucket: settings.bucket, Key: key.toWellFormed() });
   const freezing = new Map<string, Promise<number | null>>();
 
-  async function watched<T>(work: (watch: Watch) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const watch = startWatch(timeoutSeconds, signal);
+  async function withTimeout<T>(work: (timeout: IdleTimeout) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const timeout = startIdleTimeout(timeoutSeconds, signal);
     try {
-      return await work(watch);
+      return await work(timeout);
     } catch (error) {
-      throw watch.explain(error);
+      throw timeout.explain(error);
     } finally {
-      watch.rest();
+      timeout.pause();
     }
   }
 
   async function* read(key: string, Range?: string, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
-    yield* download(client, { ...objectOf(key), Range }, startWatch(timeoutSeconds, signal));
+    yield* download(client, { ...objectOf(key), Range }, startIdleTimeout(timeoutSeconds, signal));
   }
 
   return {
     bucket: settings.bucket,
     beginUpload: ({ key, mime, size, expiresInSeconds }) =>
-      watched(async (watch) => {
+      withTimeout(async (timeout) => {
         const create = new CreateMultipartUploadCommand({ ...objectOf(key), ContentType: mime });
-        const { UploadId } = await client.send(create, watch.options).catch(async (error) => {
-          if (!isAnswer(error, "NoSuchBucket")) throw error;
-          await ensureBucket(client, settings, watch);
-          return client.send(create, watch.options);
+        const { UploadId } = await client.send(create, timeout.options).catch(async (error) => {
+          if (!isS3Error(error, "NoSuchBucket")) throw error;
+          await ensureBucket(client, settings, timeout);
+          return client.send(create, timeout.options);
         });
         if (!UploadId) throw new Error("The store gave the upload no id.");
         const url = await signPart(signer, { ...objectOf(key), UploadId }, mime, size, expiresInSeconds);
@@ -75,7 +82,7 @@ export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): St
       // A store may hide both the upload and the object from a second call while the first completes it.
       const work =
         freezing.get(token) ??
-        watched((watch) => freeze(client, { ...objectOf(key), UploadId: token }, watch)).finally(() =>
+        withTimeout((timeout) => freeze(client, { ...objectOf(key), UploadId: token }, timeout)).finally(() =>
           freezing.delete(token),
         );
       freezing.set(token, work);
@@ -100,47 +107,47 @@ export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): St
       }
     },
     put: (key, path, mime, signal) =>
-      watched((watch) => upload(client, { object: objectOf(key), path, mime, partBytes }, watch), signal),
+      withTimeout((timeout) => upload(client, { object: objectOf(key), path, mime, partBytes }, timeout), signal),
     downloadUrl({ key, mime, filename, expiresInSeconds }) {
       const response = { ResponseContentType: mime, ResponseContentDisposition: attachment(filename) };
       const command = new GetObjectCommand({ ...objectOf(key), ...response });
       return getSignedUrl(signer, command, { expiresIn: expiresInSeconds });
     },
     remove: (key, token) =>
-      watched(async ({ options }) => {
-        // In this order, an upload that is completed in between is still deleted.
+      withTimeout(async ({ options }) => {
+        // Uploads are aborted before the object is deleted, so one that completes in between is deleted too.
         for (const UploadId of token ? [token] : await unfinishedUploads(client, objectOf(key), options)) {
           const abort = new AbortMultipartUploadCommand({ ...objectOf(key), UploadId });
-          await unless(client.send(abort, options), "NoSuchUpload");
+          await nullOn(client.send(abort, options), "NoSuchUpload");
         }
-        await unless(client.send(new DeleteObjectCommand(objectOf(key)), options), "NoSuchKey");
+        await nullOn(client.send(new DeleteObjectCommand(objectOf(key)), options), "NoSuchKey");
       }),
-    check: () => watched((watch) => ensureBucket(client, settings, watch)),
+    check: () => withTimeout((timeout) => ensureBucket(client, settings, timeout)),
   };
 }
 
 /** Resolves to null when the store refuses with one of the named errors. */
-async function unless<T>(call: Promise<T>, ...names: string[]): Promise<T | null> {
+async function nullOn<T>(call: Promise<T>, ...names: string[]): Promise<T | null> {
   try {
     return await call;
   } catch (error) {
-    if (isAnswer(error, ...names)) return null;
+    if (isS3Error(error, ...names)) return null;
     throw error;
   }
 }
 
-/** What a crash leaves of a large output. Credentials that may not list these can still delete the object. */
+/** Finds the multipart uploads that a crash left unfinished. Credentials that may not list them get none, and no error. */
 async function unfinishedUploads(
   client: S3Client,
   { Bucket, Key }: S3Object,
-  options: Watch["options"],
+  options: IdleTimeout["options"],
 ): Promise<string[]> {
   const list = new ListMultipartUploadsCommand({ Bucket, Prefix: Key });
-  const listed = await unless(client.send(list, options), "AccessDenied", "NotImplemented");
+  const listed = await nullOn(client.send(list, options), "AccessDenied", "NotImplemented");
   return (listed?.Uploads ?? []).flatMap((upload) => (upload.Key === Key && upload.UploadId ? [upload.UploadId] : []));
 }
 
-/** A presigned PutObject could be replayed after the scan. A part's URL dies when its upload is completed. */
+/** A presigned PutObject could replace the file after its scan. A part's URL stops working once the upload is complete. */
 function signPart(signer: S3Client, upload: Multipart, mime: string, size: number, expiresIn: number): Promise<string> {
   const command = new UploadPartCommand({ ...upload, PartNumber: 1, ContentLength: size });
   // UploadPart has no ContentType parameter.
@@ -154,7 +161,7 @@ function signPart(signer: S3Client, upload: Multipart, mime: string, size: numbe
   return getSignedUrl(signer, command, { expiresIn, signableHeaders: new Set(["content-type", "content-length"]) });
 }
 
-async function freeze(client: S3Client, upload: Multipart, { options }: Watch): Promise<number | null> {
+async function freeze(client: S3Client, upload: Multipart, { options }: IdleTimeout): Promise<number | null> {
   for (let attempt = 1; ; attempt++) {
     try {
       const part = (await client.send(new ListPartsCommand(upload), options)).Parts?.[0];
@@ -163,21 +170,21 @@ async function freeze(client: S3Client, upload: Multipart, { options }: Watch): 
       await client.send(new CompleteMultipartUploadCommand({ ...upload, MultipartUpload }), options);
       return part.Size;
     } catch (error) {
-      if (isAnswer(error, "NoSuchUpload")) break;
+      if (isS3Error(error, "NoSuchUpload")) break;
       // InvalidPart: another PUT replaced the part after it was listed.
-      if (!isAnswer(error, "InvalidPart") || attempt === FREEZE_ATTEMPTS) throw error;
+      if (!isS3Error(error, "InvalidPart") || attempt === FREEZE_ATTEMPTS) throw error;
     }
   }
   const head = new HeadObjectCommand({ Bucket: upload.Bucket, Key: upload.Key });
-  return (await unless(client.send(head, options), "NotFound"))?.ContentLength ?? null;
+  return (await nullOn(client.send(head, options), "NotFound"))?.ContentLength ?? null;
 }
 
-async function ensureBucket(client: S3Client, settings: S3Settings, { options }: Watch): Promise<void> {
+async function ensureBucket(client: S3Client, settings: S3Settings, { options }: IdleTimeout): Promise<void> {
   const { bucket: Bucket, region } = settings;
-  if (await unless(client.send(new HeadBucketCommand({ Bucket }), options), "NotFound", "NoSuchBucket")) return;
+  if (await nullOn(client.send(new HeadBucketCommand({ Bucket }), options), "NotFound", "NoSuchBucket")) return;
   // S3 refuses its default region as a constraint.
   const placed = region !== "" && region !== DEFAULT_REGION;
   const CreateBucketConfiguration = placed ? { LocationConstraint: region as BucketLocationConstraint } : undefined;
   const create = new CreateBucketCommand({ Bucket, CreateBucketConfiguration });
-  await unless(client.send(create, options), "BucketAlreadyOwnedByYou");
+  await nullOn(client.send(create, options), "BucketAlreadyOwnedByYou");
 }

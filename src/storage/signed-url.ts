@@ -5,7 +5,7 @@ import { SECOND_MS } from "../core/units";
 /** What a URL allows. A PUT has an empty `filename`, and a GET a `size` of 0. */
 export type Grant = { method: "PUT" | "GET"; object: string; mime: string; size: number; filename: string };
 
-/** Leaves out the host and whatever precedes `/storage`, because a reverse proxy may change both. */
+/** The signature leaves out the host and whatever precedes `/storage`, because a reverse proxy may change both. */
 function signature(secret: Uint8Array, grant: Grant, expires: number): string {
   const signed = JSON.stringify([
     "storage",
@@ -19,7 +19,7 @@ function signature(secret: Uint8Array, grant: Grant, expires: number): string {
   return new Bun.CryptoHasher("sha256", secret).update(signed).digest("hex");
 }
 
-/** Quotes and brackets too, so that the URL survives a shell or a chat window. */
+/** Also escapes quotes and brackets, so that the URL survives a shell or a chat window. */
 function escaped(text: string): string {
   return encodeURIComponent(text).replace(/['()!]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }

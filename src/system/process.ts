@@ -10,7 +10,7 @@ export type ProcessSpec = {
   /** The whole environment: nothing is inherited. */
   env: Record<string, string>;
   cwd?: string;
-  /** Text is written and then closed, which is how a password gets in. "pipe" keeps it open. */
+  /** With `text`, such as a password, standard input gets that and is then closed. "pipe" keeps it open. */
   stdin?: { text: string } | "pipe";
   /** The process and its descendants are killed once together they hold more than this. */
   memoryMb?: number;
@@ -19,7 +19,7 @@ export type ProcessSpec = {
 export type Exit = {
   /** 128 plus the signal's number for a killed process, as in a shell. */
   code: number;
-  /** The end of what it wrote there. */
+  /** The last part of its standard error. */
   stderr: string;
   outOfMemory: boolean;
 };
@@ -34,7 +34,7 @@ export type Child = {
   kill(signal?: NodeJS.Signals): void;
 };
 
-/** Memory that cannot be given back, of a process and its descendants. Mapped files do not count. */
+/** The memory that a process and its descendants hold. Mapped files do not count, since the kernel can drop those. */
 export function residentMb(pid: number): number {
   let total = 0;
   try {

@@ -43,7 +43,7 @@ function systemMounts(): string[] {
   );
 }
 
-/** Mounts go from outer to inner, so a job's folder shows inside a data directory that is itself blanked out. */
+/** Mounts are ordered from outer to inner, so a job's folder shows inside a data directory that is itself blanked out. */
 function jobMounts(launch: Launch, hidden: readonly string[]): string[] {
   const { read = [], write = [] } = launch;
   const visible = [...SYSTEM_FOLDERS, ...read];
@@ -63,8 +63,8 @@ function ifInstalled(name: string, ...args: string[]): string[] {
   return program ? [program, ...args] : [];
 }
 
-/** Where the kernel groups processes by session, nice only ranks a process within its own group. */
-function lowerSession(pid: number): void {
+/** Some kernels share the processor between sessions first. There, `nice` has no effect unless the session has it too. */
+function lowerSessionPriority(pid: number): void {
   try {
     writeFileSync(`/proc/${pid}/autogroup`, `${NICE}`);
   } catch {
@@ -75,7 +75,7 @@ function lowerSession(pid: number): void {
 function createSandbox(weakness: string | null, wrap: (launch: Launch) => string[]): Sandbox {
   const prlimit = ifInstalled("prlimit", "--core=0");
   // Engines yield the processor to the server, and the kernel ends them first when memory runs out.
-  const humble = [...ifInstalled("nice", "-n", `${NICE}`), ...ifInstalled("choom", "-n", "800", "--")];
+  const lowPriority = [...ifInstalled("nice", "-n", `${NICE}`), ...ifInstalled("choom", "-n", "800", "--")];
   return {
     weakness,
     start(launch, { memoryMb, fileSizeMb }) {
@@ -86,13 +86,13 @@ function createSandbox(weakness: string | null, wrap: (launch: Launch) => string
       const read = onSystem ? launch.read : [...(launch.read ?? []), program];
       const limit = prlimit.length > 0 ? [...prlimit, `--fsize=${fileSizeMb * MB}`, "--"] : [];
       const child = startProcess({
-        command: [...limit, ...humble, ...wrap({ ...launch, read }), program, ...args],
+        command: [...limit, ...lowPriority, ...wrap({ ...launch, read }), program, ...args],
         env: { ...ENGINE_ENV, ...launch.env },
         cwd: launch.cwd,
         stdin: launch.stdin,
         memoryMb,
       });
-      lowerSession(child.pid);
+      lowerSessionPriority(child.pid);
       return child;
     },
   };
@@ -110,14 +110,14 @@ function bubblewrap(program: string, hidden: readonly string[]): Sandbox {
   ]);
 }
 
-function processGroup(weakness: string): Sandbox {
+function withoutBubblewrap(weakness: string): Sandbox {
   const dieWithParent = ifInstalled("setpriv", "--pdeathsig", "KILL", "--");
   return createSandbox(weakness, () => dieWithParent);
 }
 
 /** `hidden` names what no engine may see even if it lies inside a system folder: the data directory and the config. */
 export async function openSandbox(mode: "auto" | "required" | "off", hidden: readonly string[]): Promise<Sandbox> {
-  if (mode === "off") return processGroup('the config says sandbox = "off"');
+  if (mode === "off") return withoutBubblewrap('the config says sandbox = "off"');
   const program = findProgram("bwrap");
   let weakness = "bubblewrap is not installed (package bubblewrap)";
   if (program) {
@@ -127,6 +127,6 @@ export async function openSandbox(mode: "auto" | "required" | "off", hidden: rea
     if (trial.code === 0) return sandbox;
     weakness = `bubblewrap cannot run here: ${trial.stderr.trim()}`;
   }
-  if (mode === "auto") return processGroup(weakness);
+  if (mode === "auto") return withoutBubblewrap(weakness);
   throw new ConvertdError("misconfigured", `The config says sandbox = "required", but ${weakness}.`);
 }

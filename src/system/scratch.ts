@@ -10,10 +10,10 @@ export type Scratch = {
   create(prefix: string): string;
 };
 
-function unlock(folder: string): void {
+function makeWritable(folder: string): void {
   chmodSync(folder, 0o700);
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) unlock(join(folder, entry.name));
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
   }
 }
 
@@ -23,7 +23,7 @@ export async function removeTree(path: string): Promise<void> {
     await rm(path, { recursive: true, force: true });
   } catch (error) {
     if (!["EACCES", "EPERM", "ENOTEMPTY"].includes(errnoOf(error) ?? "")) throw error;
-    unlock(path);
+    makeWritable(path);
     await rm(path, { recursive: true, force: true });
   }
 }
@@ -48,12 +48,12 @@ function freeBytes(folder: string): number {
   return blocks === 0 ? Number.POSITIVE_INFINITY : bavail * bsize;
 }
 
-/** Tells a full disk from an engine that has filled the sandbox's own small /tmp. */
+/** After "no space left", tells whether the disk is the cause. If not, the engine filled the sandbox's own small /tmp. */
 export function isNearlyFull(folder: string): boolean {
   return freeBytes(folder) < 4096 * MB;
 }
 
-/** Some engines ignore a failed write and others blame the input, so on a full disk neither outcome is believed. */
+/** Some engines ignore a failed write and others blame the input, so call this before trusting what one reports. */
 export function requireRoom(folder: string): void {
   if (freeBytes(folder) < MB) throw new ConvertdError("storage_unavailable", "The server's disk is full.");
 }

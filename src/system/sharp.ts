@@ -13,7 +13,7 @@ let library: SharpLibrary | undefined;
 /** For workers only: the server never decodes an image. */
 export function loadSharp(): SharpLibrary {
   if (library) return library;
-  // Unpacked from the executable, the addon cannot find libvips beside itself, but it takes one that is loaded already.
+  // Inside the executable, sharp's addon cannot find libvips by itself. It does use one that is already loaded.
   dlopen(libvipsPath, { vips_version: { args: ["int"], returns: "int" } });
   // An import would be evaluated before the line above.
   library = require("sharp") as SharpLibrary;

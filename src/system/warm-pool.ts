@@ -6,34 +6,37 @@ export type PoolSpec = WorkerSpec & {
   idleSeconds: number;
 };
 
-type Tidy = () => Promise<void>;
+type CleanUp = () => Promise<void>;
 
-/** `afterwards` names work that nobody need wait for but the worker's next job. If it fails, the worker is ended. */
-type Job<Result> = (worker: WarmWorker, afterwards: (tidy: Tidy) => void) => Promise<Result>;
+/**
+ * A job may pass a clean-up to `afterwards`. It runs once the job has returned, and only the worker's next job waits for
+ * it. If it fails, the worker is ended.
+ */
+type Job<Result> = (worker: WarmWorker, afterwards: (cleanUp: CleanUp) => void) => Promise<Result>;
 
-/** Starts a worker whenever none is idle: the queue's slots are what bounds their number. */
+/** Starts a worker whenever none is idle: the queue's slots limit how many there are. */
 export type WarmPool = {
   /** Lends a worker for one job. An abort kills it and throws the signal's reason. */
   use<Result>(signal: AbortSignal, job: Job<Result>): Promise<Result>;
   close(): Promise<void>;
 };
 
-type Member = { worker: OwnedWorker; jobs: number; idleTimer?: Timer; tidying?: Promise<void> };
+type PooledWorker = { worker: OwnedWorker; jobs: number; idleTimer?: Timer; cleaningUp?: Promise<void> };
 
-/** Past this, a new worker is ready sooner. */
-const TIDY_LIMIT_MS = 10_000;
+/** A clean-up that takes longer than this is given up, because starting a new worker is quicker. */
+const CLEAN_UP_LIMIT_MS = 10_000;
 
-/** A worker that turned an input down in good order is sound. After anything else its state is unknown. */
-function leavesWorkerSound(error: unknown): boolean {
+/** A worker that only refused a bad input can be used again. After any other error, its state is unknown. */
+function leavesWorkerUsable(error: unknown): boolean {
   return error instanceof ConvertdError && error.code !== "engine_failed";
 }
 
 export function createWarmPool(spec: PoolSpec): WarmPool {
-  const members = new Set<Member>();
-  const idle: Member[] = [];
+  const members = new Set<PooledWorker>();
+  const idle: PooledWorker[] = [];
   let closed = false;
 
-  async function retire(member: Member): Promise<void> {
+  async function retire(member: PooledWorker): Promise<void> {
     clearTimeout(member.idleTimer);
     if (idle.includes(member)) idle.splice(idle.indexOf(member), 1);
     // A folder that cannot be removed now goes when the scratch area is next opened.
@@ -41,10 +44,10 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     members.delete(member);
   }
 
-  async function acquire(): Promise<Member> {
+  async function acquire(): Promise<PooledWorker> {
     for (let member = idle.pop(); member; member = idle.pop()) {
       clearTimeout(member.idleTimer);
-      await member.tidying;
+      await member.cleaningUp;
       if (member.worker.isAlive()) return member;
       void retire(member);
     }
@@ -54,10 +57,10 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     return member;
   }
 
-  async function tidyUp(member: Member, tidy: Tidy): Promise<void> {
-    const limit = setTimeout(() => void retire(member), TIDY_LIMIT_MS).unref();
+  async function cleanUpAfterJob(member: PooledWorker, cleanUp: CleanUp): Promise<void> {
+    const limit = setTimeout(() => void retire(member), CLEAN_UP_LIMIT_MS).unref();
     try {
-      await tidy();
+      await cleanUp();
       await member.worker.wipe();
     } catch {
       await retire(member);
@@ -66,10 +69,10 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     }
   }
 
-  async function release(member: Member, sound: boolean, tidy?: Tidy): Promise<void> {
-    if (!sound || ++member.jobs >= spec.jobsPerWorker || !member.worker.isAlive()) return retire(member);
-    if (tidy) member.tidying = tidyUp(member, tidy);
-    else await tidyUp(member, async () => undefined);
+  async function release(member: PooledWorker, isUsable: boolean, cleanUp?: CleanUp): Promise<void> {
+    if (!isUsable || ++member.jobs >= spec.jobsPerWorker || !member.worker.isAlive()) return retire(member);
+    if (cleanUp) member.cleaningUp = cleanUpAfterJob(member, cleanUp);
+    else await cleanUpAfterJob(member, async () => undefined);
     if (!member.worker.isAlive()) return;
     member.idleTimer = setTimeout(() => void retire(member), spec.idleSeconds * 1000).unref();
     idle.push(member);
@@ -81,20 +84,20 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
       const member = await acquire();
       const abort = (): void => void retire(member);
       signal.addEventListener("abort", abort);
-      let sound = true;
-      let tidy: Tidy | undefined;
+      let isUsable = true;
+      let cleanUp: CleanUp | undefined;
       try {
         signal.throwIfAborted();
         return await job(member.worker, (work) => {
-          tidy = work;
+          cleanUp = work;
         });
       } catch (error) {
-        sound = leavesWorkerSound(error);
+        isUsable = leavesWorkerUsable(error);
         signal.throwIfAborted();
         throw error;
       } finally {
         signal.removeEventListener("abort", abort);
-        await release(member, sound, tidy);
+        await release(member, isUsable, cleanUp);
       }
     },
 

@@ -28,7 +28,7 @@ export type WorkerSpec = {
 export type WorkerMessage = { event: unknown } | { result: unknown } | { error: { code: string; message: string } };
 
 export type WarmWorker = WorkerFolders & {
-  /** Shows the worker a file of the scratch area, and returns its path there. */
+  /** Links a file of the scratch area into the inbox, and returns the path at which the worker sees it. */
   give(path: string, name: string): string;
   /** Moves a file that the worker wrote into its outbox. */
   take(name: string, destination: string): void;
@@ -76,7 +76,7 @@ export function startWorker(spec: WorkerSpec): OwnedWorker {
       child.stdin?.write(`${JSON.stringify(request)}\n`);
       await child.stdin?.flush();
     } catch {
-      // It has died, and its exit says why.
+      // The worker has died. `call` reports why, from its exit.
     }
   }
 

@@ -15,10 +15,10 @@ function validValue({ schema }) {
   if (schema.type === "boolean") return fc.boolean();
   if (schema.type === "integer") return fc.integer({ min: schema.minimum, max: schema.maximum });
   if (schema.type === "number") return fc.double({ min: 1e-9, max: schema.maximum, noNaN: true });
-  if (schema.shape)
+  if (schema.addressForm)
     return fc
       .integer({ min: 1000, max: 65_535 })
-      .map((port) => `${schema.shape === "url" ? "http://" : ""}localhost:${port}`);
+      .map((port) => `${schema.addressForm === "url" ? "http://" : ""}localhost:${port}`);
   return schema.path ? fc.stringMatching(/^\/\w{1,9}$/) : fc.stringMatching(/^[!-~é]{1,20}$/);
 }
 
@@ -64,7 +64,8 @@ test("a key or variable that lacks a letter names the real one", () => {
 });
 
 test("damage around a secret never crashes the loader or shows the secret", () => {
-  const [before, after] = ['[storage.s3]\nregion = "r"\nsecret_key = "', '"\nbucket = "b"\n'];
+  const before = '[storage.s3]\nregion = "r"\nsecret_key = "';
+  const after = '"\nbucket = "b"\n';
   const junk = fc.string({ unit: fc.constantFrom(..."\"'\\[]{}=#.,\n\r\0 é"), maxLength: 3 });
   const damaged = (text) =>
     fc

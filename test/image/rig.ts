@@ -14,13 +14,11 @@ export const converted = async (...args) => (await convert(...args)).output;
 export const LOSSLESS = { preset: "lossless" };
 export const PRESERVE = { preserveMetadata: true };
 
-export const [RED, LIME, BLUE, YELLOW, WHITE] = [
-  [255, 0, 0],
-  [0, 255, 0],
-  [0, 0, 255],
-  [255, 255, 0],
-  [255, 255, 255],
-];
+export const RED = [255, 0, 0];
+export const LIME = [0, 255, 0];
+export const BLUE = [0, 0, 255];
+export const YELLOW = [255, 255, 0];
+export const WHITE = [255, 255, 255];
 export const QUADRANTS = inputPath("quadrants.png");
 export const TEXTURE = inputPath("texture.png");
 

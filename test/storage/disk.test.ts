@@ -155,7 +155,9 @@ test("put and fetch copy nothing on one file system", async () => {
 });
 
 test.skipIf(!existsSync("/dev/shm"))("put and fetch work across file systems", async () => {
-  const [{ storage }, key, folder] = [diskRig(), newKey(), mkdtempSync("/dev/shm/convertd-test-")];
+  const { storage } = diskRig();
+  const key = newKey();
+  const folder = mkdtempSync("/dev/shm/convertd-test-");
   atEnd(() => rmSync(folder, { recursive: true }));
   await storage.put(key, fileWith(bytes, folder), "image/png");
   await storage.fetch(key, join(folder, "input"));

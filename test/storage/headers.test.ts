@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { attachment, attachmentName } from "../../src/storage/attachment";
-import { parseRange } from "../../src/storage/range";
+import { attachment, attachmentName, parseRange } from "../../src/storage/download-headers";
 
 const seeded = { seed: 1, numRuns: 500 };
 const small = fc.nat(40);

@@ -12,7 +12,7 @@ const CHECK = "antivirus";
 const SIGNATURES = "antivirus.signatures";
 const LIMITS = "antivirus.limits";
 const STALE_DAYS = 7;
-const PATIENCE_SECONDS = 20;
+const TIMEOUT_SECONDS = 20;
 const START =
   "Install and start clamav-daemon, which needs signatures in order to start, and check antivirus.address and this user's right to that socket.";
 const UPDATE =
@@ -52,7 +52,7 @@ export async function checkAntivirus(config: Config, hasAnswered: boolean): Prom
     const message = 'FILES ARE NOT SCANNED FOR MALWARE, because the config says antivirus.mode = "off".';
     return [warning(CHECK, message, 'Install clamav-daemon, and set antivirus.mode = "required".')];
   }
-  const daemon = { address: address || DEFAULT_CLAMD_ADDRESS, timeoutSeconds: PATIENCE_SECONDS };
+  const daemon = { address: address || DEFAULT_CLAMD_ADDRESS, timeoutSeconds: TIMEOUT_SECONDS };
   let version: string;
   try {
     version = await askVersion(daemon);

@@ -16,7 +16,7 @@ export type DatabaseReport = { findings: Finding[]; clamdHasAnswered: boolean };
 const CHECK = "database";
 const RESTORE = 'Stop the server, and bring back a backup with "convertd restore FILE".';
 
-const only = (finding: Finding, clamdHasAnswered = false): DatabaseReport => ({
+const reportOf = (finding: Finding, clamdHasAnswered = false): DatabaseReport => ({
   findings: [finding],
   clamdHasAnswered,
 });
@@ -27,13 +27,13 @@ function inspect(path: string, readEveryPage: boolean): DatabaseReport {
   const connection = openConnection(path);
   try {
     const damage = readEveryPage ? connection.pragma("quick_check(1)", { simple: true }) : "ok";
-    if (damage !== "ok") return only(fault(CHECK, `${path} is damaged: ${damage}`, RESTORE));
+    if (damage !== "ok") return reportOf(fault(CHECK, `${path} is damaged: ${damage}`, RESTORE));
     const version = connection.pragma("user_version", { simple: true }) as number;
     const pending = pendingMigrations(embeddedPath("migrations/sqlite"), version, path).length;
     const answered = version > 0 && !!connection.prepare("select 1 from settings where name = ?").get(CLAMD_ANSWERED);
-    if (pending === 0) return only(ok(CHECK, `The schema is current, at version ${version}.`), answered);
+    if (pending === 0) return reportOf(ok(CHECK, `The schema is current, at version ${version}.`), answered);
     const message = `The schema is version ${version}, and this convertd uses ${version + pending}.`;
-    return only(warning(CHECK, message, "Restart the server, which migrates it."), answered);
+    return reportOf(warning(CHECK, message, "Restart the server, which migrates it."), answered);
   } finally {
     connection.close();
   }
@@ -48,12 +48,14 @@ function fixFor(code: string | undefined): string {
 export function checkDatabase({ data_dir }: Config, readEveryPage: boolean): DatabaseReport {
   const path = join(data_dir, DATABASE_FILE);
   if (!existsSync(path)) {
-    return only(warning(CHECK, `No database was found at ${path}.`, 'Run "convertd serve" once, which creates it.'));
+    return reportOf(
+      warning(CHECK, `No database was found at ${path}.`, 'Run "convertd serve" once, which creates it.'),
+    );
   }
   try {
     return inspect(path, readEveryPage);
   } catch (error) {
-    return only(fault(CHECK, `Cannot use the database: ${messageOf(error)}`, fixFor(errnoOf(error))));
+    return reportOf(fault(CHECK, `Cannot use the database: ${messageOf(error)}`, fixFor(errnoOf(error))));
   }
 }
 
@@ -62,9 +64,9 @@ export async function checkClusterDatabase(config: Config): Promise<DatabaseRepo
     checkNode(config, { role: "all" });
     const store = await openClusterStore(config, createLog(config), false);
     const answered = await store.settings.get(CLAMD_ANSWERED).finally(store.close);
-    return only(ok(CHECK, "PostgreSQL answers, and its schema is current."), answered !== undefined);
+    return reportOf(ok(CHECK, "PostgreSQL answers, and its schema is current."), answered !== undefined);
   } catch (error) {
-    return only(
+    return reportOf(
       fault(CHECK, messageOf(error), "Check database.url and the other cluster keys, and that PostgreSQL runs."),
     );
   }

@@ -18,7 +18,7 @@ function describeConfig({ file, warnings }: LoadedConfig): Finding[] {
   ];
 }
 
-/** A running server passes its own `storage`, and is spared the check that would hold up its requests. */
+/** A running server passes its own `storage`. Reading the whole database would delay its requests, so that is skipped. */
 export async function runDoctor(loaded: LoadedConfig, storage?: Storage): Promise<Finding[]> {
   const { config } = loaded;
   await using workspace = await openWorkspace(config);

@@ -1,3 +1,5 @@
+// The headers of a download: the name that the file is saved under, and the range of bytes that is asked for.
+
 const MAX_NAME_CHARACTERS = 255;
 const KEPT_ENDING_CHARACTERS = 16;
 
@@ -20,4 +22,17 @@ export function attachment(filename: string): string {
     .replace(/[^ -~]|["%;]/gu, "_");
   const encoded = encodeURIComponent(name).replace(/['()*]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
   return `attachment; filename="${ascii}"; filename*=UTF-8''${encoded}`;
+}
+
+/** `end` is the first byte that is left out. */
+export type ByteRange = { start: number; end: number };
+
+/** Reads a `Range` header. RFC 9110 lets a server ignore one that is malformed or asks for several ranges. */
+export function parseRange(header: string | null, size: number): ByteRange | "whole" | "unsatisfiable" {
+  const [, first, last] = /^bytes=\s*(\d*)-(\d*)$/i.exec(header ?? "") ?? [];
+  if (!first && !last) return "whole";
+  if (first && last && Number(last) < Number(first)) return "whole";
+  const start = first ? Number(first) : Math.max(0, size - Number(last));
+  const end = first && last ? Math.min(size, Number(last) + 1) : size;
+  return start < end ? { start, end } : "unsatisfiable";
 }
