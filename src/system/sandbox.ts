@@ -16,6 +16,8 @@ export type Launch = {
   cwd?: string;
   env?: Record<string, string>;
   stdin?: ProcessSpec["stdin"];
+  /** Replaces the family's limit, for a worker whose working files may be larger than any result. */
+  fileSizeMb?: number;
 };
 
 export type Sandbox = {
@@ -84,7 +86,7 @@ function createSandbox(weakness: string | null, wrap: (launch: Launch) => string
       if (!program) throw new ConvertdError("engine_failed", `${name} is not installed.`);
       const onSystem = SYSTEM_FOLDERS.some((folder) => contains(folder, program));
       const read = onSystem ? launch.read : [...(launch.read ?? []), program];
-      const limit = prlimit.length > 0 ? [...prlimit, `--fsize=${fileSizeMb * MB}`, "--"] : [];
+      const limit = prlimit.length > 0 ? [...prlimit, `--fsize=${(launch.fileSizeMb ?? fileSizeMb) * MB}`, "--"] : [];
       const child = startProcess({
         command: [...limit, ...lowPriority, ...wrap({ ...launch, read }), program, ...args],
         env: { ...ENGINE_ENV, ...launch.env },

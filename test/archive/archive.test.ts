@@ -1,16 +1,17 @@
 import { expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { chmodSync, linkSync, mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { listZip } from "../../src/engines/archive/zip-directory";
 import { engineRig } from "../support/converter";
 import { inputPath, tempDir } from "../support/folders";
 import { samplePath } from "../support/samples";
 import { attempt, tool } from "../support/tools";
 
+const sevenZip = Bun.which("7zz") ?? "7z";
 const rigWith = (settings, sandbox) =>
   engineRig({ workers: { archive: { max_entries: 1000, max_unpacked_mb: 50, ...settings } }, sandbox });
-const { convert } = await rigWith({}, "auto");
+const { convert, facts } = await rigWith({}, "auto");
 const failure = (promise) =>
   promise.then(
     () => "completed",
@@ -73,8 +74,8 @@ test("owners stay only with preserveMetadata", async () => {
 test.each(["zip", "7z"])("a password locks a %s, and what it hid is scanned", async (target) => {
   const password = "-sésame 表";
   const { output } = await convert(whole, target, { options: { password } });
-  expect(tool("7zz", "l", "-slt", `-p${password}`, output)).toMatch(/AES-256|7zAES/);
-  expect(attempt("7zz", "t", "-pwrong", output).code).not.toBe(0);
+  expect(tool(sevenZip, "l", "-slt", `-p${password}`, output)).toMatch(/AES-256|7zAES/);
+  expect(attempt(sevenZip, "t", "-pwrong", output).code).not.toBe(0);
   expect(await failure(convert(output, "tar"))).toBe("password_required");
   expect(await failure(convert(output, "tar", { options: { input_password: "no" } }))).toBe("wrong_password");
   let scanned = "";
@@ -96,7 +97,7 @@ test.each([
 test("reads Deflate64 and sparse files", async () => {
   const file = written("holes", "start");
   truncateSync(file, 1 << 20);
-  tool("7zz", "a", "-mm=Deflate64", `${file}.zip`, file);
+  tool(sevenZip, "a", "-mm=Deflate64", `${file}.zip`, file);
   const sparse = ["gnu", "pax"].map((format) => tarOf(join(file, ".."), "-S", `--format=${format}`, "holes"));
   for (const path of [`${file}.zip`, ...sparse])
     tool("cmp", file, join(unpacked((await convert(path, "tar.gz")).output), "holes"));
@@ -143,7 +144,7 @@ test("a tar cut anywhere before its end marker is corrupt", async () => {
 test("a changed zip directory is read or called corrupt", async () => {
   const bytes = readFileSync(samplePath("zip"));
   const changes = fc.asyncProperty(fc.nat(bytes.length - 1), fc.nat(255), async (at, value) => {
-    const listing = Array.fromAsync(listZip(written("a.zip", bytes.with(at, value)), String));
+    const listing = facts(written("a.zip", bytes.with(at, value)));
     expect(["completed", "corrupt_input"]).toContain(await failure(listing));
   });
   await fc.assert(changes, { seed: 1, numRuns: 200 });
@@ -158,4 +159,32 @@ test("a RAR 4 without its end marker warns", async () => {
 test("data after a tar's end warns", async () => {
   const twice = written("a.tar", Buffer.concat([readFileSync(whole), readFileSync(whole)]));
   expect((await convert(twice, "tar")).warnings).toEqual(["trailing_data_dropped"]);
+});
+
+test("max_output_mb bounds the result, and not the working files", async () => {
+  const rig = await rigWith({ max_output_mb: 1 }, "auto");
+  const zeros = tarOf(join(written("zeros", Buffer.alloc(5 << 20)), ".."), ".");
+  const locked = (await rig.convert(zeros, "zip", { options: { password: "a" } })).output;
+  const { output } = await rig.convert(locked, "7z", { options: { input_password: "a" } });
+  expect(tool("bsdtar", "-tf", output)).toBe("zeros");
+  const noise = tarOf(join(written("noise", randomBytes(2 << 20)), ".."), ".");
+  for (const target of ["zip", "7z", "tar", "tar.gz"]) {
+    await expect(rig.convert(noise, target)).rejects.toThrow("max_output_mb");
+  }
+});
+
+test.each(["auto", "off"])("a cancel ends the worker's programs, with the sandbox %s", async (sandbox) => {
+  const rig = await rigWith({}, sandbox);
+  const noise = tarOf(join(written("noise", randomBytes(30 << 20)), ".."), ".");
+  const commands = () => tool("ps", "-eww", "-o", "args").split("\n");
+  const packing = () => commands().filter((line) => line.includes("-t7z") && line.includes(rig.scratch.root));
+  const controller = new AbortController();
+  const options = { password: "not-in-arguments" };
+  const outcome = failure(rig.convert(noise, "7z", { options, signal: controller.signal }));
+  while (packing().length === 0) await Bun.sleep(20);
+  expect(packing().join()).not.toContain(options.password);
+  controller.abort("cancelled");
+  expect(await outcome).toBe("cancelled");
+  for (let tries = 0; tries < 20 && packing().length > 0; tries++) await Bun.sleep(50);
+  expect(packing()).toEqual([]);
 });

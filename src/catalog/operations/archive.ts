@@ -1,4 +1,5 @@
-import type { FormatId } from "../formats";
+import { FORMATS, type FormatId, isOfKind } from "../formats";
+import type { Compressor } from "../formats/record";
 import { NAME_ENCODING } from "../options/archives";
 import { PASSWORD } from "../options/passwords";
 import { option, targetOption } from "../options/spec";
@@ -6,22 +7,28 @@ import { operation, type Requirement } from "./operation";
 
 const BSDTAR: Requirement = { id: "bsdtar", package: "libarchive-tools" };
 const SEVEN_ZIP: Requirement = { id: "7zz", package: "7zip" };
-const GZIP: Requirement = { id: "gzip", package: "pigz" };
-const BZIP2: Requirement = { id: "bzip2", package: "lbzip2" };
+
+const COMPRESSORS: Record<Compressor, Requirement> = {
+  gzip: { id: "gzip", package: "pigz" },
+  bzip2: { id: "bzip2", package: "lbzip2" },
+  xz: { id: "xz", package: "xz-utils" },
+  zstd: { id: "zstd", package: "zstd" },
+};
 
 export const ARCHIVE_TARGETS = ["zip", "7z", "tar", "tar.gz", "tar.bz2"] as const;
 
-const READERS: Partial<Record<FormatId, Requirement[]>> = {
-  zip: [SEVEN_ZIP],
-  "7z": [SEVEN_ZIP],
-  "tar.gz": [GZIP],
-  "tar.bz2": [BZIP2],
-  "tar.xz": [{ id: "xz", package: "xz-utils" }],
-  "tar.zst": [{ id: "zstd", package: "zstd" }],
-  gz: [GZIP],
-};
+function compressorFor(format: FormatId | undefined): Requirement[] {
+  const compressor = format && isOfKind(format, "archive") && FORMATS[format].compressor;
+  return compressor ? [COMPRESSORS[compressor]] : [];
+}
 
-const WRITERS: Partial<Record<FormatId, Requirement[]>> = { "7z": [SEVEN_ZIP], "tar.gz": [GZIP], "tar.bz2": [BZIP2] };
+function neededToRead(format: FormatId | undefined): Requirement[] {
+  return [BSDTAR, ...(format === "zip" || format === "7z" ? [SEVEN_ZIP] : compressorFor(format))];
+}
+
+function neededToWrite(format: FormatId): Requirement[] {
+  return format === "7z" ? [SEVEN_ZIP] : compressorFor(format);
+}
 
 /** Writes an archive's whole tree, with its folders, links, modes and times, as another archive. */
 export const REPACK = operation({
@@ -29,7 +36,7 @@ export const REPACK = operation({
   family: "archive",
   options: [targetOption(ARCHIVE_TARGETS), PASSWORD, NAME_ENCODING],
   produces: (_, { to }) => to,
-  needs: (input, { to }) => [BSDTAR, ...((input && READERS[input]) ?? []), ...(WRITERS[to] ?? [])],
+  needs: (input, { to }) => [...neededToRead(input), ...neededToWrite(to)],
 });
 
 const PACK_TARGET = option({
@@ -49,7 +56,16 @@ export const PACK = operation({
   options: [PACK_TARGET, PASSWORD],
   gathers: true,
   produces: (_, { to = "zip" }) => to,
-  needs: (_, { to = "zip", password }) => (to === "zip" && password !== undefined ? [BSDTAR] : (WRITERS[to] ?? [])),
+  needs: (_, { to = "zip", password }) => (to === "zip" && password !== undefined ? [BSDTAR] : neededToWrite(to)),
 });
 
-export const ARCHIVE_OPERATIONS = [REPACK, PACK] as const;
+/** Gives an archive's regular files, in natural order. Only their content tells their formats. */
+export const UNPACK = operation({
+  id: "archive.unpack",
+  family: "archive",
+  options: [NAME_ENCODING],
+  produces: () => undefined,
+  needs: neededToRead,
+});
+
+export const ARCHIVE_OPERATIONS = [REPACK, PACK, UNPACK] as const;

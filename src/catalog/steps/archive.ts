@@ -1,5 +1,6 @@
-import { PACK } from "../operations/archive";
-import { checkZipPassword } from "../options/passwords";
+import { isOfKind } from "../formats";
+import { PACK, UNPACK } from "../operations/archive";
+import { checkZipPassword, INPUT_PASSWORD } from "../options/passwords";
 import type { OptionFault } from "../options/spec";
 import { type StepKind, stepOf } from "./step";
 
@@ -10,6 +11,15 @@ const checkPack: StepKind["check"] = ({ to = "zip", password }): OptionFault | u
 };
 
 export const ARCHIVE_STEPS: readonly StepKind[] = [
+  stepOf(
+    {
+      op: "unpack",
+      summary: "Takes the files out of an archive, in natural name order. Each is type-checked and scanned.",
+      operation: UNPACK,
+      options: [INPUT_PASSWORD, ...UNPACK.options],
+    },
+    (input) => (input && isOfKind(input, "archive") ? [] : undefined),
+  ),
   stepOf(
     { op: "pack", summary: "Puts all the files, of any type, into one archive.", operation: PACK, check: checkPack },
     () => [],

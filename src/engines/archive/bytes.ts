@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { type Bytes, corrupt } from "./entry";
 
-const CHUNK = 256 * 1024;
+const CHUNK_BYTES = 256 * 1024;
 
 export type ByteReader = {
   /** The next `length` bytes. Throws if there are fewer. */
@@ -45,7 +45,12 @@ export async function drain(source: Bytes): Promise<void> {
 }
 
 export async function* fileRange(path: string, start: number, length: number): Bytes {
-  if (length > 0) yield* createReadStream(path, { start, end: start + length - 1, highWaterMark: CHUNK });
+  if (length > 0) yield* createReadStream(path, { start, end: start + length - 1, highWaterMark: CHUNK_BYTES });
+}
+
+/** Throws if the file has fewer bytes. */
+export function readRange(path: string, start: number, length: number): Promise<Buffer> {
+  return byteReader(fileRange(path, start, length)).take(length);
 }
 
 export async function* fileBytes(path: string, progress: (fraction: number) => void): Bytes {
@@ -65,7 +70,7 @@ export async function* batched(source: Bytes): Bytes {
   for await (const part of source) {
     parts.push(part);
     size += part.length;
-    if (size < CHUNK) continue;
+    if (size < CHUNK_BYTES) continue;
     yield parts.length === 1 ? part : Buffer.concat(parts);
     parts = [];
     size = 0;
@@ -74,14 +79,23 @@ export async function* batched(source: Bytes): Bytes {
 }
 
 /** Refuses a path that exists, so it never writes through a link. */
-export async function save(path: string, source: Bytes, signal: AbortSignal): Promise<void> {
+export async function save(path: string, source: Bytes): Promise<void> {
   const file = await open(path, "wx");
   try {
     for await (const chunk of batched(source)) {
-      signal.throwIfAborted();
       for (let at = 0; at < chunk.length; ) at += (await file.write(chunk, at)).bytesWritten;
     }
   } finally {
     await file.close();
+  }
+}
+
+/** Passes bytes on, and gives `check` their running total first. */
+export async function* counted(source: Bytes, check: (total: number) => void): Bytes {
+  let total = 0;
+  for await (const chunk of source) {
+    total += chunk.length;
+    check(total);
+    yield chunk;
   }
 }

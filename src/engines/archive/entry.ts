@@ -1,6 +1,10 @@
 import { isUtf8 } from "node:buffer";
+import { FORMATS, type FormatId, isOfKind } from "../../catalog/formats";
+import type { Compressor } from "../../catalog/formats/record";
 import { nameDecoder } from "../../catalog/name-encodings";
 import { ConvertdError } from "../../core/errors";
+
+// The terms that all readers and writers share.
 
 export type Bytes = AsyncIterable<Uint8Array>;
 
@@ -12,12 +16,18 @@ export type Entry = {
   mtime: number;
   /** Of the body, which only a file has. */
   size: number;
+  /** Where a link points. Empty for every other kind. */
   link: string;
   owner?: { uid: number; gid: number; user: string; group: string };
 };
 
-/** Each body must be read to its end before the next member is asked for. */
+/** An entry as the directory of a zip or a 7z shows it. */
+export type ListedEntry = Entry & { locked: boolean };
+
+/** An entry with its content. Each body must be read to its end before the next member is asked for. */
 export type Member = { entry: Entry; body?: Bytes };
+
+export type Members = AsyncIterable<Member>;
 
 export type NameReader = (bytes: Uint8Array) => string;
 
@@ -25,10 +35,23 @@ export function corrupt(why: string, cause?: unknown): ConvertdError {
   return new ConvertdError("corrupt_input", `The archive is damaged or cut off: ${why}.`, { cause });
 }
 
+export function packingFailed(stderr: string): ConvertdError {
+  return new ConvertdError("engine_failed", "The archive could not be written.", { cause: stderr });
+}
+
+export function compressorOf(format: FormatId): Compressor | null {
+  return isOfKind(format, "archive") ? FORMATS[format].compressor : null;
+}
+
+export function fileEntry(name: string, size: number, mtime: number): Entry {
+  return { name, kind: "file", mode: 0o644, mtime, size, link: "" };
+}
+
 export const utf8: NameReader = (bytes) => Buffer.from(bytes).toString();
 
-export function nameReader(chosen: unknown, fallback: string): NameReader {
-  const decode = nameDecoder(String(chosen ?? fallback)) ?? utf8;
+/** Without a chosen encoding, a name is UTF-8 if it is valid as that, and otherwise in `fallback`. */
+export function nameReader(chosen: string | undefined, fallback: string): NameReader {
+  const decode = nameDecoder(chosen ?? fallback) ?? utf8;
   return (bytes) => (chosen === undefined && isUtf8(bytes) ? utf8(bytes) : decode(bytes));
 }
 

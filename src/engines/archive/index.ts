@@ -1,119 +1,107 @@
-import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type Engine, oneToOne, taskFor } from "../../catalog/engine";
-import { type ARCHIVE_OPERATIONS, REPACK } from "../../catalog/operations/archive";
-import { ConvertdError } from "../../core/errors";
+import { type Engine, oneToOne, type Task, taskFor } from "../../catalog/engine";
+import { type ARCHIVE_OPERATIONS, PACK, REPACK, UNPACK } from "../../catalog/operations/archive";
+import type { OptionsFor } from "../../catalog/operations/operation";
 import { MB } from "../../core/units";
 import type { EngineContext } from "../../system/engine-context";
-import { callerOf, ownWorkers } from "../../system/own-workers";
-import { drain, fileBytes, fileRange, save } from "./bytes";
-import type { Bytes, Member } from "./entry";
-import { pack, spoolMembers } from "./pack";
-import { packList } from "./pack-list";
-import { type ArchiveSettings, commandOf, installedEngines, type Job, packingFailed, piped } from "./programs";
-import { checked } from "./rules";
-import { COMPRESSORS, readMembers } from "./sources";
-import { writeTar } from "./tar-write";
+import { callerOf, ownWorkers, type Reporter } from "../../system/own-workers";
+import type { Launcher } from "../../system/sandbox";
+import type { ArchiveSettings, Setup } from "./job";
+import { packList, unpackedList } from "./names";
+import { installedPrograms, programAccess } from "./programs";
 import type { ArchiveFunctions } from "./worker";
 
-export type { ArchiveSettings };
+// The server's side of the archive engine is this file, names.ts and programs.ts. It reads none of an archive's bytes.
+// The rest runs in the sandbox, starting at worker.ts.
 
-async function saveTar(job: Job, tar: Bytes): Promise<void> {
-  const { task, context } = job;
-  const { fileSizeMb } = context.launcher.limits;
-  const engine = COMPRESSORS[task.target];
-  async function* result(): Bytes {
-    let size = 0;
-    for await (const chunk of engine
-      ? piped(job, { command: commandOf(job, engine, "-c"), feed: tar, fault: packingFailed })
-      : tar) {
-      size += chunk.length;
-      if (size > fileSizeMb * MB) {
-        throw new ConvertdError(
-          "limit_exceeded",
-          `The result is larger than ${fileSizeMb} MB, the server's max_output_mb limit.`,
-        );
-      }
-      yield chunk;
-    }
-  }
-  await save(task.output, result(), task.signal);
+const WARM_WORKERS = { jobs_per_worker: 200, idle_seconds: 300 };
+
+/** More than the headers and the padding of an average entry take in a tar. */
+const TAR_BYTES_PER_ENTRY = 4096;
+
+/** The part of the progress that opening a locked archive takes. */
+const UNLOCKING_SHARE = 0.4;
+
+/** The worker may keep a whole archive as one uncompressed tar. It applies `max_output_mb` to the results itself. */
+function withRoomForTar(launcher: Launcher, settings: ArchiveSettings): Launcher {
+  const tarMb = settings.max_unpacked_mb + Math.ceil((settings.max_entries * TAR_BYTES_PER_ENTRY) / MB) + 2;
+  const fileSizeMb = Math.max(launcher.limits.fileSizeMb, tarMb);
+  return { ...launcher, start: (launch) => launcher.start({ ...launch, fileSizeMb }) };
 }
 
-/** Returns false, with no result, if the source has sparse files and `fillHoles` was not set. */
-async function repack(job: Job, fillHoles: boolean): Promise<boolean> {
-  const { task } = job;
-  const isTar = task.target.startsWith("tar");
-  const unlocked = task.inputPassword !== undefined;
-  const share = isTar && !unlocked ? 1 : 0.4;
-  const packing = (fraction: number): void => task.progress(share + (1 - share) * fraction);
-  let sparse = false;
-  async function* untilSparse(): AsyncGenerator<Member> {
-    const onFound = (): void => {
-      sparse = true;
-    };
-    const all = readMembers(job, (fraction) => task.progress(share * fraction), { fillHoles, onFound });
-    // The rest is still read, because bsdtar would not notice that it is cut off.
-    for await (const member of checked(job, all)) {
-      if (!sparse) yield member;
-      else if (member.body) await drain(member.body);
-    }
-  }
-
-  const path = join(task.workDir, "tree.tar");
-  if (isTar && !unlocked) await saveTar(job, writeTar(untilSparse()));
-  else if (isTar) {
-    await save(path, writeTar(untilSparse()), task.signal);
-    await task.scan(path);
-    await saveTar(job, fileBytes(path, packing));
-  } else {
-    const spool = await spoolMembers(job, untilSparse(), path);
-    if (unlocked) await task.scan(path);
-    if (!sparse) await pack(job, spool, packing);
-  }
-  if (sparse) await Promise.all([path, task.output].map((stale) => rm(stale, { force: true })));
-  return !sparse;
+function withProgressBetween<Caller extends Reporter>(caller: Caller, from: number, to: number): Caller {
+  return { ...caller, progress: (fraction) => caller.progress(from + (to - from) * fraction) };
 }
 
-/** Every source becomes one stream of checked entries, and every target is written from that. */
+function sourceOf(task: Task<{ name_encoding?: string }>) {
+  return {
+    format: task.source,
+    name: task.inputName,
+    password: task.inputPassword,
+    nameEncoding: task.options.name_encoding,
+  };
+}
+
 export function createArchiveEngine(
   context: EngineContext,
   settings: ArchiveSettings,
 ): Engine<typeof ARCHIVE_OPERATIONS> {
-  const pool = ownWorkers("archive", context, { jobs_per_worker: 200, idle_seconds: 300 });
+  const launcher = withRoomForTar(context.launcher, settings);
+  const pool = ownWorkers("archive", { ...context, launcher }, WARM_WORKERS, programAccess());
   const call = callerOf<ArchiveFunctions>(pool);
+  const setup = (): Setup => ({ settings, limits: context.launcher.limits, threads: context.threads() });
+
+  async function repack(task: Task<OptionsFor<typeof REPACK>>): Promise<void> {
+    const { input, output } = task;
+    const source = sourceOf(task);
+    const target = { format: task.options.to, password: task.options.password };
+    const request = { setup: setup(), source, keepOwners: task.preserveMetadata };
+    if (source.password === undefined) {
+      await call("repack", task, { input, output }, { ...request, target });
+      return;
+    }
+
+    // The upload's scan could not see past the password, and only the server can reach the scanner.
+    const unlocked = join(task.workDir, "unlocked.tar");
+    await call("unlock", withProgressBetween(task, 0, UNLOCKING_SHARE), { input, output: unlocked }, request);
+    await task.scan(unlocked);
+    await call(
+      "repack",
+      withProgressBetween(task, UNLOCKING_SHARE, 1),
+      { input: unlocked, output },
+      { ...request, source: { format: "tar", name: source.name }, target },
+    );
+  }
+
   return {
-    installed: async () => installedEngines(),
+    installed: async () => installedPrograms(),
     operations: {
-      "archive.repack": oneToOne(REPACK, async (task) => {
-        let furthest = 0;
-        const progress = (fraction: number): void => {
-          if (fraction < furthest + 0.005) return;
-          furthest = fraction;
-          task.progress(fraction);
-        };
-        const job = { context, settings, task: { ...task, progress } };
-        if (!(await repack(job, false))) await repack(job, true);
-      }),
-      async "archive.pack"(inputs, options, run) {
+      [REPACK.id]: oneToOne(REPACK, repack),
+
+      async [PACK.id](inputs, { to, password }, run) {
+        const files = { input: inputs.map(({ path }) => path), output: join(run.workDir, `output.${to}`) };
         const entries = packList(inputs, run.warn);
-        const task = taskFor({ path: "", name: "", format: "tar", madeHere: true }, options.to, options, run);
-        const job = { context, settings, task };
-        async function* members(): AsyncGenerator<Member> {
-          for (const [position, { path }] of inputs.entries()) {
-            const { size, mtimeMs } = await stat(path);
-            const name = entries[position]?.name ?? "";
-            const mtime = Math.floor(mtimeMs / 1000);
-            yield { entry: { name, kind: "file", mode: 0o644, mtime, size, link: "" }, body: fileRange(path, 0, size) };
-          }
-        }
-        if (options.to === "zip" && options.password === undefined) {
-          await call("zip", run, { input: inputs.map(({ path }) => path), output: task.output }, entries);
-        } else if (options.to.startsWith("tar")) await saveTar(job, writeTar(members()));
-        else await pack(job, await spoolMembers(job, members(), join(run.workDir, "tree.tar")), run.progress);
-        return [{ path: task.output, format: options.to }];
+        await call("pack", run, files, { setup: setup(), entries, target: { format: to, password } });
+        return [{ path: files.output, format: to }];
+      },
+
+      async [UNPACK.id]([file], options, run) {
+        const task = taskFor(file, file?.format, options, run);
+        const files = { input: task.input, outputFolder: join(run.workDir, "files") };
+        const names = await call("unpack", run, files, { setup: setup(), source: sourceOf(task) });
+        return unpackedList(names, run.warn).map(({ name, position }) => ({
+          path: join(files.outputFolder, String(position)),
+          format: undefined,
+          name,
+        }));
       },
     },
+
+    readFacts(file, run) {
+      const task = taskFor(file, file.format, {}, run);
+      return call("readFacts", run, { input: task.input }, { setup: setup(), source: sourceOf(task) });
+    },
+
     close: () => pool.close(),
   };
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createReadStream, readFileSync, statSync } from "node:fs";
-import type { Bytes } from "./entry";
+import type { Bytes } from "../entry";
 
 /** A smaller file is read whole, so that its size and checksum come before its data, as streaming readers need. */
 const MAX_BUFFERED_BYTES = 32 * 1024 * 1024;

@@ -1,0 +1,47 @@
+import { ConvertdError } from "../../core/errors";
+import type { Facts } from "../../core/facts";
+import { drain } from "./bytes";
+import type { ListedEntry } from "./entry";
+import type { Job, Source } from "./job";
+import { readMembers } from "./read";
+import { LockedRarError } from "./read/rar";
+import { list7z, listZip } from "./read/seven-zip";
+import { checkCount, checkSize } from "./rules";
+
+/** The entry for the archive's own top folder, such as "./". */
+const ROOT_NAME = /^\.?\/?$/;
+
+/** A tar has no directory, so it is read to its end, within the same limits as for a conversion. */
+async function* listByReading(job: Job, source: Source): AsyncGenerator<ListedEntry> {
+  let count = 0;
+  let bytes = 0;
+  for await (const { entry, body } of readMembers(job, source, { fillHoles: false, onSparse: () => undefined })) {
+    bytes += entry.size;
+    checkSize(job.settings, bytes);
+    checkCount(job.settings, count++);
+    if (body) await drain(body);
+    yield { ...entry, locked: false };
+  }
+}
+
+function listEntries(job: Job, source: Source): AsyncGenerator<ListedEntry> {
+  if (source.format === "zip") return listZip(job, source);
+  return source.format === "7z" ? list7z(job, source) : listByReading(job, source);
+}
+
+export async function archiveFacts(job: Job, source: Source): Promise<Facts> {
+  if (source.format === "gz") return { entries: 1, encrypted: false };
+  let entries = 0;
+  let encrypted = false;
+  try {
+    for await (const { name, locked } of listEntries(job, source)) {
+      if (!ROOT_NAME.test(name)) entries++;
+      encrypted ||= locked;
+    }
+  } catch (error) {
+    const hidesNames = error instanceof ConvertdError && error.code === "password_required";
+    if (hidesNames || error instanceof LockedRarError) return { encrypted: true };
+    throw error;
+  }
+  return { entries, encrypted };
+}
