@@ -127,7 +127,9 @@ test("limits name their key", async () => {
 test.each(["zip", "7z", "tar.gz", "tar.bz2", "tar.xz", "tar.zst"])("a damaged %s is corrupt", async (source) => {
   const bytes = readFileSync(samplePath(source));
   expect(await failure(convert(written(`a.${source}`, bytes.subarray(0, 90)), "tar.gz"))).toBe("corrupt_input");
-  bytes[source === "tar.gz" ? bytes.length - 6 : source === "zip" ? 78 : 50] ^= 0x55;
+  // In gzip and bzip2 this is the checksum, as a byte of their code tables may go unused.
+  const offsets = { "tar.gz": bytes.length - 6, "tar.bz2": 10, zip: 78 };
+  bytes[offsets[source] ?? 50] ^= 0x55;
   expect(await failure(convert(written(`a.${source}`, bytes), "tar"))).toBe("corrupt_input");
 });
 
