@@ -4,6 +4,8 @@ const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
   "image-worker": () => import("./engines/sharp/worker"),
   "document-worker": () => import("./engines/libreoffice/worker"),
   "media-worker": () => import("./engines/ffmpeg/worker"),
+  "tables-worker": () => import("./engines/tables/worker"),
+  "text-worker": () => import("./engines/text/worker"),
   "type-worker": () => import("./inspect/type/worker"),
   "pdf-worker": () => import("./engines/pdf/worker"),
 };

@@ -1,6 +1,6 @@
 import { createCatalog } from "../catalog/catalog";
 import type { AnyEngine, Run } from "../catalog/engine";
-import { FORMATS, type FormatKind } from "../catalog/formats";
+import { FORMATS, type FormatId, type FormatKind } from "../catalog/formats";
 import type { Config } from "../config/schema";
 import type { Family } from "../core/families";
 import type { OptionValues } from "../core/records";
@@ -9,6 +9,8 @@ import { createFfmpegEngine } from "../engines/ffmpeg";
 import { createLibreOfficeEngine } from "../engines/libreoffice";
 import { createPdfEngine } from "../engines/pdf";
 import { createSharpEngine } from "../engines/sharp";
+import { createTablesEngine } from "../engines/tables";
+import { createTextEngine } from "../engines/text";
 import type { EngineContext } from "../system/engine-context";
 import { openFonts } from "../system/fonts";
 import { measureMachine } from "../system/machine";
@@ -33,12 +35,16 @@ function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family:
     sharp: createSharpEngine(contextOf("image"), workers.image),
     ffmpeg: createFfmpegEngine({ audio: contextOf("audio"), video: contextOf("video") }),
     libreoffice: createLibreOfficeEngine(document, workers.document, fonts),
+    tables: createTablesEngine(document, workers.document),
+    text: createTextEngine(document, workers.document, fonts),
     pdf: createPdfEngine(document, workers.document, fonts),
     archive: createArchiveEngine(contextOf("archive"), workers.archive),
   } satisfies Record<string, AnyEngine>;
 }
 
-const FACTS_ENGINE: Record<FormatKind, keyof ReturnType<typeof createEngines>> = {
+type EngineName = keyof ReturnType<typeof createEngines>;
+
+const FACTS_ENGINE: Record<FormatKind, EngineName> = {
   image: "sharp",
   audio: "ffmpeg",
   video: "ffmpeg",
@@ -48,6 +54,13 @@ const FACTS_ENGINE: Record<FormatKind, keyof ReturnType<typeof createEngines>> =
   pdf: "pdf",
   archive: "archive",
 };
+
+/** Formats of plain text are read by the engine that prepares them for LibreOffice. */
+function factsEngineOf(format: FormatId): EngineName {
+  const { kind, signature } = FORMATS[format];
+  if (signature.by === "text") return kind === "sheet" ? "tables" : "text";
+  return FACTS_ENGINE[kind];
+}
 
 /** Builds every engine under its family's limits, and asks each what is installed. */
 export async function openEngines(
@@ -86,7 +99,7 @@ export async function openEngines(
     },
 
     async readFacts(file, context) {
-      const engine: AnyEngine | undefined = file.format && byName[FACTS_ENGINE[FORMATS[file.format].kind]];
+      const engine: AnyEngine | undefined = file.format && byName[factsEngineOf(file.format)];
       return (await engine?.readFacts?.(file, context)) ?? {};
     },
 

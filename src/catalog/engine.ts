@@ -118,6 +118,18 @@ export function oneToOne<Declared extends AnyOperation>(
   };
 }
 
+/** As `oneToOne`, for a stage that only prepares a file: the next stage still sees the name that the user gave it. */
+export function preparing<Declared extends AnyOperation>(
+  operation: Declared,
+  prepare: (task: Task<OptionsFor<Declared>>) => Promise<void>,
+): Run<OptionsFor<Declared>> {
+  const run = oneToOne(operation, prepare);
+  return async (inputs, options, context) => {
+    const produced = await run(inputs, options, context);
+    return produced.map((file) => ({ ...file, name: inputs[0]?.name }));
+  };
+}
+
 /** For an operation that gathers: makes a failure of `work` name the input that caused it. */
 export async function blaming<Result>(file: LocalFile, work: () => Promise<Result>): Promise<Result> {
   try {

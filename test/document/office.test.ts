@@ -2,9 +2,8 @@ import { expect, setDefaultTimeout, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { ConvertdError } from "../../src/core/errors";
-import { isWholeXml } from "../../src/engines/libreoffice/office/broken-xml";
-import { findDamage } from "../../src/engines/libreoffice/office/damage";
-import { struct, typed } from "../../src/engines/libreoffice/office/uno";
+import { struct, typed } from "../../src/engines/libreoffice/uno";
+import { findDamage } from "../../src/engines/libreoffice/worker/damage";
 import { documents } from "../support/document";
 import { inputPath } from "../support/folders";
 import { tool } from "../support/tools";
@@ -145,7 +144,7 @@ test("any OLE header is judged without an exception", async () => {
   const property = fc.asyncProperty(changes, async (edits) => {
     const bytes = Buffer.from(whole);
     for (const [at, value] of edits) bytes[at] = value;
-    expect([undefined, "is cut off or damaged"]).toContain(await findDamage(written("a.doc", bytes), "doc"));
+    expect([undefined, "is cut off or damaged"]).toContain(await findDamage(written("a.doc", bytes), "doc", "ole"));
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });
@@ -199,15 +198,6 @@ test("a docx made from a PDF holds its text", async () => {
   const { output } = await convert(inputPath("report.pdf"), "docx");
   expect(tool("bsdtar", "-xOf", output, "word/document.xml").replace(/<[^>]+>/g, "")).toMatch(/Alpha Größe.*Charlie/s);
   expect(pdfText((await convert(output, "pdf")).output)).toMatch(/Alpha Größe.*Charlie/s);
-});
-
-test("XML is whole only up to its last character", () => {
-  const xml = `<?xml version="1.0"?><a b="/>" c='"'><!-- <x> --><d/><e>&amp;&#9;<![CDATA[<&]]></e ></a>`;
-  expect(isWholeXml(xml)).toBe(true);
-  fc.assert(
-    fc.property(fc.nat(xml.length - 1), (length) => !isWholeXml(xml.slice(0, length))),
-    { seed: 1 },
-  );
 });
 
 test.each(["pdf", "docx", "odt", "rtf", "html"])(

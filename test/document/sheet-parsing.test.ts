@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { readNumber } from "../../src/engines/libreoffice/sheet/numbers";
-import { openCsv } from "../../src/engines/libreoffice/sheet/read-csv";
-import { wouldRun, writeCsv } from "../../src/engines/libreoffice/sheet/write-csv";
+import { readNumber } from "../../src/engines/tables/worker/numbers";
+import { openCsv } from "../../src/engines/tables/worker/read-csv";
+import { wouldRun, writeCsv } from "../../src/engines/tables/worker/write-csv";
 import { tempDir } from "../support/folders";
 
 const path = join(tempDir("csv"), "table.csv");

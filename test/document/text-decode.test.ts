@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { encodingNamed } from "../../src/catalog/options/text";
-import { decodeText } from "../../src/engines/libreoffice/text/decode";
+import { decodeText } from "../../src/readers/decode-text";
 import { tempDir } from "../support/folders";
 
 const path = join(tempDir("decode"), "input");

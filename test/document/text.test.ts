@@ -2,7 +2,7 @@ import { expect, setDefaultTimeout, test } from "bun:test";
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
-import { standaloneHtml } from "../../src/engines/libreoffice/text/standalone";
+import { standaloneHtml } from "../../src/engines/text/worker/standalone";
 import { documents } from "../support/document";
 import { tempDir } from "../support/folders";
 import { tool } from "../support/tools";
@@ -135,6 +135,6 @@ test("a sheet's picture is embedded in its HTML, and its script link is not", as
 test("a page too large to be one HTML file is refused", async () => {
   const input = file("huge", "<p>Text");
   truncateSync(input, 257 * 2 ** 20);
-  const saving = standaloneHtml({ input, output: join(folder, "huge.html") }, { pictures: [] });
+  const saving = standaloneHtml({ input, inputs: [input], output: join(folder, "huge.html") }, { pictureNames: [] });
   await expect(saving).rejects.toMatchObject({ code: "limit_exceeded" });
 });

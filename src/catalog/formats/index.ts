@@ -34,7 +34,8 @@ export type FormatOfKind<Kind extends FormatKind> = {
 /** Every format, by its id. To add one, write its record in the file of its kind. */
 export const FORMATS: { readonly [Id in FormatId]: Extract<Format, { kind: KindOf<Id> }> } = RECORDS;
 
-export const FORMAT_IDS = Object.keys(FORMATS) as FormatId[];
+/** The formats that users can meet. */
+export const FORMAT_IDS = (Object.keys(FORMATS) as FormatId[]).filter((id) => !FORMATS[id].internal);
 
 export function isOfKind<Kind extends FormatKind>(id: FormatId, ...kinds: Kind[]): id is FormatOfKind<Kind> {
   return kinds.some((kind) => FORMATS[id].kind === kind);

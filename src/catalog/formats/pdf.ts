@@ -9,6 +9,7 @@ export const PDF_FORMATS = {
     extensions: ["pdf"],
     signature: { by: "code" },
     largestSide: 65_500,
+    importFilter: "writer_pdf_import",
     exportFilters: { text: "writer_pdf_Export", sheet: "calc_pdf_Export", slides: "impress_pdf_Export" },
   },
 } as const satisfies Record<string, PdfFormat>;

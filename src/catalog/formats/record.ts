@@ -31,6 +31,8 @@ type CommonFields = {
   /** The usual one first. */
   extensions: readonly [string, ...string[]];
   signature: Signature;
+  /** It only passes between the stages of a plan. No upload is taken for it, and no request can name it. */
+  internal?: true;
 };
 
 type FfmpegNames = {
@@ -43,8 +45,12 @@ export type OfficeNames = {
   importFilter?: string;
   /** Tried when `importFilter` cannot read the file. */
   olderImportFilter?: string;
-  /** Present if LibreOffice writes the format. */
-  exportFilter?: string;
+  /** Opens the file once one of our engines has written it. */
+  preparedImportFilter?: string;
+  /** Present if LibreOffice writes the format: one filter, or one for each kind of document that it is written from. */
+  exportFilter?: string | Partial<Record<DocumentKind, string>>;
+  /** What the format's filters are told, in both directions. */
+  filterOptions?: string;
   container: "ooxml" | "odf" | "ole" | "other";
   /** Whether LibreOffice can open such a file that is locked with a password. */
   lockable: boolean;
@@ -78,6 +84,8 @@ export type PdfFormat = CommonFields & {
   largestSide: number;
   /** LibreOffice has a PDF filter for each kind of document. */
   exportFilters: Record<DocumentKind, string>;
+  /** Opens a PDF as a text document. */
+  importFilter: string;
 };
 
 export type ArchiveFormat = CommonFields & {

@@ -56,4 +56,19 @@ export const SHEET_FORMATS = {
     signature: { by: "text" },
     office: { container: "other", lockable: false },
   },
+  fods: {
+    kind: "sheet",
+    label: "Flat OpenDocument spreadsheet",
+    mime: "application/vnd.oasis.opendocument.spreadsheet-flat-xml",
+    aliases: [],
+    extensions: ["fods"],
+    signature: { by: "code" },
+    internal: true,
+    office: {
+      preparedImportFilter: "OpenDocument Spreadsheet Flat XML",
+      exportFilter: "OpenDocument Spreadsheet Flat XML",
+      container: "other",
+      lockable: false,
+    },
+  },
 } as const satisfies Record<string, SheetFormat>;

@@ -56,7 +56,13 @@ export const TEXT_FORMATS = {
     aliases: ["text/x-log", "application/txt"],
     extensions: ["txt", "text", "log"],
     signature: { by: "text" },
-    office: { exportFilter: "Text (encoded)", container: "other", lockable: false },
+    office: {
+      preparedImportFilter: "Text (encoded)",
+      exportFilter: "Text (encoded)",
+      filterOptions: "UTF8,LF",
+      container: "other",
+      lockable: false,
+    },
   },
   html: {
     kind: "text",
@@ -65,7 +71,12 @@ export const TEXT_FORMATS = {
     aliases: ["application/xhtml+xml"],
     extensions: ["html", "htm", "xhtml"],
     signature: { by: "text" },
-    office: { container: "other", lockable: false },
+    office: {
+      preparedImportFilter: "HTML (StarWriter)",
+      exportFilter: { text: "HTML (StarWriter)", sheet: "HTML (StarCalc)" },
+      container: "other",
+      lockable: false,
+    },
   },
   md: {
     kind: "text",

@@ -1,8 +1,7 @@
 import { FORMATS, type FormatId } from "../formats";
 import { PDFA } from "../options/pages";
-import { DELIMITER, ESCAPE_FORMULAS, FIT_WIDTH, SHEET } from "../options/sheets";
+import { FIT_WIDTH, SHEET } from "../options/sheets";
 import { targetOption } from "../options/spec";
-import { ENCODING } from "../options/text";
 import { operation, type Requirement } from "./operation";
 
 /** LibreOffice is split into packages, and each kind of document needs its own. */
@@ -21,17 +20,18 @@ export function officeRequirements(input: FormatId | undefined): Requirement[] {
   ];
 }
 
+/**
+ * Loads a document and saves it in another format. Plain text, Markdown, HTML and CSV must be prepared first.
+ * An HTML page is followed by the pictures that it links to.
+ */
 export const EXPORT_DOCUMENT = operation({
   id: "libreoffice.export",
   family: "document",
   options: [
-    targetOption(["pdf", "docx", "odt", "rtf", "txt", "html", "epub", "xlsx", "ods", "csv", "pptx", "odp"]),
+    targetOption(["pdf", "docx", "odt", "rtf", "txt", "html", "epub", "xlsx", "ods", "fods", "pptx", "odp"]),
     PDFA,
     FIT_WIDTH,
     SHEET,
-    DELIMITER,
-    ENCODING,
-    ESCAPE_FORMULAS,
   ],
   produces: (_, { to }) => to,
   needs: officeRequirements,

@@ -50,3 +50,13 @@ export const ENCODING = option({
   check: (value) =>
     encodingNamed(value) ? undefined : "an encoding such as utf-8, utf-16le, latin1, windows-1251, shift_jis or gbk",
 });
+
+/** Only a plan sets this. */
+export const FROM_WORKBOOK = option({
+  key: "from_workbook",
+  label: "From a workbook",
+  group: "Input",
+  help: "The page was saved from a workbook, so its HTML comments are not a reviewer's.",
+  type: "boolean",
+  default: "false",
+});

@@ -1,18 +1,26 @@
 import type { OptionValues } from "../../core/records";
-import { FORMATS, type FormatId, formatsOfKind, isOfKind } from "../formats";
+import { type DocumentKind, FORMATS, type FormatId, formatsOfKind, isOfKind } from "../formats";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { EXTRACT_PDF_TEXT, PREPARE_PDF, RENDER_PAGE, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
+import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
+import { EMBED_PAGE, PREPARE_PAGE, PREPARE_PLAIN_TEXT } from "../operations/text";
 import * as pages from "../options/pages";
 import { INPUT_PASSWORD, PASSWORD } from "../options/passwords";
 import { IMAGE_PRESETS } from "../options/pictures";
-import { sheetOptions } from "../options/sheets";
+import { isDelimited, sheetOptions } from "../options/sheets";
 import { type OptionFault, type OptionSpec, type Presets, STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
-import { type Plan, stage } from "../plan";
+import { type Plan, type Stage, stage } from "../plan";
 import { type Route, routesBetween } from "./route";
 
-export const PLAIN_TEXT_SOURCES: readonly FormatId[] = ["txt", "html", "md"];
-export const SHEET_SOURCES: readonly FormatId[] = formatsOfKind("sheet");
+/** The stage that rewrites a format which LibreOffice would misread as it is. */
+const PREPARATION: Partial<Record<FormatId, Stage>> = {
+  txt: stage(PREPARE_PLAIN_TEXT),
+  html: stage(PREPARE_PAGE),
+  md: stage(PREPARE_PAGE),
+  csv: stage(CSV_TO_WORKBOOK),
+  tsv: stage(CSV_TO_WORKBOOK),
+};
 
 /** ppt takes the option too, so that a locked one is told why it cannot be opened. */
 function takesPassword(format: FormatId): boolean {
@@ -60,10 +68,16 @@ function savedAs(...targets: (typeof EXPORT_DOCUMENT.options)[0]["values"][numbe
   return Object.fromEntries(targets.map((to) => [to, { plan: [stage(EXPORT_DOCUMENT, { to })] }]));
 }
 
+function savedAsPage(kind: DocumentKind): Way {
+  return { plan: [stage(EXPORT_DOCUMENT, { to: "html" }), stage(EMBED_PAGE, { from_workbook: kind === "sheet" })] };
+}
+
+const SAVED_AS_CSV: Way = { plan: [stage(EXPORT_DOCUMENT, { to: "fods" }), stage(WORKBOOK_TO_CSV)] };
+
 function sourceOptions(source: FormatId, target: FormatId): OptionSpec[] {
   return [
-    ...(SHEET_SOURCES.includes(source) ? sheetOptions(source, target) : []),
-    ...(PLAIN_TEXT_SOURCES.includes(source) ? [ENCODING] : []),
+    ...(isOfKind(source, "sheet") ? sheetOptions(source, target) : []),
+    ...(isOfKind(source, "text") && PREPARATION[source] ? [ENCODING] : []),
     ...(takesPassword(source) ? [INPUT_PASSWORD] : []),
   ];
 }
@@ -73,11 +87,17 @@ function checkArchivePreset({ pdfa, password }: OptionValues): OptionFault | und
   return { key: "password", problem: "left out with the archive preset, because PDF/A forbids encryption" };
 }
 
+function planFrom(source: FormatId, target: FormatId, way: Way): Plan {
+  if (isDelimited(source) && target === "csv") return [stage(REWRITE_CSV)];
+  const preparation = PREPARATION[source];
+  return preparation ? [preparation, ...way.plan] : way.plan;
+}
+
 function routes(sources: readonly FormatId[], ways: Partial<Record<FormatId, Way>>): Route[] {
   return (Object.entries(ways) as [FormatId, Way][]).flatMap(([target, way]) =>
     routesBetween(sources, [target], (source) => ({
       family: "document",
-      plan: way.plan,
+      plan: planFrom(source, target, way),
       presets: way.presets ?? [STANDARD_PRESET],
       options: [...(way.options ?? []), ...sourceOptions(source, target)],
       freeAllowed: true,
@@ -86,13 +106,23 @@ function routes(sources: readonly FormatId[], ways: Partial<Record<FormatId, Way
   );
 }
 
-const TEXT_SOURCES = formatsOfKind("text").filter(
-  (format) => FORMATS[format].office.importFilter || PLAIN_TEXT_SOURCES.includes(format),
-);
+function sourcesOfKind(kind: DocumentKind): FormatId[] {
+  return formatsOfKind(kind).filter((format) => FORMATS[format].office.importFilter || PREPARATION[format]);
+}
 
 export const DOCUMENT_ROUTES: readonly Route[] = [
-  ...routes(TEXT_SOURCES, { ...THROUGH_PDF, ...savedAs("docx", "odt", "rtf", "txt", "html", "epub") }),
-  ...routes(SHEET_SOURCES, { ...THROUGH_PDF, ...savedAs("xlsx", "ods", "csv", "html") }),
-  ...routes(formatsOfKind("slides"), { ...THROUGH_PDF, ...savedAs("pptx", "odp") }),
+  ...routes(sourcesOfKind("text"), {
+    ...THROUGH_PDF,
+    ...savedAs("docx", "odt", "rtf", "txt"),
+    html: savedAsPage("text"),
+    ...savedAs("epub"),
+  }),
+  ...routes(sourcesOfKind("sheet"), {
+    ...THROUGH_PDF,
+    ...savedAs("xlsx", "ods"),
+    csv: SAVED_AS_CSV,
+    html: savedAsPage("sheet"),
+  }),
+  ...routes(sourcesOfKind("slides"), { ...THROUGH_PDF, ...savedAs("pptx", "odp") }),
   ...routes(["pdf"], FROM_PDF),
 ];

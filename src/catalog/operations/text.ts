@@ -1,0 +1,31 @@
+import { ENCODING, FROM_WORKBOOK } from "../options/text";
+import { operation } from "./operation";
+
+const BUILT_IN = { family: "document", needs: () => [] } as const;
+
+/** Rewrites plain text as UTF-8 with LF line ends and no control codes. */
+export const PREPARE_PLAIN_TEXT = operation({
+  ...BUILT_IN,
+  id: "text.prepare_plain",
+  options: [ENCODING],
+  produces: () => "txt",
+});
+
+/** Rewrites HTML or Markdown as a UTF-8 page that fits on paper and refers to no other file. */
+export const PREPARE_PAGE = operation({
+  ...BUILT_IN,
+  id: "text.prepare_page",
+  options: [ENCODING],
+  produces: () => "html",
+});
+
+/** Takes a page followed by its pictures, and gives one page that holds them and runs no script. */
+export const EMBED_PAGE = operation({
+  ...BUILT_IN,
+  id: "text.embed_page",
+  options: [FROM_WORKBOOK],
+  gathers: true,
+  produces: () => "html",
+});
+
+export const TEXT_OPERATIONS = [PREPARE_PLAIN_TEXT, PREPARE_PAGE, EMBED_PAGE] as const;

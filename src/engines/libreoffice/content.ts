@@ -1,0 +1,61 @@
+import { ConvertdError } from "../../core/errors";
+import type { ExportTask, OpenDocument } from "./document";
+import { indexed, properties, typed, type UnoObject } from "./uno";
+
+const FIRST_CHARACTERS = typed("short", 200);
+
+async function count({ uno, document }: OpenDocument, collection: string): Promise<number> {
+  return uno.call<number>(await uno.get(document, collection), "getCount");
+}
+
+async function isBlankText(open: OpenDocument): Promise<boolean> {
+  const { uno, document } = open;
+  const cursor = await uno.call(await uno.call(document, "getText"), "createTextCursor");
+  if (await uno.call<boolean>(cursor, "goRight", FIRST_CHARACTERS, true)) return false;
+  await uno.call(cursor, "gotoEnd", true);
+  if ((await uno.call<string>(cursor, "getString")).trim()) return false;
+  if ((await count(open, "DrawPage")) + (await count(open, "TextTables")) > 0) return false;
+  const pageStyles = await uno.call(await uno.get(document, "StyleFamilies"), "getByName", "PageStyles");
+  for await (const style of indexed(uno, pageStyles)) {
+    for (const part of ["HeaderText", "FooterText", "HeaderTextFirst", "FooterTextFirst"]) {
+      const text = await uno.get<UnoObject | null>(style, part);
+      if (text && (await uno.call<string>(text, "getString")).trim()) return false;
+    }
+  }
+  return true;
+}
+
+async function checkSlides(task: ExportTask, { uno, document }: OpenDocument): Promise<void> {
+  let shown = 0;
+  let hidden = 0;
+  for await (const slide of indexed(uno, await uno.call(document, "getDrawPages"))) {
+    if (await uno.get<boolean>(slide, "Visible")) shown++;
+    else hidden++;
+  }
+  if (shown === 0) throw new ConvertdError("nothing_to_convert", "This presentation has no slide that is not hidden.");
+  if (hidden > 0) task.warn("pages_dropped", `Hidden slides are left out: ${hidden} of ${shown + hidden}.`);
+}
+
+/** Refuses a document whose result would be empty, and warns of what the target cannot hold. */
+export async function checkContent(task: ExportTask, open: OpenDocument): Promise<void> {
+  const format = task.target;
+  if (open.kind === "slides" && format === "pdf") await checkSlides(task, open);
+  if (open.kind === "text" && (format === "pdf" || format === "epub") && (await isBlankText(open))) {
+    throw new ConvertdError("nothing_to_convert", "This document has no text and no pictures.");
+  }
+  if (format === "txt" && (await count(open, "DrawPage")) > 0) {
+    task.warn("images_dropped", "Plain text cannot hold this document's pictures, shapes and text boxes.");
+  }
+  if (format === "epub" && (await count(open, "DrawPage")) > (await count(open, "GraphicObjects"))) {
+    task.warn("images_dropped", "This document's shapes and text boxes may be missing from the epub.");
+  }
+}
+
+/** For targets that cannot mark a change, and would show deleted text as if it still stood. */
+export async function acceptChanges(task: ExportTask, { uno, document }: OpenDocument): Promise<void> {
+  if (!(await uno.call<boolean>(await uno.call(document, "getRedlines"), "hasElements"))) return;
+  const dispatcher = await uno.call(uno.serviceManager, "createInstance", "com.sun.star.frame.DispatchHelper");
+  const frame = await uno.call(await uno.call(document, "getCurrentController"), "getFrame");
+  await uno.call(dispatcher, "executeDispatch", frame, ".uno:AcceptAllTrackedChanges", "", 0, properties({}));
+  task.warn("changes_accepted", "The result shows the text with all tracked changes accepted.");
+}

@@ -1,0 +1,151 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { LocalFile, RunContext } from "../../catalog/engine";
+import { ConvertdError } from "../../core/errors";
+import type { WarmWorker } from "../../system/warm-worker";
+import { type Office, type OpenDocument, storeAs } from "./document";
+import type { OfficeFormat } from "./formats";
+import { takeOffline } from "./pool";
+import { properties, typed, type Uno, type UnoObject, unoException, unoOver } from "./uno";
+
+/** A file that has passed its checks, and may be loaded. */
+export type CheckedFile = Omit<LocalFile, "format"> & {
+  format: OfficeFormat;
+  looksLocked: boolean;
+  hasMacros: boolean;
+};
+
+type Location = Pick<OpenDocument, "url" | "shownUrl">;
+
+const NEVER_RUN_MACROS = typed("short", 0);
+const NEVER_UPDATE_LINKS = typed("short", 0);
+
+/** Has a sandboxed worker look for damage, a lock, linked pictures and, if asked, macros. */
+export async function checkFile(
+  office: Office,
+  file: LocalFile,
+  format: OfficeFormat,
+  context: RunContext,
+  { findMacros }: { findMacros: boolean },
+): Promise<CheckedFile> {
+  const outputFolder = join(context.workDir, "checked");
+  const check = await office.inSandbox(
+    "checkInput",
+    context,
+    { input: file.path, outputFolder },
+    { format, findMacros },
+  );
+  context.extendTimeout(check.extraSeconds);
+  const path = check.unlinked ? join(outputFolder, "unlinked") : file.path;
+  return { ...file, path, format, looksLocked: check.looksLocked, hasMacros: check.hasMacros };
+}
+
+function shownUrlOf(file: CheckedFile): string {
+  const name = file.name.toWellFormed().replace(/^.*[/\\]|\p{Cc}/gsu, "");
+  return `file:///uploaded/${encodeURIComponent(/[^.]/.test(name) ? name : `document.${file.format.id}`)}`;
+}
+
+async function tryLoad(
+  uno: Uno,
+  { url, shownUrl }: Location,
+  settings: Record<string, unknown>,
+): Promise<UnoObject | null> {
+  const load = properties({
+    InputStream: await uno.call(uno.files, "openFileRead", url),
+    ReadOnly: false,
+    Hidden: true,
+    AsTemplate: false,
+    MacroExecutionMode: NEVER_RUN_MACROS,
+    UpdateDocMode: NEVER_UPDATE_LINKS,
+    ...settings,
+  });
+  try {
+    return await uno.call<UnoObject | null>(uno.desktop, "loadComponentFromURL", shownUrl, "_blank", 0, load);
+  } catch (error) {
+    if (!unoException(error)) throw error;
+    // A LibreOffice that is dying raises exceptions too, and that is no fault of the file.
+    await uno.call(uno.desktop, "getComponents");
+    return null;
+  }
+}
+
+/** The password goes in only once the file proves locked, which is how we know that it hid something. */
+async function load(
+  uno: Uno,
+  location: Location,
+  file: CheckedFile,
+): Promise<Pick<OpenDocument, "document" | "wasLocked">> {
+  const { id, importFilter, filterOptions, olderImportFilter, lockable } = file.format;
+  const settings = { FilterName: importFilter, FilterOptions: filterOptions };
+  const plain = await tryLoad(uno, location, settings);
+  if (plain) return { document: plain, wasLocked: false };
+
+  if (!file.looksLocked) {
+    const older = olderImportFilter && (await tryLoad(uno, location, { FilterName: olderImportFilter }));
+    if (older) return { document: older, wasLocked: false };
+    throw new ConvertdError("corrupt_input", `This ${id} file is damaged or cut off, and cannot be read.`);
+  }
+  if (!lockable) {
+    const advice = file.format.kind === "slides" ? "Save it as pptx." : "Save it without its password.";
+    throw new ConvertdError("unsupported_input", `LibreOffice cannot open a locked ${id} file. ${advice}`);
+  }
+  if (file.password === undefined) {
+    throw new ConvertdError("password_required", "This file is locked. Send its password as input_password.");
+  }
+  const unlocked = await tryLoad(uno, location, { ...settings, Password: file.password });
+  if (unlocked) return { document: unlocked, wasLocked: true };
+  throw new ConvertdError(
+    "wrong_password",
+    "input_password does not open this file. Either it is wrong, or LibreOffice cannot read this kind of encryption.",
+  );
+}
+
+/** The first scan could not see through the lock, so an unlocked copy is scanned. */
+async function scanUnlocked(context: RunContext, format: OfficeFormat, open: OpenDocument): Promise<void> {
+  // Otherwise whatever is saved from a locked OOXML file is locked again.
+  const noKey = typed("[]com.sun.star.beans.NamedValue", []);
+  await open.uno.call(open.document, "setArgs", properties({ EncryptionData: noKey }));
+  const copy = join(context.workDir, `unlocked.${format.id}`);
+  await storeAs(open, { FilterName: format.importFilter }, copy);
+  await context.scan(copy);
+  rmSync(copy);
+}
+
+/** Plain text names no paper, and the profile's locale would choose Letter. */
+async function useA4({ uno, document }: OpenDocument): Promise<void> {
+  const styles = await uno.call(await uno.get(document, "StyleFamilies"), "getByName", "PageStyles");
+  const page = await uno.call(styles, "getByName", "Standard");
+  await uno.set(page, "Width", 21000);
+  await uno.set(page, "Height", 29700);
+}
+
+/** Loads a file in a warm LibreOffice, and closes it afterwards. */
+export function withDocument<Result>(
+  office: Office,
+  file: CheckedFile,
+  context: RunContext,
+  work: (open: OpenDocument) => Promise<Result>,
+): Promise<Result> {
+  return office.pool.use(context.signal, async (worker, afterwards) => {
+    const uno = unoOver(worker);
+    await takeOffline(uno, worker);
+    const location = locate(worker, file);
+    let open: OpenDocument | undefined;
+    afterwards(async () => {
+      if (open) await uno.call(open.document, "close", true);
+      // A limit or a full disk is reported under its own code, but ends LibreOffice all the same.
+      else await uno.call(uno.desktop, "getComponents");
+      await uno.forget();
+    });
+    open = { uno, worker, kind: file.format.kind, ...location, ...(await load(uno, location, file)) };
+    if (open.wasLocked) await scanUnlocked(context, file.format, open);
+    if (file.format.id === "txt") await useA4(open);
+    return work(open);
+  });
+}
+
+function locate(worker: WarmWorker, file: CheckedFile): Location {
+  const path = worker.give(file.path, `document.${file.format.id}`);
+  return { url: pathToFileURL(path).href, shownUrl: shownUrlOf(file) };
+}

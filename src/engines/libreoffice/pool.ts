@@ -1,0 +1,71 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { EngineContext, WarmSettings } from "../../system/engine-context";
+import type { Fonts } from "../../system/fonts";
+import { embeddedPath, findProgram } from "../../system/platform";
+import { createWarmPool, type WarmPool } from "../../system/warm-pool";
+import type { WarmWorker } from "../../system/warm-worker";
+import type { Uno } from "./uno";
+
+/** The system's Python, which python3-uno installs into. */
+const PYTHON = "/usr/bin/python3";
+
+/** Each document asks for the memory that the last one freed, so glibc keeps some of it at hand. */
+const KEEP_MEMORY = {
+  MALLOC_TRIM_THRESHOLD_: String(64 * 2 ** 20),
+  MALLOC_MMAP_THRESHOLD_: String(16 * 2 ** 20),
+  GLIBC_TUNABLES: "glibc.malloc.tcache_count=1000",
+};
+
+export function createOfficePool(context: EngineContext, settings: WarmSettings, fonts: Fonts): WarmPool {
+  return createWarmPool({
+    name: "LibreOffice",
+    launcher: context.launcher,
+    scratch: context.scratch,
+    jobsPerWorker: settings.jobs_per_worker,
+    idleSeconds: settings.idle_seconds,
+    launch({ home, outbox }) {
+      const bridge = join(home, "bridge.py");
+      const profile = join(home, "profile");
+      mkdirSync(join(profile, "user"), { recursive: true });
+      writeFileSync(bridge, readFileSync(embeddedPath("office/bridge.py")));
+      const settingsFile = "registrymodifications.xcu";
+      writeFileSync(join(profile, "user", settingsFile), readFileSync(embeddedPath(`office/${settingsFile}`)));
+      const flags = ["--headless", "--invisible", "--nologo", "--nodefault", "--norestore", "--nolockcheck"];
+      const office = [findProgram("soffice") ?? "soffice", `-env:UserInstallation=${pathToFileURL(profile)}`, ...flags];
+      return {
+        command: [PYTHON, bridge, ...office],
+        read: [...fonts.read],
+        write: [outbox],
+        env: { HOME: home, TMPDIR: home, ...KEEP_MEMORY, ...fonts.env },
+      };
+    },
+  });
+}
+
+/** LibreOffice is split into packages, and each leaves a file of its own beside the program. */
+const OFFICE_PARTS = { writer: "libswlo.so", calc: "libsclo.so", impress: "simpress", draw: "sdraw", uno: "pyuno.so" };
+
+export function installedParts(): string[] {
+  const soffice = findProgram("soffice");
+  const folder = soffice && existsSync(PYTHON) ? dirname(realpathSync(soffice)) : undefined;
+  const office = Object.entries(OFFICE_PARTS).filter(([, file]) => folder && existsSync(join(folder, file)));
+  return office.map(([part]) => `libreoffice-${part}`);
+}
+
+/** Files, the insides of packages and open documents, and LibreOffice's own resources. */
+const LOCAL_SCHEME = /^"?(file|private|vnd\.sun\.star\.(pkg|zip|tdoc|expand|hier|extension)|vnd\.libreoffice\.image)\b/;
+
+const offline = new WeakSet<WarmWorker>();
+
+/** Puts nothing in the place of each part of LibreOffice that fetches URLs, for when the sandbox is off. */
+export async function takeOffline(uno: Uno, worker: WarmWorker): Promise<void> {
+  if (offline.has(worker)) return;
+  const broker = await uno.call(uno.serviceManager, "createInstance", "com.sun.star.ucb.UniversalContentBroker");
+  const providers = await uno.call<{ Scheme: string }[]>(broker, "queryContentProviders");
+  for (const { Scheme } of providers) {
+    if (!LOCAL_SCHEME.test(Scheme)) await uno.call(broker, "registerContentProvider", null, Scheme, true);
+  }
+  offline.add(worker);
+}

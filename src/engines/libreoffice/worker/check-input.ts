@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { ConvertdError } from "../../../core/errors";
+import { lines } from "../../../system/lines";
+import type { WorkerJob } from "../../../system/own-workers";
+import { findProgram } from "../../../system/platform";
+import { startProcess } from "../../../system/process";
+import type { OfficeFormat } from "../formats";
+import { findDamage } from "./damage";
+import { unlinkOdfPictures, unlinkRtfPictures } from "./links";
+import { looksLocked } from "./lock";
+import { countMark, hasMacros } from "./marks";
+import { hasBrokenXml } from "./packages";
+
+const SECONDS_PER_PDF_PAGE = 2;
+const CELLS_PER_SECOND = 10_000;
+
+export type InputCheck = {
+  looksLocked: boolean;
+  /** False unless `findMacros` was set. */
+  hasMacros: boolean;
+  /** Whether the output folder holds a copy named "unlinked", which is to be loaded instead. */
+  unlinked: boolean;
+  /** How much longer than usual LibreOffice may take. */
+  extraSeconds: number;
+};
+
+async function refuseDamage(path: string, format: OfficeFormat, locked: boolean): Promise<void> {
+  const { id, kind, container } = format;
+  const damage = await findDamage(path, id, container);
+  if (damage) throw new ConvertdError("corrupt_input", `This ${id} file ${damage}.`);
+  const isOpenPackage = (container === "ooxml" || container === "odf") && !locked;
+  if (kind !== "text" && isOpenPackage && (await hasBrokenXml(path))) {
+    const parts = kind === "sheet" ? "sheets" : "slides";
+    throw new ConvertdError("corrupt_input", `The ${parts} in this ${id} file are damaged or cut off.`);
+  }
+}
+
+async function unlinkPictures(job: WorkerJob, { id, kind, container }: OfficeFormat): Promise<boolean> {
+  const copy = join(job.outputFolder, "unlinked");
+  if (id === "rtf") return unlinkRtfPictures(job.input, copy);
+  return container === "odf" && kind !== "text" && unlinkOdfPictures(job.input, copy);
+}
+
+async function countPdfPages(path: string): Promise<number> {
+  const child = startProcess({ command: [findProgram("qpdf") ?? "qpdf", "--no-warn", "--show-npages", path], env: {} });
+  const [count] = await Array.fromAsync(lines(child.stdout));
+  await child.exited;
+  return Number(count) || 0;
+}
+
+async function extraSecondsFor(path: string, { id }: OfficeFormat): Promise<number> {
+  if (id === "pdf") return (await countPdfPages(path)) * SECONDS_PER_PDF_PAGE;
+  if (id === "fods") return Math.floor((await countMark(path, "<table:table-cell")) / CELLS_PER_SECOND);
+  return 0;
+}
+
+/** All that must be read from a file's bytes before LibreOffice gets it. Throws if it is damaged. */
+export async function checkInput(
+  job: WorkerJob,
+  { format, findMacros }: { format: OfficeFormat; findMacros: boolean },
+): Promise<InputCheck> {
+  const locked = await looksLocked(job.input, format);
+  await refuseDamage(job.input, format, locked);
+  return {
+    looksLocked: locked,
+    hasMacros: findMacros && !format.prepared && (await hasMacros(job.input)),
+    unlinked: await unlinkPictures(job, format),
+    extraSeconds: await extraSecondsFor(job.input, format),
+  };
+}

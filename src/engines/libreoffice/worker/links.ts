@@ -1,0 +1,54 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync, writeFileSync } from "node:fs";
+import { zipSync } from "fflate";
+import { ConvertdError } from "../../../core/errors";
+import { editXml } from "../../../readers/xml";
+import { hasPictureField } from "./marks";
+import { readParts } from "./packages";
+
+// Each function writes `output` only if the file needs a change, and returns whether it did.
+
+const DRAWN_PART = /(^|\/)(content|styles)\.xml$/;
+const LOADING_ELEMENT = /(^|:)([\w-]*image|object|object-ole|floating-frame|plugin)$/;
+/** A scheme, an absolute path, a step upwards, or an escape that could hide one of them. */
+const LEAVES_PACKAGE = /:|^\s*[/\\]|\.\.|&(?!(amp|apos|quot|lt|gt);)|%2[ef]/i;
+
+/** Returns the same buffer if nothing in it links outside the package. */
+export function withoutOutsideLinks(part: Buffer): Buffer {
+  if (!part.includes(":href")) return part;
+  const encoding = isUtf8(part) ? "utf8" : "latin1";
+  const xml = part.toString(encoding);
+  const local = editXml(xml, {
+    attribute: (element, name, url) =>
+      name.endsWith(":href") && LOADING_ELEMENT.test(element) && LEAVES_PACKAGE.test(url) ? "" : undefined,
+  });
+  return local === xml ? part : Buffer.from(local, encoding);
+}
+
+function unreadable(): never {
+  throw new ConvertdError("corrupt_input", "This file is damaged or cut off, and cannot be read.");
+}
+
+/** Impress and Calc read a linked picture from the disk, whatever the profile says. */
+export async function unlinkOdfPictures(input: string, output: string): Promise<boolean> {
+  const changed = new Map<string, Buffer>();
+  for (const [name, part] of await readParts(input, DRAWN_PART).catch(unreadable)) {
+    const local = withoutOutsideLinks(part);
+    if (local !== part) changed.set(name, local);
+  }
+  if (changed.size === 0) return false;
+  const parts = await readParts(input).catch(unreadable);
+  writeFileSync(output, zipSync(Object.fromEntries([...parts, ...changed]), { level: 0 }));
+  return true;
+}
+
+/**
+ * LibreOffice's RTF reader opens the file that an INCLUDEPICTURE field names, whatever the profile says. It finds the
+ * field by its raw bytes, so the same word with one letter escaped leaves it showing the picture stored in the field.
+ */
+export async function unlinkRtfPictures(input: string, output: string): Promise<boolean> {
+  if (!(await hasPictureField(input))) return false;
+  const rtf = readFileSync(input, "latin1");
+  writeFileSync(output, rtf.replaceAll("INCLUDEPICTURE", "\\'49NCLUDEPICTURE"), "latin1");
+  return true;
+}

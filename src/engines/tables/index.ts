@@ -1,0 +1,46 @@
+import { type Engine, oneToOne, preparing, type Task } from "../../catalog/engine";
+import type { OptionsFor } from "../../catalog/operations/operation";
+import { CSV_TO_WORKBOOK, REWRITE_CSV, type TABLES_OPERATIONS, WORKBOOK_TO_CSV } from "../../catalog/operations/tables";
+import { parseDelimiter } from "../../catalog/options/sheets";
+import type { EngineContext, WarmSettings } from "../../system/engine-context";
+import { callerOf, ownWorkers } from "../../system/own-workers";
+import type { TablesFunctions } from "./worker";
+import type { CsvSettings } from "./worker/read-csv";
+
+function csvSettings({ source, options }: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): CsvSettings {
+  return {
+    delimiter: options.delimiter === undefined ? undefined : parseDelimiter(options.delimiter),
+    encoding: options.encoding,
+    usual: source === "tsv" ? "\t" : undefined,
+  };
+}
+
+/** Reads and writes CSV, and carries tables to and from LibreOffice as flat ODS. */
+export function createTablesEngine(context: EngineContext, settings: WarmSettings): Engine<typeof TABLES_OPERATIONS> {
+  const workers = ownWorkers("tables", context, settings);
+  const inSandbox = callerOf<TablesFunctions>(workers);
+  return {
+    operations: {
+      "tables.to_workbook": preparing(CSV_TO_WORKBOOK, (task) =>
+        inSandbox("csvToFlatOds", task, { input: task.input, output: task.output }, csvSettings(task)),
+      ),
+      "tables.rewrite_csv": oneToOne(REWRITE_CSV, (task) => {
+        const files = { input: task.input, output: task.output };
+        return inSandbox("csvToCsv", task, files, {
+          ...csvSettings(task),
+          escapeFormulas: task.options.escape_formulas,
+        });
+      }),
+      "tables.from_workbook": oneToOne(WORKBOOK_TO_CSV, (task) => {
+        const files = { input: task.input, output: task.output };
+        return inSandbox("flatOdsToCsv", task, files, { escapeFormulas: task.options.escape_formulas });
+      }),
+    },
+    readFacts: async (file, run) => ({
+      has_text: await inSandbox("hasText", run, { input: file.path }, null),
+      encrypted: false,
+    }),
+    installed: async () => [],
+    close: () => workers.close(),
+  };
+}

@@ -1,0 +1,60 @@
+import { createReadStream } from "node:fs";
+import { open } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { ConvertdError } from "../../../core/errors";
+import { holdsText } from "../../../readers/decode-text";
+import { serveFunctions, type WorkerJob } from "../../../system/own-workers";
+import { type CsvSettings, openCsv } from "./read-csv";
+import { type RepeatedRow, readChosenSheet } from "./read-ods";
+import { surveyTable } from "./survey";
+import { writeCsv } from "./write-csv";
+import { writeFlatOds } from "./write-ods";
+
+type Escaping = { escapeFormulas: boolean };
+
+async function csvToFlatOds(job: WorkerJob, settings: CsvSettings): Promise<void> {
+  const table = await openCsv(job.input, settings);
+  await writeFlatOds(job, table, await surveyTable(table));
+}
+
+async function csvToCsv(job: WorkerJob, settings: CsvSettings & Escaping): Promise<void> {
+  const table = await openCsv(job.input, settings);
+  await writeCsv(job, table.rows(), settings.escapeFormulas);
+}
+
+async function* paddedRows(batchesPath: string, width: number): AsyncGenerator<string[]> {
+  for await (const batch of createInterface({ input: createReadStream(batchesPath) })) {
+    for (const { cells, repeats } of JSON.parse(batch) as RepeatedRow[]) {
+      const row = cells.concat(Array(width - cells.length).fill(""));
+      for (let done = 0; done < repeats; done++) yield row;
+    }
+  }
+}
+
+/** The table's width is known only after its last row, so the rows wait in a file, which is quicker to read than XML. */
+async function flatOdsToCsv(job: WorkerJob, { escapeFormulas }: Escaping): Promise<void> {
+  const batchesPath = join(job.folder, "rows.jsonl");
+  await using batches = await open(batchesPath, "a");
+  let width = 0;
+  const sheet = await readChosenSheet(job.input, async (rows) => {
+    for (const { cells } of rows) width = Math.max(width, cells.length);
+    // Some readers of lines also break at these two separators, which JSON leaves unescaped.
+    const line = JSON.stringify(rows).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+    await batches.appendFile(`${line}\n`);
+  });
+  if (width === 0) throw new ConvertdError("nothing_to_convert", `Sheet ${sheet + 1} holds no data.`);
+  await writeCsv(job, paddedRows(batchesPath, width), escapeFormulas);
+}
+
+function hasText(job: WorkerJob, _args: null): Promise<boolean> {
+  return holdsText(job.input, /[^\s,;|"\p{Cc}]/u);
+}
+
+const FUNCTIONS = { csvToFlatOds, csvToCsv, flatOdsToCsv, hasText };
+
+export type TablesFunctions = typeof FUNCTIONS;
+
+export function runWorker(): Promise<void> {
+  return serveFunctions(FUNCTIONS);
+}

@@ -1,0 +1,52 @@
+import { parse } from "node:path";
+import { type Engine, preparing, taskFor } from "../../catalog/engine";
+import { PREPARE_PAGE, PREPARE_PLAIN_TEXT, type TEXT_OPERATIONS } from "../../catalog/operations/text";
+import type { EngineContext, WarmSettings } from "../../system/engine-context";
+import type { Fonts } from "../../system/fonts";
+import { callerOf, ownWorkers } from "../../system/own-workers";
+import type { TextFunctions } from "./worker";
+
+/** Prepares plain text, Markdown and HTML for LibreOffice, and finishes the HTML that it writes. */
+export function createTextEngine(
+  context: EngineContext,
+  settings: WarmSettings & { max_megapixels: number },
+  fonts: Fonts,
+): Engine<typeof TEXT_OPERATIONS> {
+  // The fonts are for text in a page's SVG drawings.
+  const workers = ownWorkers("text", context, settings, fonts);
+  const inSandbox = callerOf<TextFunctions>(workers);
+  return {
+    operations: {
+      "text.prepare_plain": preparing(PREPARE_PLAIN_TEXT, (task) =>
+        inSandbox("preparePlainText", task, { input: task.input, output: task.output }, task.options),
+      ),
+
+      "text.prepare_page": preparing(PREPARE_PAGE, (task) => {
+        const page = {
+          encoding: task.options.encoding,
+          markdown: task.source === "md",
+          maxMegapixels: settings.max_megapixels,
+        };
+        return inSandbox("preparePage", task, { input: task.input, output: task.output }, page);
+      }),
+
+      async "text.embed_page"(inputs, options, run) {
+        const task = taskFor(inputs[0], "html", options, run);
+        const files = { input: inputs.map(({ path }) => path), output: task.output };
+        await inSandbox("standaloneHtml", task, files, {
+          preserveMetadata: task.preserveMetadata,
+          title: parse(task.inputName).name,
+          fromWorkbook: options.from_workbook,
+          pictureNames: inputs.slice(1).map(({ name }) => name),
+        });
+        return [{ path: task.output, format: "html" }];
+      },
+    },
+    readFacts: async (file, run) => ({
+      has_text: await inSandbox("hasText", run, { input: file.path }, { isHtml: file.format === "html" }),
+      encrypted: false,
+    }),
+    installed: async () => [],
+    close: () => workers.close(),
+  };
+}

@@ -1,0 +1,11 @@
+import { serveFunctions } from "../../../system/own-workers";
+import { hasText, preparePage, preparePlainText } from "./prepare";
+import { standaloneHtml } from "./standalone";
+
+const FUNCTIONS = { hasText, preparePage, preparePlainText, standaloneHtml };
+
+export type TextFunctions = typeof FUNCTIONS;
+
+export function runWorker(): Promise<void> {
+  return serveFunctions(FUNCTIONS);
+}
