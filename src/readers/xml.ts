@@ -15,7 +15,7 @@ export type XmlReader = { write(piece: string): void; end(): void };
 
 /** Faults that leave every element in its place. Office programs write some of them. */
 const HARMLESS_FAULT =
-  /disallowed character\.|malformed character entity|undefined entity|duplicate attribute|outside of root|only one root|XML declaration|malformed comment|"\]\]>" is disallowed|no whitespace between/;
+  /disallowed character\.|malformed character entity|undefined entity|duplicate attribute|outside of root|only one root|XML declaration|(version number|encoding value|standalone value) must match|malformed comment|"\]\]>" is disallowed|no whitespace between/;
 
 export class BrokenXmlError extends Error {}
 

@@ -2,7 +2,7 @@ import type { LocalFile, RunContext } from "../../catalog/engine";
 import type { DocumentKind } from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
 import type { Facts } from "../../core/facts";
-import { bodyCharacters, type Office, type OpenDocument } from "./document";
+import type { Office, OpenDocument } from "./document";
 import { loadableFormat } from "./formats";
 import { checkFile, withDocument } from "./open";
 import { indexed, type Uno, type UnoObject, unoException } from "./uno";
@@ -44,11 +44,14 @@ async function anyShapeHasText(uno: Uno, shapes: UnoObject): Promise<boolean> {
   return false;
 }
 
-async function textFacts(open: OpenDocument): Promise<Facts> {
-  const { uno, document } = open;
+async function textFacts({ uno, document }: OpenDocument): Promise<Facts> {
   const pages = await uno.get<number>(await uno.call(document, "getCurrentController"), "PageCount");
-  const inBody = isVisible(await bodyCharacters(open));
-  return { pages, has_text: inBody || (await anyShapeHasText(uno, await uno.get(document, "DrawPage"))) };
+  // A search reaches into tables, frames, headers and notes, but not into drawn shapes.
+  const search = await uno.call(document, "createSearchDescriptor");
+  await uno.set(search, "SearchRegularExpression", true);
+  await uno.call(search, "setSearchString", "[\\p{L}\\p{N}\\p{P}]");
+  const found = await uno.call<UnoObject | null>(document, "findFirst", search);
+  return { pages, has_text: found !== null || (await anyShapeHasText(uno, await uno.get(document, "DrawPage"))) };
 }
 
 async function workbookFacts(open: OpenDocument): Promise<Facts> {
