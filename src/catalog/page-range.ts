@@ -2,6 +2,7 @@
 export type PageSpan = { first: number; last: number | null };
 
 const MAX_SPANS = 500;
+const MAX_RANGES = 1000;
 
 /** Reads a range such as `1,3-5,7-`. Word processors turn a typed hyphen into an en dash, so that is one too. */
 export function parsePageRange(text: string): PageSpan[] | undefined {
@@ -14,4 +15,10 @@ export function parsePageRange(text: string): PageSpan[] | undefined {
     spans.push({ first, last });
   }
   return spans.length <= MAX_SPANS ? spans : undefined;
+}
+
+/** Reads a list of ranges such as `1-2;3,5;7-`. */
+export function splitRanges(text: string): string[] | undefined {
+  const ranges = text.split(";", MAX_RANGES + 1);
+  return ranges.length <= MAX_RANGES && ranges.every(parsePageRange) ? ranges : undefined;
 }

@@ -14,6 +14,7 @@ export const WARNINGS = {
   encryption_removed: "The input was encrypted, and the result is not.",
   end_marker_missing: "An archive has no end marker, so it is very old or cut off between two entries.",
   entries_dropped: "Entries that the result cannot hold, such as devices, were left out.",
+  features_dropped: "A PDF's scripts, XFA form, attachments or the like were left out. The message says which.",
   font_missing: "No installed font can draw some of the characters.",
   formulas_escaped: "A ' was put before text that a spreadsheet would run as a formula.",
   frames_dropped: "Only the first frame of an animation was kept.",

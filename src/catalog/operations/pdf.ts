@@ -26,6 +26,21 @@ export const ROTATE_PAGES = operation({
   produces: () => "pdf",
 });
 
+export const MERGE_PDFS = operation({
+  ...ON_PDF,
+  id: "pdf.merge",
+  options: [pages.BOOKMARKS],
+  gathers: true,
+  produces: () => "pdf",
+});
+
+export const SPLIT_PDF = operation({
+  ...ON_PDF,
+  id: "pdf.split",
+  options: [pages.EVERY, pages.RANGES, pages.AT_BOOKMARKS],
+  produces: () => "pdf",
+});
+
 /** Gives the file as another engine should read it: decrypted, and with only the pages asked for. */
 export const PREPARE_PDF = operation({
   ...ON_PDF,
@@ -65,6 +80,8 @@ export const RENDER_PAGES = operation({
 export const PDF_OPERATIONS = [
   REWRITE_PDF,
   ROTATE_PAGES,
+  MERGE_PDFS,
+  SPLIT_PDF,
   PREPARE_PDF,
   COMPRESS_PDF,
   EXTRACT_PDF_TEXT,

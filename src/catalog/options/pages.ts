@@ -1,4 +1,4 @@
-import { parsePageRange } from "../page-range";
+import { parsePageRange, splitRanges } from "../page-range";
 import { option, type Preset } from "./spec";
 
 export const PAGE_RANGE = option({
@@ -69,4 +69,41 @@ export const ANGLE = option({
   type: "enum",
   values: ["90", "180", "270"],
   required: true,
+});
+
+export const BOOKMARKS = option({
+  key: "bookmarks",
+  label: "Bookmarks",
+  group: "Output",
+  help: "Adds a bookmark for each input, with that input's own beneath it. They are kept either way.",
+  type: "boolean",
+  default: "true",
+});
+
+export const EVERY = option({
+  key: "every",
+  label: "Pages in each part",
+  group: "Pages",
+  help: "Starts a new part after this many pages.",
+  type: "integer",
+  min: 1,
+  max: 1_000_000,
+  default: "1",
+});
+
+export const RANGES = option({
+  key: "ranges",
+  label: "Ranges",
+  group: "Pages",
+  help: "The pages of each part, with ; between parts, such as 1-2;3,5;7-.",
+  type: "string",
+  check: (value) => (splitRanges(value) ? undefined : "up to 1,000 page ranges with ; between them, such as 1-2;3-"),
+});
+
+export const AT_BOOKMARKS = option({
+  key: "at_bookmarks",
+  label: "At bookmarks",
+  group: "Pages",
+  help: "Starts a new part at each top-level bookmark.",
+  type: "boolean",
 });

@@ -1,8 +1,22 @@
-import { COMPRESS_PDF, REWRITE_PDF, ROTATE_PAGES } from "../operations/pdf";
+import type { OptionValues } from "../../core/records";
+import { COMPRESS_PDF, MERGE_PDFS, REWRITE_PDF, ROTATE_PAGES, SPLIT_PDF } from "../operations/pdf";
 import { PAGE_RANGE } from "../options/pages";
+import type { OptionFault } from "../options/spec";
 import { pdfStep, type StepKind } from "./step";
 
+function checkOneWayToSplit(options: OptionValues): OptionFault | undefined {
+  const [first, second] = SPLIT_PDF.options.filter(({ key }) => (options[key] ?? false) !== false);
+  return first && second && { key: second.key, problem: `left out when ${first.key} is given` };
+}
+
 export const PDF_STEPS: readonly StepKind[] = [
+  pdfStep({ op: "merge", summary: "Joins the files into one PDF, in order.", operation: MERGE_PDFS }),
+  pdfStep({
+    op: "split",
+    summary: "Cuts each PDF into parts: every few pages, by ranges, or at its bookmarks.",
+    operation: SPLIT_PDF,
+    check: checkOneWayToSplit,
+  }),
   pdfStep({
     op: "pages",
     summary: "Keeps the chosen pages, in the order given.",

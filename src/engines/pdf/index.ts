@@ -4,6 +4,7 @@ import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { findProgram } from "../../system/platform";
+import { merge, split } from "./assemble";
 import { compress } from "./compress";
 import { type PdfEngineContext, runOnPdf } from "./context";
 import { extractText, renderPage, renderPages } from "./render";
@@ -21,6 +22,8 @@ export function createPdfEngine(
       "pdf.rewrite": runOnPdf(engine, rewrite),
       "pdf.rotate": runOnPdf(engine, rotate),
       "pdf.compress": runOnPdf(engine, compress),
+      "pdf.merge": (files, options, run) => merge(files, options, { ...engine, ...run }),
+      "pdf.split": runOnPdf(engine, split),
       "pdf.prepare": runOnPdf(engine, prepare),
       "pdf.text": runOnPdf(engine, extractText),
       "pdf.render_page": runOnPdf(engine, renderPage),

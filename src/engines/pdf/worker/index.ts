@@ -1,8 +1,10 @@
 import { serveFunctions } from "../../../system/own-workers";
 import { compressPdf } from "../compress/worker";
-import { checkUpload, countPages, readFacts } from "./open";
+import { mergePdfs } from "./merge";
+import { checkUpload, countPages, normalizePdf, readFacts } from "./open";
 import { renderPage, renderPagesToZip } from "./render";
 import { rewritePdf } from "./rewrite";
+import { splitPdf } from "./split";
 import { extractText } from "./text";
 
 const FUNCTIONS = {
@@ -10,10 +12,13 @@ const FUNCTIONS = {
   compressPdf,
   countPages,
   extractText,
+  mergePdfs,
+  normalizePdf,
   readFacts,
   renderPage,
   renderPagesToZip,
   rewritePdf,
+  splitPdf,
 };
 
 export type PdfFunctions = typeof FUNCTIONS;

@@ -2,6 +2,11 @@ import { isReference, type Objects } from "./objects";
 
 const PDFA_NAMESPACE = "http://www.aiim.org/pdfa/ns/id/";
 
+/** The keys under which any object may hold XMP or an editor's private data. */
+export const PRIVATE_DATA = ["/Metadata", "/PieceInfo"];
+/** The keys of a comment's author and dates. */
+export const COMMENT_METADATA = ["/T", "/M", "/CreationDate"];
+
 /** The smallest XMP that makes the same PDF/A claim, or undefined when there is none. */
 export function pdfaClaim(xmp: string): string | undefined {
   const prefix = /xmlns:(\w+)\s*=\s*["']http:\/\/www\.aiim\.org\/pdfa\/ns\/id\//.exec(xmp)?.[1];
@@ -23,11 +28,10 @@ export function stripMetadata(objects: Objects, claim: string | undefined): void
   const xmp = objects.catalog["/Metadata"];
   delete objects.trailer["/Info"];
   objects.eachDict((dict) => {
-    delete dict["/Metadata"];
-    delete dict["/PieceInfo"];
+    for (const key of PRIVATE_DATA) delete dict[key];
     // /T is the author of a comment, but the name of a form field.
     const isComment = dict["/Rect"] && dict["/Subtype"] && objects.resolve(dict["/Subtype"]) !== "/Widget";
-    if (isComment) for (const key of ["/T", "/M", "/CreationDate"]) delete dict[key];
+    if (isComment) for (const key of COMMENT_METADATA) delete dict[key];
   });
   if (!claim || !isReference(xmp)) return;
   const dict = { "/Type": "/Metadata", "/Subtype": "/XML" };

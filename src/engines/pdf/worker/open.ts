@@ -78,6 +78,17 @@ export async function checkUpload(job: WorkerJob, given: { password?: string }):
   return { pageCount, encrypted, neededPassword: !unlocked, repaired };
 }
 
+/** Rewrites an open PDF so that our own reader takes it: with a sound table, and no rare filter on its content. */
+export async function normalizePdf(job: Pick<WorkerJob, "input" | "output">, _args: null): Promise<void> {
+  const { stderr } = await qpdf({
+    inputFile: job.input,
+    outputFile: job.output,
+    decodeLevel: "specialized",
+    newlineBeforeEndstream: "",
+  });
+  if (CONTENT_LOST.test(stderr)) throw damaged(stderr);
+}
+
 export async function countPages(job: WorkerJob, _args: null): Promise<number> {
   let count = 0;
   await qpdf({ inputFile: job.input, showNpages: "" }, (line) => {

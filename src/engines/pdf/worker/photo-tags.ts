@@ -2,6 +2,7 @@ import { chmodSync, closeSync, copyFileSync, openSync, readSync, writeSync } fro
 import { MB } from "../../../core/units";
 
 const STREAM_OF_JPEG = Buffer.from([0x0a, 0xff, 0xd8, 0xff]);
+const START_OF_IMAGE_BYTES = 2;
 const DICTIONARY_BYTES = 4096;
 const EXIF_OR_XMP = 0xe1;
 const IPTC = 0xed;
@@ -20,18 +21,29 @@ function isPicture(file: number, lineFeed: number): boolean {
   return /stream\r?$/.test(before) && before.lastIndexOf("/DCTDecode") > before.lastIndexOf("endobj");
 }
 
-function blankSegments(file: number, first: number): void {
+type Bytes = { read(position: number, length: number): Buffer; write(position: number, bytes: Buffer): void };
+
+function blankSegments(jpeg: Bytes, first: number): void {
   for (let position = first; ; ) {
-    const [lead, marker = 0, high = 0, low = 0] = read(file, position, 4);
+    const [lead, marker = 0, high = 0, low = 0] = jpeg.read(position, 4);
     const length = high * 256 + low;
     if (lead !== 0xff || marker === START_OF_SCAN || length < 2) return;
     if ([EXIF_OR_XMP, IPTC, COMMENT].includes(marker)) {
       const blank = Buffer.alloc(length + 2);
       blank.set([0xff, COMMENT, high, low]);
-      writeSync(file, blank, 0, blank.length, position);
+      jpeg.write(position, blank);
     }
     position += length + 2;
   }
+}
+
+/** Blanks the tags of one picture in memory. */
+export function blankJpegTags(jpeg: Buffer): void {
+  const bytes: Bytes = {
+    read: (position, length) => jpeg.subarray(position, position + length),
+    write: (position, blank) => blank.copy(jpeg, position),
+  };
+  blankSegments(bytes, START_OF_IMAGE_BYTES);
 }
 
 /** A photo is embedded with its camera and location. Empty comments of the same length replace them, so no offset moves. */
@@ -39,12 +51,16 @@ export function blankPhotoTags(input: string, output: string): void {
   copyFileSync(input, output);
   chmodSync(output, 0o600);
   const file = openSync(output, "r+");
+  const bytes: Bytes = {
+    read: (position, length) => read(file, position, length),
+    write: (position, blank) => writeSync(file, blank, 0, blank.length, position),
+  };
   try {
     for (let start = 0; ; start += MB) {
       const window = read(file, start, MB + STREAM_OF_JPEG.length - 1);
       if (window.length === 0) return;
       for (let at = window.indexOf(STREAM_OF_JPEG); at >= 0; at = window.indexOf(STREAM_OF_JPEG, at + 1)) {
-        if (isPicture(file, start + at)) blankSegments(file, start + at + 3);
+        if (isPicture(file, start + at)) blankSegments(bytes, start + at + 1 + START_OF_IMAGE_BYTES);
       }
     }
   } finally {

@@ -25,12 +25,14 @@ export async function runProgram(command: readonly string[], { stdin, onLine }: 
   return child.exited;
 }
 
+export function outputTooLarge(): ConvertdError {
+  return new ConvertdError("limit_exceeded", "The result is larger than the server's max_output_mb limit.");
+}
+
 /** Throws for an exit that a limit, a full disk or a crash explains, whatever the input was. */
 export function refuseAbnormalExit(name: string | undefined, { code, stderr }: Exit): void {
   if (code === 0) return;
-  if (code === SIGXFSZ_EXIT || stderr.includes("File too large")) {
-    throw new ConvertdError("limit_exceeded", "The result is larger than the server's max_output_mb limit.");
-  }
+  if (code === SIGXFSZ_EXIT || stderr.includes("File too large")) throw outputTooLarge();
   if (stderr.includes("No space left on device")) {
     throw new ConvertdError("storage_unavailable", "The server's disk is full.");
   }

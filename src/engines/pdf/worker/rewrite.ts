@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { EngineWarning } from "../../../core/warnings";
 import type { Reporter, WorkerJob } from "../../../system/own-workers";
 import { pageRuns } from "../selection";
 import { dropPages } from "./drop-pages";
@@ -26,8 +27,13 @@ const qpdfRange = (pages: readonly number[]): string =>
     .map(({ first, last }) => `${first}-${last}`)
     .join(",");
 
+export const SIGNATURE_BROKEN: EngineWarning = {
+  code: "signature_broken",
+  message: "The PDF was digitally signed. The signature does not hold for the result.",
+};
+
 export function warnOfBrokenSignature(reporter: Pick<Reporter, "warn">): void {
-  reporter.warn("signature_broken", "The PDF was digitally signed. The signature does not hold for the result.");
+  reporter.warn(SIGNATURE_BROKEN.code, SIGNATURE_BROKEN.message);
 }
 
 export async function readPdfaClaim(path: string): Promise<string | undefined> {
