@@ -9,7 +9,7 @@ import { command, type Row } from "./measure";
 
 type At = (name: string) => string;
 
-const PAGES = 6;
+const PAGES = 3;
 const A4 = { width: 595, height: 842 };
 const SLIDE = { width: 960, height: 540 };
 
@@ -38,8 +38,19 @@ async function makeScan(at: At, dpi: number): Promise<string> {
   return saved(pdf, at(`scan-${dpi}.pdf`));
 }
 
+/** With detail at several scales. Ghostscript takes a smoother picture for a drawing, and stores it losslessly. */
 async function photo(at: At, seed: number): Promise<Uint8Array> {
-  return new Uint8Array(readFileSync(await makePhoto(at("photo.jpg"), 3000, 2000, seed)));
+  const layers = [];
+  for (const width of [150, 750]) {
+    const input = await sharp(await makePhoto(at("layer.png"), width, width, seed))
+      .greyscale()
+      .convolve({ width: 3, height: 3, kernel: [0, -2, 0, -2, 8, -2, 0, -2, 0], scale: 1, offset: 128 })
+      .png()
+      .toBuffer();
+    layers.push({ input: await sharp(input).resize(3000, 2000).jpeg().toBuffer(), blend: "overlay" as const });
+  }
+  const base = await makePhoto(at("photo.jpg"), 3000, 2000, seed);
+  return new Uint8Array(await sharp(base).composite(layers).jpeg({ quality: 90 }).toBuffer());
 }
 
 /** Two photos of six megapixels on each page, with captions. */

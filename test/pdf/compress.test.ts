@@ -267,6 +267,15 @@ describe("a picture's resolution", () => {
     expect(attempt("qpdf", "--json", output).out).toContain(`"/Width": ${width}\n`);
   });
 
+  test("is kept where content that may draw it cannot be read", async () => {
+    const input = await pdfWith(({ page, stream, photo }) => {
+      const resources = { XObject: { P: photo() } };
+      page("20 0 0 20 0 0 cm /P Do", resources);
+      page("", resources, { Contents: stream("not deflated", { Filter: "FlateDecode" }) });
+    });
+    expect(pictures((await compress(input)).output)).toEqual(["600 rgb 8 jpeg"]);
+  });
+
   test("a form that draws itself ends", async () => {
     const input = await pdfWith(({ page, stream, photo }) => {
       const loop = stream("0.9 0 0 0.9 0 0 cm /F Do 0.9 0 0 0.8 0 0 cm /F Do", { Subtype: "Form", BBox: [0, 0, 9, 9] });

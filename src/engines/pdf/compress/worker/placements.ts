@@ -61,6 +61,17 @@ function usesIn(content: string): Use[] {
   return [...uses.values()];
 }
 
+function everyResourceIn(objects: Objects, resources: Dict): Use[] {
+  return [...new Set(CATEGORY_OF.values())].flatMap((category) =>
+    Object.keys(objects.dict(resources[category]) ?? {}).map((name) => ({ category, name, matrix: UNKNOWN })),
+  );
+}
+
+/** A page's content is one stream, or a list of them. */
+function contentsOf(objects: Objects, { "/Contents": contents = null }: Dict): Value[] {
+  return Array.isArray(objects.resolve(contents)) ? objects.list(contents) : [contents];
+}
+
 /** An appearance is stretched so that its box fills the annotation's rectangle. */
 function appearanceMatrix(objects: Objects, annotation: Dict, appearance: Dict): Matrix {
   const sizeOf = (box: Value | undefined): DrawnSize => {
@@ -91,13 +102,18 @@ export async function findPlacements(objects: Objects, streams: Streams, linked:
   let usesLeft = MOST_USES;
   let complete = true;
 
-  async function readUses(parts: Value[]): Promise<Use[]> {
+  /** Content that cannot be read is taken to use all of its resources, at any size. */
+  async function readUses(parts: Value[], scopes: Dict[]): Promise<Use[]> {
     let content = "";
-    for (const part of parts) {
+    for (const part of parts.filter((one) => objects.dict(one))) {
       const stream = streams.get(String(part));
       const unpacked = stream && (await unpack(objects, stream, LARGEST_UNPACKED - content.length));
-      if (unpacked && !unpacked.codec) content += `${unpacked.data.toString("latin1")}\n`;
-      else if (objects.dict(part)) complete = false;
+      if (!unpacked || unpacked.codec) {
+        complete = false;
+        return scopes.flatMap((scope) => everyResourceIn(objects, scope));
+      }
+      content += `${unpacked.data.toString("latin1")}
+`;
     }
     return usesIn(content);
   }
@@ -133,10 +149,11 @@ export async function findPlacements(objects: Objects, streams: Streams, linked:
     const visit = `${reference} ${outer}`;
     if (numberIn(objects, dict["/PatternType"]) === 2 || visitedOnPage.has(visit)) return;
     visitedOnPage.add(visit);
-    const uses = usesOfForm.get(reference) ?? (await readUses([reference]));
+    const inner = [objects.dict(dict["/Resources"]) ?? {}, ...scopes];
+    const uses = usesOfForm.get(reference) ?? (await readUses([reference], inner));
     usesOfForm.set(reference, uses);
     const matrix = multiply(matrixOf(numbersIn(objects, dict["/Matrix"])), outer);
-    await follow(uses, matrix, [objects.dict(dict["/Resources"]) ?? {}, ...scopes]);
+    await follow(uses, matrix, inner);
   }
 
   async function follow(uses: Use[], base: Matrix, scopes: Dict[]): Promise<void> {
@@ -159,10 +176,8 @@ export async function findPlacements(objects: Objects, streams: Streams, linked:
     const unit = numberIn(objects, page["/UserUnit"]) ?? 1;
     const base: Matrix = [unit, 0, 0, unit];
     const scopes = inheritedResources(objects, page);
-    const contents = page["/Contents"] ?? null;
-    const parts = Array.isArray(objects.resolve(contents)) ? objects.list(contents) : [contents];
     visitedOnPage = new Set();
-    await follow(await readUses(parts), base, scopes);
+    await follow(await readUses(contentsOf(objects, page), scopes), base, scopes);
     for (const annotation of objects.list(page["/Annots"]).map((entry) => objects.dict(entry) ?? {})) {
       for (const appearance of appearancesOf(objects, annotation)) {
         const fitted = appearanceMatrix(objects, annotation, objects.dict(appearance) ?? {});
@@ -177,14 +192,16 @@ export async function findPlacements(objects: Objects, streams: Streams, linked:
     if (dict["/CharProcs"] || objects.resolve(dict["/Type"]) === "/Template") others.push(dict);
   });
   for (const dict of others) {
-    const parts = [objects.dict(dict["/CharProcs"]) ?? {}].flatMap(Object.values).concat(dict["/Contents"] ?? []);
-    await follow(await readUses(parts), UNKNOWN, [objects.dict(dict["/Resources"]) ?? {}]);
+    const parts = [...Object.values(objects.dict(dict["/CharProcs"]) ?? {}), ...contentsOf(objects, dict)];
+    const scopes = [objects.dict(dict["/Resources"]) ?? {}];
+    await follow(await readUses(parts, scopes), UNKNOWN, scopes);
   }
   for (const reference of linked) {
     const isForm = streams.get(reference)?.dict["/BBox"] !== undefined;
     if (isForm && !usesOfForm.has(reference)) await draw(reference, UNKNOWN, []);
   }
-  return { sizes, complete };
+  // After giving up, a larger use of any picture may have been missed.
+  return { sizes: usesLeft < 0 ? new Map() : sizes, complete };
 }
 
 /** Some versions of qpdf give a name with its escapes, and others without. */
