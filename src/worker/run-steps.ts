@@ -131,7 +131,8 @@ async function runStage(
   const produced = await withinLimits(runner, stage.operation.family, context, (limited) =>
     runner.engines.run(stage, inputs, limited),
   );
-  requireFewEnough(produced.length);
+  // A later stage may gather any number of files. Only unpacked ones are counted here, because each costs a scan.
+  requireFewEnough(produced.filter(({ format }) => format === undefined).length);
   const results: PassingFile[] = [];
   for (const file of produced) {
     signal.throwIfAborted();

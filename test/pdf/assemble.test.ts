@@ -24,7 +24,7 @@ const outline = (marks) => marks.map((mark) => [mark.title, mark.destpageposfrom
 function inspect(path) {
   tool("qpdf", "--check", path);
   const json = JSON.parse(tool("qpdf", "--json", path));
-  const get = (value) => json.qpdf[1][`obj:${value}`]?.value ?? value;
+  const get = (value) => (typeof value === "string" ? json.qpdf[1][`obj:${value}`].value : value);
   const pages = json.pages.map(({ object }) => object);
   const linksOn = (page) =>
     (get(get(page)["/Annots"]) ?? [])

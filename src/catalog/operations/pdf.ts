@@ -70,11 +70,12 @@ export const RENDER_PAGE = operation({
   produces: (_, { to }) => to,
 });
 
+/** Gives one picture for each page. */
 export const RENDER_PAGES = operation({
   ...ON_PDF,
   id: "pdf.render_pages",
   options: [pages.PAGE_RANGE, pages.IMAGE_FORMAT, pages.JPEG_QUALITY, pages.PAGE_DPI, pages.PAGE_GRAYSCALE],
-  produces: () => "zip",
+  produces: (_, { image_format = "png" }) => image_format,
 });
 
 export const PDF_OPERATIONS = [

@@ -1,5 +1,6 @@
 import type { OptionValues } from "../../core/records";
 import { type DocumentKind, FORMATS, type FormatId, formatsOfKind, isOfKind } from "../formats";
+import { PACK } from "../operations/archive";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { EXTRACT_PDF_TEXT, PREPARE_PDF, RENDER_PAGE, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
@@ -40,7 +41,7 @@ const FROM_PDF = {
     presets: [STANDARD_PRESET, pages.LINEARIZE_PRESET],
   },
   zip: {
-    plan: [stage(RENDER_PAGES)],
+    plan: [stage(RENDER_PAGES), stage(PACK, { to: "zip" })],
     options: [pages.PAGE_RANGE, pages.IMAGE_FORMAT, pages.JPEG_QUALITY, ...RENDERING],
   },
   txt: { plan: [stage(EXTRACT_PDF_TEXT)], options: [pages.PAGE_RANGE] },

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { LocalFile, ProducedFile } from "../../catalog/engine";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import type { EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_PAGES } from "../../catalog/operations/pdf";
+import { MB } from "../../core/units";
 import type { PdfContext } from "./context";
 import { openPdf } from "./open";
 import { pagesInWords, selectPages } from "./selection";
@@ -45,6 +46,14 @@ export async function renderPage(
   return [{ path: output, format }];
 }
 
+/** Page numbers alone would not sort as asked once the range goes back or repeats. */
+function pictureNames({ pages, format }: Rendering): string[] {
+  const rising = pages.every((page, at) => page > (pages[at - 1] ?? 0));
+  const digits = Math.max(3, `${rising ? pages.at(-1) : pages.length}`.length);
+  const padded = (number: number): string => `${number}`.padStart(digits, "0");
+  return pages.map((page, at) => `${rising ? `page-${padded(page)}` : `${padded(at + 1)}-page-${page}`}.${format}`);
+}
+
 export async function renderPages(
   file: LocalFile,
   { page_range, image_format: format, jpeg_quality: quality, dpi, grayscale = false }: OptionsFor<typeof RENDER_PAGES>,
@@ -54,7 +63,8 @@ export async function renderPages(
   const pages = selectPages(page_range, pdf.pageCount);
   context.extendTimeout(pages.length * SECONDS_PER_PAGE.image * Math.max(1, dpi / USUAL_DPI));
   const rendering = { pages, format, dpi, quality, grayscale, ...renderingLimits(context) };
-  const output = join(context.workDir, "output.zip");
-  await context.inSandbox("renderPagesToZip", context, { input: pdf.path, output }, rendering);
-  return [{ path: output, format: "zip" }];
+  const outputFolder = join(context.workDir, "pages");
+  const maxBytes = context.launcher.limits.fileSizeMb * MB;
+  await context.inSandbox("renderPages", context, { input: pdf.path, outputFolder }, { ...rendering, maxBytes });
+  return pictureNames(rendering).map((name, at) => ({ path: join(outputFolder, `${at}.${format}`), format, name }));
 }

@@ -2,7 +2,7 @@ import { serveFunctions } from "../../../system/own-workers";
 import { compressPdf } from "../compress/worker";
 import { mergePdfs } from "./merge";
 import { checkUpload, countPages, normalizePdf, readFacts } from "./open";
-import { renderPage, renderPagesToZip } from "./render";
+import { renderPage, renderPages } from "./render";
 import { rewritePdf } from "./rewrite";
 import { splitPdf } from "./split";
 import { extractText } from "./text";
@@ -16,7 +16,7 @@ const FUNCTIONS = {
   normalizePdf,
   readFacts,
   renderPage,
-  renderPagesToZip,
+  renderPages,
   rewritePdf,
   splitPdf,
 };

@@ -1,13 +1,11 @@
-import { once } from "node:events";
-import { createWriteStream } from "node:fs";
 import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { ConvertdError } from "../../../core/errors";
 import type { WorkerJob } from "../../../system/own-workers";
 import { type PageRun, pageRuns } from "../selection";
 import type { PageFormat } from "./page-image";
 import { type Poppler, popplerFor, spanArguments } from "./poppler";
+import { outputTooLarge } from "./program";
 import { damaged } from "./qpdf";
 
 export type Rendering = {
@@ -68,7 +66,7 @@ async function renderRun(poppler: Poppler, job: WorkerJob, rendering: Rendering,
 }
 
 /** Yields the pages in order, while a bounded number of later ones are drawn and encoded. */
-async function* renderPages(job: WorkerJob, rendering: Rendering): AsyncGenerator<Buffer> {
+async function* drawPages(job: WorkerJob, rendering: Rendering): AsyncGenerator<Buffer> {
   const poppler = popplerFor(job);
   const largest = await measure(poppler, job.input, rendering);
   const lanes = Math.max(1, Math.min(rendering.threads + 1, Math.floor(MEGAPIXELS_AT_ONCE / largest)));
@@ -92,34 +90,18 @@ async function* renderPages(job: WorkerJob, rendering: Rendering): AsyncGenerato
   }
 }
 
-/** Page numbers alone would not sort as asked once the range goes back or repeats. */
-function entryNames({ pages, format }: Rendering): string[] {
-  const rising = pages.every((page, at) => page > (pages[at - 1] ?? 0));
-  const digits = Math.max(3, `${rising ? pages.at(-1) : pages.length}`.length);
-  const padded = (number: number): string => `${number}`.padStart(digits, "0");
-  return pages.map((page, at) => `${rising ? `page-${padded(page)}` : `${padded(at + 1)}-page-${page}`}.${format}`);
-}
-
 export async function renderPage(job: WorkerJob, rendering: Rendering): Promise<void> {
-  for await (const image of renderPages(job, rendering)) await writeFile(job.output, image);
+  for await (const image of drawPages(job, rendering)) await writeFile(job.output, image);
 }
 
-export async function renderPagesToZip(job: WorkerJob, rendering: Rendering): Promise<void> {
-  const { ZipArchive } = await import("archiver");
-  const zip = new ZipArchive({ store: true });
-  const written = pipeline(zip, createWriteStream(job.output));
-  written.catch(() => undefined);
-  const names = entryNames(rendering);
+/** Writes each page under its position in `pages`, from 0. `maxBytes` is for all of them together. */
+export async function renderPages(job: WorkerJob, rendering: Rendering & { maxBytes: number }): Promise<void> {
   let done = 0;
-  try {
-    for await (const image of renderPages(job, rendering)) {
-      const stored = once(zip, "entry");
-      zip.append(image, { name: names[done] ?? "" });
-      await stored;
-      job.progress(++done / names.length);
-    }
-    await Promise.all([zip.finalize(), written]);
-  } finally {
-    zip.destroy();
+  let bytes = 0;
+  for await (const image of drawPages(job, rendering)) {
+    bytes += image.length;
+    if (bytes > rendering.maxBytes) throw outputTooLarge();
+    await writeFile(join(job.outputFolder, `${done}.${rendering.format}`), image);
+    job.progress(++done / rendering.pages.length);
   }
 }
