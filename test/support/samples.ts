@@ -155,6 +155,8 @@ const MAKERS = {
   ods: office,
   csv: written("Report,Total\nQuarterly,42\n"),
   tsv: written("Report\tTotal\nQuarterly\t42\n"),
+  // Three records, each a type, a length and its data: the start, a label in cell A1, and the end.
+  wk1: written("\0\0\x02\0\x06\x04" + "\x0f\0\x10\0\x7f\0\0\0\0'Quarterly\0" + "\x01\0\0\0"),
   pptx: office,
   ppt: office,
   odp: office,

@@ -56,6 +56,15 @@ export const SHEET_FORMATS = {
     signature: { by: "text" },
     office: { container: "other", lockable: false },
   },
+  wk1: {
+    kind: "sheet",
+    label: "Lotus 1-2-3 worksheet",
+    mime: "application/vnd.lotus-1-2-3",
+    aliases: ["application/x-123", "application/x-lotus123", "application/x-lotus", "application/wk1"],
+    extensions: ["wk1"],
+    signature: { by: "magic", marks: ["\0\0\x02\0\x06\x04"] },
+    office: { importFilter: "Lotus", container: "other", lockable: false },
+  },
   fods: {
     kind: "sheet",
     label: "Flat OpenDocument spreadsheet",
