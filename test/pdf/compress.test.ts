@@ -400,6 +400,34 @@ describe("the document", () => {
     expect(readFileSync(twice).equals(readFileSync(once))).toBe(true);
   });
 
+  test("a photo that is kept loses its camera's tags, unless the job keeps metadata", async () => {
+    const tagged = await rgbPhoto(1)
+      .withExif({ IFD0: { Artist: "Ada Lovelace" } })
+      .jpeg()
+      .toBuffer();
+    const input = await pdfWith(({ show, image }) => {
+      for (let copy = 0; copy < 2; copy++) show(image(tagged, { Filter: "DCTDecode" }));
+    });
+    for (const preserveMetadata of [false, true]) {
+      const { output } = await compress(input, { level: "lossless" }, { preserveMetadata });
+      expect(readFileSync(output).includes("Lovelace")).toBe(preserveMetadata);
+    }
+  });
+
+  test("the fonts of joined files are stored once", async () => {
+    const page = fresh("page.txt");
+    writeFileSync(page, "Some text.");
+    const part = (await documents.convert(page, "pdf")).output;
+    const twin = fresh("twin.pdf");
+    const input = fresh("joined.pdf");
+    writeFileSync(twin, readFileSync(part));
+    tool("qpdf", "--empty", "--pages", part, twin, "--", input);
+    const { output } = await compress(input);
+    const fonts = (path) => tool("pdffonts", path).split("\n").length - 2;
+    expect([fonts(input), fonts(output)]).toEqual([2, 1]);
+    expect(difference(input, output, 2)).toBe(0);
+  });
+
   test("a broken signature is warned of", async () => {
     const input = await pdfWith(({ show, photo }) => {
       const signature = { ByteRange: [0, 1, 2, 3], Contents: PDFHexString.of("00") };
