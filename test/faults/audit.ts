@@ -2,16 +2,17 @@ import { expect } from "bun:test";
 import { readdirSync } from "node:fs";
 import { until } from "../support/tools";
 import { dataPath, diskObjects, readRecords, strayProcesses } from "./holdings";
+import { checksums, referenceForRecipe } from "./jobs";
 import { referenceFor, SEED } from "./load";
 
 const sha256 = (bytes) => bytes && Bun.SHA256.hash(bytes, "hex");
 
-async function endOf(user, id) {
+async function endOf(user, path) {
   const ended = async () => {
-    const { status, json } = await user.get(`/v1/conversions/${id}`);
+    const { status, json } = await user.get(path);
     return status === 200 ? json.completed_at && json : { status: `answered with ${status}` };
   };
-  return until(ended, `conversion ${id}, which is stuck`);
+  return until(ended, `${path}, which is stuck`);
 }
 
 async function faultOf(job, { kind, fileId }, ledger) {
@@ -22,6 +23,20 @@ async function faultOf(job, { kind, fileId }, ledger) {
   const checksum = sha256(await (await fetch(job.output.download_url)).bytes());
   if (checksum !== job.output.sha256) return "differs from its recorded checksum";
   return checksum === (await referenceFor(kind)) ? null : `differs from an undisturbed ${kind.target}`;
+}
+
+async function faultOfRecipeJob(job, { recipe, inputs }, ledger) {
+  if (job.status !== "completed" && job.outputs?.length > 0) return `is ${job.status}, and has outputs`;
+  if (job.status === "failed") return job.error_code && job.error_message ? null : "failed with no reason";
+  if (job.status === "cancelled") {
+    return inputs.some((id) => ledger.files.get(id).mayBeDeleted) ? null : "was cancelled by nobody";
+  }
+  if (job.status !== "completed") return job.status;
+  for (const output of job.outputs) {
+    const checksum = sha256(await (await fetch(output.download_url)).bytes());
+    if (checksum !== output.sha256) return `has ${output.filename} different from its recorded checksum`;
+  }
+  return Bun.deepEquals(checksums(job), await referenceForRecipe(recipe)) ? null : "differs from an undisturbed one";
 }
 
 async function lostFiles(ledger, records, storage) {
@@ -38,11 +53,12 @@ async function lostFiles(ledger, records, storage) {
 
 /** An object with a reservation or a removal note is no orphan: the sweep knows of it. */
 async function findOrphans(service, ledger, storage) {
-  const { files, reservations, discards } = readRecords(service);
+  const { files, reservations, discards, halfStored } = readRecords(service);
   const names = (...rows) => new Set(rows.flat().map((row) => storage.nameOf(row.storage_key)));
   const [owned, pending] = [names(files), names(reservations, discards)];
   const objects = new Set(await storage.objects());
   return [
+    ...halfStored.map(({ id }) => `output ${id} of no completed job`),
     ...[...objects.difference(owned).difference(pending)].map((name) => `object ${name}`),
     ...[...owned.difference(objects)].map((name) => `record without its object ${name}`),
     ...(await storage.uploads(ledger.keys)).filter((name) => !pending.has(name)).map((name) => `upload ${name}`),
@@ -56,12 +72,18 @@ export async function audit(service, ledger, storage = diskObjects(service)) {
   const jobs = { completed: [], failed: [], cancelled: [] };
   const lost = [];
   for (const [id, entry] of ledger.jobs) {
-    const job = await endOf(ledger.user, id);
+    const job = await endOf(ledger.user, `/v1/conversions/${id}`);
     const fault = await faultOf(job, entry, ledger);
     if (fault) lost.push(`conversion ${id} ${fault}`);
     else jobs[job.status].push(job);
   }
-  // A conversion whose acknowledgement never arrived must end too.
+  for (const [id, entry] of ledger.recipeJobs) {
+    const job = await endOf(ledger.user, `/v2/jobs/${id}`);
+    const fault = await faultOfRecipeJob(job, entry, ledger);
+    if (fault) lost.push(`job ${id} ${fault}`);
+    else jobs[job.status].push(job);
+  }
+  // A job whose acknowledgement never arrived must end too.
   await until(() => readRecords(service).unfinished.length === 0, "the queue to drain");
   const records = readRecords(service);
   lost.push(...(await lostFiles(ledger, records, storage)));

@@ -21,6 +21,9 @@ export function readRecords(service) {
     files: all("select id, storage_key, size_bytes from files"),
     reservations: all("select storage_key from reservations"),
     discards: all("select storage_key from pending_deletions"),
+    // Only an output has a checksum. One that no completed job lists is part of a result that was half stored.
+    halfStored: all(`select id from files where sha256 is not null and id not in
+      (select file_id from job_files join jobs on jobs.id = job_id where role = 'output' and status = 'completed')`),
     unfinished: all("select id from jobs where completed_at is null"),
   };
 }

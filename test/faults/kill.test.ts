@@ -14,7 +14,7 @@ test(
     const ledger = recorder(service.admin());
     const random = seeded("kills");
     await using load = startLoad(ledger);
-    await until(() => ledger.jobs.size > 0, "the first conversion");
+    await until(() => ledger.jobs.size > 0 && ledger.recipeJobs.size > 0, "the first conversion and job");
     for (let kill = 0; kill < KILLS; kill++) {
       await Bun.sleep(random(1000));
       await service.stop("SIGKILL");
@@ -27,10 +27,14 @@ test(
     const { completed, failed, cancelled, lost, orphans } = await audit(service, ledger);
     const retried = completed.filter((job) => job.attempt_count > 1);
     expect(retried.length).toBeGreaterThan(0);
+    const withSeveralOutputs = completed.filter((job) => job.outputs);
+    expect(withSeveralOutputs.length).toBeGreaterThan(0);
     for (const job of failed) expect(job).toMatchObject({ error_code: "engine_failed", attempt_count: 3 });
-    const counts = Object.entries({ completed, retried, failed, cancelled, lost, orphans });
+    const counts = Object.entries({ completed, withSeveralOutputs, retried, failed, cancelled, lost, orphans });
     const figures = counts.map(([name, list]) => `${list.length} ${name}`).join(", ");
-    console.log(`Seed ${SEED}, ${KILLS} kills, ${ledger.files.size} files, ${ledger.jobs.size} jobs: ${figures}`);
+    console.log(
+      `Seed ${SEED}, ${KILLS} kills, ${ledger.files.size} files, ${ledger.jobs.size + ledger.recipeJobs.size} jobs: ${figures}`,
+    );
   },
   120_000 + KILLS * 5000,
 );

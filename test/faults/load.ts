@@ -1,6 +1,7 @@
 import { fileAt, order } from "../support/client";
 import { inputPath } from "../support/folders";
 import { sharedService } from "../support/service";
+import { RECIPES } from "./jobs";
 
 export const SEED = Number(process.env.FAULT_SEED ?? 1);
 
@@ -39,7 +40,15 @@ export function referenceFor(kind) {
 
 /** A client that notes what the server acknowledges. A step gives undefined when it is refused or gets no reply. */
 export function recorder(user) {
-  const ledger = { user, keys: [], files: new Map(), jobs: new Map(), refusals: [], unanswered: 0 };
+  const ledger = {
+    user,
+    keys: [],
+    files: new Map(),
+    jobs: new Map(),
+    recipeJobs: new Map(),
+    refusals: [],
+    unanswered: 0,
+  };
 
   async function ask(step, request) {
     const reply = await request.catch(() => void ledger.unanswered++);
@@ -73,6 +82,13 @@ export function recorder(user) {
       for (const id of ids) ledger.jobs.set(id, { kind, fileId: file.id });
       return ids;
     },
+    async run(files, recipe) {
+      const inputs = files.map(({ id }) => id);
+      const job = (await ask("run", user.post("/v2/jobs", { inputs, steps: recipe.steps })))?.json;
+      if (job) ledger.recipeJobs.set(job.id, { recipe, inputs });
+      return job;
+    },
+    jobStatus: async (id) => (await ask("status", user.get(`/v2/jobs/${id}`)))?.json,
     status: async (id) => (await ask("status", user.get(`/v1/conversions/${id}`)))?.json,
     async remove({ id }) {
       ledger.files.set(id, { ...ledger.files.get(id), mayBeDeleted: true });
@@ -84,25 +100,45 @@ export function recorder(user) {
   });
 }
 
-/** Clients that upload, convert singly and in bulk, poll and delete, until they are stopped. */
+/** Clients that upload, convert singly and in bulk, run jobs of several files, poll and delete, until they are stopped. */
 export function startLoad(ledger, clients = 4) {
   const kinds = Object.values(KINDS);
   const deadline = Date.now() + 600_000;
   let stopped = false;
 
+  /** Waiting a little for the result keeps the slots busy without growing the queue. */
+  async function waitBriefly(read) {
+    for (let polls = 0; polls < 15 && !stopped; polls++) {
+      if ((await read())?.completed_at) return;
+      await Bun.sleep(20);
+    }
+  }
+
+  async function runJob(random) {
+    const recipe = RECIPES[random(RECIPES.length)];
+    const deletes = random(5) === 0;
+    const files = await Promise.all(recipe.kinds.map((kind) => ledger.upload(kind)));
+    const job = files.every(Boolean) && (await ledger.run(files, recipe));
+    if (!job) return;
+    if (deletes) await ledger.remove(files.at(-1));
+    await waitBriefly(() => ledger.jobStatus(job.id));
+  }
+
+  async function convert(random) {
+    const kind = kinds[random(kinds.length)];
+    const count = 1 + random(3);
+    const deletes = random(5) === 0;
+    const file = await ledger.upload(kind);
+    if (!file) return;
+    const ids = await ledger.convert(file, kind, count);
+    if (deletes) await ledger.remove(file);
+    if (ids.length > 0) await waitBriefly(() => ledger.status(ids.at(-1)));
+  }
+
   async function client(random) {
     while (!stopped && Date.now() < deadline) {
-      const [kind, count, deletes] = [kinds[random(kinds.length)], 1 + random(3), random(5) === 0];
       await Bun.sleep(random(30));
-      const file = await ledger.upload(kind);
-      if (!file) continue;
-      const ids = await ledger.convert(file, kind, count);
-      if (deletes) await ledger.remove(file);
-      // Waiting a little for the result keeps the slots busy without growing the queue.
-      for (let polls = 0; ids.length > 0 && polls < 15 && !stopped; polls++) {
-        if ((await ledger.status(ids.at(-1)))?.completed_at) break;
-        await Bun.sleep(20);
-      }
+      await (random(3) === 0 ? runJob : convert)(random);
     }
   }
 
