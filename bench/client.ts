@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 
 export type Order = { target_format: string; preset: { id: string }; options?: Record<string, unknown> };
@@ -16,6 +17,9 @@ export type Client = {
   /** Presigns and PUTs. The returned function finalizes, and gives the file's id. */
   stage(path: string): Promise<() => Promise<string>>;
   upload(path: string): Promise<string>;
+  uploadInOneRequest(path: string): Promise<void>;
+  /** One request to /v2/run, from the upload to the saved result. */
+  run(inputs: string[], steps: object[], output: string): Promise<void>;
   /** Queues one bulk, and returns the conversions' ids. */
   bulk(fileIds: string[], order: Order): Promise<string[]>;
   completed(id: string): Promise<Job>;
@@ -33,6 +37,14 @@ async function checked(pending: Promise<Response>): Promise<Response> {
 export function createClient(url: string, key: string): Client {
   const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
   const mime = "application/octet-stream";
+
+  function postForm(path: string, files: string[], fields: Record<string, string> = {}): Promise<Response> {
+    const body = new FormData();
+    for (const [name, value] of Object.entries(fields)) body.set(name, value);
+    for (const file of files) body.append("file", new File([readFileSync(file)], basename(file)));
+    return checked(fetch(`${url}/v2/${path}`, { method: "POST", headers: { "x-api-key": key }, body }));
+  }
+
   const client: Client = {
     url,
     key,
@@ -43,7 +55,8 @@ export function createClient(url: string, key: string): Client {
     },
 
     async stage(path) {
-      const [file, filename] = [Bun.file(path), basename(path)];
+      const file = Bun.file(path);
+      const filename = basename(path);
       type Reservation = { file_id: string; storage_key: string; upload_url: string };
       const reserved = await client.call<Reservation>("files/presign-upload", { filename, size: file.size, mime });
       await checked(fetch(reserved.upload_url, { method: "PUT", headers: { "content-type": mime }, body: file }));
@@ -52,6 +65,13 @@ export function createClient(url: string, key: string): Client {
     },
 
     upload: async (path) => (await client.stage(path))(),
+
+    uploadInOneRequest: async (path) => void (await (await postForm("files", [path])).json()),
+
+    async run(inputs, steps, output) {
+      const response = await postForm("run", inputs, { steps: JSON.stringify(steps) });
+      await Bun.write(output, await response.bytes());
+    },
 
     async bulk(fileIds, order) {
       const items = fileIds.map((input_file_id) => ({ input_file_id, ...order }));

@@ -7,11 +7,14 @@ import { embeddedPath } from "../src/system/platform";
 import { milliseconds } from "./measure";
 import { enqueue, seed } from "./queue";
 
-const [JOBS, BULK, SLOTS] = [3000, 100, 4];
+const JOBS = 3000;
+const BULK = 100;
+const SLOTS = 4;
 
 /** Every write of a real job, with no engine and no storage between them. */
 async function finish({ attempts }: Store, job: Job): Promise<void> {
-  const [id, now] = [newId(), Date.now()];
+  const id = newId();
+  const now = Date.now();
   await attempts.stage([id], now);
   const file = { id, accountId: job.accountId, storageKey: id, name: "a.jpg", mime: "image/jpeg", sizeBytes: 1 };
   await attempts.complete(
@@ -28,11 +31,8 @@ const settings = {
   serving: true,
   log: console,
 };
-const [api, ...workers] = [
-  await openPostgresStore(settings),
-  await openPostgresStore(settings),
-  await openPostgresStore(settings),
-] as const;
+const api = await openPostgresStore(settings);
+const workers = [await openPostgresStore(settings), await openPostgresStore(settings)];
 const { order } = await seed(api);
 const allEnded = Promise.withResolvers<void>();
 let ended = 0;

@@ -22,7 +22,9 @@ export const to = (target_format: string, id: string, options?: Order["options"]
 });
 
 const smallImage: Bench = async (client, at) => {
-  const [input, ours, baseline] = [await makePhoto(at("in.png"), 640, 480), at("ours.jpg"), at("baseline.jpg")];
+  const input = await makePhoto(at("in.png"), 640, 480);
+  const ours = at("ours.jpg");
+  const baseline = at("baseline.jpg");
   const times = await race(
     41,
     () => client.convert(input, ours, to("jpg", "web")),
@@ -62,7 +64,9 @@ const docx =
   };
 
 const remux: Bench = async (client, at) => {
-  const [input, ours, baseline] = [await makeVideo(at("in.mov")), at("ours.mp4"), at("baseline.mp4")];
+  const input = await makeVideo(at("in.mov"));
+  const ours = at("ours.mp4");
+  const baseline = at("baseline.mp4");
   const times = await race(
     3,
     () => client.convert(input, ours, to("mp4", "web")),
@@ -98,7 +102,9 @@ const bzip2: Bench = async (client, at) => {
 };
 
 const largePhoto: Bench = async (client, at) => {
-  const [input, ours, baseline] = [await makePhoto(at("in.jpg"), 4000, 3000), at("ours.webp"), at("baseline.webp")];
+  const input = await makePhoto(at("in.jpg"), 4000, 3000);
+  const ours = at("ours.webp");
+  const baseline = at("baseline.webp");
   const { format, options } = encoderFor("webp", 82);
   sharp.concurrency(availableParallelism());
   const times = await race(
@@ -111,7 +117,9 @@ const largePhoto: Bench = async (client, at) => {
 };
 
 const transcode: Bench = async (client, at) => {
-  const [input, ours, baseline] = [await makeVideo(at("in.mov")), at("ours.mp4"), at("baseline.mp4")];
+  const input = await makeVideo(at("in.mov"));
+  const ours = at("ours.mp4");
+  const baseline = at("baseline.mp4");
   const bare = await bareTranscode(input, baseline, { width: 960 });
   const times = await race(
     9,
@@ -162,7 +170,8 @@ const manyImages: Bench = async (client, at) => {
 const scanning: Bench = async (client, at) => {
   await using clamd = await startClamd(at(""));
   await using scanned = await startService(at(""), clamd.socket);
-  const [png, tar] = [await makePhoto(at("in.png"), 640, 480), await makeTar(join(at(""), "in.tar"), 30)];
+  const png = await makePhoto(at("in.png"), 640, 480);
+  const tar = await makeTar(join(at(""), "in.tar"), 30);
   const small = (through: Client) => () => through.convert(png, at("out.jpg"), to("jpg", "web"));
   return [
     timedRow("640×480 png to jpg with clamd; without", await race(21, small(scanned.client), small(client))),

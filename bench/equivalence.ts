@@ -11,14 +11,16 @@ export async function samePicture(
 ): Promise<void> {
   const decode = (image: string | Uint8Array): Promise<Buffer> =>
     sharp(image).removeAlpha().toColourspace("srgb").raw().toBuffer();
-  const [a, b] = [await decode(ours), await decode(baseline)];
+  const a = await decode(ours);
+  const b = await decode(baseline);
   assert.equal(a.length, b.length, "the pictures differ in size");
   const error = a.reduce((sum, value, index) => sum + Math.abs(value - (b[index] ?? 0)), 0) / a.length;
   assert.ok(error <= meanError, `the pictures differ by ${error} a channel`);
 }
 
 export async function samePdf(ours: string, baseline: string, pages: number): Promise<void> {
-  const [a, b] = [await command("pdftotext", "-raw", ours, "-"), await command("pdftotext", "-raw", baseline, "-")];
+  const a = await command("pdftotext", "-raw", ours, "-");
+  const b = await command("pdftotext", "-raw", baseline, "-");
   assert.equal(a, b, "the PDFs differ in their text or its breaks");
   assert.equal(a.split("\f").length - 1, pages);
 }

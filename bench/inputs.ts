@@ -60,7 +60,8 @@ export function makeDocx(path: string, withTables: boolean): string {
 }
 
 export async function makePdf(path: string, pages: number): Promise<string> {
-  const [pdf, words] = [await PDFDocument.create(), prose(3)];
+  const pdf = await PDFDocument.create();
+  const words = prose(3);
   const font = await pdf.embedFont(StandardFonts.TimesRoman);
   for (let index = 0; index < pages; index++) {
     const page = pdf.addPage();
@@ -83,7 +84,8 @@ export async function makeVideo(path: string): Promise<string> {
 }
 
 export async function makeTar(path: string, megabytes: number): Promise<string> {
-  const [folder, words] = [`${path}.files`, prose(4)];
+  const folder = `${path}.files`;
+  const words = prose(4);
   mkdirSync(folder);
   for (let index = 0; index < megabytes * 4; index++)
     writeFileSync(`${folder}/${index}.txt`, words(50_000).slice(0, 2 ** 18));

@@ -16,7 +16,9 @@ export type Subject = { store: Store; order(): JobOrder };
 
 /** An account with one file, and a way to order conversions of it. */
 export async function seed(store: Store): Promise<Subject> {
-  const [accountId, id, now] = [newId(), newId(), Date.now()];
+  const accountId = newId();
+  const id = newId();
+  const now = Date.now();
   const entry = { at: now, event: "bench", account: null, details: {} };
   await store.accounts.create(
     { id: accountId, name: accountId, tier: "max", disabled: false, admin: false, createdAt: now },

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import sharp from "sharp";
 import { compression } from "./compress";
 import { type Bench, CONVERSION_BENCHES } from "./conversions";
+import { JOB_BENCHES } from "./jobs";
 import { formatRow } from "./measure";
 import { queueScaling } from "./queue";
 import { SERVER_BENCHES } from "./server";
@@ -12,6 +13,7 @@ import { startService } from "./service";
 
 const BENCHES: Record<string, Bench> = {
   ...CONVERSION_BENCHES,
+  ...JOB_BENCHES,
   ...SERVER_BENCHES,
   compress: compression,
   queue: queueScaling,

@@ -27,7 +27,8 @@ const polls: Bench = async (client, at) => {
     ]);
   }
   const median = (pick: (round: [number, number]) => number): number => quantile(rounds.map(pick), 0.5);
-  const [ours, baseline] = [`${median(([a]) => a).toFixed()}/s`, `${median(([, b]) => b).toFixed()}/s`];
+  const ours = `${median(([a]) => a).toFixed()}/s`;
+  const baseline = `${median(([, b]) => b).toFixed()}/s`;
   return [
     {
       work: "Status polls of a completed job; `/healthz`",
@@ -84,7 +85,8 @@ const underLoad: Bench = async (_, at) => {
   await Bun.sleep(2000);
   const busy = await p99s(asks, finalize());
   const row = (work: string, index: number): Row => {
-    const [ours = 0, baseline = 0] = [busy[index], idle[index]];
+    const ours = busy[index] ?? 0;
+    const baseline = idle[index] ?? 0;
     return { work, ours: `${ours.toFixed(2)} ms`, baseline: `${baseline.toFixed(2)} ms`, ratio: ours / baseline };
   };
   return [
@@ -105,7 +107,8 @@ const memory: Bench = async (_, at) => {
     for (const id of ids) await (await client.download(await client.completed(id))).bytes();
     samples.push(service.residentMb());
   }
-  const [early, late] = [quantile(samples.slice(20, 40), 0.5), quantile(samples.slice(80), 0.5)];
+  const early = quantile(samples.slice(20, 40), 0.5);
+  const late = quantile(samples.slice(80), 0.5);
   const row = (work: string, ours: number, baseline: number, most: number): Row => ({
     work,
     ours: `${ours.toFixed()} MB`,
