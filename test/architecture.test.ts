@@ -103,6 +103,5 @@ test("no files import each other in a circle, even for types", () => {
     finished.add(path);
   }
   for (const { path } of files) visit(path, []);
-  // These folders are still being taken apart.
-  expect(circles.filter((circle) => !/^(engines\/(libreoffice|pdf))/.test(circle))).toEqual([]);
+  expect(circles).toEqual([]);
 });

@@ -37,7 +37,7 @@ test("the API page names every error code", () => {
 });
 
 test("every link between pages leads somewhere", () => {
-  const links = ["README.md", ...new Bun.Glob("docs/*.md").scanSync(root)].flatMap((name) =>
+  const links = ["README.md", "CONTRIBUTING.md", ...new Bun.Glob("docs/*.md").scanSync(root)].flatMap((name) =>
     [...page(name).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, path]) => join(dirname(name), path)),
   );
   expect(links.length).toBeGreaterThan(5);

@@ -9,7 +9,7 @@ const PARSING_LIBRARY = new RegExp(
   `^(${[
     "(node:)?zlib",
     "yauzl|fflate|archiver|tar-stream|seek-bzip|xz-decompress",
-    "sax|saxes|marked|postcss|csv-parse|entities|chardet",
+    "sax|saxes|saxes|marked|postcss|csv-parse|entities|chardet",
     "sharp|libheif-js|pdf-lib|file-type",
   ].join("|")})(/|$)`,
 );
@@ -26,9 +26,6 @@ const EXCEPTIONS = [
   // It compares marks in a file's first bytes, and this file keeps from it whatever it would unpack.
   { file: /^inspect\/type\/library\.ts$/, uses: /^file-type$/ },
 ];
-
-/** Temporary: some engines still parse in the server. Remove this once none does. */
-const NOT_YET_SANDBOXED = /^(engines|converters)\//;
 
 const transpiler = new Bun.Transpiler({ loader: "ts" });
 
@@ -56,9 +53,7 @@ const covers = (exception, { file, uses }) => exception.file.test(file) && excep
 const inServer = parsersReachedFrom("cli/program.ts");
 
 test("the server and the commands load nothing that parses or decompresses a user's file", () => {
-  const forbidden = inServer.filter(
-    (use) => !NOT_YET_SANDBOXED.test(use.file) && !EXCEPTIONS.some((exception) => covers(exception, use)),
-  );
+  const forbidden = inServer.filter((use) => !EXCEPTIONS.some((exception) => covers(exception, use)));
   expect(forbidden).toEqual([]);
 });
 

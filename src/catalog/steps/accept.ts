@@ -8,7 +8,7 @@ import { type AcceptedOptions, acceptOptions, invalidOption, unknownOption } fro
 import { type Plan, trace } from "../plan";
 import { ROUTES, TARGETS } from "../routes";
 import { acceptConversion } from "../routes/accept";
-import { CONVERT_STEP, MAX_STEPS, STEP_KINDS, STEP_NAMES } from ".";
+import { CONVERT_STEP, MAX_STEPS, STEP_KINDS, STEP_NAMES, stepGathers } from ".";
 import type { StepKind } from "./step";
 
 /** A step as a request gives it. */
@@ -198,5 +198,5 @@ export function acceptSteps(
     const message = `No worker of this cluster converts the ${families[0]} family.`;
     throw new ConvertdError("unsupported_target", message, { field: "steps" });
   }
-  return { steps, secrets, family, gathers: stages.some(({ operation }) => operation.gathers) };
+  return { steps, secrets, family, gathers: steps.some(stepGathers) };
 }

@@ -1,0 +1,57 @@
+import { expect, test } from "bun:test";
+import { writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { STEP_NAMES } from "../src/catalog/steps";
+import { fileAt, ok } from "./support/client";
+import { inputPath, tempDir } from "./support/folders";
+import { sharedService } from "./support/service";
+import { tool } from "./support/tools";
+
+const words = (pdf) => tool("pdftotext", pdf, "-").match(/Alpha|Bravo|Charlie/g) ?? [];
+const ALL = ["Alpha", "Bravo", "Charlie"];
+
+/** One use of each step: its inputs, its options, how to read an output, and what each output must then show. */
+const EXAMPLES = {
+  convert: [["report.docx"], { to: "pdf" }, words, { "report.pdf": ALL }],
+  merge: [["report.docx", "report.pdf"], {}, words, { "report.pdf": [...ALL, ...ALL] }],
+  split: [["report.docx"], { every: 2 }, words, { "report-1.pdf": ["Alpha", "Bravo"], "report-2.pdf": ["Charlie"] }],
+  pages: [["report.docx"], { page_range: "3,1" }, words, { "report.pdf": ["Charlie", "Alpha"] }],
+  rotate: [
+    ["report.pdf"],
+    { angle: 270 },
+    (pdf) => /rot: +(\d+)/.exec(tool("pdfinfo", pdf))[1],
+    { "report.pdf": "270" },
+  ],
+  compress: [["report.pdf"], {}, words, { "report.pdf": ALL }],
+  unpack: [
+    ["server.log.gz"],
+    {},
+    (path) => tool("cat", path),
+    { "server.log": tool("zcat", inputPath("server.log.gz")) },
+  ],
+  pack: [["report.pdf", "bmi.csv"], {}, (zip) => tool("unzip", "-Z1", zip), { "report.zip": "report.pdf\nbmi.csv" }],
+};
+
+test("the server offers every declared step, and each has an example here", async () => {
+  const { operations } = ok(await (await sharedService()).admin().get("/v2/operations"));
+  expect(Object.keys(operations).sort()).toEqual([...STEP_NAMES].sort());
+  expect(Object.keys(EXAMPLES).sort()).toEqual([...STEP_NAMES].sort());
+});
+
+test.each(Object.keys(EXAMPLES))("%s runs through the API", async (op) => {
+  const [names, options, read, expected] = EXAMPLES[op];
+  const user = (await sharedService()).admin();
+  const inputs = [];
+  for (const name of names) inputs.push((await user.upload(fileAt(inputPath(name)))).id);
+  const { id } = ok(await user.post("/v2/jobs", { inputs, steps: [{ op, ...options }] }), 202);
+  const job = ok(await user.get(`/v2/jobs/${id}?wait=60`));
+  expect(job.status, job.error_message).toBe("completed");
+
+  const found = {};
+  for (const { filename, download_url } of job.outputs) {
+    const path = join(tempDir("step"), basename(filename));
+    writeFileSync(path, await (await fetch(download_url)).bytes());
+    found[filename] = read(path);
+  }
+  expect(found).toEqual(expected);
+});
