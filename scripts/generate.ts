@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { exampleFile, keyTable } from "../src/config/reference";
+import { referenceTables } from "./reference-tables";
 
 const root = join(import.meta.dir, "..");
 
@@ -18,6 +19,7 @@ export function generatedFiles(): Record<string, string> {
   return {
     "config.example.toml": exampleFile(),
     "docs/configuration.md": withBlock("docs/configuration.md", keyTable()),
+    "docs/reference.md": withBlock("docs/reference.md", referenceTables()),
   };
 }
 

@@ -1,3 +1,4 @@
+import { markdownTable } from "../core/markdown-table";
 import { expected, listSettings, type Setting } from "./settings";
 
 const WIDTH = 110;
@@ -26,14 +27,6 @@ export function exampleFile(): string {
     return (section === "" ? "" : `[${section}]\n`) + keys.join("\n");
   });
   return [EXAMPLE_HEADING, ...sections].join("\n");
-}
-
-/** Padded as Biome pads it, so that formatting the page leaves it current. */
-function markdownTable(heading: string[], rows: string[][]): string {
-  const widths = heading.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
-  return [heading, widths.map((width) => "-".repeat(width)), ...rows]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |\n`)
-    .join("");
 }
 
 /** A Markdown table of every key. A key that all tiers or all families have takes one row. */
