@@ -1,23 +1,9 @@
 import { expect, test } from "bun:test";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import sharp from "sharp";
-import { inputPath, tempDir } from "../support/folders";
-import { BINARY, descendants, isRunning, runBinary, sharedService } from "../support/service";
+import { BINARY, descendants, isRunning, sharedService } from "../support/service";
 import { until } from "../support/tools";
-
-function place(files = { "a.png": "quadrants.png" }, more = {}) {
-  const [cwd, TMPDIR] = [tempDir("cli"), tempDir("tmp")];
-  for (const [name, source] of Object.entries(files)) cpSync(inputPath(source), join(cwd, name));
-  const env = { PATH: process.env.PATH, TMPDIR, ...more };
-  return {
-    cwd,
-    env,
-    run: (line) => runBinary(line.split(" "), { cwd, env }),
-    files: () => [...new Bun.Glob("**").scanSync({ cwd, dot: true })].sort(),
-    picture: (name) => sharp(readFileSync(join(cwd, name))).metadata(),
-  };
-}
+import { place } from "./place";
 
 test("a folder is mirrored, past a bad file, a clash and a file that does not apply", async () => {
   const here = place({
@@ -65,6 +51,15 @@ test("a password is read from a file", async () => {
   expect((await here.run("convert a.zip --to 7z --set-file password=secret")).code).toBe(0);
   expect((await here.run("convert a.7z --to tar")).err).toContain("password_required");
   expect((await here.run("convert a.7z --to tar --set input_password=sesame")).code).toBe(0);
+});
+
+test("several inputs and -o all.pdf make a folder, and the note points to merge", async () => {
+  const here = place({ "a.tiff": "two-pages.tiff", "b.jpg": "sideways.jpg" });
+  const { code, err } = await here.run("convert a.tiff b.jpg --to pdf -o all.pdf");
+  expect(code).toBe(0);
+  expect(err).toMatch(/all\.pdf is taken as a folder.*convertd merge/);
+  expect(here.files("all.pdf")).toEqual(["a.pdf", "b.pdf"]);
+  expect((await here.run("convert a.tiff b.jpg --to pdf -o more.pdf/")).err).not.toContain("merge");
 });
 
 test("a terminal shows progress", async () => {
