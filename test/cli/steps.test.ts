@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { zipSync } from "fflate";
 import { STEP_KINDS } from "../../src/catalog/steps";
@@ -208,7 +208,11 @@ test.each(["merge in", "convert in --to pdf", "inspect in"])(
 );
 
 test("types are detected under the config's sandbox setting", async () => {
-  const here = place({ "a.docx": "report.docx" }, { PATH: "/nowhere", CONVERTD_API_KEY: "key" });
+  const here = place({ "a.docx": "report.docx" }, { CONVERTD_API_KEY: "key" });
+  // This stands for a machine on which bubblewrap cannot run.
+  here.write("bin/bwrap", "#!/bin/sh\nexit 1\n");
+  chmodSync(here.path("bin/bwrap"), 0o755);
+  here.env.PATH = `${here.path("bin")}:${here.env.PATH}`;
   here.write("convertd.toml", 'sandbox = "required"');
   using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => Response.json({ id: "1", format: "docx" }) });
   const inspect = () => here.run(`inspect a.docx --server ${server.url}`);

@@ -1,89 +1,25 @@
 import { basename, isAbsolute, join, relative as relativePath, resolve } from "node:path";
 import type { Command } from "commander";
 import type { TaskFile } from "../../app/runner";
-import { type Catalog, fullCatalog } from "../../catalog/catalog";
-import { FORMATS, type FormatId, formatOfMime, splitExtension } from "../../catalog/formats";
+import { fullCatalog } from "../../catalog/catalog";
+import { splitExtension } from "../../catalog/formats";
 import { INPUT_PASSWORD } from "../../catalog/options/passwords";
-import { type Plan, trace } from "../../catalog/plan";
-import { CONVERT_STEP, STEP_KINDS, stepGathers } from "../../catalog/steps";
+import { STEP_KINDS, stepGathers } from "../../catalog/steps";
 import type { GivenStep } from "../../catalog/steps/accept";
-import { ConvertdError, hasCode } from "../../core/errors";
-import type { Step } from "../../core/records";
+import { ConvertdError } from "../../core/errors";
 import { quoted } from "../../core/spelling";
 import { printable } from "../output";
 import { wrongUsage } from "../usage";
-import { destinationOfEach, destinationOfGathered, namesFile, type Shape } from "./destinations";
+import { destinationOfEach, destinationOfGathered, namesFile } from "./destinations";
 import type { RunFlags, StepFlags } from "./flags";
 import { isFolder, listInputs, type Screening, screenInputs, type TypedInput, withoutRepeats } from "./inputs";
 import { interruptibly } from "./interrupt";
 import { checkJobFlags, type Job, runBatch } from "./jobs";
 import { jobJson, note } from "./report";
 import { checkedPassword, readOptions, readPasswords, readSteps } from "./request";
+import { checkSteps, requireSuited, shapeOf, withOptions, withTarget } from "./step-list";
 
 // `run`, and the command of each step, which is `run` with that one step.
-
-/** Adds --set and --set-file to the steps. With several steps, a key names its step, as in `pack.password`. */
-function withOptions(command: Command, steps: GivenStep[], options: Record<string, string>): GivenStep[] {
-  let result = steps;
-  for (const [path, value] of Object.entries(options)) {
-    const dot = path.indexOf(".");
-    const key = path.slice(dot + 1);
-    if (key === "op") wrongUsage(command, '"op" is not an option.');
-    const op = dot < 0 && steps.length === 1 ? steps[0]?.op : path.slice(0, Math.max(0, dot));
-    if (!steps.some((step) => step.op === op)) {
-      wrongUsage(command, `${quoted(path)} names none of the steps. Write the step, a dot and the option.`);
-    }
-    result = result.map((step) => (step.op === op ? { ...step, [key]: value } : step));
-  }
-  return result;
-}
-
-/** If the last step can write several formats and was not told which, the extension of -o tells it. */
-function withTarget(steps: GivenStep[], format: FormatId | undefined): GivenStep[] {
-  const last = steps.at(-1);
-  const kind = [CONVERT_STEP, ...STEP_KINDS].find(({ op }) => op === last?.op);
-  const isChoice = kind?.options.some((spec) => spec.key === "to" && spec.type === "enum");
-  return format && isChoice ? steps.with(-1, { to: format, ...last }) : steps;
-}
-
-/** Steps that suit no type of file are wrong usage. */
-function checkSteps(command: Command, catalog: Catalog, steps: GivenStep[]): Step[] {
-  try {
-    catalog.acceptSteps(steps, [{ name: "The result", mime: undefined }], true);
-    return steps as Step[];
-  } catch (error) {
-    if (!(error instanceof ConvertdError)) throw error;
-    const { field } = error.details;
-    return wrongUsage(command, steps.length > 1 && field ? `${field}: ${error.message}` : error.message);
-  }
-}
-
-function requireSuited(catalog: Catalog, steps: Step[], { mime }: TypedInput): void {
-  try {
-    catalog.acceptSteps(steps, [{ name: "", mime }], true);
-  } catch (error) {
-    if (!hasCode(error, "unsupported_target", "not_applicable", "unknown_preset")) throw error;
-    // The report names the file, so the message need not.
-    throw new ConvertdError("unsupported_target", error.message.replace(/^"": /, ""));
-  }
-}
-
-/** Follows a file through the steps. A format is undefined from the time that an archive is unpacked. */
-function shapeOf(catalog: Catalog, steps: Step[], input: TypedInput): Shape {
-  let format = formatOfMime(input.mime);
-  const op = steps.at(-1)?.op ?? "";
-  for (const [index, step] of steps.entries()) {
-    const mime = index === 0 ? input.mime : format && FORMATS[format].mime;
-    const plan = mime ? catalog.plan(step, mime) : gatheringPlan(catalog, step);
-    format = plan && trace(plan, format).output;
-  }
-  return { op, format };
-}
-
-/** What a step that gathers makes does not depend on its files, and each such step takes PDFs. */
-function gatheringPlan(catalog: Catalog, step: Step): Plan | undefined {
-  return stepGathers(step) ? catalog.plan(step, FORMATS.pdf.mime) : undefined;
-}
 
 /** An asset from a folder is named by its path inside that folder. One that is named keeps its folders below this one. */
 function assetName({ path, relative, folder }: TypedInput): string {
