@@ -41,7 +41,7 @@ describe.each([
     expect(err).toContain("in/song.wav: skipped: merge does not take");
     const words = here.words("all.pdf");
     expect(words.slice(0, 6)).toEqual(["cover", "p", "p-1", "p2", "p10", "cover"]);
-    expect(words.length).toBeGreaterThan(10);
+    expect(words.slice(6)).toEqual(["Alpha", "Größe", "Bravo", "Charlie"]);
 
     expect(await here.run("merge cover.pdf in/song.wav -o bad.pdf")).toMatchObject({ code: 1, out: "" });
     expect(here.files()).not.toContain("bad.pdf");
