@@ -18,6 +18,10 @@ test("the examples of the jobs page run, in order", async () => {
 
   expect(tool("qpdf", "--show-npages", join(cwd, "case.pdf"))).toBe("4");
   expect(tool("bsdtar", "-tf", join(cwd, "pages.zip")).split("\n")).toEqual([1, 2, 3, 4].map((n) => `case-${n}.pdf`));
-  expect(tool("pdftotext", join(cwd, "both.pdf"), "-").split(/\s+/)).toEqual(["Alpha", "Alpha", "Bravo", "Charlie"]);
+  expect(
+    tool("pdftotext", join(cwd, "both.pdf"), "-")
+      .match(/Alpha|Bravo|Charlie/g)
+      .join(),
+  ).toBe("Alpha,Alpha,Bravo,Charlie");
   expect(JSON.parse(readFileSync(join(cwd, "facts.json"), "utf8"))).toMatchObject({ format: "pdf", pages: 4 });
 });

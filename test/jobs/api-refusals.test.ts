@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test";
+import { connect } from "node:net";
 import { MARKER, sharedClamd } from "../support/clamd";
 import { formOf, ok, PNG, refused } from "../support/client";
 import { sharedService, startService } from "../support/service";
+import { until } from "../support/tools";
 import { holdings, input, NOTHING, run, runForm, TO_JPG, textFile } from "./api-client";
 
 const BAD_STEPS = [
@@ -138,5 +140,27 @@ test("a form that could never be stored is refused while it is read", async () =
   const large = { ...PNG, bytes: Buffer.concat([PNG.bytes, Buffer.alloc(400_000)]) };
   // Once the form is read whole, its steps are refused first.
   refused(await run(user, [large, large, large], []), 403, "storage_limit_reached");
+  expect(await holdings(service, user)).toEqual(NOTHING);
+});
+
+test("a client that hangs up in the middle of its form leaves nothing", async () => {
+  await using service = await startService();
+  const user = service.admin();
+  const form = new Response(runForm([PNG, PNG, textFile("large.txt", "x".repeat(2 ** 20))], TO_JPG));
+  const type = form.headers.get("content-type");
+  const body = await form.bytes();
+  const { hostname, port, host } = new URL(service.url);
+  const socket = connect(Number(port), hostname);
+  const headers = [
+    `Host: ${host}`,
+    `X-API-Key: ${user.key}`,
+    `Content-Type: ${type}`,
+    `Content-Length: ${body.length}`,
+  ];
+  socket.write(`POST /v2/run HTTP/1.1\r\n${headers.join("\r\n")}\r\n\r\n`);
+  socket.write(body.subarray(0, body.length / 2));
+  await until(async () => (await holdings(service, user)).forms.length === 1, "the form's folder");
+  socket.destroy();
+  await until(async () => (await holdings(service, user)).forms.length === 0, "the folder to go");
   expect(await holdings(service, user)).toEqual(NOTHING);
 });

@@ -169,3 +169,34 @@ test("another account's jobs and files do not exist", async () => {
   expect(await fieldOf({ inputs: [ownId], assets: [fileId] })).toBe("assets[0]");
   expect(ok(await other.get("/v2/jobs")).items).toEqual([]);
 });
+
+test("a form takes 1,000 files in order, and no more", async () => {
+  const user = await (await sharedService()).user();
+  const notes = Array.from({ length: 1001 }, (_, index) => textFile(`${index}.txt`, `Note ${index}.`));
+  const steps = [{ op: "pack", to: "tar" }];
+  refused(await run(user, notes, steps), 400, "too_many_files");
+  const reply = await run(user, notes.slice(1), steps);
+  expect((await jobOf(user, reply)).inputs.map(({ name }) => name)).toEqual(notes.slice(1).map(({ name }) => name));
+  const archive = saved(reply, "notes.tar");
+  expect(tool("bsdtar", "-tf", archive).split("\n")).toHaveLength(1000);
+  expect(tool("bsdtar", "-xOf", archive, "777.txt")).toBe("Note 777.");
+});
+
+test("a page ends at its limit, or early once it names many files, and the cursor goes on", async () => {
+  const user = await (await sharedService()).user();
+  const { id } = await user.upload();
+  const ids = [];
+  for (const count of [1, 1, 1, 1, 1, 1, 1000, 1000, 1]) {
+    const job = ok(await user.post("/v2/jobs", { inputs: Array(count).fill(id), steps: TO_JPG }), 202);
+    ids.unshift(job.id);
+    await user.post(`/v2/jobs/${job.id}/cancel`);
+  }
+  const pages = [ok(await user.get("/v2/jobs?limit=5"))];
+  while (pages.at(-1).next_cursor)
+    pages.push(ok(await user.get(`/v2/jobs?limit=5&cursor=${pages.at(-1).next_cursor}`)));
+  expect(pages.map(({ items }) => items.map((job) => job.id))).toEqual([
+    ids.slice(0, 3),
+    ids.slice(3, 8),
+    ids.slice(8),
+  ]);
+});

@@ -1,21 +1,43 @@
-import type { PageRequest } from "../../core/store";
+import type { Static } from "@sinclair/typebox";
+import type { JobFilter, PageRequest } from "../../core/store";
 import type { Caller } from "../../service/context";
-import { type Endpoint, endpoint } from "../endpoint";
+import { type Call, type Endpoint, endpoint } from "../endpoint";
 import * as schemas from "./schemas";
 import { conversionView, fileView, instant, instantOrNull, jobView } from "./views";
+
+const DEFAULT_LIMIT = 50;
 
 type Paging = { limit?: number; cursor?: string };
 
 /** Asks for one row more than the page holds, which tells whether there is another page. */
 async function page<Row, View extends { id: string }>(
   caller: Caller,
-  { limit = 50, cursor }: Paging,
+  { limit = DEFAULT_LIMIT, cursor }: Paging,
   list: (request: PageRequest) => Promise<Row[]>,
   view: (row: Row) => View | Promise<View>,
 ): Promise<{ items: View[]; next_cursor: string | null }> {
   const rows = await list({ accountId: caller.account.id, before: cursor, limit: limit + 1 });
   const items = await Promise.all(rows.slice(0, limit).map(view));
   return { items, next_cursor: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+}
+
+const JOBS_READ_AT_ONCE = 4;
+const MAX_FILES_ON_PAGE = 2000;
+
+/** One job can have 10,000 outputs, so jobs are read a few at a time, and a page that lists many files ends early. */
+async function jobPage({ context, baseUrl }: Call, filter: JobFilter): Promise<Static<typeof schemas.JobPage>> {
+  const items: Static<typeof schemas.Job>[] = [];
+  let files = 0;
+  for (;;) {
+    const before = items.at(-1)?.id ?? filter.before;
+    const batch = await context.store.jobs.list({ ...filter, before, limit: JOBS_READ_AT_ONCE });
+    for (const found of batch) {
+      if (items.length === filter.limit || files >= MAX_FILES_ON_PAGE) return { items, next_cursor: items.at(-1)?.id };
+      items.push(await jobView(context, found, baseUrl));
+      files += found.job.inputs.length + found.job.assets.length + found.outputs.length;
+    }
+    if (batch.length < JOBS_READ_AT_ONCE) return { items, next_cursor: null };
+  }
 }
 
 export const LISTS: Endpoint[] = [
@@ -56,15 +78,10 @@ export const LISTS: Endpoint[] = [
     status: 200,
     reply: schemas.JobPage,
     errors: [],
-    handle({ context, caller, query, baseUrl }) {
-      const { status, tag, name, worker_type: family, input_file_id: inputFileId } = query;
-      const filter = { kind: "job" as const, status, tag, name, family, inputFileId };
-      return page(
-        caller,
-        query,
-        (request) => context.store.jobs.list({ ...request, ...filter }),
-        (found) => jobView(context, found, baseUrl),
-      );
+    handle(call) {
+      const { status, tag, name, worker_type: family, input_file_id: inputFileId, cursor, limit } = call.query;
+      const paging = { accountId: call.caller.account.id, before: cursor, limit: limit ?? DEFAULT_LIMIT };
+      return jobPage(call, { ...paging, kind: "job", status, tag, name, family, inputFileId });
     },
   }),
 
