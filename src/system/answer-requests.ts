@@ -1,10 +1,11 @@
 import { asConvertdError, messageOf } from "../core/errors";
 import { lines } from "./lines";
-import type { WorkerMessage } from "./warm-worker";
+import type { WorkerError, WorkerMessage } from "./warm-worker";
 
-function describe(error: unknown): { code: string; message: string } {
+function describe(error: unknown): WorkerError {
   const known = asConvertdError(error);
-  return { code: known?.code ?? "engine_failed", message: messageOf(known ?? error) };
+  const cause = known?.cause === undefined ? undefined : messageOf(known.cause);
+  return { code: known?.code ?? "engine_failed", message: messageOf(known ?? error), cause };
 }
 
 /** The worker's side of a warm pool: answers requests one at a time until its input closes. */

@@ -24,8 +24,11 @@ export type WorkerSpec = {
   launch(folders: WorkerFolders): Launch;
 };
 
+/** `cause` is for the server's log, such as what a program wrote to standard error. */
+export type WorkerError = { code: string; message: string; cause?: string };
+
 /** A worker reads one JSON request a line, and answers with any number of events and then a result or an error. */
-export type WorkerMessage = { event: unknown } | { result: unknown } | { error: { code: string; message: string } };
+export type WorkerMessage = { event: unknown } | { result: unknown } | { error: WorkerError };
 
 export type WarmWorker = WorkerFolders & {
   /** Links a file of the scratch area into the inbox, and returns the path at which the worker sees it. */
@@ -112,8 +115,10 @@ export function startWorker(spec: WorkerSpec): OwnedWorker {
         if ("event" in message) onEvent?.(message.event as Event);
         else if ("result" in message) return message.result as Result;
         else if ("error" in message) {
-          const { code, message: text } = message.error;
-          throw new ConvertdError(Object.hasOwn(ERROR_STATUS, code) ? (code as ErrorCode) : "engine_failed", text);
+          const { code, message: text, cause } = message.error;
+          throw new ConvertdError(Object.hasOwn(ERROR_STATUS, code) ? (code as ErrorCode) : "engine_failed", text, {
+            cause,
+          });
         }
       }
       const exit = await child.exited;
