@@ -85,6 +85,7 @@ export async function openEngines(
     catalog: createCatalog(installed),
     slots: (family) => workers[family].slots || defaultSlots(family, machine),
     timeoutSeconds: (family) => workers[family].timeout_seconds,
+    maxUnpackedMb: workers.archive.max_unpacked_mb,
 
     async run({ operation, options }, inputs, context) {
       // The catalog has validated the options against the declaration that the engine's types come from.

@@ -17,6 +17,8 @@ export type Engines = {
   /** What the installed engines can do. */
   catalog: Catalog;
   timeoutSeconds(family: Family): number;
+  /** The most that one of a job's inputs may unpack to in one step. */
+  maxUnpackedMb: number;
   run(stage: Stage, inputs: readonly LocalFile[], context: RunContext): Promise<ProducedFile[]>;
   readFacts(file: LocalFile, context: RunContext): Promise<Facts>;
 };

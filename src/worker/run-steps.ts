@@ -9,6 +9,7 @@ import { ConvertdError } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import type { Step, Warning } from "../core/records";
 import { quoted } from "../core/spelling";
+import { MB } from "../core/units";
 import { producedSize, removeTree } from "../system/scratch";
 import type { StepRunner } from "./context";
 import { presentable, withinLimits } from "./limits";
@@ -52,6 +53,8 @@ type StepRun = {
   warnings: WarningList;
   /** The folders that this step has made. */
   folders: string[];
+  /** How much this step has unpacked, by the position of the job's input that it came from. */
+  unpackedBytes: Map<number, number>;
 };
 
 type Report = (fraction: number) => void;
@@ -132,7 +135,9 @@ async function runStage(
     runner.engines.run(stage, inputs, limited),
   );
   // A later stage may gather any number of files. Only unpacked ones are counted here, because each costs a scan.
-  requireFewEnough(produced.filter(({ format }) => format === undefined).length);
+  const unpacked = produced.filter(({ format }) => format === undefined);
+  requireFewEnough(unpacked.length);
+  countUnpackedBytes(run, parent.origin, unpacked);
   const results: PassingFile[] = [];
   for (const file of produced) {
     signal.throwIfAborted();
@@ -145,6 +150,17 @@ async function runStage(
 function requireFewEnough(count: number): void {
   if (count <= MAX_OUTPUTS) return;
   throw new ConvertdError("limit_exceeded", `A job may make at most ${MAX_OUTPUTS.toLocaleString("en")} files.`);
+}
+
+/** The engine limits each archive. An archive of archives would multiply that limit, so they are also added up. */
+function countUnpackedBytes(run: StepRun, origin: number, files: readonly ProducedFile[]): void {
+  const earlier = run.unpackedBytes.get(origin) ?? 0;
+  const total = files.reduce((sum, { path }) => sum + producedSize(path), earlier);
+  run.unpackedBytes.set(origin, total);
+  const { maxUnpackedMb } = run.runner.engines;
+  if (total <= maxUnpackedMb * MB) return;
+  const message = `The archives of one input unpack to more than ${maxUnpackedMb} MB together, the server's max_unpacked_mb limit.`;
+  throw new ConvertdError("limit_exceeded", message);
 }
 
 /** Takes one file through a plan. An operation that gathers takes what the one before it made of this file. */
@@ -250,7 +266,7 @@ export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome>
   }));
   let earlierFolders: string[] = [];
   for (const [index, step] of work.steps.entries()) {
-    const run: StepRun = { runner, work, step, index, assets, warnings, folders: [] };
+    const run: StepRun = { runner, work, step, index, assets, warnings, folders: [], unpackedBytes: new Map() };
     files = await runStep(run, files, partOf(work.progress, index, work.steps.length));
     // Every step writes files of its own, so those of the step before are no longer needed.
     for (const folder of earlierFolders) await removeTree(folder);

@@ -141,6 +141,15 @@ test("limits hold while unpacking, and count the copies of hard links", async ()
   await expect(small.run([tarOf(folder)], [UNPACK])).rejects.toThrow("max_unpacked_mb");
 });
 
+test("the archives inside one input share its limit on size, and separate inputs do not", async () => {
+  const small = await engineRig({ workers: { archive: { max_unpacked_mb: 1 } } });
+  const inner = zipSync({ "a.txt": Buffer.alloc(700_000, "a") });
+  const folder = folderOf(["1.zip", "2.zip"], { "1.zip": inner, "2.zip": inner });
+  await expect(small.run([tarOf(folder)], [UNPACK, UNPACK])).rejects.toThrow(/"2.zip".*max_unpacked_mb/);
+  const { outputs } = await small.run([join(folder, "1.zip"), join(folder, "2.zip")], [UNPACK]);
+  expect(outputs.map(({ name }) => name)).toEqual(["a.txt", "a (2).txt"]);
+});
+
 test("any names become distinct paths that stay inside their folder", () => {
   const name = fc.string({ unit: fc.constantFrom("a", "A", "1", "01", ".", "/", "\\", "\n", " (2)"), maxLength: 6 });
   const property = fc.property(fc.array(name, { maxLength: 20 }), (names) => {
