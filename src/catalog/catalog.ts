@@ -85,7 +85,8 @@ export function catalogFollowing(availability: () => Availability): Catalog {
 
     accept: (request, paid) => acceptConversion(availability(), request, paid, CONVERSION_FIELDS),
     acceptSteps: (steps, inputs, paid) => acceptSteps(availability(), steps, inputs, paid),
-    // The tier was checked when the job was accepted.
+    // The tier was checked when the job was accepted. That also holds for files that come out of an archive,
+    // because what is paid for depends on the target and never on the source. A test keeps it so.
     plan: (step, mime) => acceptStep(availability(), step, mime, true).plan,
   };
 }

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { createCatalog, fullCatalog } from "../../src/catalog/catalog";
 import { relativeNameProblem, resultName, withDistinctNames, withStem } from "../../src/catalog/file-names";
 import { FORMATS } from "../../src/catalog/formats";
+import { ROUTES } from "../../src/catalog/routes";
 import { ROUTE_OPTIONS, STEP_KINDS, STEP_NAMES } from "../../src/catalog/steps";
 import { ConvertdError, ERROR_STATUS } from "../../src/core/errors";
 import { restoreSecrets } from "../../src/core/job-secrets";
@@ -129,4 +130,15 @@ test("many warnings of one kind are counted, and hide no other kind", () => {
     { code: "font_missing", message: "Last" },
     { code: "input_repaired", message: "Further warnings of this kind: 80." },
   ]);
+});
+
+test("what needs a paid tier depends on the target alone, so unpacking first cannot get round it", () => {
+  const paidByName = new Map();
+  for (const { target, freeAllowed, options } of ROUTES) {
+    const rules = [[target, !freeAllowed], ...options.map(({ key, proOnly }) => [`${target} ${key}`, !!proOnly])];
+    for (const [name, paid] of rules) {
+      expect({ name, paid }).toEqual({ name, paid: paidByName.get(name) ?? paid });
+      paidByName.set(name, paid);
+    }
+  }
 });
