@@ -81,10 +81,12 @@ export async function startServer(
   const scratch = await openScratch(join(config.data_dir, "scratch"));
   const { detectType } = parts.use(createTypeDetector(async () => ({ sandbox, scratch })));
   const engines = parts.adopt(await openEngines(config, sandbox, scratch), (engines) => engines.close());
-  const offer = Object.fromEntries(families.map((family) => [family, engines.installed]));
+  const capabilities = Object.fromEntries(families.map((family) => [family, engines.installed]));
   const { catalog } = store.clusterCapabilities
-    ? parts.adopt(await followCapabilities(store.clusterCapabilities, offer, log), (offers) => offers.stop())
-    : { catalog: catalogOf(offer) };
+    ? parts.adopt(await followCapabilities(store.clusterCapabilities, capabilities, log), (following) =>
+        following.stop(),
+      )
+    : { catalog: catalogOf(capabilities) };
 
   const webhookSecretOf = (accountId: string): string => webhookSecret(secret, accountId);
   const shared = { store, storage, scanner, detectType, vault: createVault(secret), scratch, log, metrics };
@@ -110,7 +112,7 @@ export async function startServer(
   }
   if (families.length > 0) {
     const slots = new Map(families.map((family) => [family, engines.slots(family)]));
-    const workers = await startWorkers({ ...shared, engines, tiers: config.tiers }, slots, offer);
+    const workers = await startWorkers({ ...shared, engines, tiers: config.tiers }, slots, capabilities);
     parts.defer(() => workers.stop(secondsLeft()));
   }
   // After the workers, whose recovery lists what a crash left half stored.

@@ -5,14 +5,14 @@ import { crashBackoffMs, MAX_ATTEMPTS, OUTAGE_PATIENCE_MS, outageBackoffMs } fro
 import type { Failure, Release } from "../core/store";
 import type { WorkerContext } from "./context";
 
-export type Outcome = { release: Release } | { fail: Failure };
+export type Settlement = { release: Release } | { fail: Failure };
 
 /** What becomes of a job whose attempt failed: a crash is retried, an outage is waited out, and the rest is final. */
 export function judge(
   job: Pick<Job, "attempts" | "outageSince">,
   { code, message }: ConvertdError,
   now: number,
-): Outcome {
+): Settlement {
   if (code === "storage_unavailable" || code === "scanner_unavailable") {
     const outageSince = job.outageSince ?? now;
     if (now - outageSince < OUTAGE_PATIENCE_MS) {
@@ -45,7 +45,7 @@ async function quarantine(context: WorkerContext, job: Job, error: ConvertdError
   await deleteObject(context, await store.attempts.quarantine(job, infected?.fileId, error, entry));
 }
 
-export async function settle(context: WorkerContext, job: Job, thrown: unknown): Promise<Outcome> {
+export async function settle(context: WorkerContext, job: Job, thrown: unknown): Promise<Settlement> {
   const { store, log } = context;
   const error =
     asConvertdError(thrown) ??

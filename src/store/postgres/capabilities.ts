@@ -6,6 +6,7 @@ import { MINUTE_MS } from "../../core/units";
 // pg-boss keeps a registry of its workers, with a name and a heartbeat for each. A worker stores its capabilities
 // as a setting, and registers under that setting's name.
 
+/** Released versions store and read this prefix, so it cannot change. */
 const NAME_PREFIX = "offer ";
 
 /** While a family's only worker restarts, its jobs are still accepted, and wait. */
