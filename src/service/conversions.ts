@@ -6,7 +6,7 @@ import { isPaid, queuePriority } from "../core/tiers";
 import { acceptWebhook, admit } from "./admission";
 import type { Caller, Context } from "./context";
 import { isLive, ownFile } from "./files";
-import type { ReceiptFor } from "./idempotency";
+import type { RecordOfReply } from "./idempotency";
 import { ownJob, requireRetriable } from "./job-control";
 
 export type ConversionItem = {
@@ -59,10 +59,10 @@ export async function createConversion(
   context: Context,
   caller: Caller,
   item: ConversionItem,
-  receiptFor: ReceiptFor<Prepared>,
+  recordOfReply: RecordOfReply<Prepared>,
 ): Promise<Prepared> {
   const prepared = await prepare(context, caller, item, { bulkId: null, bulkWebhookUrl: null });
-  await admit(context, caller, [prepared.order], 1, receiptFor(prepared));
+  await admit(context, caller, [prepared.order], 1, recordOfReply(prepared));
   return prepared;
 }
 
@@ -73,7 +73,7 @@ export async function createBulk(
   context: Context,
   caller: Caller,
   { items, webhookUrl }: { items: ConversionItem[]; webhookUrl?: string },
-  receiptFor: ReceiptFor<Bulk>,
+  recordOfReply: RecordOfReply<Bulk>,
 ): Promise<Bulk> {
   const { tier } = caller.account;
   const limit = context.policy.tiers[tier].bulk_max;
@@ -92,7 +92,7 @@ export async function createBulk(
       throw inField(`items[${index}].`, error);
     }
   }
-  await admit(context, caller, orders, orders.length, receiptFor({ bulkId, orders }));
+  await admit(context, caller, orders, orders.length, recordOfReply({ bulkId, orders }));
   return { bulkId, orders };
 }
 

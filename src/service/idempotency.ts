@@ -9,8 +9,11 @@ export function conflict(): ConvertdError {
   return new ConvertdError("idempotency_conflict", message);
 }
 
-/** Gives the receipt for a reply, for the creation to store with what it creates. Nothing without a key. */
-export type ReceiptFor<Reply> = (reply: Reply) => IdempotencyRecord | undefined;
+/**
+ * Makes the idempotency record of a reply, to be stored in the same commit as what the request creates.
+ * It returns undefined if the request has no Idempotency-Key.
+ */
+export type RecordOfReply<Reply> = (reply: Reply) => IdempotencyRecord | undefined;
 
 function sortKeys(_: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
@@ -36,14 +39,14 @@ export async function once<Reply>(
   { store, vault }: Context,
   caller: Caller,
   { key, request }: { key: string | null; request: unknown },
-  create: (receiptFor: ReceiptFor<Reply>) => Promise<Reply>,
+  create: (recordOfReply: RecordOfReply<Reply>) => Promise<Reply>,
 ): Promise<Reply> {
   if (key === null) return create(() => undefined);
   if (!/^[ -~]{1,255}$/.test(key))
     throw new ConvertdError("invalid_request", "Idempotency-Key must be 1 to 255 ASCII characters.");
   const accountId = caller.account.id;
   const fingerprint = vault.fingerprint(JSON.stringify(request, sortKeys));
-  const receiptFor = (reply: Reply): IdempotencyRecord => ({
+  const recordOfReply = (reply: Reply): IdempotencyRecord => ({
     accountId,
     name: key,
     fingerprint,
@@ -51,16 +54,16 @@ export async function once<Reply>(
     expiresAt: Date.now() + DAY_MS,
   });
 
-  const receipt = await inTurn(
+  const record = await inTurn(
     store,
     `${accountId} ${key}`,
     async (): Promise<IdempotencyRecord> =>
       (await store.idempotency.get(accountId, key)) ??
-      (await create(receiptFor).then(
-        (reply) => store.idempotency.keep(receiptFor(reply)),
+      (await create(recordOfReply).then(
+        (reply) => store.idempotency.keep(recordOfReply(reply)),
         async (error) => (await store.idempotency.get(accountId, key)) ?? Promise.reject<IdempotencyRecord>(error),
       )),
   );
-  if (receipt.fingerprint !== fingerprint) throw conflict();
-  return JSON.parse(receipt.reply);
+  if (record.fingerprint !== fingerprint) throw conflict();
+  return JSON.parse(record.reply);
 }

@@ -11,7 +11,7 @@ import { isPaid, queuePriority } from "../core/tiers";
 import { acceptWebhook, admit } from "./admission";
 import type { Caller, Context } from "./context";
 import { isLive, ownFile } from "./files";
-import type { ReceiptFor } from "./idempotency";
+import type { RecordOfReply } from "./idempotency";
 import { ownJob, requireRetriable } from "./job-control";
 
 const MAX_TAG_LENGTH = 255;
@@ -110,7 +110,7 @@ export async function createJob(
   context: Context,
   caller: Caller,
   request: JobRequest,
-  receiptFor: ReceiptFor<JobOrder>,
+  recordOfReply: RecordOfReply<JobOrder>,
 ): Promise<JobOrder> {
   const { account } = caller;
   const assetReferences = request.assets ?? [];
@@ -143,7 +143,7 @@ export async function createJob(
     webhookUrl: acceptWebhook(context, request.webhookUrl),
     bulkWebhookUrl: null,
   };
-  await admit(context, caller, [order], accepted.gathers ? 1 : inputs.length, receiptFor(order));
+  await admit(context, caller, [order], accepted.gathers ? 1 : inputs.length, recordOfReply(order));
   return order;
 }
 

@@ -37,9 +37,9 @@ export const CONVERSION_CONTROL: Endpoint[] = [
     reply: schemas.CreatedConversion,
     errors: ["wrong_state", ...QUEUEING_ERRORS],
     handle: (call) =>
-      idempotently(call, call.body, async (receiptFor) => {
+      idempotently(call, call.body, async (recordOfReply) => {
         const item = await retryItem(call.context, call.caller, call.id, call.body.options ?? {});
-        return queueOne(call, { ...item, warnings: unknownFieldWarnings(call.body, ["options"]) }, receiptFor);
+        return queueOne(call, { ...item, warnings: unknownFieldWarnings(call.body, ["options"]) }, recordOfReply);
       }),
   }),
 

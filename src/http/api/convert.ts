@@ -44,10 +44,10 @@ function queueFromForm(call: Call): Promise<Static<typeof CreatedConversion>> {
   const { context, caller } = call;
   return withOneFile(call, (file, fields) => {
     const settings = readSettings(fields);
-    return idempotently(call, [settings, file.name, file.sha256], async (receiptFor) => {
+    return idempotently(call, [settings, file.name, file.sha256], async (recordOfReply) => {
       const { id } = await takeFile(context, caller, file);
       try {
-        return await queueOne(call, { ...settings, inputFileId: id }, receiptFor);
+        return await queueOne(call, { ...settings, inputFileId: id }, recordOfReply);
       } catch (error) {
         // The client never learns this file's id, so it could not retry with it.
         await deleteFile(context, caller, id).catch(() => undefined);

@@ -5,7 +5,7 @@ import type { ErrorCode } from "../../core/errors";
 import type { Job, JobOrder, JobWithOutputs } from "../../core/records";
 import { isPaid } from "../../core/tiers";
 import type { Context } from "../../service/context";
-import type { ReceiptFor } from "../../service/idempotency";
+import type { RecordOfReply } from "../../service/idempotency";
 import { cancelJob, ownJob, waitForEnd } from "../../service/job-control";
 import { createJob, type FileReference, type JobRequest, requireOutputs, retryRequest } from "../../service/jobs";
 import { fileResponse, nestedEntry, zipResponse } from "../downloads";
@@ -36,10 +36,14 @@ function jobRequest(body: JobBody): JobRequest {
   };
 }
 
-export async function queueJob(call: Call, request: JobRequest, receiptFor: ReceiptFor<JobView>): Promise<JobView> {
+export async function queueJob(
+  call: Call,
+  request: JobRequest,
+  recordOfReply: RecordOfReply<JobView>,
+): Promise<JobView> {
   const now = Date.now();
   const view = (order: JobOrder): JobView => queuedJobView(order, now);
-  const order = await createJob(call.context, call.caller, request, (order) => receiptFor(view(order)));
+  const order = await createJob(call.context, call.caller, request, (order) => recordOfReply(view(order)));
   call.logFields.job = order.id;
   return view(order);
 }
@@ -81,7 +85,8 @@ export const JOBS: Endpoint[] = [
     status: 202,
     reply: schemas.Job,
     errors: JOB_ERRORS,
-    handle: (call) => idempotently(call, call.body, (receiptFor) => queueJob(call, jobRequest(call.body), receiptFor)),
+    handle: (call) =>
+      idempotently(call, call.body, (recordOfReply) => queueJob(call, jobRequest(call.body), recordOfReply)),
   }),
 
   endpoint({
@@ -136,9 +141,9 @@ export const JOBS: Endpoint[] = [
     reply: schemas.Job,
     errors: ["wrong_state", ...JOB_ERRORS],
     handle: (call) =>
-      idempotently(call, call.body, async (receiptFor) => {
+      idempotently(call, call.body, async (recordOfReply) => {
         const request = await retryRequest(call.context, call.caller, call.id, call.body.passwords ?? {});
-        return queueJob(call, request, receiptFor);
+        return queueJob(call, request, recordOfReply);
       }),
   }),
 ];

@@ -3,7 +3,7 @@ import type { ErrorCode } from "../../core/errors";
 import { conversionOf, type Warning } from "../../core/records";
 import { nearest, quoted } from "../../core/spelling";
 import { type Bulk, type ConversionItem, createBulk, createConversion, type Prepared } from "../../service/conversions";
-import { once, type ReceiptFor } from "../../service/idempotency";
+import { once, type RecordOfReply } from "../../service/idempotency";
 import type { Call } from "../endpoint";
 import type * as schemas from "./schemas";
 
@@ -37,7 +37,7 @@ export const QUEUEING_ERRORS: ErrorCode[] = [
 export function idempotently<Reply>(
   call: Call,
   content: unknown,
-  create: (receiptFor: ReceiptFor<Reply>) => Promise<Reply>,
+  create: (recordOfReply: RecordOfReply<Reply>) => Promise<Reply>,
 ): Promise<Reply> {
   return once(
     call.context,
@@ -113,9 +113,9 @@ function createdView({ order, accepted }: Prepared): Created {
 export async function queueOne(
   { context, caller, logFields }: Call,
   item: ConversionItem,
-  receiptFor: ReceiptFor<Created>,
+  recordOfReply: RecordOfReply<Created>,
 ): Promise<Created> {
-  const prepared = await createConversion(context, caller, item, (prepared) => receiptFor(createdView(prepared)));
+  const prepared = await createConversion(context, caller, item, (prepared) => recordOfReply(createdView(prepared)));
   logFields.job = prepared.order.id;
   return createdView(prepared);
 }
@@ -125,7 +125,7 @@ type CreatedBulk = Static<typeof schemas.CreatedBulk>;
 export async function queueBulk(
   { context, caller, logFields }: Call,
   request: { items: ConversionItem[]; webhookUrl?: string },
-  receiptFor: ReceiptFor<CreatedBulk>,
+  recordOfReply: RecordOfReply<CreatedBulk>,
 ): Promise<CreatedBulk> {
   const view = ({ bulkId, orders }: Bulk): CreatedBulk => ({
     bulk_id: bulkId,
@@ -136,7 +136,7 @@ export async function queueBulk(
       target_format: conversionOf(order).target,
     })),
   });
-  const bulk = await createBulk(context, caller, request, (bulk) => receiptFor(view(bulk)));
+  const bulk = await createBulk(context, caller, request, (bulk) => recordOfReply(view(bulk)));
   logFields.jobs = bulk.orders.map((order) => order.id);
   return view(bulk);
 }

@@ -103,7 +103,7 @@ function queueFromForm(call: Call, { fields, files }: Form): Promise<Static<type
   const passwords = readPasswords(fields.get("passwords"), inputs);
   const content = [settings, passwords, files.map(({ part, fullName, sha256 }) => [part, fullName, sha256])];
 
-  return idempotently(call, content, async (receiptFor) => {
+  return idempotently(call, content, async (recordOfReply) => {
     const identified = await identifyFiles(context, [...inputs, ...assets]);
     // Queueing makes these checks too, but by then the files would have been scanned and stored for nothing.
     context.catalog.acceptSteps(settings.steps, identified.slice(0, inputs.length), isPaid(caller.account.tier));
@@ -115,7 +115,7 @@ function queueFromForm(call: Call, { fields, files }: Form): Promise<Static<type
         inputs: stored.slice(0, inputs.length).map(({ id }, index) => ({ fileId: id, password: passwords[index] })),
         assets: stored.slice(inputs.length).map(({ id, name }) => ({ fileId: id, name })),
       };
-      return queueJob(call, request, receiptFor);
+      return queueJob(call, request, recordOfReply);
     });
   });
 }

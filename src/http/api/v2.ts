@@ -26,8 +26,8 @@ const EXTENDED: Endpoint[] = [
     body: schemas.ConversionRequestV2,
     reply: schemas.CreatedConversion,
     handle: (call) =>
-      idempotently(call, call.body, (receiptFor) =>
-        queueOne(call, conversionItem(call.body, schemas.ConversionRequestV2), receiptFor),
+      idempotently(call, call.body, (recordOfReply) =>
+        queueOne(call, conversionItem(call.body, schemas.ConversionRequestV2), recordOfReply),
       ),
   }),
 
@@ -40,7 +40,7 @@ const EXTENDED: Endpoint[] = [
         items: bulkItems(call.body, schemas.BulkRequestV2),
         webhookUrl: call.body.webhook_url ?? undefined,
       };
-      return idempotently(call, call.body, (receiptFor) => queueBulk(call, request, receiptFor));
+      return idempotently(call, call.body, (recordOfReply) => queueBulk(call, request, recordOfReply));
     },
   }),
 
