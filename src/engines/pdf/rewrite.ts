@@ -8,7 +8,6 @@ import { mustStripMetadata, type OpenPdf, openPdf } from "./open";
 import { selectPages } from "./selection";
 import type { Rewrite } from "./worker/rewrite";
 
-const IMPORT_SECONDS_PER_PAGE = 2;
 
 type Changes = Omit<Rewrite, "isUpload" | "stripMetadata">;
 
@@ -66,7 +65,6 @@ export async function prepare(
 ): Promise<ProducedFile[]> {
   const pdf = await openPdf(file, context, "other format");
   const keep = pagesToKeep(page_range, pdf);
-  context.extendTimeout((keep?.length ?? pdf.pageCount) * IMPORT_SECONDS_PER_PAGE);
   const output = join(context.workDir, "output.pdf");
   const changes = { keep, stripMetadata: mustStripMetadata(file, context), isUpload: !file.madeHere };
   await context.inSandbox("rewritePdf", context, { input: pdf.path, output }, changes);
