@@ -10,6 +10,10 @@ export function deriveKey(instanceSecret: string, purpose: string): Uint8Array {
   return new Uint8Array(hkdfSync("sha256", instanceSecret, "", `convertd ${purpose}`, 32));
 }
 
+export function webhookSecret(instanceSecret: string, accountId: string): string {
+  return `whsec_${deriveKey(instanceSecret, `webhooks ${accountId}`).toBase64()}`;
+}
+
 /** Encrypts a job's passwords so that they open only for that job. */
 export type Vault = {
   seal(secrets: OptionValues, jobId: string): string;

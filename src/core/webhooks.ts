@@ -1,6 +1,5 @@
 import { conversionOf, type JobStatus, type JobWithOutputs } from "./records";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "./units";
-import { deriveKey } from "./vault";
 
 /** `status` is the receiver's answer; without one, `error` says why. */
 export type DeliveryAttempt = { at: number; status: number | null; error: string | null };
@@ -85,10 +84,6 @@ export function countStatuses(statuses: JobStatus[]): Record<JobStatus, number> 
 
 export function bulkEvent(bulkId: string, statuses: JobStatus[]): WebhookEvent {
   return { type: "bulk.finished", data: { bulk_id: bulkId, total: statuses.length, counts: countStatuses(statuses) } };
-}
-
-export function webhookSecret(instanceSecret: string, accountId: string): string {
-  return `whsec_${deriveKey(instanceSecret, `webhooks ${accountId}`).toBase64()}`;
 }
 
 /** Completes "webhook_url must be …", unless the URL may be called. An entry with no port allows every port. */

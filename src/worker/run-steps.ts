@@ -39,8 +39,10 @@ type PassingFile = LocalFile & {
   mime: string;
   /** What its name has gained since the input's stem, such as "-2". */
   suffix: string;
-  /** The position of the job's input that it came from. */
+  /** The position of the job's input that it came from, or the first of them. */
   origin: number;
+  /** Whether it holds parts of several inputs, so that no one of them can be blamed for it. */
+  isMixed: boolean;
 };
 
 /** One step of one job, while it runs. */
@@ -74,7 +76,7 @@ function locate(run: StepRun, file: PassingFile | undefined, error: unknown): un
   if (!(error instanceof ConvertdError) || error === run.work.signal.reason) return error;
   const where = `Step ${run.index + 1} (${run.step.op}) failed${file ? ` on ${quoted(file.name)}` : ""}.`;
   const message = run.work.isConversion ? error.message : `${where} ${error.message}`;
-  return new ConvertdError(error.code, message, { ...error.details, input: file?.origin });
+  return new ConvertdError(error.code, message, { ...error.details, input: file?.isMixed ? undefined : file?.origin });
 }
 
 /** Content that was only unpacked gets the checks of an upload. */
@@ -92,11 +94,11 @@ async function inspectUnpacked(
 }
 
 async function adopt(run: StepRun, file: ProducedFile, parent: PassingFile): Promise<PassingFile> {
-  const { origin } = parent;
+  const { origin, isMixed } = parent;
   if (file.format === undefined) {
     const name = file.name ?? parent.name;
     const { path, mime } = await inspectUnpacked(run, file, name);
-    return { path, name, mime, format: formatOfMime(mime), madeHere: false, suffix: "", origin };
+    return { path, name, mime, format: formatOfMime(mime), madeHere: false, suffix: "", origin, isMixed };
   }
   producedSize(file.path);
   const suffix = file.suffix ?? "";
@@ -108,6 +110,7 @@ async function adopt(run: StepRun, file: ProducedFile, parent: PassingFile): Pro
     madeHere: true,
     suffix: parent.suffix + suffix,
     origin,
+    isMixed,
   };
 }
 
@@ -190,7 +193,12 @@ async function gather(
 ): Promise<PassingFile[]> {
   const [first] = files;
   if (!first) return [];
-  const parent = { ...first, name: baseName(run.work.inputs[first.origin]?.name ?? first.name), suffix: "" };
+  const parent = {
+    ...first,
+    name: baseName(run.work.inputs[first.origin]?.name ?? first.name),
+    suffix: "",
+    isMixed: files.some(({ origin, isMixed }) => isMixed || origin !== first.origin),
+  };
   try {
     return await runStage(run, stage, files, parent, undefined, progress);
   } catch (error) {
@@ -263,6 +271,7 @@ export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome>
     madeHere: false,
     suffix: "",
     origin,
+    isMixed: false,
   }));
   let earlierFolders: string[] = [];
   for (const [index, step] of work.steps.entries()) {

@@ -86,7 +86,11 @@ test("without its engines the service starts, leaves their routes out, and names
   await using service = await startService({ wrap });
   const user = service.admin();
   const { formats } = (await user.get("/v1/formats")).json;
-  expect(["image/png", "text/csv", "application/pdf"].map((mime) => mime in formats)).toEqual([true, false, false]);
+  expect(["image/png", "application/msword", "application/pdf"].map((mime) => mime in formats)).toEqual([
+    true,
+    false,
+    false,
+  ]);
   const reply = await user.submit(order(await user.upload(fileAt(inputPath("report.docx"))), "pdf"));
   expect(reply.json.error).toMatchObject({
     code: "unsupported_target",

@@ -44,14 +44,15 @@ test("uploads that stall hold nobody up, and once dropped leave nothing and can 
 async function race(service, storage) {
   const ledger = recorder(service.admin());
   const [random, { image }] = [seeded("races"), KINDS];
-  for (let round = 0; round < 30; round++) {
+  // On a busy machine a finalize can outlast every pause, so the pauses grow until a conversion has got in after one.
+  for (let round = 0; round < 30 || (ledger.jobs.size === 0 && round < 60); round++) {
     const reservation = await ledger.presign(image);
     await ledger.put(reservation, image);
     const file = { id: reservation.file_id };
     const finalize = () => ledger.finalize(reservation, image);
     const [convert, remove] = [() => ledger.convert(file, image), () => ledger.remove(file)];
     const steps = [finalize, finalize, finalize, convert, convert, convert, remove, remove];
-    const spread = 1 + random(40);
+    const spread = 1 + random(40 * Math.max(1, round - 28));
     const replies = await Promise.all(steps.map((step) => Bun.sleep(random(spread)).then(step)));
     expect(replies.slice(-2).filter(Boolean).length).toBeLessThan(2);
   }

@@ -8,7 +8,6 @@ import { mustStripMetadata, type OpenPdf, openPdf } from "./open";
 import { selectPages } from "./selection";
 import type { Rewrite } from "./worker/rewrite";
 
-
 type Changes = Omit<Rewrite, "isUpload" | "stripMetadata">;
 
 /** Undefined when that is every page, once and in order. */

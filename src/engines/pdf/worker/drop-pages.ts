@@ -94,7 +94,9 @@ export function dropPages(objects: Objects, keep: readonly number[]): void {
   const dropped: Dropped = new Set([...pages, ...annotations]);
   const leadsNowhere = destinationTest(objects, dropped);
 
-  const [bookmarks, form, tags] = ["/Outlines", "/AcroForm", "/StructTreeRoot"].map((key) => dict(catalog[key]));
+  const bookmarks = dict(catalog["/Outlines"]);
+  const form = dict(catalog["/AcroForm"]);
+  const tags = dict(catalog["/StructTreeRoot"]);
   if (bookmarks) pruneBookmarks(objects, bookmarks, leadsNowhere, new Set());
   if (tags) pruneTree(objects, tags, ["/K", "/K"], dropped);
   if (form) {
