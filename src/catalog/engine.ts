@@ -45,6 +45,8 @@ export type RunContext = {
   progress(fraction: number): void;
   /** An operation that gathers files says which of them the warning is about. */
   warn(code: WarningCode, message: string, about?: LocalFile): void;
+  /** Whether this step has given one of these warnings about this file, which may explain what a check finds missing. */
+  hasWarned(...codes: WarningCode[]): boolean;
   /** Adds to the family's time limit, for work that grows with the input. */
   extendTimeout(seconds: number): void;
   /** Scans content that the first scan could not see. Throws unless it may pass. */

@@ -8,6 +8,7 @@ export const WARNINGS = {
   chapters_dropped: "The target holds no chapters.",
   color_approximate: "The source's colours could not be carried over exactly.",
   comments_dropped: "The document's comments were left out.",
+  content_missing: "A comparison with the input found words, pages, time or entries missing from the result.",
   cover_dropped: "The cover picture was left out.",
   depth_reduced: "The target holds fewer bits in each colour channel than the source has.",
   duplicate_names: "Several entries of an archive have the same name.",

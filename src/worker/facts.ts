@@ -41,6 +41,7 @@ export async function readFacts(
     signal,
     progress: () => undefined,
     warn: () => undefined,
+    hasWarned: () => false,
     // Facts hand out none of the content, so there is nothing to scan.
     scan: async () => undefined,
   };

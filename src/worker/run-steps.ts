@@ -10,6 +10,7 @@ import { fileSource } from "../core/file-source";
 import type { Step, Warning } from "../core/records";
 import { quoted } from "../core/spelling";
 import { MB } from "../core/units";
+import type { WarningCode } from "../core/warnings";
 import { producedSize, removeTree } from "../system/scratch";
 import type { StepRunner } from "./context";
 import { presentable, withinLimits } from "./limits";
@@ -53,6 +54,8 @@ type StepRun = {
   index: number;
   assets: readonly LocalFile[];
   warnings: WarningList;
+  /** The codes that this step has warned of, by the path of the file that it was given. */
+  warnedCodes: Map<string, Set<WarningCode>>;
   /** The folders that this step has made. */
   folders: string[];
   /** How much this step has unpacked, by the position of the job's input that it came from. */
@@ -127,13 +130,17 @@ async function runStage(
   const workDir = join(work.folder, `step-${run.index}-${run.folders.length}`);
   mkdirSync(workDir);
   run.folders.push(workDir);
+  const codes = run.warnedCodes.get(subject?.path ?? workDir) ?? new Set();
+  run.warnedCodes.set(subject?.path ?? workDir, codes);
+  const hasWarned: RunContext["hasWarned"] = (...asked) => asked.some((code) => codes.has(code));
   const warn: RunContext["warn"] = (code, text, about) => {
     const name = work.isConversion ? undefined : (subject ?? about)?.name;
     const message = presentable(text, runner.scratch.root);
+    codes.add(code);
     run.warnings.add({ code, message: name === undefined ? message : `${quoted(name)}: ${message}` });
   };
   const { preserveMetadata, signal, scan } = work;
-  const context = { workDir, assets: run.assets, preserveMetadata, signal, scan, progress, warn };
+  const context = { workDir, assets: run.assets, preserveMetadata, signal, scan, progress, warn, hasWarned };
   const produced = await withinLimits(runner, stage.operation.family, context, (limited) =>
     runner.engines.run(stage, inputs, limited),
   );
@@ -275,7 +282,17 @@ export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome>
   }));
   let earlierFolders: string[] = [];
   for (const [index, step] of work.steps.entries()) {
-    const run: StepRun = { runner, work, step, index, assets, warnings, folders: [], unpackedBytes: new Map() };
+    const run: StepRun = {
+      runner,
+      work,
+      step,
+      index,
+      assets,
+      warnings,
+      warnedCodes: new Map(),
+      folders: [],
+      unpackedBytes: new Map(),
+    };
     files = await runStep(run, files, partOf(work.progress, index, work.steps.length));
     // Every step writes files of its own, so those of the step before are no longer needed.
     for (const folder of earlierFolders) await removeTree(folder);
