@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 
 // Everything that ties convertd to a Linux file system layout.
 
@@ -23,8 +23,18 @@ export const SYSTEM_FOLDERS = [
 /** Without a UTF-8 locale, bsdtar skips non-ASCII names. */
 export const ENGINE_ENV = { PATH: SYSTEM_PATH, LC_ALL: "C.UTF-8", TZ: "UTC", HOME: "/tmp" };
 
+export function isInSystemFolder(path: string): boolean {
+  return SYSTEM_FOLDERS.some((folder) => path === folder || path.startsWith(`${folder}/`));
+}
+
+/** Relative entries are left out, as an engine's current folder holds users' files. */
+export function programSearchPath(): string {
+  const folders = `${process.env.PATH ?? ""}:${SYSTEM_PATH}`.split(":");
+  return [...new Set(folders.filter((folder) => isAbsolute(folder)))].join(":");
+}
+
 export function findProgram(name: string): string | undefined {
-  return Bun.which(name, { PATH: `${process.env.PATH ?? ""}:${SYSTEM_PATH}` }) ?? undefined;
+  return Bun.which(name, { PATH: programSearchPath() }) ?? undefined;
 }
 
 const isCompiled = import.meta.dir.startsWith("/$bunfs/");

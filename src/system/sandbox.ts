@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { ConvertdError } from "../core/errors";
 import { MB } from "../core/units";
-import { ENGINE_ENV, findProgram, SYSTEM_FOLDERS } from "./platform";
+import { findOutsidePrograms } from "./outside-programs";
+import { ENGINE_ENV, findProgram, isInSystemFolder, programSearchPath, SYSTEM_FOLDERS } from "./platform";
 import { type Child, type ProcessSpec, startProcess } from "./process";
 
 const TMP_MB = 512;
@@ -74,7 +75,13 @@ function lowerSessionPriority(pid: number): void {
   }
 }
 
-function createSandbox(weakness: string | null, wrap: (launch: Launch) => string[]): Sandbox {
+type Confinement = {
+  searchPath: string;
+  /** The command line that runs `program`, up to its arguments. */
+  wrap(program: string, launch: Launch): string[];
+};
+
+function createSandbox(weakness: string | null, { searchPath, wrap }: Confinement): Sandbox {
   const prlimit = ifInstalled("prlimit", "--core=0");
   // Engines yield the processor to the server, and the kernel ends them first when memory runs out.
   const lowPriority = [...ifInstalled("nice", "-n", `${NICE}`), ...ifInstalled("choom", "-n", "800", "--")];
@@ -84,12 +91,10 @@ function createSandbox(weakness: string | null, wrap: (launch: Launch) => string
       const [name = "", ...args] = launch.command;
       const program = name.includes("/") ? name : findProgram(name);
       if (!program) throw new ConvertdError("engine_failed", `${name} is not installed.`);
-      const onSystem = SYSTEM_FOLDERS.some((folder) => contains(folder, program));
-      const read = onSystem ? launch.read : [...(launch.read ?? []), program];
       const limit = prlimit.length > 0 ? [...prlimit, `--fsize=${(launch.fileSizeMb ?? fileSizeMb) * MB}`, "--"] : [];
       const child = startProcess({
-        command: [...limit, ...lowPriority, ...wrap({ ...launch, read }), program, ...args],
-        env: { ...ENGINE_ENV, ...launch.env },
+        command: [...limit, ...lowPriority, ...wrap(program, launch), ...args],
+        env: { ...ENGINE_ENV, PATH: searchPath, ...launch.env },
         cwd: launch.cwd,
         stdin: launch.stdin,
         memoryMb,
@@ -100,21 +105,43 @@ function createSandbox(weakness: string | null, wrap: (launch: Launch) => string
   };
 }
 
-function bubblewrap(program: string, hidden: readonly string[]): Sandbox {
+function bubblewrap(bwrap: string, hidden: readonly string[], tmpOptions: string[]): Sandbox {
   // No --new-session: startProcess has already left the terminal behind, and a second session would lose its priority.
   const isolation = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"];
-  const devices = ["--proc", "/proc", "--dev", "/dev", "--size", `${TMP_MB * MB}`, "--tmpfs", "/tmp"];
-  const fixed = [program, ...isolation, ...devices, ...systemMounts()];
-  return createSandbox(null, (launch) => [
-    ...fixed,
-    ...jobMounts(launch, hidden),
-    ...["--remount-ro", "/", "--chdir", launch.cwd ?? "/tmp", "--"],
-  ]);
+  const devices = ["--proc", "/proc", "--dev", "/dev", ...tmpOptions, "--tmpfs", "/tmp"];
+  const outside = findOutsidePrograms();
+  const libraries = outside.read.filter((path) => !hidden.includes(path));
+  const links = outside.links.flatMap(({ path, target }) => ["--symlink", target, path]);
+  const fixed = [bwrap, ...isolation, ...devices, ...systemMounts(), ...links];
+  return createSandbox(null, {
+    searchPath: outside.searchPath,
+    wrap(program, launch) {
+      const linked = outside.pathOf(launch.command[0] ?? "");
+      const ownFile = linked || isInSystemFolder(program) ? [] : [program];
+      const read = [...(launch.read ?? []), ...libraries, ...ownFile];
+      const start = ["--remount-ro", "/", "--chdir", launch.cwd ?? "/tmp", "--", linked ?? program];
+      return [...fixed, ...jobMounts({ ...launch, read }, hidden), ...start];
+    },
+  });
+}
+
+/** Gives the sandbox, or what bubblewrap said when it failed. */
+async function tryBubblewrap(bwrap: string, hidden: readonly string[]): Promise<Sandbox | string> {
+  let complaint = "";
+  // Before version 0.7, bubblewrap has no --size. The kernel's own limit on /tmp then applies.
+  for (const tmpOptions of [["--size", `${TMP_MB * MB}`], []]) {
+    const sandbox = bubblewrap(bwrap, hidden, tmpOptions);
+    const trial = await sandbox.start({ command: ["true"] }, { memoryMb: 64, fileSizeMb: 1 }).exited;
+    if (trial.code === 0) return sandbox;
+    complaint = trial.stderr.trim();
+    if (!complaint.includes("--size")) break;
+  }
+  return complaint;
 }
 
 function withoutBubblewrap(weakness: string): Sandbox {
   const dieWithParent = ifInstalled("setpriv", "--pdeathsig", "KILL", "--");
-  return createSandbox(weakness, () => dieWithParent);
+  return createSandbox(weakness, { searchPath: programSearchPath(), wrap: (program) => [...dieWithParent, program] });
 }
 
 /** `hidden` names what no engine may see even if it lies inside a system folder: the data directory and the config. */
@@ -124,10 +151,9 @@ export async function openSandbox(mode: "auto" | "required" | "off", hidden: rea
   let weakness = "bubblewrap is not installed (package bubblewrap)";
   if (program) {
     const realPaths = hidden.map((path) => (existsSync(path) ? realpathSync(path) : path));
-    const sandbox = bubblewrap(program, [...new Set([...hidden, ...realPaths])]);
-    const trial = await sandbox.start({ command: ["true"] }, { memoryMb: 64, fileSizeMb: 1 }).exited;
-    if (trial.code === 0) return sandbox;
-    weakness = `bubblewrap cannot run here: ${trial.stderr.trim()}`;
+    const outcome = await tryBubblewrap(program, [...new Set([...hidden, ...realPaths])]);
+    if (typeof outcome !== "string") return outcome;
+    weakness = `bubblewrap cannot run here: ${outcome}`;
   }
   if (mode === "auto") return withoutBubblewrap(weakness);
   throw new ConvertdError("misconfigured", `The config says sandbox = "required", but ${weakness}.`);

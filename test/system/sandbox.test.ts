@@ -1,5 +1,5 @@
-import { describe, expect, test } from "bun:test";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { afterEach, describe, expect, test } from "bun:test";
+import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { measureMachine } from "../../src/system/machine";
 import { run } from "../../src/system/run";
@@ -38,6 +38,54 @@ test("inside bubblewrap an engine sees its job's files, and no others, no variab
     "input",
     "result",
   ]);
+});
+
+describe("with programs outside the system's folders", () => {
+  const usualPath = process.env.PATH;
+  afterEach(() => {
+    process.env.PATH = usualPath;
+  });
+
+  /** A qpdf that needs a file of its prefix, and is on PATH through two links. */
+  function installElsewhere() {
+    const root = tree({
+      "prefix/bin/qpdf": '#!/bin/sh\ncat "$(dirname "$(realpath "$0")")/../lib/library"',
+      "prefix/lib/library": "library",
+      "prefix/lib/data/secret": "secret",
+      "prefix/lib/config": "config",
+      "prefix/share/keys": "keys",
+      "path/notes": "notes",
+    });
+    chmodSync(join(root, "prefix/bin/qpdf"), 0o755);
+    symlinkSync("prefix/bin/qpdf", join(root, "current"));
+    symlinkSync("../current", join(root, "path/qpdf"));
+    process.env.PATH = `${root}/path:${usualPath}`;
+    return root;
+  }
+
+  test.each(["required", "off"])("the server and its workers both start them, with sandbox = %s", async (mode) => {
+    installElsewhere();
+    const launcher = limitedTo(await openSandbox(mode, []), LIMITS);
+    expect((await run(launcher, { command: ["qpdf"] })).stdout).toBe("library\n");
+    expect((await run(launcher, shell("qpdf"))).stdout).toBe("library\n");
+  });
+
+  test("their neighbours, the data directory and the config stay hidden", async () => {
+    const root = installElsewhere();
+    const hidden = ["data", "config"].map((name) => join(root, "prefix/lib", name));
+    const launcher = limitedTo(await openSandbox("required", hidden), LIMITS);
+    const script = `cd ${root}; cat path/notes prefix/share/keys prefix/lib/{data/secret,config,library}`;
+    expect((await run(launcher, shell(script))).stdout).toBe("library\n");
+  });
+
+  test("a bubblewrap that has no --size still isolates", async () => {
+    const refusal = 'case " $* " in *" --size "*) echo "bwrap: Unknown option --size" >&2; exit 1;; esac';
+    const root = tree({ bwrap: `#!/bin/sh\n${refusal}\nexec ${Bun.which("bwrap")} "$@"` });
+    chmodSync(join(root, "bwrap"), 0o755);
+    process.env.PATH = `${root}:${usualPath}`;
+    const launcher = limitedTo(await openSandbox("required", []), LIMITS);
+    expect((await run(launcher, shell(`test -e ${root} || echo hidden`))).stdout).toBe("hidden\n");
+  });
 });
 
 describe.each(["required", "off"])("with sandbox = %s", (mode) => {

@@ -8,7 +8,7 @@ import { callerOf, ownWorkers, type Reporter } from "../../system/own-workers";
 import type { Launcher } from "../../system/sandbox";
 import type { ArchiveSettings, Setup } from "./job";
 import { packList, unpackedList } from "./names";
-import { installedPrograms, programAccess } from "./programs";
+import { installedPrograms } from "./programs";
 import type { ArchiveFunctions } from "./worker";
 
 // The server's side of the archive engine is this file, names.ts and programs.ts. It reads none of an archive's bytes.
@@ -47,7 +47,7 @@ export function createArchiveEngine(
   settings: ArchiveSettings,
 ): Engine<typeof ARCHIVE_OPERATIONS> {
   const launcher = withRoomForTar(context.launcher, settings);
-  const pool = ownWorkers("archive", { ...context, launcher }, WARM_WORKERS, programAccess());
+  const pool = ownWorkers("archive", { ...context, launcher }, WARM_WORKERS);
   const call = callerOf<ArchiveFunctions>(pool);
   const setup = (): Setup => ({ settings, limits: context.launcher.limits, threads: context.threads() });
 

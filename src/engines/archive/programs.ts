@@ -1,6 +1,5 @@
 import type { Compressor } from "../../catalog/formats/record";
-import { ENGINE_ENV, findProgram, SYSTEM_FOLDERS } from "../../system/platform";
-import type { Launch } from "../../system/sandbox";
+import { findProgram } from "../../system/platform";
 
 export type ProgramId = "bsdtar" | "7zz" | Compressor;
 
@@ -18,15 +17,6 @@ const THREAD_FLAGS: Record<string, string> = { pigz: "-p", lbzip2: "-n" };
 
 export function installedPrograms(): string[] {
   return Object.entries(COMMANDS).flatMap(([id, names]) => (names.some((name) => findProgram(name)) ? [id] : []));
-}
-
-/** What the worker needs in order to find the same programs as the server, also outside the system's folders. */
-export function programAccess(): Pick<Launch, "read" | "env"> {
-  const paths = Object.values(COMMANDS).flatMap((names) => names.flatMap((name) => findProgram(name) ?? []));
-  return {
-    read: paths.filter((path) => !SYSTEM_FOLDERS.some((folder) => path.startsWith(`${folder}/`))),
-    env: { PATH: process.env.PATH ?? ENGINE_ENV.PATH },
-  };
 }
 
 /** The start of a command line. A compressor that can use several threads is told how many. */

@@ -33,7 +33,7 @@ export function createOfficePool(context: EngineContext, settings: WarmSettings,
       const settingsFile = "registrymodifications.xcu";
       writeFileSync(join(profile, "user", settingsFile), readFileSync(embeddedPath(`office/${settingsFile}`)));
       const flags = ["--headless", "--invisible", "--nologo", "--nodefault", "--norestore", "--nolockcheck"];
-      const office = [findProgram("soffice") ?? "soffice", `-env:UserInstallation=${pathToFileURL(profile)}`, ...flags];
+      const office = ["soffice", `-env:UserInstallation=${pathToFileURL(profile)}`, ...flags];
       return {
         command: [PYTHON, bridge, ...office],
         read: [...fonts.read],
