@@ -6,7 +6,7 @@ PATH=$PATH:/usr/sbin:/sbin
 
 CLAMD_CONF=/etc/clamav/clamd.conf
 CLAMD_SETTINGS=("AlertExceedsMax yes" "StreamMaxLength 2047M" "MaxFileSize 2047M" "MaxScanSize 20000M"
-  "MaxFiles 500000" "MaxScanTime 600000")
+  "PCREMaxFileSize 2047M" "MaxFiles 500000" "MaxScanTime 600000")
 UNIT=/etc/systemd/system/convertd.service
 
 say() { printf '%s\n' "$@" >&2; }

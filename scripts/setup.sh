@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Installs whatever is missing for one purpose, and stays silent when nothing is.
-#   build  the npm packages
-#   run    also the Debian packages that serving needs
-#   test   also the Debian packages of the tests, and MinIO
-#   bench  the Debian packages of serving and of the benchmark
+#   build          the npm packages
+#   run            also the Debian packages that serving needs
+#   test           also the Debian packages of the tests, and MinIO
+#   newest-ffmpeg  all that the tests need, and conda-forge's newest ffmpeg
+#   debian13       the npm packages, MinIO, and the Debian packages that make a Debian 13 root
+#   bench          the Debian packages of serving and of the benchmark
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
 
@@ -31,7 +33,7 @@ install_npm_packages() {
 wanted_packages() {
   local group package
   while read -r group package || [[ $group ]]; do
-    if [[ $group == run || $group == "$1" ]]; then echo "$package"; fi
+    if [[ " $* " == *" $group "* ]]; then echo "$package"; fi
   done <scripts/debian-packages.txt
 }
 
@@ -61,12 +63,24 @@ apt_install() {
 
 install_system_packages() {
   local wanted missing
-  mapfile -t wanted < <(wanted_packages "$1")
+  mapfile -t wanted < <(wanted_packages "$@")
   mapfile -t missing < <(missing_packages "${wanted[@]}")
   ((${#missing[@]} == 0)) && return
   apt_install "${missing[@]}" && return
   say "Could not install system packages. Install these, or this system's equivalents, as root:"
   say "  apt-get install --no-install-recommends ${missing[*]}"
+  return 1
+}
+
+# Installs the conda-forge package $1 into the folder .tools/$2.
+conda_install() {
+  local installer
+  for installer in micromamba mamba conda; do
+    has "$installer" || continue
+    say "Installing conda-forge's $1 into .tools/$2 with $installer."
+    rm -rf ".tools/$2"
+    "$installer" create --yes --quiet --prefix "$PWD/.tools/$2" --override-channels --channel conda-forge "$1" >&2 && return
+  done
   return 1
 }
 
@@ -77,36 +91,51 @@ install_minio() {
     return 1
   fi
   if has minio || [[ -x .tools/minio/bin/minio ]]; then return; fi
-  local installer
-  for installer in micromamba mamba conda; do
-    has "$installer" || continue
-    say "Installing conda-forge's minio-server into .tools/minio with $installer."
-    rm -rf .tools/minio
-    "$installer" create --yes --quiet --prefix "$PWD/.tools/minio" --override-channels --channel conda-forge \
-      minio-server >&2 && return
-  done
+  conda_install minio-server minio && return
   say "WARNING: NO MINIO, SO THE S3 TESTS WILL BE SKIPPED."
   say "Put minio on PATH, name it in MINIO_BIN, or install micromamba, mamba or conda so that it can be fetched."
   return 1
 }
 
+# The environment has other programs too, such as xz, so only links to these two go on PATH.
+install_newest_ffmpeg() {
+  [[ -x .tools/ffmpeg/on-path/ffmpeg ]] && return
+  conda_install ffmpeg ffmpeg && mkdir .tools/ffmpeg/on-path && ln -s ../bin/ff{probe,mpeg} .tools/ffmpeg/on-path && return
+  say "Could not fetch the newest ffmpeg. That needs micromamba, mamba or conda, and a way to conda-forge."
+  return 1
+}
+
+install_tools() {
+  local tool status=0
+  for tool; do "install_$tool" || status=1; done
+  return $status
+}
+
 purpose=${1:-}
-[[ $purpose =~ ^(build|run|test|bench)$ ]] || { say "Usage: scripts/setup.sh build|run|test|bench"; exit 2; }
+case $purpose in
+  build) groups=() tools=() ;;
+  run) groups=(run) tools=() ;;
+  test) groups=(run test) tools=(minio) ;;
+  newest-ffmpeg) groups=(run test) tools=(minio newest_ffmpeg) ;;
+  debian13) groups=(debian13) tools=(minio) ;;
+  bench) groups=(run bench) tools=() ;;
+  *) say "Usage: scripts/setup.sh build|run|test|newest-ffmpeg|debian13|bench"; exit 2 ;;
+esac
 
 # The three installers overlap. apt stays in the foreground, where sudo can ask for a password.
 complete=true
 install_npm_packages &
 npm_job=$!
-if [[ $purpose == test ]]; then
-  install_minio &
-  minio_job=$!
-fi
-if [[ $purpose != build ]]; then install_system_packages "$purpose" || complete=false; fi
-if [[ $purpose == test ]]; then wait "$minio_job" || complete=false; fi
+install_tools "${tools[@]}" &
+tools_job=$!
+if ((${#groups[@]} > 0)); then install_system_packages "${groups[@]}" || complete=false; fi
+wait "$tools_job" || complete=false
 wait "$npm_job" || exit 1
 
 $complete && exit 0
-if [[ $purpose == test ]] && in_ci; then
+# Without it, the tests would pass on the system's ffmpeg and prove nothing.
+[[ $purpose == newest-ffmpeg && ! -x .tools/ffmpeg/on-path/ffmpeg ]] && exit 1
+if ((${#tools[@]} > 0)) && in_ci; then
   say "In CI every test must run, so this is a failure."
   exit 1
 fi

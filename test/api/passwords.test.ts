@@ -6,7 +6,7 @@ import { MARKER, sharedClamd } from "../support/clamd";
 import { fileAt, ok, order, refused } from "../support/client";
 import { inputPath, tempDir } from "../support/folders";
 import { descendants, startService } from "../support/service";
-import { attempt, tool } from "../support/tools";
+import { attempt, SEVEN_ZIP, tool } from "../support/tools";
 
 const PASSWORD = "correct-horse-battery";
 const standard = (file, target, options) => order(file, target, { preset: { id: "standard" }, options });
@@ -53,10 +53,9 @@ test("a password is in no response, log, process argument, variable or finished 
   }
   clearInterval(watcher);
   for (const archive of outputs.slice(0, 2)) {
-    expect([PASSWORD, "wrong"].map((password) => attempt("7zz", "t", `-p${password}`, archive).code === 0)).toEqual([
-      true,
-      false,
-    ]);
+    expect([PASSWORD, "wrong"].map((password) => attempt(SEVEN_ZIP, "t", `-p${password}`, archive).code === 0)).toEqual(
+      [true, false],
+    );
   }
   expect([tool("qpdf", `--password=${PASSWORD}`, "--show-npages", outputs[2]), outputs[3]]).toEqual([
     "3",
@@ -77,7 +76,7 @@ test("what input_password unlocks is scanned", async () => {
   const user = service.admin();
   const folder = tempDir("locked");
   writeFileSync(join(folder, "a.txt"), MARKER);
-  tool("7zz", "a", `-p${PASSWORD}`, "-mem=AES256", join(folder, "a.zip"), join(folder, "a.txt"));
+  tool(SEVEN_ZIP, "a", `-p${PASSWORD}`, "-mem=AES256", join(folder, "a.zip"), join(folder, "a.txt"));
   const file = await user.upload(fileAt(join(folder, "a.zip")));
   expect((await user.convert(standard(file, "tar", { input_password: PASSWORD }))).error_code).toBe("malware_detected");
   refused(await user.remove(file), 404, "not_found");

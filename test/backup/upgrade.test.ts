@@ -8,7 +8,7 @@ import { embeddedPath } from "../../src/system/platform";
 import { apiClient, order } from "../support/client";
 import { tempDir } from "../support/folders";
 import { runBinary, startService } from "../support/service";
-import { attempt, tool } from "../support/tools";
+import { attempt, SEVEN_ZIP, tool } from "../support/tools";
 import { expectUpgraded, KEEP_RECORDS, releasedPath } from "./released";
 
 test("a database is copied before it is migrated, and only then", async () => {
@@ -45,8 +45,8 @@ test("a data directory of schema 1 opens with everything in it", async () => {
 
   expect(tool("unzip", "-p", await user.save(await user.status(known.completed)), "note.txt")).toBe(known.text);
   const locked = await user.save(await user.ended(known.queued));
-  expect(tool("7zz", "x", "-so", `-p${known.password}`, locked)).toBe(known.text);
-  expect(attempt("7zz", "t", "-pwrong", locked).code).not.toBe(0);
+  expect(tool(SEVEN_ZIP, "x", "-so", `-p${known.password}`, locked)).toBe(known.text);
+  expect(attempt(SEVEN_ZIP, "t", "-pwrong", locked).code).not.toBe(0);
   const fresh = await user.convert(order({ id: known.file }, "tar", { preset: { id: "standard" } }));
   expect(tool("tar", "-xOf", await user.save(fresh))).toBe(known.text);
   expect(await service.cli("account", "list")).toContain(known.account);

@@ -3,7 +3,7 @@ import { formOf, ok, order, PNG, refused } from "../support/client";
 import { freezeImageWorker } from "../support/frozen-worker";
 import { hasMinio, sharedMinio } from "../support/minio";
 import { sharedService, startService } from "../support/service";
-import { tool } from "../support/tools";
+import { SEVEN_ZIP, tool } from "../support/tools";
 import { ended, finished, input, jobOf, run, saved, TO_JPG, textFile } from "./api-client";
 
 const LAST_PAGE = [{ op: "pages", page_range: "3" }];
@@ -22,7 +22,7 @@ describe.each(["disk", "s3"])("on %s storage", (driver) => {
     const assets = [{ ...PNG, name: "img/logo.png" }, textFile("style.css", "p {}", "text/css")];
     const several = await run(user, photos, TO_JPG, { assets, tag: "holiday" });
     const zip = saved(several, "a.zip");
-    tool("7zz", "t", zip);
+    tool(SEVEN_ZIP, "t", zip);
     expect(tool("bsdtar", "-tf", zip).split("\n")).toEqual(names.map((name) => `${name}.jpg`));
 
     const job = await jobOf(user, several);

@@ -1,3 +1,6 @@
+/** Debian 12 calls it 7zz, and Debian 13 calls it 7z. */
+export const SEVEN_ZIP = Bun.which("7zz") ? "7zz" : "7z";
+
 /** Runs another tool, to make an input or to read a result back, whatever its exit code. */
 export function attempt(...command) {
   const result = Bun.spawnSync(command, { env: { ...process.env, LC_ALL: "C.UTF-8", TZ: "UTC" } });

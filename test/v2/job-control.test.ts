@@ -3,7 +3,7 @@ import { fileAt, formOf, ok, order, PNG, refused } from "../support/client";
 import { inputPath } from "../support/folders";
 import { freezeImageWorker } from "../support/frozen-worker";
 import { isRunning, sharedService, startService } from "../support/service";
-import { attempt, until } from "../support/tools";
+import { attempt, SEVEN_ZIP, until } from "../support/tools";
 
 test("a wait ends with its time or its job, a cancel stops the engine, and a retry is a new conversion", async () => {
   await using service = await startService({ env: { CONVERTD_WORKERS_IMAGE_SLOTS: "1" } });
@@ -45,7 +45,7 @@ test("a retry must send every password again, so it never gives an unencrypted r
   const output = await user.save(
     await user.ended(ok(await retry({ input_password: "open-sesame", password: "new" }), 202).id),
   );
-  expect(["new", "other"].map((password) => attempt("7zz", "t", `-p${password}`, output).code === 0)).toEqual([
+  expect(["new", "other"].map((password) => attempt(SEVEN_ZIP, "t", `-p${password}`, output).code === 0)).toEqual([
     true,
     false,
   ]);

@@ -6,7 +6,7 @@ import { fileAt, formOf, ok, order, PNG, refused } from "../support/client";
 import { inputPath, tempDir } from "../support/folders";
 import { hasMinio, sharedMinio } from "../support/minio";
 import { sharedService, startService } from "../support/service";
-import { tool } from "../support/tools";
+import { SEVEN_ZIP, tool } from "../support/tools";
 
 function saved(reply, name) {
   ok(reply);
@@ -43,7 +43,7 @@ describe.each(["disk", "s3"])("on %s storage", (driver) => {
       const zip = await user.get(`/v2/bulks/${bulk_id}/output`);
       expect(zip.headers.get("x-outputs-missing")).toBe("1");
       const path = saved(zip, "a.zip");
-      tool("7zz", "t", path);
+      tool(SEVEN_ZIP, "t", path);
       expect(tool("bsdtar", "-tf", path).split("\n")).toEqual(["quadrants.jpg", "quadrants (2).jpg", "quadrants.webp"]);
     },
   );
