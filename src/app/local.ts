@@ -76,6 +76,7 @@ function runTask(runner: StepRunner, task: Task, accepted: AcceptedTask, watcher
       signal,
       progress,
       scan: async () => undefined,
+      isScanning: async () => false,
     });
     const results = outputs.map(({ path, name }) => ({
       name,

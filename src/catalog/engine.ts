@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { asConvertdError, ConvertdError } from "../core/errors";
 import type { Facts } from "../core/facts";
+import type { ByteRange } from "../core/file-source";
 import type { OptionValues } from "../core/records";
 import type { WarningCode } from "../core/warnings";
 import type { FormatId } from "./formats";
@@ -50,7 +51,9 @@ export type RunContext = {
   /** Adds to the family's time limit, for work that grows with the input. */
   extendTimeout(seconds: number): void;
   /** Scans content that the first scan could not see. Throws unless it may pass. */
-  scan(path: string): Promise<void>;
+  scan(path: string, part?: ByteRange): Promise<void>;
+  /** False while `scan` passes everything unseen, so that nothing need be prepared for it. */
+  isScanning(): Promise<boolean>;
 };
 
 /**

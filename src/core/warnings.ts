@@ -29,6 +29,7 @@ export const WARNINGS = {
   metadata_dropped: "`preserve_metadata` was set, but the target cannot hold some of it.",
   metadata_kept: "A PDF could not be made smaller, and was returned as it is, with its metadata.",
   modes_changed: "Some entries' permissions were changed.",
+  name_encoding_guessed: "The encoding of an archive's names is a guess. If they look wrong, set `name_encoding`.",
   names_changed: "Names were changed on the way into or out of an archive, to be plain and distinct paths.",
   not_normalized: "The loudness could not be measured, so it was left as it is.",
   pages_dropped: "Pages, slides or further pictures were left out.",

@@ -118,6 +118,22 @@ async function latinEncoding(sample: Buffer): Promise<string> {
   return best.encoding;
 }
 
+/** How well the bytes read as a script other than Latin in each encoding, from 0 to 1, the best first. */
+export function scriptScores(sample: Buffer): { encoding: string; score: number }[] {
+  const scores = SCRIPTS.flatMap((script) =>
+    script.encodings.map((encoding) => ({ encoding, score: scriptScore(decode(sample, encoding), script) })),
+  );
+  return scores.sort((first, second) => second.score - first.score);
+}
+
+/** How many things in a short text, such as a file's name, speak against its being in one language of the region. */
+export function latinFaults(text: string, region: "western" | "central"): number {
+  const signs = count(text, /[^\0-\x7f\p{L}’–—°€§]|[ªºµ]/gu);
+  const capitalsInWords = count(text, /\p{Ll}(?![A-Z])\p{Lu}|(?![a-z])\p{Ll}\p{Lu}/gu);
+  const accentsOnly = count(text, /(?<!\p{L})(?:(?![a-zA-Z])\p{L}){2,}(?!\p{L})/gu);
+  return signs + capitalsInWords + accentsOnly + foreign(text, region === "western" ? WESTERN_ALPHABETS : CENTRAL);
+}
+
 /** The likeliest encoding of bytes that are not Unicode: Windows-1252, unless they clearly say otherwise. */
 export async function legacyEncoding(sample: Buffer): Promise<string> {
   const accents =
@@ -125,16 +141,10 @@ export async function legacyEncoding(sample: Buffer): Promise<string> {
       .toLowerCase()
       .match(/[^\0-\x7f]/g) ?? [];
   if (WESTERN_ALPHABETS.some((known) => accents.every((letter) => known.includes(letter)))) return WESTERN;
-  let best = { encoding: "", score: 0.55 };
   // Two accents in a row, as in "Größe", also make one Chinese character.
   const accentsOnly = !/[\x80-\xff]{3}|(?:[\x81-\x9f][@-~\x80-\xfc]){2}|(?:[\xa4-\xc6][@-~]){3}/.test(
     sample.toString("latin1"),
   );
-  for (const script of accentsOnly ? [] : SCRIPTS) {
-    for (const encoding of script.encodings) {
-      const score = scriptScore(decode(sample, encoding), script);
-      if (score > best.score) best = { encoding, score };
-    }
-  }
-  return best.encoding || latinEncoding(sample);
+  const [best] = accentsOnly ? [] : scriptScores(sample);
+  return best && best.score > 0.55 ? best.encoding : latinEncoding(sample);
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { stat } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { crc32 } from "node:zlib";
@@ -7,6 +8,7 @@ import { fileSource } from "../core/file-source";
 import type { ByteSource } from "../core/storage";
 
 const END_MARK = "PK\x05\x06";
+const SPLIT_MARK = "PK\x07\x08";
 const END_BYTES = 22;
 const ZIP64_END_MARK = "PK\x06\x06";
 const ZIP64_END_BYTES = 56;
@@ -101,6 +103,17 @@ async function findDirectory(source: ZipSource): Promise<Directory> {
   throw damaged("its directory is malformed");
 }
 
+/** The first part of a split zip starts with a mark, and the last one ends with its number. */
+export async function isPartOfSplitZip(source: ZipSource): Promise<boolean> {
+  const tailStart = Math.max(0, source.size - (ZIP64_LOCATOR_BYTES + END_BYTES + MAX_COMMENT_BYTES));
+  const tail = await readBuffer(source, tailStart, source.size - tailStart);
+  const endAt = tail.length < END_BYTES ? -1 : tail.lastIndexOf(END_MARK, tail.length - END_BYTES);
+  if (endAt < 0) return hasMark(await readBuffer(source, 0, SPLIT_MARK.length), SPLIT_MARK);
+  const isZip64 = endAt >= ZIP64_LOCATOR_BYTES && hasMark(tail, ZIP64_LOCATOR_MARK, endAt - ZIP64_LOCATOR_BYTES);
+  // The zip64 locator ends with the number of parts.
+  return isZip64 ? tail.readUInt32LE(endAt - 4) > 1 : tail.readUInt16LE(endAt + 4) > 0;
+}
+
 /** Shortens an extra field that claims more bytes than there are. */
 function clampExtraFields(fields: Buffer): void {
   for (let at = 0; at + EXTRA_HEADER_BYTES <= fields.length; ) {
@@ -190,7 +203,9 @@ function zipFileAt(source: ZipSource, directoryStart: number, validateSizes: boo
 /** A program that renames an entry may leave the Unicode field behind, so the field holds the old name's checksum. */
 function unicodeNameOf(entry: Entry, field: Buffer | undefined): string | undefined {
   if (field && field.length > 5 && field.readUInt32LE(1) === crc32(entry.fileNameRaw)) return field.toString("utf8", 5);
-  return entry.generalPurposeBitFlag & UTF8_FLAG ? entry.fileNameRaw.toString() : undefined;
+  return entry.generalPurposeBitFlag & UTF8_FLAG && isUtf8(entry.fileNameRaw)
+    ? entry.fileNameRaw.toString()
+    : undefined;
 }
 
 /** yauzl reads the Unix time as signed, which would put a date after 2038 before 1970. */

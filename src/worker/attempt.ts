@@ -41,7 +41,8 @@ export async function attempt(
       isConversion: job.kind === "conversion",
       signal,
       progress: progress.update,
-      scan: async (path) => void (await scanFile(context, path, signal)),
+      scan: async (path, part) => void (await scanFile(context, path, signal, part)),
+      isScanning: async () => (await context.scanner.signatures()) !== null,
     });
     freeSlot();
     return await storeOutputs(context, job, outcome, signal);

@@ -44,6 +44,7 @@ export async function readFacts(
     hasWarned: () => false,
     // Facts hand out none of the content, so there is nothing to scan.
     scan: async () => undefined,
+    isScanning: async () => false,
   };
   const facts = await withinLimits(runner, FAMILY_OF_KIND[FORMATS[format].kind], context, (limited) =>
     runner.engines.readFacts({ ...file, format, madeHere: false }, limited),

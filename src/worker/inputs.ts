@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { mapConcurrently } from "../core/concurrency";
 import { ConvertdError } from "../core/errors";
-import { fileSource } from "../core/file-source";
+import { type ByteRange, fileSource } from "../core/file-source";
 import type { Verdict } from "../core/inspection";
 import type { Job, JobFile, StoredFile } from "../core/records";
 import { quoted } from "../core/spelling";
@@ -15,8 +15,13 @@ type Fetched = InputFile & { stored: StoredFile };
 export type JobInputs = { inputs: InputFile[]; assets: InputFile[] };
 
 /** Throws `malware_detected` for an infected file. */
-export async function scanFile({ scanner }: WorkerContext, path: string, signal: AbortSignal): Promise<Verdict> {
-  const verdict = await scanner.scan(fileSource(path, statSync(path).size), signal);
+export async function scanFile(
+  { scanner }: WorkerContext,
+  path: string,
+  signal: AbortSignal,
+  part?: ByteRange,
+): Promise<Verdict> {
+  const verdict = await scanner.scan(fileSource(path, part?.size ?? statSync(path).size, part?.start), signal);
   if (verdict.kind !== "infected") return verdict;
   const message = `The scan found ${verdict.threat}. The input has been deleted.`;
   throw new ConvertdError("malware_detected", message, { threat: verdict.threat });

@@ -19,7 +19,7 @@ import { collectWarnings, type WarningList } from "./reporting";
 /** A file in the scratch area, under a path that `localPath` chose. */
 export type InputFile = { path: string; name: string; mime: string; password?: string };
 
-export type Work = Pick<RunContext, "preserveMetadata" | "signal" | "progress" | "scan"> & {
+export type Work = Pick<RunContext, "preserveMetadata" | "signal" | "progress" | "scan" | "isScanning"> & {
   /** Holds all the working files. The caller removes it. */
   folder: string;
   inputs: readonly InputFile[];
@@ -139,8 +139,18 @@ async function runStage(
     codes.add(code);
     run.warnings.add({ code, message: name === undefined ? message : `${quoted(name)}: ${message}` });
   };
-  const { preserveMetadata, signal, scan } = work;
-  const context = { workDir, assets: run.assets, preserveMetadata, signal, scan, progress, warn, hasWarned };
+  const { preserveMetadata, signal, scan, isScanning } = work;
+  const context = {
+    workDir,
+    assets: run.assets,
+    preserveMetadata,
+    signal,
+    scan,
+    isScanning,
+    progress,
+    warn,
+    hasWarned,
+  };
   const produced = await withinLimits(runner, stage.operation.family, context, (limited) =>
     runner.engines.run(stage, inputs, limited),
   );

@@ -78,12 +78,11 @@ test.each(["zip", "7z"])("a password locks a %s, and what it hid is scanned", as
   expect(attempt(sevenZip, "t", "-pwrong", output).code).not.toBe(0);
   expect(await failure(convert(output, "tar"))).toBe("password_required");
   expect(await failure(convert(output, "tar", { options: { input_password: "no" } }))).toBe("wrong_password");
-  let scanned = "";
-  const scan = async (path) => {
-    scanned = tool("tar", "-xOf", path, "twin");
-  };
+  const scanned = [];
+  const scan = async (path, { start, size }) => scanned.push(readFileSync(path).toString("utf8", start, start + size));
   const opened = await convert(output, "tar.gz", { options: { input_password: password }, scan });
-  expect([scanned, tool("tar", "-xOf", opened.output, "twin")]).toEqual(["Größe", "Größe"]);
+  expect(scanned).toContain("Größe");
+  expect(tool("tar", "-xOf", opened.output, "twin")).toBe("Größe");
 });
 
 test.each([

@@ -6,6 +6,9 @@ import { until } from "./tools";
 /** Harmless text that the test clamd is taught to report as `Test.Marker.UNOFFICIAL`. */
 export const MARKER = "convertd-test-marker";
 
+/** Harmless text that the test clamd knows by its hash, and so only as a whole file. */
+export const KNOWN_FILE = "a file that is known by its hash\n".repeat(50);
+
 const LIMITS = { StreamMaxLength: "2047M", MaxFileSize: "2047M", MaxScanSize: "2047M", AlertExceedsMax: "yes" };
 
 /** A real clamd. `limits` holds clamd.conf settings, such as `{ MaxFileSize: "1M" }`; `start` takes new ones. */
@@ -14,6 +17,7 @@ export async function startClamd({ limits = {}, socket = join(tempDir("clamd"), 
   const [config, database, log] = ["clamd.conf", "database", "log"].map((name) => join(folder, name));
   mkdirSync(database);
   writeFileSync(join(database, "test.ndb"), `Test.Marker:0:*:${Buffer.from(MARKER).toString("hex")}\n`);
+  writeFileSync(join(database, "test.hdb"), `${Bun.MD5.hash(KNOWN_FILE, "hex")}:${KNOWN_FILE.length}:Test.Hash\n`);
   let child = null;
 
   async function start(changed = limits) {

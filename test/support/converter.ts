@@ -58,6 +58,7 @@ export async function engineRig({ workers = {}, sandbox: sandboxMode = "auto", o
           request.onProgress?.(fraction);
         },
         scan: request.scan ?? (async () => {}),
+        isScanning: async () => request.scan !== undefined,
         ...work,
       },
     );

@@ -39,6 +39,7 @@ async function convertSample(
       signal: new AbortController().signal,
       progress: () => undefined,
       scan: async () => undefined,
+      isScanning: async () => false,
     },
   );
   for (const { path, name, sizeBytes } of outputs) {

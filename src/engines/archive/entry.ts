@@ -1,7 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import { FORMATS, type FormatId, isOfKind } from "../../catalog/formats";
 import type { Compressor } from "../../catalog/formats/record";
-import { nameDecoder } from "../../catalog/name-encodings";
 import { ConvertdError } from "../../core/errors";
 
 // The terms that all readers and writers share.
@@ -48,12 +46,6 @@ export function fileEntry(name: string, size: number, mtime: number): Entry {
 }
 
 export const utf8: NameReader = (bytes) => Buffer.from(bytes).toString();
-
-/** Without a chosen encoding, a name is UTF-8 if it is valid as that, and otherwise in `fallback`. */
-export function nameReader(chosen: string | undefined, fallback: string): NameReader {
-  const decode = nameDecoder(chosen ?? fallback) ?? utf8;
-  return (bytes) => (chosen === undefined && isUtf8(bytes) ? utf8(bytes) : decode(bytes));
-}
 
 /** From a Unix mode, which is 0 in an archive made on Windows. */
 export function kindAndMode(unixMode: number, isFolder: boolean): Pick<Entry, "kind" | "mode"> {

@@ -4,8 +4,10 @@ import { drain } from "./bytes";
 import type { ListedEntry } from "./entry";
 import type { Job, Source } from "./job";
 import { readMembers } from "./read";
+import { nameReaderFor } from "./read/name-encoding";
 import { LockedRarError } from "./read/rar";
 import { list7z, listZip } from "./read/seven-zip";
+import { explainedIfSplit } from "./read/split";
 import { checkCount, checkSize } from "./rules";
 
 /** The entry for the archive's own top folder, such as "./". */
@@ -15,7 +17,11 @@ const ROOT_NAME = /^\.?\/?$/;
 async function* listByReading(job: Job, source: Source): AsyncGenerator<ListedEntry> {
   let count = 0;
   let bytes = 0;
-  for await (const { entry, body } of readMembers(job, source, { fillHoles: false, onSparse: () => undefined })) {
+  for await (const { entry, body } of readMembers(job, source, {
+    fillHoles: false,
+    onSparse: () => undefined,
+    readName: nameReaderFor(job, source),
+  })) {
     bytes += entry.size;
     checkSize(job.settings, bytes);
     checkCount(job.settings, count++);
@@ -24,9 +30,9 @@ async function* listByReading(job: Job, source: Source): AsyncGenerator<ListedEn
   }
 }
 
-function listEntries(job: Job, source: Source): AsyncGenerator<ListedEntry> {
-  if (source.format === "zip") return listZip(job, source);
-  return source.format === "7z" ? list7z(job, source) : listByReading(job, source);
+async function* listEntries(job: Job, source: Source): AsyncGenerator<ListedEntry> {
+  if (source.format === "zip") yield* (await listZip(job, source)).entries;
+  else yield* source.format === "7z" ? list7z(job, source) : listByReading(job, source);
 }
 
 export async function archiveFacts(job: Job, source: Source): Promise<Facts> {
@@ -41,7 +47,7 @@ export async function archiveFacts(job: Job, source: Source): Promise<Facts> {
   } catch (error) {
     const hidesNames = error instanceof ConvertdError && error.code === "password_required";
     if (hidesNames || error instanceof LockedRarError) return { encrypted: true };
-    throw error;
+    throw await explainedIfSplit(job, source, error);
   }
   return { entries, encrypted };
 }

@@ -9,18 +9,19 @@ import type { Launcher } from "../../system/sandbox";
 import type { ArchiveSettings, Setup } from "./job";
 import { packList, unpackedList } from "./names";
 import { installedPrograms } from "./programs";
+import { scanMembers } from "./scan";
 import type { ArchiveFunctions } from "./worker";
 
-// The server's side of the archive engine is this file, names.ts and programs.ts. It reads none of an archive's bytes.
-// The rest runs in the sandbox, starting at worker.ts.
+// The server's side of the archive engine is this file, names.ts, programs.ts and scan.ts. It parses none of an
+// archive's bytes. The rest runs in the sandbox, starting at worker.ts.
 
 const WARM_WORKERS = { jobs_per_worker: 200, idle_seconds: 300 };
 
 /** More than the headers and the padding of an average entry take in a tar. */
 const TAR_BYTES_PER_ENTRY = 4096;
 
-/** The part of the progress that opening a locked archive takes. */
-const UNLOCKING_SHARE = 0.4;
+/** The part of the progress that comes before the scan. */
+const REPACKING_SHARE = 0.7;
 
 /** The worker may keep a whole archive as one uncompressed tar. It applies `max_output_mb` to the results itself. */
 function withRoomForTar(launcher: Launcher, settings: ArchiveSettings): Launcher {
@@ -55,22 +56,17 @@ export function createArchiveEngine(
     const { input, output } = task;
     const source = sourceOf(task);
     const target = { format: task.options.to, password: task.options.password };
-    const request = { setup: setup(), source, keepOwners: task.preserveMetadata };
-    if (source.password === undefined) {
-      await call("repack", task, { input, output }, { ...request, target });
+    const request = { setup: setup(), source, target, keepOwners: task.preserveMetadata };
+    if (!(await task.isScanning())) {
+      await call("repack", task, { input, output }, { ...request, copyForScan: false });
       return;
     }
 
-    // The upload's scan could not see past the password, and only the server can reach the scanner.
-    const unlocked = join(task.workDir, "unlocked.tar");
-    await call("unlock", withProgressBetween(task, 0, UNLOCKING_SHARE), { input, output: unlocked }, request);
-    await task.scan(unlocked);
-    await call(
-      "repack",
-      withProgressBetween(task, UNLOCKING_SHARE, 1),
-      { input: unlocked, output },
-      { ...request, source: { format: "tar", name: source.name }, target },
-    );
+    // Only the server can reach the scanner, so the worker leaves it a copy of what it unpacked.
+    const files = { input, output, outputFolder: join(task.workDir, "unpacked") };
+    const repacking = withProgressBetween(task, 0, REPACKING_SHARE);
+    const sizes = await call("repack", repacking, files, { ...request, copyForScan: true });
+    await scanMembers(withProgressBetween(task, REPACKING_SHARE, 1), files.outputFolder, sizes);
   }
 
   return {

@@ -1,15 +1,15 @@
 import { statSync } from "node:fs";
 import type { Facts } from "../../core/facts";
 import { serveFunctions, type WorkerJob } from "../../system/own-workers";
-import { fileRange, save } from "./bytes";
+import { fileRange } from "./bytes";
 import { fileEntry, type Member, type Members } from "./entry";
 import { archiveFacts } from "./facts";
 import { type Job, type Setup, type Source, startJob, type Target } from "./job";
 import type { PackedEntry } from "./names";
 import { withMembers } from "./read";
+import { withScanCopy } from "./scan-copy";
 import { unpackFiles } from "./unpack";
 import { readingShare, saveResult, writeArchive } from "./write";
-import { writeTar } from "./write/tar";
 import { type FileToPack, zipOfFiles } from "./write/zip";
 
 // What the sandboxed worker can be asked to do. read/ makes one stream of members of any archive, rules.ts checks
@@ -17,39 +17,28 @@ import { type FileToPack, zipOfFiles } from "./write/zip";
 
 type Reading = { setup: Setup; source: Source };
 
-type Copying = Reading & { keepOwners: boolean };
+type Repacking = Reading & { target: Target; keepOwners: boolean; copyForScan: boolean };
 
 async function* withoutOwners(members: Members): AsyncGenerator<Member> {
   for await (const { entry, body } of members) yield { entry: { ...entry, owner: undefined }, body };
 }
 
-/** Hands `write` the source's whole tree, and warns of what that lacks. */
-function copyTree(
-  job: Job,
-  { source, keepOwners }: Copying,
-  shareOfProgress: number,
-  write: (members: Members) => Promise<void>,
-): Promise<void> {
-  const reading = { ...job, progress: (fraction: number) => job.progress(shareOfProgress * fraction) };
+/** Returns the sizes of the members that it copied for the scanner. */
+async function repack(call: WorkerJob, request: Repacking): Promise<number[]> {
+  const job = await startJob(call, request.setup);
+  const { source, target, keepOwners, copyForScan } = request;
+  const reading = { ...job, progress: (fraction: number) => job.progress(readingShare(target) * fraction) };
+  const write = (members: Members) => writeArchive(job, keepOwners ? members : withoutOwners(members), target);
   return withMembers(reading, source, async (members, tally) => {
-    await write(keepOwners ? members : withoutOwners(members));
+    let sizes: number[] = [];
+    if (copyForScan) sizes = await withScanCopy(job.outputFolder, members, write);
+    else await write(members);
     if (tally.specials > 0) job.warn("entries_dropped", `Devices and FIFOs were left out: ${tally.specials}.`);
     if (tally.duplicates > 0) {
       job.warn("duplicate_names", `Entries that replace an earlier one of the same name: ${tally.duplicates}.`);
     }
+    return sizes;
   });
-}
-
-async function repack(call: WorkerJob, request: Copying & { target: Target }): Promise<void> {
-  const job = await startJob(call, request.setup);
-  const { target } = request;
-  await copyTree(job, request, readingShare(target), (members) => writeArchive(job, members, target));
-}
-
-/** Writes the content as a plain tar for the scanner. That is no result, so `max_output_mb` does not bound it. */
-async function unlock(call: WorkerJob, request: Copying): Promise<void> {
-  const job = await startJob(call, request.setup);
-  await copyTree(job, request, 1, (members) => save(job.output, writeTar(members)));
 }
 
 async function* membersOf(files: readonly FileToPack[], progress: Job["progress"]): AsyncGenerator<Member> {
@@ -80,7 +69,7 @@ async function readFacts(call: WorkerJob, { setup, source }: Reading): Promise<F
   return archiveFacts(await startJob(call, setup), source);
 }
 
-const FUNCTIONS = { pack, readFacts, repack, unlock, unpack };
+const FUNCTIONS = { pack, readFacts, repack, unpack };
 
 export type ArchiveFunctions = typeof FUNCTIONS;
 

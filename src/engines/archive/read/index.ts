@@ -1,23 +1,44 @@
+import { isUtf8 } from "node:buffer";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { baseName } from "../../../catalog/file-names";
 import { removeTree } from "../../../system/scratch";
 import { counted, drain, fileBytes, fileRange, readRange, save } from "../bytes";
-import { type Bytes, compressorOf, corrupt, fileEntry, type Member, type Members, nameReader } from "../entry";
+import {
+  type Bytes,
+  compressorOf,
+  corrupt,
+  fileEntry,
+  type Member,
+  type Members,
+  type NameReader,
+  utf8,
+} from "../entry";
 import { type Job, piped, type Source } from "../job";
 import { commandFor } from "../programs";
-import { checked, checkSize, type Tally } from "../rules";
+import { checkCount, checked, checkSize, type Tally } from "../rules";
+import { NameSample, nameReaderFor } from "./name-encoding";
 import { checkRar, rewrittenAsTar } from "./rar";
 import { readWithSevenZip } from "./seven-zip";
+import { explainedIfSplit } from "./split";
 import { readTar } from "./tar";
 
 const MAX_NAME_BYTES = 255;
 const GZIP_TIME_OFFSET = 4;
 
-/** With `fillHoles`, bsdtar first rewrites a tar's sparse files as ordinary ones. Without it, each is reported. */
-type SparseFiles = { fillHoles: boolean; onSparse(): void };
+/** How to read a tar or a RAR. Neither has a directory, so what it needs shows only on the way. */
+type TarChoices = {
+  /** Whether bsdtar first rewrites sparse files as ordinary ones. Otherwise each is reported to `onSparse`. */
+  fillHoles: boolean;
+  onSparse(): void;
+  readName: NameReader;
+};
+
+type MemberUser<Result> = (members: Members, tally: Tally) => Promise<Result>;
 
 class SparseFileFound extends Error {}
+
+class OldNameFound extends Error {}
 
 /** bsdtar would skip gzip's checksum, so each format's own program unpacks it. */
 function decompressed(job: Job, source: Source): Bytes {
@@ -53,15 +74,15 @@ async function* readGz(job: Job, source: Source): AsyncGenerator<Member> {
   yield { entry: fileEntry(nameInsideGz(source.name), size, mtime), body: fileRange(path, 0, size) };
 }
 
-async function* readAsTar(job: Job, source: Source, sparse: SparseFiles): AsyncGenerator<Member> {
+async function* readAsTar(job: Job, source: Source, choices: TarChoices): AsyncGenerator<Member> {
   const bytes = decompressed(job, source);
-  const needsRewriting = source.format === "rar" || sparse.fillHoles;
+  const needsRewriting = source.format === "rar" || choices.fillHoles;
   let overhead = 0;
   let hasAttributes = false;
   let hasTrailingData = false;
   yield* readTar(needsRewriting ? rewrittenAsTar(job, bytes) : bytes, {
-    readName: nameReader(source.nameEncoding, "cp1252"),
-    onSparse: sparse.onSparse,
+    readName: choices.readName,
+    onSparse: choices.onSparse,
     onAttributes() {
       hasAttributes = true;
     },
@@ -78,19 +99,24 @@ async function* readAsTar(job: Job, source: Source, sparse: SparseFiles): AsyncG
 }
 
 /** The members of any archive, as it states them. Nothing has checked their names. */
-export async function* readMembers(job: Job, source: Source, sparse: SparseFiles): AsyncGenerator<Member> {
+export async function* readMembers(job: Job, source: Source, choices: TarChoices): AsyncGenerator<Member> {
   if (source.format === "gz") return yield* readGz(job, source);
   if (source.format === "zip" || source.format === "7z") return yield* readWithSevenZip(job, source);
   if (source.format === "rar") await checkRar(job);
-  yield* readAsTar(job, source, sparse);
+  yield* readAsTar(job, source, choices);
 }
 
-async function* checkedMembers(job: Job, source: Source, tally: Tally, fillHoles: boolean): AsyncGenerator<Member> {
+async function* checkedMembers(
+  job: Job,
+  source: Source,
+  tally: Tally,
+  choices: Omit<TarChoices, "onSparse">,
+): AsyncGenerator<Member> {
   let isSparse = false;
   const onSparse = (): void => {
     isSparse = true;
   };
-  for await (const member of checked(job.settings, readMembers(job, source, { fillHoles, onSparse }), tally)) {
+  for await (const member of checked(job.settings, readMembers(job, source, { ...choices, onSparse }), tally)) {
     if (!isSparse) yield member;
     // The rest is still read, because bsdtar would not notice that it is cut off.
     else if (member.body) await drain(member.body);
@@ -98,24 +124,55 @@ async function* checkedMembers(job: Job, source: Source, tally: Tally, fillHoles
   if (isSparse) throw new SparseFileFound();
 }
 
+function onlyUtf8(name: Uint8Array): string {
+  if (!isUtf8(name)) throw new OldNameFound();
+  return utf8(name);
+}
+
+async function sampleNames(job: Job, source: Source): Promise<NameSample> {
+  const sample = new NameSample();
+  function readName(name: Uint8Array): string {
+    sample.add(name);
+    return utf8(name);
+  }
+  const quiet = { ...job, warn: () => undefined, progress: () => undefined };
+  let count = 0;
+  let bytes = 0;
+  for await (const { entry, body } of readMembers(quiet, source, { fillHoles: false, onSparse() {}, readName })) {
+    if (sample.isFull) break;
+    bytes += entry.size;
+    checkSize(job.settings, bytes);
+    checkCount(job.settings, count++);
+    if (body) await drain(body);
+  }
+  return sample;
+}
+
+async function withRestarts<Result>(job: Job, source: Source, use: MemberUser<Result>): Promise<Result> {
+  const readName = source.nameEncoding === undefined ? onlyUtf8 : nameReaderFor(job, source);
+  const choices = { fillHoles: false, readName };
+  while (true) {
+    const tally = { specials: 0, duplicates: 0 };
+    try {
+      return await use(checkedMembers(job, source, tally, choices), tally);
+    } catch (error) {
+      if (error instanceof SparseFileFound && !choices.fillHoles) choices.fillHoles = true;
+      else if (error instanceof OldNameFound)
+        choices.readName = nameReaderFor(job, source, await sampleNames(job, source));
+      else throw error;
+    }
+    for (const name of readdirSync(job.folder)) await removeTree(join(job.folder, name));
+  }
+}
+
 /**
  * Hands `use` the checked members of the job's input.
- * If a tar turns out to hold sparse files, the job's folder is emptied and `use` runs again, with the holes filled.
+ * If a tar turns out to hold sparse files or names that are not UTF-8, the job's folder is emptied and `use` runs again.
  */
-export async function withMembers<Result>(
-  job: Job,
-  source: Source,
-  use: (members: Members, tally: Tally) => Promise<Result>,
-): Promise<Result> {
-  function attempt(fillHoles: boolean): Promise<Result> {
-    const tally = { specials: 0, duplicates: 0 };
-    return use(checkedMembers(job, source, tally, fillHoles), tally);
-  }
+export async function withMembers<Result>(job: Job, source: Source, use: MemberUser<Result>): Promise<Result> {
   try {
-    return await attempt(false);
+    return await withRestarts(job, source, use);
   } catch (error) {
-    if (!(error instanceof SparseFileFound)) throw error;
-    for (const name of readdirSync(job.folder)) await removeTree(join(job.folder, name));
-    return attempt(true);
+    throw await explainedIfSplit(job, source, error);
   }
 }

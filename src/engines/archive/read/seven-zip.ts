@@ -1,16 +1,21 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { ConvertdError } from "../../../core/errors";
-import { zipFileEntries } from "../../../readers/zip";
+import { MB } from "../../../core/units";
+import { type ZipEntry, zipFileEntries } from "../../../readers/zip";
 import { lines } from "../../../system/lines";
 import { run } from "../../../system/run";
-import { byteReader } from "../bytes";
-import { type Bytes, corrupt, kindAndMode, type ListedEntry, type Member, nameReader } from "../entry";
+import { byteReader, fileRange, save } from "../bytes";
+import { type Bytes, corrupt, kindAndMode, type ListedEntry, type Member, type NameReader } from "../entry";
 import { type Job, piped, type Source } from "../job";
 import { commandFor } from "../programs";
 import { checkCount, checkSize, MAX_PATH_BYTES } from "../rules";
+import { NameSample, nameReaderFor } from "./name-encoding";
 
 // 7-Zip reads both zip and 7z. It writes all bodies to one stream, which a listing divides, so none touches the disk.
 
-const ZIP_NAME_FALLBACK = "cp437";
+/** 7-Zip looks for the start of a zip only in a file's first megabytes. */
+const MAX_STUB_BYTES = 4 * MB;
 const DOS_FOLDER_ATTRIBUTE = 0x10;
 
 /** How bsdtar lists control characters. */
@@ -68,15 +73,42 @@ function unixModeOf(attributes: string): number {
   return mode;
 }
 
+type Listing = {
+  entries: ListedEntry[];
+  readName: NameReader;
+  /** How much comes before the first entry, such as the program of a self-extracting zip. */
+  stubBytes: number;
+};
+
+/** Until the encoding is known, a name that is not marked as Unicode holds one character for each of its bytes. */
+type StatedEntry = Pick<
+  ZipEntry,
+  "name" | "unicodeName" | "size" | "mtime" | "unixMode" | "dosAttributes" | "encrypted"
+>;
+
 /** No program reports a name's own bytes, which choosing an encoding needs, so we read a zip's directory ourselves. */
-export async function* listZip(job: Job, source: Source): AsyncGenerator<ListedEntry> {
-  const readName = nameReader(source.nameEncoding, ZIP_NAME_FALLBACK);
+export async function listZip(job: Job, source: Source): Promise<Listing> {
+  const sample = new NameSample();
+  const stated: StatedEntry[] = [];
+  let nameBytes = 0;
+  let stubBytes = 0;
   for await (const entry of zipFileEntries(job.input)) {
-    const { size, mtime } = entry;
-    const name = (entry.unicodeName ?? readName(entry.rawName)).replaceAll("\\", "/");
-    const isFolder = name.endsWith("/") || (size === 0 && (entry.dosAttributes & DOS_FOLDER_ATTRIBUTE) !== 0);
-    yield { name, ...kindAndMode(entry.unixMode, isFolder), mtime, size, link: "", locked: entry.encrypted };
+    const { rawName, unicodeName, size, mtime, unixMode, dosAttributes, encrypted, headerOffset } = entry;
+    if (stated.length === 0 || headerOffset < stubBytes) stubBytes = headerOffset;
+    const name = unicodeName ?? rawName.toString("latin1");
+    if (unicodeName === undefined) sample.add(rawName);
+    nameBytes += name.length;
+    checkCount(job.settings, stated.length, nameBytes);
+    stated.push({ name, unicodeName, size, mtime, unixMode, dosAttributes, encrypted });
   }
+  const readName = nameReaderFor(job, source, sample);
+  const entries = stated.map((entry) => {
+    const { size, mtime } = entry;
+    const name = (entry.unicodeName ?? readName(Buffer.from(entry.name, "latin1"))).replaceAll("\\", "/");
+    const isFolder = name.endsWith("/") || (size === 0 && (entry.dosAttributes & DOS_FOLDER_ATTRIBUTE) !== 0);
+    return { name, ...kindAndMode(entry.unixMode, isFolder), mtime, size, link: "", locked: entry.encrypted };
+  });
+  return { entries, readName, stubBytes };
 }
 
 /** 7-Zip lists each entry as lines of "Key = value", and then an empty line. */
@@ -102,28 +134,33 @@ export async function* list7z(job: Job, source: Source, realNames?: Map<number, 
   }
 }
 
-/** Refuses what the listing already shows to be locked or too large, and returns the size of all bodies. */
-async function checkListing(job: Job, source: Source, listing: AsyncIterable<ListedEntry>): Promise<number> {
-  let count = 0;
-  let bytes = 0;
-  for await (const { size, locked } of listing) {
-    if (locked && source.password === undefined) throw lockedOut(source);
-    bytes += size;
-    checkSize(job.settings, bytes);
-    checkCount(job.settings, count++);
+async function wholeListing(job: Job, source: Source): Promise<Listing> {
+  if (source.format === "zip") return listZip(job, source);
+  const entries: ListedEntry[] = [];
+  let nameBytes = 0;
+  for await (const entry of list7z(job, source, await escapedNames(job))) {
+    nameBytes += entry.name.length;
+    checkCount(job.settings, entries.length, nameBytes);
+    entries.push(entry);
   }
-  return bytes;
+  return { entries, readName: nameReaderFor(job, source), stubBytes: 0 };
+}
+
+async function copyWithoutStub(job: Job, stubBytes: number): Promise<string> {
+  const path = join(job.folder, "without-stub.zip");
+  await save(path, fileRange(job.input, stubBytes, statSync(job.input).size - stubBytes));
+  return path;
 }
 
 export async function* readWithSevenZip(job: Job, source: Source): AsyncGenerator<Member> {
-  const readName = nameReader(source.nameEncoding, ZIP_NAME_FALLBACK);
-  const realNames = source.format === "7z" ? await escapedNames(job) : undefined;
-  // The entries are listed twice, so that they need not be held in memory.
-  const list = () => (source.format === "7z" ? list7z(job, source, realNames) : listZip(job, source));
-  const total = await checkListing(job, source, list());
+  const { entries, readName, stubBytes } = await wholeListing(job, source);
+  if (source.password === undefined && entries.some(({ locked }) => locked)) throw lockedOut(source);
+  const total = entries.reduce((sum, { size }) => sum + size, 0);
+  checkSize(job.settings, total);
 
+  const input = stubBytes > MAX_STUB_BYTES ? await copyWithoutStub(job, stubBytes) : job.input;
   let done = 0;
-  const reader = byteReader(sevenZip(job, source, "x", "-so"));
+  const reader = byteReader(sevenZip({ ...job, input }, source, "x", "-so"));
   async function* body(size: number): Bytes {
     for await (const chunk of reader.stream(size)) {
       yield chunk;
@@ -132,7 +169,7 @@ export async function* readWithSevenZip(job: Job, source: Source): AsyncGenerato
     }
   }
   try {
-    for await (const { locked: _, ...entry } of list()) {
+    for (const { locked: _, ...entry } of entries) {
       // The body of a symbolic link is its target.
       if (entry.kind !== "symlink") yield { entry, body: body(entry.size) };
       else if (entry.size > MAX_PATH_BYTES) throw corrupt("a link's target is too long");

@@ -2,6 +2,7 @@ import { MB } from "../../../core/units";
 import { type ByteReader, byteReader } from "../bytes";
 import { type Bytes, corrupt, type Entry, type Member, type NameReader, utf8 } from "../entry";
 import { BLOCK_BYTES, checksum, FIELDS, type Field, type FieldName, padding } from "../tar-format";
+import { splitArchive } from "./split";
 
 /** By the header's flag. Any other flag is a file. "D" is a GNU folder, whose body lists its names. */
 const KINDS: Record<string, Entry["kind"]> = {
@@ -155,7 +156,7 @@ export async function* readTar(source: Bytes, reading: TarReading): AsyncGenerat
         await readDescription(reader, header, flag === "g" ? forAll : forNext, reading);
         continue;
       }
-      if (flag === CONTINUED_VOLUME_FLAG) throw corrupt("it is one volume of several");
+      if (flag === CONTINUED_VOLUME_FLAG) throw splitArchive();
       if (flag === SPARSE_FLAG) await skipSparseMap(reader, header, reading);
       const entry = entryOf(header, new Map([...forAll, ...forNext]), reading.readName);
       forNext.clear();

@@ -4,6 +4,7 @@ import { type Bytes, compressorOf, type Members, packingFailed } from "../entry"
 import { type Job, piped, type Target } from "../job";
 import { commandFor } from "../programs";
 import { checkResultSize } from "../rules";
+import { checkResult } from "./check";
 import { hasUnreadableEntries, packWithSevenZip } from "./seven-zip";
 import { type Spool, spooledMembers, spoolMembers } from "./spool";
 import { writeTar } from "./tar";
@@ -30,7 +31,7 @@ function compressed(job: Job, tar: Bytes, target: Target): Bytes {
 
 async function packWithBsdtar(job: Job, spool: Spool, { format, password }: Target): Promise<void> {
   const path = spool.isExact ? spool.path : join(job.folder, "exact.tar");
-  if (!spool.isExact) await save(path, writeTar(spooledMembers(spool)));
+  if (!spool.isExact) await save(path, writeTar(spooledMembers(spool), { forBsdtar: true }));
   const command = ["bsdtar", "-cf", job.output, "--format", format === "zip" ? "zip" : "7zip"];
   // Standard input carries either the tar, which shows the progress, or the password.
   const launch =
@@ -49,5 +50,7 @@ export async function writeArchive(job: Job, members: Members, target: Target): 
   const packing = { ...job, progress: (fraction: number) => job.progress(share + (1 - share) * fraction) };
   // Only 7-Zip encrypts a 7z and compresses it on several cores. Only bsdtar can keep a mode that forbids reading.
   const usesSevenZip = target.format === "7z" && (target.password !== undefined || !hasUnreadableEntries(spool));
-  return usesSevenZip ? packWithSevenZip(packing, spool, target.password) : packWithBsdtar(packing, spool, target);
+  if (usesSevenZip) await packWithSevenZip(packing, spool, target.password);
+  else await packWithBsdtar(packing, spool, target);
+  await checkResult(job, target, spool.entries.values());
 }

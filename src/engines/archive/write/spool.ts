@@ -18,15 +18,15 @@ export async function spoolMembers(job: Job, members: Members, target: Target): 
   const spool: Spool = { path: join(job.folder, "spool.tar"), entries: new Map(), isExact: true };
   let bytes = 0;
   let copies = 0;
-  const tar = writeTar(members, (entry, offset) => {
+  function onEntry(entry: Entry, offset: number): void {
     const original = entry.kind === "hardlink" ? spool.entries.get(entry.link) : undefined;
     if (original || spool.entries.has(entry.name)) spool.isExact = false;
     if (original) copies++;
     bytes += (original ?? entry).size;
     checkSize(job.settings, bytes);
     spool.entries.set(entry.name, original ? { ...original, name: entry.name } : { ...entry, offset });
-  });
-  await save(spool.path, tar);
+  }
+  await save(spool.path, writeTar(members, { forBsdtar: true, onEntry }));
   if (copies > 0) job.warn("hard_links_copied", `A ${target.format} has no hard links. Stored as copies: ${copies}.`);
   return spool;
 }

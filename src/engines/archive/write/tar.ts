@@ -12,7 +12,7 @@ function paxRecord(key: string, value: string | number): string {
 }
 
 /** A ustar header, after a pax header if a value does not fit. */
-function headerOf(entry: Entry, flag: string): Buffer {
+function headerOf(entry: Entry, flag: string, forBsdtar = false): Buffer {
   const header = Buffer.alloc(BLOCK_BYTES);
   let records = "";
 
@@ -43,16 +43,25 @@ function headerOf(entry: Entry, flag: string): Buffer {
   writeText("gname", entry.owner?.group ?? "");
   header.write(`${checksum(header).toString(8).padStart(6, "0")}\0 `, FIELDS.checksum.start);
   if (!records) return header;
-  const data = Buffer.from(records);
+  const data = Buffer.from(forBsdtar ? paxRecord("hdrcharset", "BINARY") + records : records);
   const pax = headerOf(fileEntry("PaxHeader", data.length, 0), PAX_FLAG);
   return Buffer.concat([pax, data, Buffer.alloc(padding(data.length)), header]);
 }
 
-/** `onEntry` learns where in the tar each body starts. */
-export async function* writeTar(members: Members, onEntry?: (entry: Entry, offset: number) => void): Bytes {
+type TarWriting = {
+  /**
+   * Marks the names as plain bytes. bsdtar would otherwise compose their accents, and so make one name of two.
+   * GNU tar warns of that mark, so a result does not carry it.
+   */
+  forBsdtar?: boolean;
+  /** Learns where in the tar each body starts. */
+  onEntry?(entry: Entry, offset: number): void;
+};
+
+export async function* writeTar(members: Members, { forBsdtar, onEntry }: TarWriting = {}): Bytes {
   let offset = 0;
   for await (const { entry, body } of members) {
-    const header = headerOf(entry, FLAGS[entry.kind]);
+    const header = headerOf(entry, FLAGS[entry.kind], forBsdtar);
     onEntry?.(entry, offset + header.length);
     yield header;
     if (body) yield* body;
