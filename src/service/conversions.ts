@@ -31,7 +31,10 @@ async function prepare(
 ): Promise<Prepared> {
   const { account } = caller;
   const input = await ownFile(context, caller, item.inputFileId, "input_file_id");
-  const accepted = context.catalog.accept({ ...item, sourceMime: input.mime }, isPaid(account.tier));
+  const accepted = context.catalog.accept(
+    { ...item, sourceMime: input.mime, sourceName: input.name },
+    isPaid(account.tier),
+  );
   const id = newId();
   const secretKeys = Object.keys(accepted.secrets);
   const order: JobOrder = {

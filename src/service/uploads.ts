@@ -1,4 +1,5 @@
 import PQueue from "p-queue";
+import { whyMismatched } from "../catalog/formats/unconvertible";
 import { deleteObject } from "../core/deletions";
 import { ConvertdError, hasCode } from "../core/errors";
 import { fileSource } from "../core/file-source";
@@ -112,8 +113,8 @@ async function frozenBytes(
   );
 }
 
-function typeMismatch(found: string, declared: string): ConvertdError {
-  const message = `The content is ${found}, not ${quoted(declared)}. The upload has been deleted.`;
+function typeMismatch(found: string, name: string, declared: string): ConvertdError {
+  const message = `${whyMismatched(found, name, declared)} The upload has been deleted.`;
   return new ConvertdError("mime_mismatch", message, { field: "declared_mime" });
 }
 
@@ -174,7 +175,7 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
     const { mime, matches } = await context.detectType(source, declaredMime, name);
     if (!matches) {
       await deleteObject(context, await uploads.reject(id));
-      throw typeMismatch(mime, declaredMime);
+      throw typeMismatch(mime, name, declaredMime);
     }
     const file = await uploads.accept(await scan(context, caller, reservation, source, { name, mime }));
     if (!file) throw noSuchUpload();
@@ -196,7 +197,7 @@ export type ReceivedFile = { path: string; name: string; mime: string; size: num
 /** Returns the file with the type that its bytes show. Unless `anyType` is set, that must fit the declared type. */
 async function identify({ detectType }: Context, file: ReceivedFile, anyType = false): Promise<ReceivedFile> {
   const { mime, matches } = await detectType(fileSource(file.path, file.size), file.mime, file.name);
-  if (!matches && !anyType) throw typeMismatch(mime, file.mime);
+  if (!matches && !anyType) throw typeMismatch(mime, file.name, file.mime);
   return { ...file, mime };
 }
 

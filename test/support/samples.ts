@@ -148,6 +148,19 @@ const MAKERS = {
   rtf: written("{\\rtf1\\ansi\\deff0{\\fonttbl{\\f0 Liberation Serif;}}Quarterly report\\par}"),
   txt: written("Quarterly report\n"),
   html: written("<!doctype html><html><head><title>Report</title></head><body><p>Quarterly report</p></body></html>"),
+  mhtml: written(
+    'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="b"\n\n--b\nContent-Type: text/html\n\n' +
+      `<p>Quarterly report</p>${" ".repeat(80)}\n--b--\n`,
+  ),
+  wordml: written(
+    '<?xml version="1.0"?><w:wordDocument xmlns:w="http://schemas.microsoft.com/office/word/2003/wordml">' +
+      "<w:body><w:p><w:r><w:t>Quarterly report</w:t></w:r></w:p><w:p/><w:p/><w:p/><w:p/><w:p/><w:p/></w:body></w:wordDocument>",
+  ),
+  spreadsheetml: written(
+    '<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet" ' +
+      'xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet ss:Name="Sales"><Table><Row>' +
+      '<Cell><Data ss:Type="String">Quarterly</Data></Cell></Row></Table></Worksheet></Workbook>',
+  ),
   md: written("# Quarterly report\n\nSales **rose**.\n"),
   epub: office,
   xlsx: office,

@@ -204,7 +204,7 @@ describe("containers", () => {
     utf16("EncryptedPackage\0").copy(locked, locked.lastIndexOf(utf16("WordDocument")));
     await expectType(locked, "xlsx", "xlsx");
     await expectType(locked, ANY, "pptx", "a.pptx");
-    await expectType(locked, ANY, "application/x-cfb");
+    await expectType(locked, ANY, "application/encrypted");
   });
 
   test.each([

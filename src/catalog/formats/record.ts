@@ -10,8 +10,8 @@ export type Signature =
   | { by: "ooxml-part"; part: RegExp }
   /** An OLE file with one of these streams at its top level, in lower case. */
   | { by: "ole-stream"; streams: readonly string[] }
-  /** XML whose first element has this name, in lower case and without a prefix. */
-  | { by: "xml-root"; root: string }
+  /** XML whose first element has this name, in lower case and without a prefix. It also names `namespace`, if given. */
+  | { by: "xml-root"; root: string; namespace?: string }
   /** An ISO media file with such a brand: among all that it lists, or as its first, the major one. */
   | { by: "iso-brand"; brand: RegExp; among: "all" | "major" }
   /** A tar in the record's compression. */

@@ -29,6 +29,15 @@ export const SHEET_FORMATS = {
     signature: { by: "ole-stream", streams: ["workbook", "book"] },
     office: { importFilter: "MS Excel 97", container: "ole", lockable: true },
   },
+  spreadsheetml: {
+    kind: "sheet",
+    label: "Excel 2003 XML workbook",
+    mime: "application/vnd.ms-spreadsheetml",
+    aliases: [],
+    extensions: ["spreadsheetml"],
+    signature: { by: "xml-root", root: "workbook", namespace: "urn:schemas-microsoft-com:office:spreadsheet" },
+    office: { preparedImportFilter: "MS Excel 2003 XML Orcus", container: "other", lockable: false },
+  },
   ods: {
     kind: "sheet",
     label: "OpenDocument spreadsheet",

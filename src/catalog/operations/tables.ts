@@ -7,7 +7,7 @@ const BUILT_IN = { family: "document", needs: () => [] } as const;
 /** The custom property in which a flat ODS names the sheet, counted from 0, that is to become CSV. */
 export const CHOSEN_SHEET_PROPERTY = "convertd-chosen-sheet";
 
-/** Reads CSV or TSV into a workbook in which every cell states its type, so that LibreOffice guesses nothing. */
+/** Reads CSV, TSV or a page's tables into a workbook in which every cell states its type, so that LibreOffice guesses nothing. */
 export const CSV_TO_WORKBOOK = operation({
   ...BUILT_IN,
   id: "tables.to_workbook",
@@ -15,7 +15,7 @@ export const CSV_TO_WORKBOOK = operation({
   produces: () => "fods",
 });
 
-/** Writes CSV or TSV of any dialect as UTF-8 with commas. */
+/** Writes CSV or TSV of any dialect, or a page's tables, as UTF-8 with commas. */
 export const REWRITE_CSV = operation({
   ...BUILT_IN,
   id: "tables.rewrite_csv",

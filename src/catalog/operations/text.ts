@@ -19,6 +19,22 @@ export const PREPARE_PAGE = operation({
   produces: () => "html",
 });
 
+/** Rewrites MHTML as one UTF-8 page that holds its pictures and style sheets. */
+export const UNPACK_MHTML = operation({
+  ...BUILT_IN,
+  id: "text.unpack_mhtml",
+  options: [ENCODING],
+  produces: () => "html",
+});
+
+/** Checks the XML of Word or Excel 2003, and rewrites it as UTF-8 that starts with its declaration. */
+export const PREPARE_OFFICE_XML = operation({
+  ...BUILT_IN,
+  id: "text.prepare_office_xml",
+  options: [ENCODING],
+  produces: (input) => (input === "wordml" ? "wordml" : "spreadsheetml"),
+});
+
 /** Takes a page followed by its pictures, and gives one page that holds them and runs no script. */
 export const EMBED_PAGE = operation({
   ...BUILT_IN,
@@ -28,4 +44,10 @@ export const EMBED_PAGE = operation({
   produces: () => "html",
 });
 
-export const TEXT_OPERATIONS = [PREPARE_PLAIN_TEXT, PREPARE_PAGE, EMBED_PAGE] as const;
+export const TEXT_OPERATIONS = [
+  PREPARE_PLAIN_TEXT,
+  PREPARE_PAGE,
+  UNPACK_MHTML,
+  PREPARE_OFFICE_XML,
+  EMBED_PAGE,
+] as const;

@@ -2,6 +2,7 @@ import { ConvertdError, inField } from "../../core/errors";
 import { quoted } from "../../core/spelling";
 import { type Availability, missingPackages } from "../availability";
 import { FORMATS, type FormatId, formatOfMime } from "../formats";
+import { whyUnconvertible } from "../formats/unconvertible";
 import {
   type AcceptedOptions,
   acceptOptions,
@@ -17,6 +18,8 @@ import type { Route } from "./route";
 
 export type ConversionRequest = {
   sourceMime: string;
+  /** The file's name, by which a refusal tells what it was meant to be. */
+  sourceName?: string;
   target: string;
   /** Default: the route's first. */
   preset?: string;
@@ -45,7 +48,7 @@ function acceptRoute(available: Availability, request: ConversionRequest, paid: 
   const route = findRoute(source, target);
   if (!route) {
     const targets = offeredRoutes(available, source, paid).map((offered) => offered.target);
-    if (targets.length === 0) throw refuse(`Files of type ${sourceMime} cannot be converted.`);
+    if (targets.length === 0) throw refuse(whyUnconvertible(sourceMime, request.sourceName));
     throw refuse(`${sourceMime} cannot be converted to ${quoted(target)}. Its targets are ${targets.join(", ")}.`);
   }
   if (!available.served.includes(route.family)) {

@@ -4,23 +4,26 @@ import { PACK } from "../operations/archive";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { EXTRACT_PDF_TEXT, PREPARE_PDF, RENDER_PAGE, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
-import { EMBED_PAGE, PREPARE_PAGE, PREPARE_PLAIN_TEXT } from "../operations/text";
+import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
 import * as pages from "../options/pages";
 import { INPUT_PASSWORD, PASSWORD } from "../options/passwords";
 import { IMAGE_PRESETS } from "../options/pictures";
 import { isDelimited, sheetOptions } from "../options/sheets";
 import { type OptionFault, type OptionSpec, type Presets, STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
-import { type Plan, type Stage, stage } from "../plan";
+import { type Plan, stage } from "../plan";
 import { type Route, routesBetween } from "./route";
 
-/** The stage that rewrites a format which LibreOffice would misread as it is. */
-const PREPARATION: Partial<Record<FormatId, Stage>> = {
-  txt: stage(PREPARE_PLAIN_TEXT),
-  html: stage(PREPARE_PAGE),
-  md: stage(PREPARE_PAGE),
-  csv: stage(CSV_TO_WORKBOOK),
-  tsv: stage(CSV_TO_WORKBOOK),
+/** The stages that rewrite a format which LibreOffice would misread as it is. */
+const PREPARATION: Partial<Record<FormatId, Plan>> = {
+  txt: [stage(PREPARE_PLAIN_TEXT)],
+  html: [stage(PREPARE_PAGE)],
+  mhtml: [stage(UNPACK_MHTML), stage(PREPARE_PAGE)],
+  wordml: [stage(PREPARE_OFFICE_XML)],
+  spreadsheetml: [stage(PREPARE_OFFICE_XML)],
+  md: [stage(PREPARE_PAGE)],
+  csv: [stage(CSV_TO_WORKBOOK)],
+  tsv: [stage(CSV_TO_WORKBOOK)],
 };
 
 /** ppt takes the option too, so that a locked one is told why it cannot be opened. */
@@ -91,7 +94,7 @@ function checkArchivePreset({ pdfa, password }: OptionValues): OptionFault | und
 function planFrom(source: FormatId, target: FormatId, way: Way): Plan {
   if (isDelimited(source) && target === "csv") return [stage(REWRITE_CSV)];
   const preparation = PREPARATION[source];
-  return preparation ? [preparation, ...way.plan] : way.plan;
+  return preparation ? [...preparation, ...way.plan] : way.plan;
 }
 
 function routes(sources: readonly FormatId[], ways: Partial<Record<FormatId, Way>>): Route[] {

@@ -1,6 +1,7 @@
 import type { FormatId } from "../formats";
 import { ARCHIVE_ROUTES } from "./archive";
 import { DOCUMENT_ROUTES } from "./document";
+import { EXPORT_ROUTES } from "./exports";
 import { IMAGE_ROUTES } from "./image";
 import { AUDIO_ROUTES, VIDEO_ROUTES } from "./media";
 import type { Route } from "./route";
@@ -10,6 +11,7 @@ export const ROUTES: readonly Route[] = [
   ...AUDIO_ROUTES,
   ...VIDEO_ROUTES,
   ...DOCUMENT_ROUTES,
+  ...EXPORT_ROUTES,
   ...ARCHIVE_ROUTES,
 ];
 

@@ -4,6 +4,7 @@ import type { OptionValue, OptionValues, Step } from "../../core/records";
 import { nearest, quoted } from "../../core/spelling";
 import { type Availability, missingPackages } from "../availability";
 import { FORMAT_IDS, FORMATS, type FormatId, formatOfMime, splitExtension } from "../formats";
+import { explainContent } from "../formats/unconvertible";
 import { type AcceptedOptions, acceptOptions, invalidOption, unknownOption } from "../options/accept";
 import { type Plan, trace } from "../plan";
 import { ROUTES, TARGETS } from "../routes";
@@ -74,7 +75,8 @@ function acceptKind(
   const format = formatOfMime(mime);
   const plan = kind.plan(format, values);
   if (!plan) {
-    throw new ConvertdError("not_applicable", `${kind.op} does not take files of type ${mime}.`, { field: "op" });
+    const message = explainContent(mime) ?? `${kind.op} does not take files of type ${mime}.`;
+    throw new ConvertdError("not_applicable", message, { field: "op" });
   }
   const missing = missingPackages(available, plan, format);
   if (missing.length > 0) {
@@ -132,7 +134,10 @@ function acceptForFile(available: Availability, given: GivenStep, file: Expected
   } catch (error) {
     const dependsOnFile = ["unsupported_target", "unknown_preset", "not_applicable"];
     if (!(error instanceof ConvertdError) || !dependsOnFile.includes(error.code)) throw error;
-    throw new ConvertdError(error.code, `${quoted(file.name)}: ${error.message}`, error.details);
+    // The file's name may tell more of unknown content than its type alone did.
+    const blamesContent = error.message === explainContent(file.mime);
+    const message = blamesContent ? explainContent(file.mime, file.name) : error.message;
+    throw new ConvertdError(error.code, `${quoted(file.name)}: ${message}`, error.details);
   }
 }
 

@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
 import { type ConversionRequest, fullCatalog } from "../../catalog/catalog";
 import { type FormatId, formatOfMime, isOfKind, outputName, splitExtension } from "../../catalog/formats";
+import { explainContent } from "../../catalog/formats/unconvertible";
 import { routesFrom, TARGETS } from "../../catalog/routes";
 import { ConvertdError, hasCode } from "../../core/errors";
 import { quoted } from "../../core/spelling";
@@ -40,7 +41,8 @@ function requireRoute({ path, mime, folder }: TypedInput, target: FormatId, outp
   const targets = routesFrom(formatOfMime(mime)).map((route) => route.target);
   if (!targets.includes(target)) {
     const others = targets.length > 0 && folder === undefined ? ` Its targets are ${targets.join(", ")}.` : "";
-    throw new ConvertdError("unsupported_target", `${mime} cannot be converted to ${target}.${others}`);
+    const message = explainContent(mime, path) ?? `${mime} cannot be converted to ${target}.${others}`;
+    throw new ConvertdError("unsupported_target", message);
   }
   if (folder !== undefined && identity(path) === identity(output)) {
     throw new ConvertdError("unsupported_target", `It is already named .${target}.`);

@@ -1,6 +1,7 @@
 import type { Static } from "@sinclair/typebox";
 import type { Command } from "commander";
 import { formatOfMime } from "../../catalog/formats";
+import { whyUnconvertible } from "../../catalog/formats/unconvertible";
 import { ConvertdError, messageOf } from "../../core/errors";
 import type * as schemas from "../../http/api/schemas";
 import { printable, printTable } from "../output";
@@ -47,7 +48,7 @@ export async function showFormats(file: string | undefined, flags: ServerFlags, 
     const { formats } = await loadMatrix(command, flags.server, signal);
     if (mime) {
       const targets = formats[mime];
-      if (!targets) throw new ConvertdError("unsupported_target", `Files of type ${mime} cannot be converted.`);
+      if (!targets) throw new ConvertdError("unsupported_target", whyUnconvertible(mime, file));
       if (flags.json) console.log(JSON.stringify({ formats: { [mime]: targets } }));
       else printTargets(mime, targets);
     } else if (flags.json) {

@@ -49,13 +49,13 @@ export function checkSteps(command: Command, catalog: Catalog, steps: GivenStep[
   }
 }
 
-export function requireSuited(catalog: Catalog, steps: Step[], { mime }: TypedInput): void {
+export function requireSuited(catalog: Catalog, steps: Step[], { path, mime }: TypedInput): void {
   try {
-    catalog.acceptSteps(steps, [{ name: "", mime }], true);
+    catalog.acceptSteps(steps, [{ name: path, mime }], true);
   } catch (error) {
     if (!hasCode(error, "unsupported_target", "not_applicable", "unknown_preset")) throw error;
     // The report names the file, so the message need not.
-    throw new ConvertdError("unsupported_target", error.message.replace(/^"": /, ""));
+    throw new ConvertdError("unsupported_target", error.message.replace(`${quoted(path)}: `, ""));
   }
 }
 

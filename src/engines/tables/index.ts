@@ -4,13 +4,13 @@ import { CSV_TO_WORKBOOK, REWRITE_CSV, type TABLES_OPERATIONS, WORKBOOK_TO_CSV }
 import { parseDelimiter } from "../../catalog/options/sheets";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import { callerOf, ownWorkers } from "../../system/own-workers";
-import type { TablesFunctions } from "./worker";
-import type { CsvSettings } from "./worker/read-csv";
+import type { TableSettings, TablesFunctions } from "./worker";
 
-function csvSettings({ source, options }: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): CsvSettings {
+function csvSettings({ source, options }: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): TableSettings {
   return {
     delimiter: options.delimiter === undefined ? undefined : parseDelimiter(options.delimiter),
     encoding: options.encoding,
+    isPage: source === "html",
     usual: source === "tsv" ? "\t" : undefined,
   };
 }

@@ -1,6 +1,12 @@
 import { parse } from "node:path";
 import { type Engine, preparing, taskFor } from "../../catalog/engine";
-import { PREPARE_PAGE, PREPARE_PLAIN_TEXT, type TEXT_OPERATIONS } from "../../catalog/operations/text";
+import {
+  PREPARE_OFFICE_XML,
+  PREPARE_PAGE,
+  PREPARE_PLAIN_TEXT,
+  type TEXT_OPERATIONS,
+  UNPACK_MHTML,
+} from "../../catalog/operations/text";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
@@ -29,6 +35,14 @@ export function createTextEngine(
         };
         return inSandbox("preparePage", task, { input: task.input, output: task.output }, page);
       }),
+
+      "text.unpack_mhtml": preparing(UNPACK_MHTML, (task) =>
+        inSandbox("unpackMhtml", task, { input: task.input, output: task.output }, task.options),
+      ),
+
+      "text.prepare_office_xml": preparing(PREPARE_OFFICE_XML, (task) =>
+        inSandbox("prepareOfficeXml", task, { input: task.input, output: task.output }, task.options),
+      ),
 
       async "text.embed_page"(inputs, options, run) {
         const task = taskFor(inputs[0], "html", options, run);

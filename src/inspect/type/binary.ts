@@ -48,6 +48,8 @@ export async function certainType(probe: Probe, worker: WorkerClient): Promise<F
   if (container) return container.typeOf(probe, worker);
 
   if (hasMark(head, "\0\0") && hasMark(head, "ftyp", 4)) return isoMediaType(probe);
+  // Apple's variant of PNG starts with a chunk of its own. The image engine deals with it.
+  if (hasMark(head, "\x89PNG") && hasMark(head, "CgBI", 12)) return "png";
   // The library knows only the plain RIFF form of WAV.
   if (startsWithAny(head, ["RF64", "BW64", "RIFX"]) && hasMark(head, "WAVE", 8)) return "wav";
   return compressorOf(head) ? worker.askType("compressed", probe) : undefined;

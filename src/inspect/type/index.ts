@@ -1,10 +1,13 @@
 import { splitExtension } from "../../catalog/formats";
+import { UNKNOWN } from "../../catalog/formats/unconvertible";
 import type { DetectType } from "../../core/inspection";
 import { certainType, isPdf, unmarkedType } from "./binary";
+import { closerType } from "./closer-look";
 import { libraryMayUnpack, libraryType } from "./library";
-import { type FileType, isFairName, isFormat, mimeOfType, typeOfMime, UNKNOWN, XML } from "./media-types";
+import { type FileType, isFairName, isFormat, isProgram, mimeOfType, typeOfMime, XML } from "./media-types";
 import { openProbe, type Probe } from "./probe";
 import { decodeText, textType } from "./text";
+import { isConfirmed } from "./weak-marks";
 import { createWorkerClient, type WorkerClient, type WorkerPlace } from "./worker-client";
 
 export type TypeDetector = AsyncDisposable & { detectType: DetectType };
@@ -19,7 +22,8 @@ async function identify(probe: Probe, declared: FileType, worker: WorkerClient):
   const text = decodeText(head);
   if (text !== undefined) return isPdf(probe, declared) ? "pdf" : textType(probe, text, declared, worker);
 
-  const likely = libraryMayUnpack(head) ? await worker.askType("library", probe) : await libraryType(head);
+  const suggested = libraryMayUnpack(head) ? await worker.askType("library", probe) : await libraryType(head);
+  const likely = suggested && (await isConfirmed(suggested, probe)) ? suggested : undefined;
   if (!likely && isPdf(probe, declared)) return "pdf";
   // XML with a stray byte in it may still be SVG or HTML.
   if (likely && likely !== XML) return likely;
@@ -42,8 +46,14 @@ export function createTypeDetector(openPlace: () => Promise<WorkerPlace>): TypeD
     async detectType(source, declaredMime, filename) {
       const declared = typeOfMime(declaredMime);
       const claims = [declared, splitExtension(filename).format ?? UNKNOWN].filter(isFormat);
-      const found = await identify(await openProbe(source, claims), declared, worker);
-      return { mime: mimeOfType(found), matches: isFairName(declared, found) };
+      const probe = await openProbe(source, claims);
+      const byStart = await identify(probe, declared, worker);
+      const closer = await closerType(probe, byStart, filename, worker);
+      const found = closer ?? byStart;
+      // A self-extracting zip is a program too, so a name for either is fair.
+      const isSelfExtracting = closer === "zip" && isProgram(declared);
+      const matches = isFairName(declared, found) || isFairName(declared, byStart) || isSelfExtracting;
+      return { mime: mimeOfType(found), matches };
     },
     [Symbol.asyncDispose]: () => worker.close(),
   };

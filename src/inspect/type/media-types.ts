@@ -1,4 +1,5 @@
-import { FORMAT_IDS, FORMATS, type FormatId } from "../../catalog/formats";
+import { FORMAT_IDS, FORMATS, type FormatId, formatsOfKind } from "../../catalog/formats";
+import { LOCKED_OFFICE, OLE, SPLIT_ARCHIVE, UNKNOWN } from "../../catalog/formats/unconvertible";
 import { formatsSignedBy } from "./signatures";
 
 type MediaType = `${string}/${string}`;
@@ -6,8 +7,6 @@ type MediaType = `${string}/${string}`;
 /** What a file is: the id of a format of ours, or the media type of any other. */
 export type FileType = FormatId | MediaType;
 
-export const UNKNOWN = "application/octet-stream";
-export const OLE = "application/x-cfb";
 export const XML = "application/xml";
 
 /** Types that have no record, because nothing converts them, with the other names that clients use for them. */
@@ -27,6 +26,7 @@ const OTHER_TYPES: Record<MediaType, string[]> = {
     "application/vnd.ms-outlook",
     "application/x-msi",
   ],
+  "image/x-tga": ["image/targa"],
   "application/x-bzip2": ["application/x-bzip", "application/x-bz2"],
   "application/x-xz": [],
   "application/zstd": [],
@@ -47,7 +47,7 @@ const SAME_CONTAINER: FileType[][] = [
   ["wma", "wmv"],
   ["heic", "avif"],
   ["zip", ...formatsSignedBy("ooxml-part", "zip-mimetype")],
-  [OLE, ...formatsSignedBy("ole-stream")],
+  [OLE, LOCKED_OFFICE, ...formatsSignedBy("ole-stream")],
   ["gz", "tar.gz"],
   ["application/x-bzip2", "tar.bz2"],
   ["application/x-xz", "tar.xz"],
@@ -56,14 +56,18 @@ const SAME_CONTAINER: FileType[][] = [
 
 /** Declared types that clients also use for other formats. */
 const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
-  doc: ["docx", "rtf", "html", "txt"],
-  xls: ["xlsx", "csv", "tsv", "html"],
+  doc: ["docx", "rtf", "html", "mhtml", "wordml", "txt"],
+  xls: ["xlsx", "csv", "tsv", "html", "mhtml", "spreadsheetml"],
+  txt: ["csv", "tsv"],
+  wk1: ["application/x-lotus-wks"],
+  "message/rfc822": ["mhtml"],
+  [OLE]: formatsSignedBy("ooxml-part"),
   ppt: ["pptx"],
   aac: ["m4a"],
   mpeg: ["ts"],
   tar: formatsSignedBy("compressed-tar"),
   "application/x-compressed": ["zip", "7z", "rar", "gz", "tar.gz"],
-  "application/encrypted": [OLE, ...formatsSignedBy("ooxml-part")],
+  [LOCKED_OFFICE]: [OLE, ...formatsSignedBy("ooxml-part")],
   [XML]: ["html", ...formatsSignedBy("xml-root")],
   "text/xml": ["html", ...formatsSignedBy("xml-root")],
 };
@@ -111,11 +115,16 @@ export function isOtherText(type: FileType): boolean {
   return /^(text|message)\/|[/+-](json|ndjson|xml|yaml|toml|sql|sh|javascript|tex|subrip)$|mpegurl$/.test(type);
 }
 
+export function isProgram(type: FileType): boolean {
+  return /\/(x-)?(msdownload|elf|sh|shellscript|mach-binary)$/.test(type);
+}
+
 /** Whether an honest client might have declared a file of the type `found` as `declared`. */
 export function isFairName(declared: FileType, found: FileType): boolean {
   if (declared === UNKNOWN || withoutPrefix(declared) === withoutPrefix(found)) return true;
   if (ALSO_DECLARED_FOR[declared]?.includes(found)) return true;
   if (SAME_CONTAINER.some((types) => types.includes(declared) && types.includes(found))) return true;
+  if (found === SPLIT_ARCHIVE) return formatsOfKind("archive").some((archive) => archive === declared);
   // These are zips too, though they have no record.
   if (declared === "zip") return /opendocument|ms-excel\.sheet\.binary/.test(found);
   // Nothing speaks against a binary type that we cannot recognise, and nothing converts it.

@@ -1,4 +1,5 @@
-import { type FileType, isOtherText, UNKNOWN, XML } from "./media-types";
+import { UNKNOWN } from "../../catalog/formats/unconvertible";
+import { type FileType, isFairName, isOtherText, XML } from "./media-types";
 import type { Probe } from "./probe";
 import { findFormat, formatsSignedBy } from "./signatures";
 import type { WorkerClient } from "./worker-client";
@@ -47,10 +48,28 @@ export function decodeText(bytes: Buffer, { lenient = false } = {}): string | un
   return lenient && isNearlyText(text) ? text : undefined;
 }
 
+/** Text with too many NULs to pass as text. A file that should be binary, and has them at its start, is damaged instead. */
+export function isTextWithNul({ head, claims }: Probe): boolean {
+  const text = head.toString("latin1");
+  const rest = text.replaceAll("\0", "");
+  const promisesBinary = claims.some((id) => id !== "xls" && !formatsSignedBy("text").includes(id));
+  if (promisesBinary && text.startsWith("\0")) return false;
+  return rest.length < text.length && countStrays(rest) === 0 && /[A-Za-z\d]{2}|[\xc2-\xef][\x80-\xbf]/.test(rest);
+}
+
+/** A saved page is a MIME message whose parts belong together. A mail can be one too, but it has a recipient. */
+function isMhtml(probe: Probe, start: string): boolean {
+  if (!/^[\w-]+:/.test(start)) return false;
+  const [headers = ""] = start.split(/\r?\n\r?\n/, 1);
+  if (probe.claimed("mhtml", "doc", "xls")) return /^content-type:\s*(multipart\/|text\/html)/im.test(headers);
+  return /^content-type:\s*multipart\/related/im.test(headers) && !/^(to|received):/im.test(headers);
+}
+
 /** The type that the text's own markup gives it, if it has any. */
 async function markupType(probe: Probe, text: string, worker: WorkerClient): Promise<FileType | undefined> {
   const start = text.trimStart();
   if (start.startsWith("{\\rtf")) return "rtf";
+  if (isMhtml(probe, start)) return "mhtml";
   const mayBeMarkup = start.startsWith("<") || (start === "" && probe.size > probe.head.length);
   if (!mayBeMarkup) return undefined;
 
@@ -59,12 +78,22 @@ async function markupType(probe: Probe, text: string, worker: WorkerClient): Pro
     const claimed = start === "" ? undefined : probe.claimed(...formatsSignedBy("xml-root"));
     if (claimed) return claimed;
   } else {
-    const format = findFormat("xml-root", (signature) => signature.root === root);
+    const format = findFormat(
+      "xml-root",
+      (signature) => signature.root === root && text.includes(signature.namespace ?? ""),
+    );
     if (format) return format;
     if (HTML_TAG.test(root)) return "html";
   }
   if (/^<!doctype html/i.test(start)) return "html";
+  // An export may be a fragment of a page, which starts with any tag.
+  const isExport = root && probe.claimed("doc", "xls") && !start.startsWith("<?xml");
+  if (isExport && /<(table|tr|p|div|br)[\s/>]/i.test(text)) return "html";
   return start.startsWith("<?xml") ? XML : undefined;
+}
+
+function delimitedType(probe: Probe, text: string): FileType {
+  return probe.claimed("csv", "tsv") ?? (/^[^\r\n]*\t/.test(text) ? "tsv" : "csv");
 }
 
 /** Nothing in plain text says whether it is Markdown or CSV, so what the client claims counts for more here. */
@@ -75,15 +104,18 @@ export async function textType(
   worker: WorkerClient,
 ): Promise<FileType> {
   const claimed = probe.claimed(...formatsSignedBy("text"));
+  const isPlainExport = claimed === "txt" && declared === "txt" && probe.claimed("xls");
+  if (isPlainExport) return (await markupType(probe, text, worker)) ? "txt" : delimitedType(probe, text);
   if (claimed && (declared === claimed || declared === UNKNOWN)) return claimed;
 
   const markup = await markupType(probe, text, worker);
   if (isOtherText(declared)) {
+    if (markup === "mhtml" && isFairName(declared, markup)) return markup;
     const xmlFormat = formatsSignedBy("xml-root").find((id) => id === markup);
     return xmlFormat ?? claimed ?? declared;
   }
   if (markup) return markup;
   // Windows declares CSV as Excel, and many "Excel exports" are text.
-  if (declared === "xls") return probe.claimed("csv", "tsv") ?? (/^[^\r\n]*\t/.test(text) ? "tsv" : "csv");
-  return "txt";
+  const isTable = declared === "xls" || (declared === UNKNOWN && probe.claimed("xls"));
+  return isTable ? delimitedType(probe, text) : "txt";
 }

@@ -18,7 +18,7 @@ const IDLE_SECONDS = 60;
 /** How long workers may spend on one file. Waiting for a worker or for the file's bytes does not count. */
 const WORK_LIMIT_MS = 30 * SECOND_MS;
 
-export type TypeQuestion = "zip" | "ole" | "compressed" | "library";
+export type TypeQuestion = "zip" | "zipAfterStub" | "ole" | "compressed" | "library";
 export type Question = TypeQuestion | "rootElement";
 
 /** A question, with all that has been read of the file. */
@@ -118,7 +118,7 @@ export function createWorkerClient(openPlace: () => Promise<WorkerPlace>): Worke
   return {
     async askType(question, probe) {
       const answer = await ask(question, probe);
-      if (answer === null && question === "library") return undefined;
+      if (answer === null && (question === "library" || question === "zipAfterStub")) return undefined;
       if (typeof answer === "string" && isFileType(answer)) return answer;
       throw undetected("The worker's answer is not a type.");
     },

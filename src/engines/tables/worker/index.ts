@@ -4,22 +4,31 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { ConvertdError } from "../../../core/errors";
 import { holdsText } from "../../../readers/decode-text";
+import { readMarkup } from "../../../readers/page";
 import { serveFunctions, type WorkerJob } from "../../../system/own-workers";
-import { type CsvSettings, openCsv } from "./read-csv";
+import { type CsvSettings, type CsvTable, openCsv } from "./read-csv";
 import { type RepeatedRow, readChosenSheet } from "./read-ods";
+import { pageTable } from "./read-page";
 import { surveyTable } from "./survey";
 import { writeCsv } from "./write-csv";
 import { writeFlatOds } from "./write-ods";
 
 type Escaping = { escapeFormulas: boolean };
 
-async function csvToFlatOds(job: WorkerJob, settings: CsvSettings): Promise<void> {
-  const table = await openCsv(job.input, settings);
+export type TableSettings = CsvSettings & { isPage: boolean };
+
+async function openTable(job: WorkerJob, settings: TableSettings): Promise<CsvTable> {
+  if (!settings.isPage) return openCsv(job.input, settings);
+  return pageTable(await readMarkup(job.input, settings.encoding), job.warn);
+}
+
+async function csvToFlatOds(job: WorkerJob, settings: TableSettings): Promise<void> {
+  const table = await openTable(job, settings);
   await writeFlatOds(job, table, await surveyTable(table));
 }
 
-async function csvToCsv(job: WorkerJob, settings: CsvSettings & Escaping): Promise<void> {
-  const table = await openCsv(job.input, settings);
+async function csvToCsv(job: WorkerJob, settings: TableSettings & Escaping): Promise<void> {
+  const table = await openTable(job, settings);
   await writeCsv(job, table.rows(), settings.escapeFormulas);
 }
 

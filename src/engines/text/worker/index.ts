@@ -1,8 +1,9 @@
 import { serveFunctions } from "../../../system/own-workers";
+import { prepareOfficeXml, unpackMhtml } from "./exports";
 import { hasText, preparePage, preparePlainText } from "./prepare";
 import { standaloneHtml } from "./standalone";
 
-const FUNCTIONS = { hasText, preparePage, preparePlainText, standaloneHtml };
+const FUNCTIONS = { prepareOfficeXml, unpackMhtml, hasText, preparePage, preparePlainText, standaloneHtml };
 
 export type TextFunctions = typeof FUNCTIONS;
 

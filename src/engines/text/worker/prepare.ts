@@ -1,5 +1,6 @@
 import { ConvertdError } from "../../../core/errors";
 import { decodeText, holdsText } from "../../../readers/decode-text";
+import { declaredCharset } from "../../../readers/page";
 import type { WorkerJob } from "../../../system/own-workers";
 import { markdownToHtml } from "./markdown";
 import { printablePage, showsText } from "./page";
@@ -37,11 +38,6 @@ export async function preparePlainText(job: WorkerJob, { encoding }: { encoding?
   } finally {
     await writer.end();
   }
-}
-
-async function declaredCharset(path: string): Promise<string | undefined> {
-  const head = await Bun.file(path).slice(0, 8192).text();
-  return /<(?:meta\b[^<>]*charset|\?xml\b[^<>]*encoding)\s*=\s*["']?([\w-]+)/i.exec(head)?.[1];
 }
 
 type PageSettings = { encoding?: string; markdown: boolean; maxMegapixels: number };

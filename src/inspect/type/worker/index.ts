@@ -5,10 +5,11 @@ import type { ByteRange, Question, WorkerReply, WorkerRequest } from "../worker-
 import { compressedType } from "./compressed";
 import { oleType } from "./ole";
 import { rootElement } from "./xml";
-import { zipType } from "./zip";
+import { zipAfterStub, zipType } from "./zip";
 
 const ANSWERS: Record<Question, (probe: Probe) => Promise<string | undefined>> = {
   zip: zipType,
+  zipAfterStub,
   ole: oleType,
   compressed: compressedType,
   library: (probe) => libraryType(probe.head),

@@ -1,4 +1,6 @@
-import { type FileType, OLE } from "../media-types";
+import type { FormatId } from "../../../catalog/formats";
+import { LOCKED_OFFICE, OLE } from "../../../catalog/formats/unconvertible";
+import type { FileType } from "../media-types";
 import type { Probe } from "../probe";
 import { findFormat, formatsSignedBy } from "../signatures";
 
@@ -80,11 +82,21 @@ async function readTopLevel(probe: Probe): Promise<{ names: Set<string>; complet
   return { names, complete };
 }
 
+const NEWER_FORMATS: Partial<Record<FormatId, FormatId>> = { doc: "docx", xls: "xlsx", ppt: "pptx" };
+
+/** A locked OOXML file is wrapped in OLE. It may hold a stand-in in the older format, for programs that cannot open it. */
+function lockedType(probe: Probe, standIn: FormatId | undefined): FileType {
+  const claimed = probe.claimed(...formatsSignedBy("ooxml-part"));
+  const older = standIn ?? probe.claimed(...formatsSignedBy("ole-stream"));
+  return claimed ?? (older && NEWER_FORMATS[older]) ?? LOCKED_OFFICE;
+}
+
 export async function oleType(probe: Probe): Promise<FileType> {
   const { names, complete } = await readTopLevel(probe);
   const format = findFormat("ole-stream", ({ streams }) => streams.some((stream) => names.has(stream)));
+  if (names.has("encryptedpackage")) return lockedType(probe, format);
   if (format) return format;
-  if (complete && !names.has("encryptedpackage")) return OLE;
-  // A locked OOXML file is wrapped in OLE. Neither it nor a file with a damaged directory says what it holds.
+  if (complete) return OLE;
+  // A file with a damaged directory does not say what it holds.
   return probe.claimed(...formatsSignedBy("ooxml-part")) ?? probe.claimed(...formatsSignedBy("ole-stream")) ?? OLE;
 }

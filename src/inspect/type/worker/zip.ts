@@ -93,3 +93,15 @@ export async function zipType(probe: Probe): Promise<FileType> {
   const statedLater = mimetypeOffset === undefined ? undefined : await statedType(probe, mimetypeOffset);
   return statedLater ?? ooxmlType(probe, directory) ?? "zip";
 }
+
+/** A Java, Python or NW.js program keeps its own code in a zip at its end, and extracts nothing for its user. */
+const PROGRAM_CODE = /^(meta-inf\/manifest\.mf|__main__\.pyc?|package\.json)$|^[^/]+\.pyc$/;
+
+/** "zip" if a whole zip follows the file's first bytes, and is not the code of the program that they are. */
+export async function zipAfterStub(probe: Probe): Promise<FileType | undefined> {
+  const directory = (await readDirectory(probe)) ?? new Map<string, number>();
+  const [firstOffset] = directory.values();
+  if (firstOffset === undefined || !hasMark(await probe.read(firstOffset, 4), "PK\x03\x04")) return undefined;
+  if (probe.claimed("zip")) return "zip";
+  return directory.keys().some((name) => PROGRAM_CODE.test(name)) ? undefined : "zip";
+}

@@ -1,0 +1,31 @@
+import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { CSV_TO_WORKBOOK, REWRITE_CSV } from "../operations/tables";
+import { PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
+import { ESCAPE_FORMULAS } from "../options/sheets";
+import { STANDARD_PRESET } from "../options/spec";
+import { ENCODING } from "../options/text";
+import { stage } from "../plan";
+import { type Route, routesBetween } from "./route";
+
+// Many programs export a web page or delimited text under the name .xls. Such a file keeps its real type, so each of
+// these types has the targets of both a workbook and a text document.
+
+const COMMON = { family: "document", presets: [STANDARD_PRESET], freeAllowed: true } as const;
+
+export const EXPORT_ROUTES: readonly Route[] = [
+  ...routesBetween(["html", "mhtml"], ["xlsx", "ods", "csv"], (source, to) => {
+    const unpacking = source === "mhtml" ? [stage(UNPACK_MHTML)] : [];
+    if (to === "csv")
+      return { ...COMMON, plan: [...unpacking, stage(REWRITE_CSV)], options: [ENCODING, ESCAPE_FORMULAS] };
+    return {
+      ...COMMON,
+      plan: [...unpacking, stage(CSV_TO_WORKBOOK), stage(EXPORT_DOCUMENT, { to })],
+      options: [ENCODING],
+    };
+  }),
+  ...routesBetween(["csv", "tsv"], ["docx", "odt", "rtf", "txt", "epub"], (_, to) => ({
+    ...COMMON,
+    plan: [stage(PREPARE_PLAIN_TEXT), stage(EXPORT_DOCUMENT, { to })],
+    options: [ENCODING],
+  })),
+];

@@ -1,0 +1,103 @@
+import { join } from "node:path";
+import { decodeHTMLAttribute } from "entities";
+import { ConvertdError } from "../core/errors";
+import { MB } from "../core/units";
+import { decodeText } from "./decode-text";
+import { type MimePart, readMime } from "./mime";
+
+const MAX_MARKUP_MB = 128;
+const UNKNOWN_ADDRESS = "file:///page";
+
+/** The file to read, a folder to work in, and where to report what is wrong with it. */
+type Reading = { input: string; folder: string; warn(code: "content_missing", message: string): void };
+
+function requireReadableSize(bytes: number): void {
+  if (bytes <= MAX_MARKUP_MB * MB) return;
+  throw new ConvertdError("limit_exceeded", `HTML, MHTML and XML may have at most ${MAX_MARKUP_MB} MB.`);
+}
+
+/** The encoding that HTML or XML names at its start. */
+export async function declaredCharset(path: string): Promise<string | undefined> {
+  const head = await Bun.file(path).slice(0, 8192).text();
+  return /<(?:meta\b[^<>]*charset|\?xml\b[^<>]*encoding)\s*=\s*["']?([\w-]+)/i.exec(head)?.[1];
+}
+
+/** The text of an HTML or XML file. `encoding` is the user's choice, and `labelled` is what its container says. */
+export async function readMarkup(path: string, encoding?: string, labelled?: string): Promise<string> {
+  requireReadableSize(Bun.file(path).size);
+  const { chunks } = await decodeText(path, encoding, labelled ?? (await declaredCharset(path)));
+  return (await Array.fromAsync(chunks)).join("");
+}
+
+function fullAddress(reference: string, base = UNKNOWN_ADDRESS): string {
+  const address = reference.trim().replaceAll("\\", "/");
+  return (URL.parse(address, base) ?? URL.parse(address, UNKNOWN_ADDRESS))?.href ?? address;
+}
+
+/** Returns a function that finds the part to which a reference in `page` points. */
+function partFinder(parts: MimePart[], page: MimePart): (reference: string | null) => MimePart | undefined {
+  const base = fullAddress(page.location ?? UNKNOWN_ADDRESS);
+  const byAddress = new Map<string, MimePart>();
+  for (const part of parts) {
+    if (part.id) byAddress.set(fullAddress(`cid:${part.id}`), part);
+    if (part.location) byAddress.set(fullAddress(part.location, base), part);
+  }
+  return (reference) => (reference ? byAddress.get(fullAddress(decodeHTMLAttribute(reference), base)) : undefined);
+}
+
+/** Puts the pictures and style sheets that a page refers to into the page itself. */
+function withPartsInline(html: string, page: MimePart, parts: MimePart[]): string {
+  const findPart = partFinder(parts, page);
+  // A page can use one part any number of times.
+  let addedBytes = 0;
+  function take(reference: string | null): MimePart | undefined {
+    const part = findPart(reference);
+    addedBytes += part?.bytes.length ?? 0;
+    requireReadableSize(addedBytes);
+    return part;
+  }
+  return new HTMLRewriter()
+    .on("img[src]", {
+      element(image) {
+        const part = take(image.getAttribute("src"));
+        if (part) image.setAttribute("src", `data:${part.type};base64,${part.bytes.toString("base64")}`);
+      },
+    })
+    .on('link[rel~="stylesheet" i]', {
+      element(link) {
+        const css = take(link.getAttribute("href"))?.bytes.toString().replaceAll("</", "<\\/");
+        const isForScreen = /^\s*screen\s*$/i.test(link.getAttribute("media") ?? "");
+        if (css !== undefined) link.replace(isForScreen ? "" : `<style>${css}</style>`, { html: true });
+      },
+    })
+    .transform(html);
+}
+
+/** An MHTML file as one HTML page that holds its pictures and style sheets. */
+export async function readMhtml({ input, folder, warn }: Reading, encoding?: string): Promise<string> {
+  requireReadableSize(Bun.file(input).size);
+  const { parts, startId, isCutOff } = await readMime(Buffer.from(await Bun.file(input).arrayBuffer()));
+  const pages = parts.filter(({ type }) => type === "text/html" || type === "application/xhtml+xml");
+  const first = pages.find(({ id }) => id !== undefined && id === startId) ?? pages[0];
+  if (!first) throw new ConvertdError("corrupt_input", "This MHTML file holds no web page.");
+  if (isCutOff) warn("content_missing", "This MHTML file lacks its closing line, so its end may be missing.");
+
+  async function htmlOf(page: MimePart): Promise<string> {
+    const path = join(folder, "part.html");
+    await Bun.write(path, page.bytes);
+    // Office labels every part as ASCII, and names the true encoding inside it.
+    const labelled = /ascii/i.test(page.charset ?? "") ? undefined : page.charset;
+    return withPartsInline(await readMarkup(path, encoding, labelled), page, parts);
+  }
+
+  let html = await htmlOf(first);
+  const framed = pages.filter((page) => page !== first && !page.location?.endsWith("tabstrip.htm"));
+  if (framed.length === 0 || !/<frameset\b/i.test(html)) return html;
+  // A page of frames shows nothing itself. Excel saves each sheet as a frame, and their tabs as one more.
+  html = "";
+  for (const page of framed) {
+    html += await htmlOf(page);
+    requireReadableSize(html.length);
+  }
+  return html;
+}
