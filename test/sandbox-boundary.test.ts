@@ -22,7 +22,7 @@ const EXCEPTIONS = [
   // A download of several results is written as a zip, and none of them is parsed.
   { file: /^http\//, uses: /^archiver$/ },
   // The doctor writes a zip of its own to convert.
-  { file: /^app\/doctor\/samples\.ts$/, uses: /^fflate$/ },
+  { file: /^app\/doctor\/sample-files\.ts$/, uses: /^fflate$/ },
   // It compares marks in a file's first bytes, and this file keeps from it whatever it would unpack.
   { file: /^inspect\/type\/library\.ts$/, uses: /^file-type$/ },
 ];

@@ -128,7 +128,7 @@ function bubblewrap(bwrap: string, hidden: readonly string[], tmpOptions: string
 /** Gives the sandbox, or what bubblewrap said when it failed. */
 async function tryBubblewrap(bwrap: string, hidden: readonly string[]): Promise<Sandbox | string> {
   let complaint = "";
-  // Before version 0.7, bubblewrap has no --size. The kernel's own limit on /tmp then applies.
+  // An old bubblewrap has no --size. The kernel's own limit on /tmp then applies.
   for (const tmpOptions of [["--size", `${TMP_MB * MB}`], []]) {
     const sandbox = bubblewrap(bwrap, hidden, tmpOptions);
     const trial = await sandbox.start({ command: ["true"] }, { memoryMb: 64, fileSizeMb: 1 }).exited;

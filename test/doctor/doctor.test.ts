@@ -5,16 +5,20 @@ import { join } from "node:path";
 import { ListMultipartUploadsCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
 import { checkAntivirus } from "../../src/app/doctor/antivirus";
 import { checkCertificate } from "../../src/app/doctor/certificate";
+import { checkConversions } from "../../src/app/doctor/conversions";
 import { checkDatabase } from "../../src/app/doctor/database";
+import { planOfSample, SAMPLES } from "../../src/app/doctor/samples";
 import { checkStorage } from "../../src/app/doctor/storage";
+import { fullCatalog } from "../../src/catalog/catalog";
 import { loadConfig } from "../../src/config/load";
 import { FAMILIES } from "../../src/core/families";
 import { createClient } from "../../src/storage/s3-client";
+import { openScratch } from "../../src/system/scratch";
 import { sharedClamd, startClamd } from "../support/clamd";
-import { tempDir } from "../support/folders";
+import { inputPath, tempDir } from "../support/folders";
 import { hasMinio, sharedMinio } from "../support/minio";
 import { BINARY, runBinary, startService } from "../support/service";
-import { tool } from "../support/tools";
+import { attempt, tool } from "../support/tools";
 
 const NO_SCANNER = '[antivirus]\nmode = "off"\n';
 
@@ -46,7 +50,7 @@ function dailySignatures(days) {
   return folder;
 }
 
-test("beside a running server it converts a file of each family, and leaves everything as it was", async () => {
+test("beside a running server it converts every sample, and leaves everything as it was", async () => {
   await using service = await startService({ clamd: await sharedClamd() });
   writeFileSync(join(service.dataDir, "scratch", "in-use"), "");
   const tree = () => [...new Bun.Glob("**").scanSync({ cwd: service.dataDir, dot: true, onlyFiles: false })].sort();
@@ -65,10 +69,61 @@ test("beside a running server it converts a file of each family, and leaves ever
   ];
   expect(checksWith(findings, "ok")).toEqual(expect.arrayContaining(passed));
   expect(said(findings, "antivirus.signatures")).toContain("no daily signatures");
+  expect(said(findings, "antivirus.limits")).toContain("check PCREMaxFileSize in it yourself");
   expect(tree()).toEqual(before);
   expect((await fetch(`${service.url}/readyz`)).status).toBe(200);
   await service.stop();
   expect(checkDatabase({ data_dir: service.dataDir }, true).clamdHasAnswered).toBe(true);
+});
+
+test("every declared operation has a sample", async () => {
+  const folder = join(import.meta.dir, "../../src/catalog/operations");
+  const modules = await Promise.all(readdirSync(folder).map((name) => import(join(folder, name))));
+  const declared = modules.flatMap(Object.values).flatMap((value) => (value?.produces ? [value.id] : []));
+  const catalog = fullCatalog();
+  const stages = Object.values(SAMPLES)
+    .flat()
+    .flatMap((sample) => planOfSample(catalog, sample));
+  expect(new Set(stages.map(({ operation }) => operation.id))).toEqual(new Set(declared));
+});
+
+test("an engine that hangs is stopped at the doctor's own limit, and the config is not blamed", async () => {
+  const engines = {
+    installed: [],
+    catalog: fullCatalog(),
+    timeoutSeconds: () => 600,
+    run: (_stage, _inputs, { signal }) => new Promise((_, reject) => signal.addEventListener("abort", reject)),
+  };
+  const findings = await checkConversions({ engines, scratch: await openScratch(tempDir()) }, "image", 0.05);
+  expect(findings).toMatchObject([{ status: "fault", message: expect.stringContaining("0.05 s, its own limit") }]);
+  expect(said(findings, "convert.image")).not.toMatch(/timeout_seconds|workers/);
+});
+
+test("too old a qpdf is named, by the doctor and in a refusal, and so is a missing libreoffice-math", () => {
+  const folder = tempDir("programs");
+  writeFileSync(join(folder, "qpdf"), "#!/bin/sh\necho qpdf version 10.6.3\n", { mode: 0o755 });
+  // Only the files beside soffice tell which of its parts are installed.
+  for (const name of ["soffice", "pyuno.so"]) writeFileSync(join(folder, name), "", { mode: 0o755 });
+  const command = ["env", `PATH=${folder}:${process.env.PATH}`, BINARY, "--config", configFile(NO_SCANNER)];
+  const engines = said(JSON.parse(attempt(...command, "doctor", "--json").out), "engines");
+  expect(engines).toContain(`${folder}/qpdf is too old`);
+  expect(engines).toContain("Install libreoffice-math");
+  const refusal = attempt(...command, "convert", inputPath("report.pdf"), "--to", "txt", "-o", join(folder, "out.txt"));
+  expect(refusal.err).toContain("qpdf (version 11 or later)");
+});
+
+test.each([
+  [{ PCREMaxFileSize: "25M" }, "warning", "PCREMaxFileSize is 25 MB"],
+  [{}, "warning", "PCREMaxFileSize is 100 MB"],
+  [{ PCREMaxFileSize: "2047M" }, "ok", /stops at a limit\.$/],
+  [{ PCREMaxFileSize: "0" }, "ok", /stops at a limit\.$/],
+])("clamd with %j", async (limits, status, text) => {
+  const another = await sharedClamd();
+  const clamd = await startClamd({ limits });
+  const findings = await checkAntivirus(scannedBy(clamd), false, [another.config, clamd.config]).finally(clamd.stop);
+  expect(findings.filter(({ check }) => check === "antivirus.limits")).toMatchObject([
+    { status, message: expect.stringMatching(text) },
+  ]);
 });
 
 test("a broken config is a finding, as text and as JSON", async () => {

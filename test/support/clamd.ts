@@ -45,7 +45,7 @@ export async function startClamd({ limits = {}, socket = join(tempDir("clamd"), 
 
   atEnd(stop);
   await start();
-  return { socket, start, stop, pause: () => child.kill("SIGSTOP"), resume: () => child.kill("SIGCONT") };
+  return { socket, config, start, stop, pause: () => child.kill("SIGSTOP"), resume: () => child.kill("SIGCONT") };
 }
 
 let shared = null;

@@ -5,6 +5,7 @@ import { ASSUMED_MAX_FILE_MB } from "../../inspect/clamd";
 import { alertsOnLimits } from "../../inspect/clamd/limit-alerts";
 import { askVersion, type Daemon } from "../../inspect/clamd/protocol";
 import { sizeLimitsBelow } from "../../inspect/clamd/size-limits";
+import { CLAMD_CONFIGS, readPcreLimit } from "./clamd-config";
 import { attempt, type Finding, fault, ok, warning } from "./finding";
 import { largestUploadMb } from "./workspace";
 
@@ -29,7 +30,7 @@ function checkSignatures(version: string): Finding {
   return days > STALE_DAYS ? warning(SIGNATURES, message, UPDATE) : ok(SIGNATURES, message);
 }
 
-async function checkLimits(daemon: Daemon, wantedMb: number): Promise<Finding[]> {
+async function checkLimits(daemon: Daemon, wantedMb: number, clamdConfigs: readonly string[]): Promise<Finding[]> {
   const findings = (await sizeLimitsBelow(daemon, wantedMb)).map(({ setting, mb }) =>
     fault(
       LIMITS,
@@ -42,11 +43,21 @@ async function checkLimits(daemon: Daemon, wantedMb: number): Promise<Finding[]>
     const fix = 'Set "AlertExceedsMax yes" in clamd.conf, restart clamd, and run the doctor again to see its limits.';
     findings.push((wantedMb > ASSUMED_MAX_FILE_MB ? fault : warning)(LIMITS, message, fix));
   }
+  const pcre = readPcreLimit(daemon.address, clamdConfigs);
+  if (pcre && pcre.mb < wantedMb) {
+    const message = `clamd's PCREMaxFileSize is ${pcre.mb} MB. It passes larger files without trying the signatures that use regular expressions.`;
+    findings.push(warning(LIMITS, message, `Set "PCREMaxFileSize ${wantedMb}M" in ${pcre.file}, and restart clamd.`));
+  }
   if (findings.length > 0) return findings;
-  return [ok(LIMITS, `clamd takes the largest upload, ${wantedMb} MB, and says when it stops at a limit.`)];
+  const unchecked = pcre ? "" : " Its clamd.conf was not found here, so check PCREMaxFileSize in it yourself.";
+  return [ok(LIMITS, `clamd takes the largest upload, ${wantedMb} MB, and says when it stops at a limit.${unchecked}`)];
 }
 
-export async function checkAntivirus(config: Config, hasAnswered: boolean): Promise<Finding[]> {
+export async function checkAntivirus(
+  config: Config,
+  hasAnswered: boolean,
+  clamdConfigs: readonly string[] = CLAMD_CONFIGS,
+): Promise<Finding[]> {
   const { mode, address } = config.antivirus;
   if (mode === "off") {
     const message = 'FILES ARE NOT SCANNED FOR MALWARE, because the config says antivirus.mode = "off".';
@@ -66,6 +77,6 @@ export async function checkAntivirus(config: Config, hasAnswered: boolean): Prom
   return [
     ok(CHECK, `${version.split("/")[0]} answers at ${daemon.address}.`),
     checkSignatures(version),
-    ...(await attempt(LIMITS, fix, () => checkLimits(daemon, largestUploadMb(config)))),
+    ...(await attempt(LIMITS, fix, () => checkLimits(daemon, largestUploadMb(config), clamdConfigs))),
   ];
 }

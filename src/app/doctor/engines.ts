@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { OLDEST_QPDF } from "../../catalog/operations/pdf";
 import { trace } from "../../catalog/plan";
 import { ROUTES } from "../../catalog/routes";
 import type { LoadedConfig } from "../../config/load";
@@ -6,10 +7,11 @@ import type { Config } from "../../config/schema";
 import { FAMILIES } from "../../core/families";
 import { MINUTE_MS } from "../../core/units";
 import { createTypeDetector } from "../../inspect/type";
+import { findProgram } from "../../system/platform";
 import { limitedTo, openSandbox, type Sandbox } from "../../system/sandbox";
 import { openScratch, type Scratch } from "../../system/scratch";
 import { openEngines } from "../engines";
-import { checkConversion } from "./conversions";
+import { checkConversions } from "./conversions";
 import { attempt, type Finding, ok, warning } from "./finding";
 import { checkFonts } from "./fonts";
 
@@ -23,19 +25,35 @@ function describeSandbox({ weakness }: Sandbox, mode: Config["sandbox"]): Findin
   return warning("sandbox", message, mode === "off" ? 'Set sandbox = "required".' : ALLOW_SANDBOX);
 }
 
-function describeInstalled(installed: string[]): Finding {
+function describeLeftOut(installed: string[]): Finding[] {
   const lacking = ROUTES.map(({ family, plan, source }) => ({
     family,
     absent: trace(plan, source).needs.filter(({ id }) => !installed.includes(id)),
   })).filter(({ absent }) => absent.length > 0);
-  if (lacking.length === 0) return ok("engines", "Every engine is installed.");
+  if (lacking.length === 0) return [];
   const families = new Set(lacking.map(({ family }) => family));
   const packages = [...new Set(lacking.flatMap(({ absent }) => absent.map((engine) => engine.package)))];
   // With no ffmpeg at all, a list of its encoders says nothing more.
   const hasFfmpeg = installed.some((id) => id.startsWith("ffmpeg:"));
-  const names = [...new Set(packages.map((name) => (hasFfmpeg ? name : name.replace(/ \(.*/, ""))))].join(", ");
+  const names = [...new Set(packages.map((name) => (hasFfmpeg ? name : name.replace(/^ffmpeg \(.*/, "ffmpeg"))))].join(
+    ", ",
+  );
   const message = `Conversions are left out (${[...families].join(", ")}), because these are missing: ${names}.`;
-  return warning("engines", message, `Install ${names}, and restart the server.`);
+  return [warning("engines", message, `Install ${names}, and restart the server.`)];
+}
+
+function describeInstalled(installed: string[]): Finding[] {
+  const findings = describeLeftOut(installed);
+  const qpdf = findProgram("qpdf");
+  if (qpdf && !installed.includes("qpdf")) {
+    const fix = `Put qpdf ${OLDEST_QPDF} or later first on the server's PATH, and restart the server.`;
+    findings.push(warning("engines", `${qpdf} is too old, so PDFs are neither read nor written.`, fix));
+  }
+  if (installed.includes("libreoffice-uno") && !installed.includes("libreoffice-math")) {
+    const message = "Documents lose their equations, because libreoffice-math is missing.";
+    findings.push(warning("engines", message, "Install libreoffice-math, and restart the server."));
+  }
+  return findings.length > 0 ? findings : [ok("engines", "Every engine is installed.")];
 }
 
 async function tryEngines(config: Config, sandbox: Sandbox, scratch: Scratch): Promise<Finding[]> {
@@ -50,9 +68,9 @@ async function tryEngines(config: Config, sandbox: Sandbox, scratch: Scratch): P
   const engines = await openEngines({ ...config, workers }, sandbox, scratch);
   try {
     const conversions = await Promise.all(
-      FAMILIES.map((family) => checkConversion({ engines, scratch, detectType: detector.detectType }, family)),
+      FAMILIES.map((family) => checkConversions({ engines, scratch, detectType: detector.detectType }, family)),
     );
-    return [describeInstalled(engines.installed), ...fonts, ...conversions];
+    return [...describeInstalled(engines.installed), ...fonts, ...conversions.flat()];
   } finally {
     await engines.close();
   }

@@ -1,49 +1,61 @@
-import { zipSync } from "fflate";
-import type { FormatId } from "../../catalog/formats";
+import type { Catalog } from "../../catalog/catalog";
+import { FORMATS, type FormatId } from "../../catalog/formats";
+import { AUDIO_TARGETS, VIDEO_TARGETS } from "../../catalog/operations/ffmpeg";
+import { type Plan, trace } from "../../catalog/plan";
 import type { Family } from "../../core/families";
+import type { Step } from "../../core/records";
+import type { SAMPLE_FILES } from "./sample-files";
 
-export type Sample = { source: FormatId; target: FormatId; bytes(): Uint8Array | string };
+/** A job that the doctor runs. */
+export type Sample = { source: keyof typeof SAMPLE_FILES; steps: Step[] };
 
-const TEXT = "convertd checks that it can convert this.\n";
-
-function tone(): Uint8Array {
-  const rate = 44_100;
-  const frames = 11_025;
-  const headerBytes = 44;
-  const wav = Buffer.alloc(headerBytes + 2 * frames);
-  wav.write("RIFF....WAVEfmt ....................data");
-  const pcmMono = 0x1_0001;
-  const twoBytesOf16Bits = 0x10_0002;
-  const fields = {
-    4: wav.length - 8,
-    16: 16,
-    20: pcmMono,
-    24: rate,
-    28: 2 * rate,
-    32: twoBytesOf16Bits,
-    40: 2 * frames,
-  };
-  for (const [offset, value] of Object.entries(fields)) wav.writeUInt32LE(value, Number(offset));
-  for (let frame = 0; frame < frames; frame++) {
-    wav.writeInt16LE(Math.round(8000 * Math.sin(frame / 16)), headerBytes + 2 * frame);
-  }
-  return wav;
+/** Converts to each of the targets in turn. */
+function converting(source: Sample["source"], ...targets: FormatId[]): Sample {
+  return { source, steps: targets.map((to) => ({ op: "convert", to })) };
 }
 
-/** A 16 by 16 screen in black and white, with two frames of one pixel. */
-function animation(): Uint8Array {
-  const screen = "10001000800000" + "000000ffffff";
-  const frame = (pixel: string): string => `21f904000a000000 2c000000000100010000 0202${pixel}0100`.replaceAll(" ", "");
-  return Buffer.concat([Buffer.from("GIF89a"), Buffer.from(`${screen}${frame("44")}${frame("4c")}3b`, "hex")]);
-}
+const running = (source: Sample["source"], ...steps: Step[]): Sample => ({ source, steps });
 
-const drawing = (): string =>
-  '<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><circle cx="8" cy="8" r="6"/></svg>';
-
-export const SAMPLES: Record<Family, Sample> = {
-  image: { source: "svg", target: "jpg", bytes: drawing },
-  audio: { source: "wav", target: "mp3", bytes: tone },
-  video: { source: "gif", target: "mp4", bytes: animation },
-  document: { source: "txt", target: "pdf", bytes: () => TEXT },
-  archive: { source: "zip", target: "tar.gz", bytes: () => zipSync({ "note.txt": Buffer.from(TEXT) }) },
+/** Together these run every operation, which a test checks. Each of ffmpeg's targets has a command line of its own. */
+export const SAMPLES: Record<Family, Sample[]> = {
+  image: [converting("svg", "jpg")],
+  audio: [
+    ...AUDIO_TARGETS.map((to) => converting("wav", to)),
+    running("avi", { op: "convert", to: "mp3", normalize: true }),
+  ],
+  video: [
+    ...VIDEO_TARGETS.map((to) => converting("avi", to)),
+    // The second step only copies the streams, and the third reads frames whose colours are tagged.
+    converting("gif", "mp4", "mkv", "jpg"),
+  ],
+  document: [
+    converting("txt", "pdf"),
+    converting("md", "html"),
+    converting("csv", "xlsx", "csv"),
+    converting("csv", "csv"),
+    converting("odp", "pdf"),
+    converting("pdf", "docx"),
+    converting("pdf", "txt"),
+    converting("pdf", "png"),
+    converting("pdf", "zip"),
+    running("pdf", { op: "split", every: 1 }, { op: "merge" }),
+    running("pdf", { op: "rotate", angle: 90 }),
+    running("pdf", { op: "compress" }),
+  ],
+  archive: [converting("zip", "tar.gz"), converting("zip", "7z", "tar.bz2"), running("zip", { op: "unpack" })],
 };
+
+/** Such as "csv to xlsx to csv", or "pdf through split through merge". */
+export function describeSample({ source, steps }: Sample): string {
+  return [source, ...steps.map(({ op, to }) => (op === "convert" ? `to ${to}` : `through ${op}`))].join(" ");
+}
+
+/** The stages of all of a sample's steps. */
+export function planOfSample(catalog: Catalog, { source, steps }: Sample): Plan {
+  let plan: Plan = [];
+  for (const step of steps) {
+    const format = trace(plan, source).output ?? source;
+    plan = [...plan, ...catalog.plan(step, FORMATS[format].mime)];
+  }
+  return plan;
+}

@@ -4,8 +4,11 @@ import { PASSWORD } from "../options/passwords";
 import { targetOption } from "../options/spec";
 import { operation, type Requirement } from "./operation";
 
+/** The first with version 2 of qpdf's JSON, through which the engine reads and changes a PDF's objects. */
+export const OLDEST_QPDF = 11;
+
 export const PDF_PROGRAMS: readonly Requirement[] = [
-  { id: "qpdf", package: "qpdf" },
+  { id: "qpdf", package: `qpdf (version ${OLDEST_QPDF} or later)` },
   { id: "pdftoppm", package: "poppler-utils" },
 ];
 

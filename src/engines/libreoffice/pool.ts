@@ -45,7 +45,14 @@ export function createOfficePool(context: EngineContext, settings: WarmSettings,
 }
 
 /** LibreOffice is split into packages, and each leaves a file of its own beside the program. */
-const OFFICE_PARTS = { writer: "libswlo.so", calc: "libsclo.so", impress: "simpress", draw: "sdraw", uno: "pyuno.so" };
+const OFFICE_PARTS = {
+  writer: "libswlo.so",
+  calc: "libsclo.so",
+  impress: "simpress",
+  draw: "sdraw",
+  math: "libsmlo.so",
+  uno: "pyuno.so",
+};
 
 export function installedParts(): string[] {
   const soffice = findProgram("soffice");

@@ -1,14 +1,23 @@
 import type { Engine } from "../../catalog/engine";
-import { type PDF_OPERATIONS, PDF_PROGRAMS } from "../../catalog/operations/pdf";
+import { OLDEST_QPDF, type PDF_OPERATIONS, PDF_PROGRAMS } from "../../catalog/operations/pdf";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { findProgram } from "../../system/platform";
+import { run as runProgram } from "../../system/run";
 import { merge, split } from "./assemble";
 import { compress } from "./compress";
 import { type PdfEngineContext, runOnPdf } from "./context";
 import { extractText, renderPage, renderPages } from "./render";
 import { prepare, rewrite, rotate } from "./rewrite";
+
+/** Too old a qpdf counts as missing, since it would fail on every file as if that were damaged. */
+async function installedPrograms({ launcher }: EngineContext): Promise<string[]> {
+  const found = PDF_PROGRAMS.map(({ id }) => id).filter((name) => findProgram(name));
+  const answer = await runProgram(launcher, { command: ["qpdf", "--version"] }).catch(() => undefined);
+  const major = Number(/version (\d+)/.exec(answer?.stdout ?? "")?.[1]);
+  return major < OLDEST_QPDF ? found.filter((name) => name !== "qpdf") : found;
+}
 
 export function createPdfEngine(
   context: EngineContext,
@@ -30,7 +39,7 @@ export function createPdfEngine(
       "pdf.render_pages": runOnPdf(engine, renderPages),
     },
     readFacts: (file, run) => engine.inSandbox("readFacts", run, { input: file.path }, null),
-    installed: async () => PDF_PROGRAMS.map(({ id }) => id).filter((name) => findProgram(name)),
+    installed: () => installedPrograms(context),
     close: pool.close,
   };
 }

@@ -30,7 +30,7 @@ async function* auditLines(entries: AsyncIterable<AuditEntry>, asCsv: boolean): 
 }
 
 export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): Endpoint[] {
-  // The doctor converts a file of each family, so admins who ask at once share one run.
+  // The doctor runs every engine, so admins who ask at once share one run.
   let doctorRun: Promise<unknown[]> | undefined;
   return [
     endpoint({
