@@ -26,7 +26,7 @@ export const INPUT_PASSWORD = option({
   key: "input_password",
   label: "Input password",
   group: "Security",
-  help: "Opens a locked file.",
+  help: "Opens a locked file. A rar or a ppt cannot be unlocked.",
   type: "string",
   secret: true,
   check: (value) => checkPassword(value, 1024),
