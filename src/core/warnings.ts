@@ -20,7 +20,7 @@ export const WARNINGS = {
   formulas_escaped: "A ' was put before text that a spreadsheet would run as a formula.",
   frames_dropped: "Only the first frame of an animation was kept.",
   hard_links_copied: "Hard links became separate copies.",
-  hdr_tone_mapped: "HDR video was mapped to ordinary brightness.",
+  hdr_tone_mapped: "An HDR video or picture was mapped to ordinary brightness.",
   images_dropped: "Pictures, shapes or text boxes were left out.",
   input_repaired: "The input was damaged but readable. Check the result.",
   layout_approximate: "The layout could only be approximated.",

@@ -1,7 +1,9 @@
 import { LOSSLESS_QUALITY } from "../../system/image-encoders";
 import { checkBudget } from "./budget";
+import { checkNotBlank } from "./check";
 import type { ImageJob } from "./job";
-import type { Source } from "./picture";
+import { hasOblongPixels } from "./layout";
+import type { Picture, Source } from "./picture";
 import { readSource } from "./read";
 import { isHarmlessJpegWarning } from "./read/native";
 import { holdsDeepColour } from "./render";
@@ -9,6 +11,21 @@ import { writeAnimation } from "./write/animation";
 import { writeIcon } from "./write/icon";
 import { writeStill } from "./write/still";
 import { writeTiff } from "./write/tiff";
+
+/** Decides whether a page's oblong pixels are made square, and gives it the resolution that it then has. */
+function shapedForTarget(page: Picture, { source, target, options }: ImageJob): Picture {
+  const { dpi, pixelAspect = 1 } = page;
+  if (!dpi || !hasOblongPixels(page)) return page;
+  // tiff and pdf state both resolutions, so a fax keeps its pixels in them.
+  const keepsResolution = !options.dpi && !options.width && !options.height;
+  if (source === "tiff" && (target === "tiff" || target === "pdf") && keepsResolution) {
+    return { ...page, pixelAspect: undefined };
+  }
+  // libvips gives only the resolution along the stored rows, which is `x` unless the picture lies on its side.
+  const isSideways = dpi.x === dpi.y && page.orientation > 4;
+  const finest = Math.round(dpi.x * Math.max(isSideways ? 1 / pixelAspect : pixelAspect, 1));
+  return { ...page, dpi: { x: finest, y: finest } };
+}
 
 async function write({ pages, animation }: Source, job: ImageJob): Promise<void> {
   const [first] = pages;
@@ -32,6 +49,9 @@ function warnOfLosses({ pages, animation }: Source, job: ImageJob): void {
   if (pages[0].bits === 16 && job.options.quality === LOSSLESS_QUALITY && !holdsDeepColour(target)) {
     warn("depth_reduced", "The picture was reduced to 8 bits a channel. png and tiff keep 16.");
   }
+  if (pages[0].hadWiderSamples && job.options.quality === LOSSLESS_QUALITY && holdsDeepColour(target)) {
+    warn("depth_reduced", "The picture's float, signed or 32-bit samples became 16-bit whole numbers.");
+  }
   if (job.preserveMetadata && pages[0].tagged && (target === "gif" || target === "ico")) {
     warn("metadata_dropped", `${target} cannot hold the picture's metadata.`);
   }
@@ -42,7 +62,10 @@ async function readAndWrite(job: ImageJob, { ignoreJpegWarnings }: { ignoreJpegW
   const rasters = source.pages.filter((page) => !page.vector);
   checkBudget("The image", rasters, source.animation?.frames ?? 1, job.maxMegapixels);
   job.progress(0.1);
-  await write(source, job);
+  const [first, ...others] = source.pages;
+  const pages: Source["pages"] = [shapedForTarget(first, job), ...others.map((page) => shapedForTarget(page, job))];
+  await write({ ...source, pages }, job);
+  await checkNotBlank(first, job);
   warnOfLosses(source, job);
 }
 

@@ -1,7 +1,7 @@
 import type { ImageSource } from "../../catalog/options/pictures";
 import type { Facts } from "../../core/facts";
-import { countAvifFrames } from "./codecs/avif";
 import { withFileReader } from "./codecs/bytes";
+import { countAvifFrames } from "./codecs/heif-boxes";
 import type { ReadRequest } from "./job";
 import { frameSize } from "./layout";
 import { readSource } from "./read";

@@ -26,7 +26,11 @@ export function explainFault(error: unknown, format: string): unknown {
   if (/out of memory|too large for|pixel limit|security limit/i.test(text)) {
     return new ConvertdError("limit_exceeded", `The image is too large to convert: ${reason}.`);
   }
-  if (/not configured|not implemented|not been built in|unsupported (codec|feature|JPEG)/i.test(text)) {
+  if (
+    /not configured|not implemented|not supported|whole number of bytes|samples out of range|unsupported (tiff|sample)|not been built in|unsupported (codec|feature|JPEG)/i.test(
+      text,
+    )
+  ) {
     return unsupported(format, reason);
   }
   return damaged(format, reason);

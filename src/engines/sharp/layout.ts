@@ -18,14 +18,34 @@ export function frameSize(first: Picture): Size {
 /** The resolution at which librsvg draws by default: one SVG unit is one point. */
 export const VECTOR_DPI = 72;
 
-export function planLayout(picture: Size & Pick<Picture, "vector">, options: ImageOptions): Layout {
+/** Nearer to square is a rounding error, and further from it is a mistake in the header. */
+const PIXEL_STRETCH = { min: 1.015, max: 6 };
+
+export function hasOblongPixels({ pixelAspect = 1 }: Pick<Picture, "pixelAspect">): boolean {
+  const stretch = Math.max(pixelAspect, 1 / pixelAspect);
+  return stretch >= PIXEL_STRETCH.min && stretch <= PIXEL_STRETCH.max;
+}
+
+/** The size in square pixels. One side grows, so no detail is lost. */
+function squaredSize(picture: Size & Pick<Picture, "pixelAspect">): Size {
+  if (!hasOblongPixels(picture)) return picture;
+  const { width, height, pixelAspect = 1 } = picture;
+  return { width: width * Math.max(pixelAspect, 1), height: height / Math.min(pixelAspect, 1) };
+}
+
+export function planLayout(picture: Size & Pick<Picture, "vector" | "pixelAspect">, options: ImageOptions): Layout {
   const { width, height, fit, dpi } = options;
-  const own = isQuarterTurn(options.rotate) ? transposed(picture) : picture;
+  const turned = (size: Size): Size => (isQuarterTurn(options.rotate) ? transposed(size) : size);
+  const own = turned(squaredSize(picture));
   const times = (factor: number): Size => ({
     width: Math.max(1, Math.round(own.width * factor)),
     height: Math.max(1, Math.round(own.height * factor)),
   });
-  const layout = (scaled: Size, canvas = scaled): Layout => ({ scaled, canvas, resized: !sameSize(scaled, own) });
+  const layout = (scaled: Size, canvas = scaled): Layout => ({
+    scaled,
+    canvas,
+    resized: !sameSize(scaled, turned(picture)),
+  });
 
   if (width && height) {
     if (fit === "fill") return layout({ width, height });

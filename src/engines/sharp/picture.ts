@@ -17,6 +17,12 @@ export type Picture = Size & {
   orientation: number;
   /** Has no size of its own in pixels, and is drawn at whichever is asked for. */
   vector?: boolean;
+  /** What a drawing has in it, unless a warning has already said that some of that is left out. */
+  draws?: "text" | "shapes";
+  /** How many times wider than tall a pixel is shown. */
+  pixelAspect?: number;
+  /** Whether its samples are float, signed or 32 bits wide in the file. */
+  hadWiderSamples?: boolean;
   dpi?: Resolution;
   profile?: Uint8Array;
   /** Whether there is anything for `preserve_metadata` to keep. */
@@ -75,4 +81,11 @@ export function plainPicture({ width, height }: Size, hasAlpha: boolean, open: (
 export async function toRgba(image: Sharp): Promise<Pixels> {
   const { data, info } = await image.toColourspace("srgb").ensureAlpha().raw().toBuffer({ resolveWithObject: true });
   return { data, width: info.width, height: info.height, channels: 4 };
+}
+
+/** `stored` is the shape of a pixel before the picture's stored orientation. */
+export function withPixelAspect(source: Source, stored: number | undefined): Source {
+  if (!stored) return source;
+  const [first, ...others] = source.pages;
+  return { ...source, pages: [{ ...first, pixelAspect: first.orientation > 4 ? 1 / stored : stored }, ...others] };
 }

@@ -11,8 +11,6 @@ export type HeifHeader = Size &
     hasAlpha: boolean;
     bits: number;
     pictures: number;
-    /** The colour primaries of ITU-T H.273, for a file that has no profile. */
-    primaries?: number;
   };
 
 const ERROR = { unsupportedFeature: 4, memory: 6 };
@@ -104,18 +102,11 @@ function readTags(session: Session): Attachments {
   return tags;
 }
 
-function readColour(session: Session): Pick<HeifHeader, "profile" | "primaries"> {
+function readProfile(session: Session): Buffer | undefined {
   const { heif, handle } = session;
   const length = heif._heif_image_handle_get_raw_color_profile_size(handle);
-  if (length > 0) {
-    const fill = (error: number, to: number): void => heif._heif_image_handle_get_raw_color_profile(error, handle, to);
-    return { profile: copyOut(session, length, fill) };
-  }
-  if (heif._heif_image_handle_get_color_profile_type(handle) === 0) return {};
-  const nclx = session.call((error, result) => heif._heif_image_handle_get_nclx_color_profile(error, handle, result));
-  const primaries = wordAt(heif, nclx + 4);
-  heif._heif_nclx_color_profile_free(nclx);
-  return { primaries };
+  if (length === 0) return undefined;
+  return copyOut(session, length, (error, to) => heif._heif_image_handle_get_raw_color_profile(error, handle, to));
 }
 
 export function readHeifHeader(file: Uint8Array): HeifHeader {
@@ -127,7 +118,7 @@ export function readHeifHeader(file: Uint8Array): HeifHeader {
       hasAlpha: heif._heif_image_handle_has_alpha_channel(handle) !== 0,
       bits: heif._heif_image_handle_get_luma_bits_per_pixel(handle),
       pictures: heif._heif_context_get_number_of_top_level_images(context),
-      ...readColour(session),
+      profile: readProfile(session),
       ...readTags(session),
     };
   });

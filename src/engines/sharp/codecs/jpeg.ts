@@ -1,3 +1,5 @@
+import type { ReadAt } from "./bytes";
+
 const MARKER = { lastPlainFrame: 0xc2, tables: 0xc4, end: 0xd9, scan: 0xda, jfif: 0xe0, adobe: 0xee, comment: 0xfe };
 /** A JFIF segment any longer than this carries a thumbnail, which may show what was cropped away. */
 const BARE_JFIF = 18;
@@ -39,4 +41,14 @@ export function embeddableJpeg(file: Buffer, keepMetadata: boolean): Buffer | un
     at = end;
   }
   return undefined;
+}
+
+/** The shape of a pixel, from the two densities in the JFIF segment. */
+export function jpegPixelAspect(read: ReadAt): number | undefined {
+  const start = read(0, 18);
+  if (start?.[3] !== MARKER.jfif || start.toString("latin1", 6, 11) !== "JFIF\0") return undefined;
+  const aspect = start.readUInt16BE(16) / start.readUInt16BE(14);
+  // ffmpeg, which signs the next segment, writes a pixel's width and height where the densities belong.
+  const isFromFfmpeg = start[13] === 0 && read(24, 4)?.toString("latin1") === "Lavc";
+  return isFromFfmpeg ? 1 / aspect : aspect;
 }

@@ -9,13 +9,24 @@ export type Directory = Map<number, Value | Directory>;
 
 export const TAG = {
   subfileType: 254,
+  width: 256,
+  height: 257,
+  bitsPerSample: 258,
+  compression: 259,
+  photometric: 262,
   stripOffsets: 273,
   orientation: 274,
+  samplesPerPixel: 277,
+  rowsPerStrip: 278,
   stripByteCounts: 279,
   xResolution: 282,
   yResolution: 283,
+  planarConfiguration: 284,
   resolutionUnit: 296,
+  tileWidth: 322,
+  sampleFormat: 339,
   exif: 34665,
+  profile: 34675,
   gps: 34853,
 } as const;
 

@@ -17,7 +17,7 @@ function bitmapSource(bitmap: Bitmap, format: "bmp" | "ico"): Source {
     const row = (y: number): Uint8Array => pixels.data.subarray(y * width * pixels.channels);
     return openImage(wrapAsPng({ width, height, hasAlpha, bits: 8, row }, { profile }));
   };
-  return { pages: [{ ...plainPicture(bitmap, hasAlpha, open), dpi, profile }] };
+  return { pages: [{ ...plainPicture(bitmap, hasAlpha, open), dpi, profile, pixelAspect: dpi && dpi.y / dpi.x }] };
 }
 
 export async function readBmp(path: string): Promise<Source> {

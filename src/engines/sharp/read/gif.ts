@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { damaged } from "../faults";
-import type { Source } from "../picture";
+import { type Source, withPixelAspect } from "../picture";
 import { readNative } from "./native";
 
 const EXTENSION = 0x21;
 const FRAME = 0x2c;
+const ASPECT_OFFSET = 12;
 
 const paletteBytes = (flags = 0): number => (flags & 0x80 ? 3 << ((flags & 7) + 1) : 0);
 
@@ -22,6 +23,8 @@ function gifEndsEarly(file: Uint8Array): boolean {
 }
 
 export async function readGif(path: string): Promise<Source> {
-  if (gifEndsEarly(readFileSync(path))) throw damaged("gif", "it ends in the middle of a frame");
-  return readNative(path);
+  const file = readFileSync(path);
+  if (gifEndsEarly(file)) throw damaged("gif", "it ends in the middle of a frame");
+  const aspectCode = file[ASPECT_OFFSET];
+  return withPixelAspect(await readNative(path), aspectCode ? (aspectCode + 15) / 64 : undefined);
 }

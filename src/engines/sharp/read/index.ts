@@ -1,8 +1,9 @@
 import type { ReadRequest } from "../job";
 import type { Source } from "../picture";
+import { readAvif } from "./avif";
 import { readBmp, readIco } from "./bitmap";
 import { readGif } from "./gif";
-import { readAvif, readNative } from "./native";
+import { readJpeg, readNative } from "./native";
 import { readPng } from "./png";
 import { readSvg } from "./svg";
 import { readTiff } from "./tiff";
@@ -11,16 +12,15 @@ import { readTiff } from "./tiff";
 export async function readSource(request: ReadRequest): Promise<Source> {
   switch (request.source) {
     case "jpg":
-      // libjpeg only warns when it runs out of data, and paints the rest grey.
-      return readNative(request.input, { failOn: request.ignoreJpegWarnings ? "error" : "warning" });
+      return readJpeg(request);
     case "webp":
       return readNative(request.input);
     case "gif":
       return readGif(request.input);
     case "png":
-      return readPng(request.input);
+      return readPng(request);
     case "tiff":
-      return readTiff(request.input);
+      return readTiff(request);
     case "avif":
       return readAvif(request);
     case "heic":

@@ -1,11 +1,10 @@
-import { readFileSync } from "node:fs";
 import type { Sharp, SharpOptions } from "sharp";
 import { ConvertdError, messageOf } from "../../../core/errors";
 import { openImage } from "../../../system/sharp";
-import { isAnimatedAvif, withStillBrand } from "../codecs/avif";
 import { withFileReader } from "../codecs/bytes";
+import { jpegPixelAspect } from "../codecs/jpeg";
 import type { ReadRequest } from "../job";
-import { describePicture, type Source } from "../picture";
+import { describePicture, type Source, withPixelAspect } from "../picture";
 
 /** A still or an animation that libvips reads by itself. */
 export async function readNative(input: string | Uint8Array, options: SharpOptions = {}): Promise<Source> {
@@ -17,16 +16,10 @@ export async function readNative(input: string | Uint8Array, options: SharpOptio
   return { pages: [picture], animation: { frames, delays, loop, open } };
 }
 
-export async function readAvif({ input, warn }: ReadRequest): Promise<Source> {
-  const isAnimated = withFileReader(input, isAnimatedAvif);
-  const still = isAnimated ? withStillBrand(readFileSync(input)) : input;
-  const header = await openImage(still).metadata();
-  if (isAnimated) {
-    warn("frames_dropped", "An animated AVIF gives only its still picture.");
-  } else if ((header.pages ?? 1) > 1) {
-    warn("pages_dropped", `Only the primary one of ${header.pages} pictures was kept.`);
-  }
-  return { pages: [describePicture(header, () => openImage(still))] };
+export async function readJpeg({ input, ignoreJpegWarnings }: ReadRequest): Promise<Source> {
+  // libjpeg only warns when it runs out of data, and paints the rest grey.
+  const source = await readNative(input, { failOn: ignoreJpegWarnings ? "error" : "warning" });
+  return withPixelAspect(source, withFileReader(input, jpegPixelAspect));
 }
 
 /** Cameras and phones write headers that libjpeg complains of, but that cost no pixel. */

@@ -1,10 +1,17 @@
 import { readFileSync } from "node:fs";
 import { openImage } from "../../../system/sharp";
 import type { ReadRequest } from "../job";
-import { describePicture, type Source } from "../picture";
+import { describePicture, type Picture, type Source } from "../picture";
 
 const OUTSIDE_REFERENCE =
   /<(?:\w+:)?(?:image|use|feImage|include)\s[^<>]*?href\s*=\s*["']\s*(?!#|data:|["'\s])|@import/;
+
+const NEEDS_PREPARING = /\b(?:var|light-dark)\(|<(?:\w+:)?(?:foreignObject|flowRoot|textPath)\b/i;
+
+function contentOf(xml: string): Picture["draws"] {
+  if (/<(?:\w+:)?(?:text|tspan)\b[^<>]*(?<!\/)>\s*[^<\s]/.test(xml)) return "text";
+  return /<(?:\w+:)?(?:path|rect|circle|ellipse|line|polyline|polygon|image|use)\s/.test(xml) ? "shapes" : undefined;
+}
 
 function decodeXml(bytes: Buffer): string {
   const mark = bytes.toString("hex", 0, 2);
@@ -29,12 +36,24 @@ function withoutProlog(xml: string): string {
 
 export async function readSvg({ input, warn }: ReadRequest): Promise<Source> {
   const xml = withoutProlog(decodeXml(readFileSync(input)));
-  const bytes = Buffer.from(xml);
   // The XML parser's limits refuse a large embedded photo, but they are also what stops entities from multiplying.
   const options = { unlimited: !xml.includes("<!ENTITY") };
-  const header = await openImage(bytes, options).metadata();
-  if (OUTSIDE_REFERENCE.test(xml)) {
+  let bytes = Buffer.from(xml);
+  // This also refuses a damaged file, which preparing it would hide.
+  let header = await openImage(bytes, options).metadata();
+  let isLossExplained = OUTSIDE_REFERENCE.test(xml);
+  if (isLossExplained) {
     warn("links_ignored", "The SVG refers to other files or addresses, which are never read. Embed them instead.");
   }
-  return { pages: [{ ...describePicture(header, () => openImage(bytes, options)), vector: true, dpi: undefined }] };
+  if (NEEDS_PREPARING.test(xml)) {
+    const { prepareSvg } = await import("../svg/prepare");
+    const prepared = prepareSvg(xml, (code, message) => {
+      isLossExplained ||= code === "content_missing";
+      warn(code, message);
+    });
+    bytes = Buffer.from(prepared);
+    header = await openImage(bytes, options).metadata();
+  }
+  const picture = describePicture(header, () => openImage(bytes, options));
+  return { pages: [{ ...picture, vector: true, dpi: undefined, draws: isLossExplained ? undefined : contentOf(xml) }] };
 }

@@ -1,5 +1,6 @@
 import type { Sharp } from "sharp";
 import { checkResult } from "../budget";
+import { checkFrames } from "../check";
 import type { ImageJob } from "../job";
 import { frameSize, keepsGeometry, planLayout } from "../layout";
 import { type Animation, openPixels, type Picture, plainPicture, type Size, toRgba } from "../picture";
@@ -31,7 +32,7 @@ export async function writeAnimation(
   target: "gif" | "webp",
   job: ImageJob,
 ): Promise<void> {
-  const frame = plainPicture(frameSize(first), true, first.open);
+  const frame = { ...plainPicture(frameSize(first), true, first.open), pixelAspect: first.pixelAspect };
   const layout = planLayout(frame, job.options);
   checkResult([layout.canvas], animation.frames, job);
   const asOneStrip = !animation.decodedByUs && first.orientation === 1 && keepsGeometry(layout, job.options);
@@ -43,6 +44,7 @@ export async function writeAnimation(
   const delay = animation.delays.map((milliseconds) => Math.min(milliseconds, UINT16_MAX));
   const timed = { ...options, delay, loop: Math.min(animation.loop, UINT16_MAX) };
   await image.toFormat(format, timed).toFile(job.output);
+  await checkFrames(delay, layout.canvas, job);
   if (!asOneStrip && job.preserveMetadata && first.tagged && target === "webp") {
     job.warn("metadata_dropped", "An animation that is redrawn frame by frame loses its metadata.");
   }

@@ -3,6 +3,7 @@ import { concatTransformationMatrix, drawObject, PDFDocument, type PDFRef } from
 import { WEB_QUALITY } from "../../../catalog/options/pictures";
 import { encoderFor, LOSSLESS_QUALITY } from "../../../system/image-encoders";
 import { checkResult } from "../budget";
+import { checkSize } from "../check";
 import { embeddableJpeg } from "../codecs/jpeg";
 import { readChunks } from "../codecs/png";
 import type { ImageJob, ImageOptions } from "../job";
@@ -86,6 +87,7 @@ async function encodePage(page: Picture, job: ImageJob): Promise<Embedded> {
   const { format, options } = encoderFor(exact ? "png" : "jpg", job.options.quality);
   const image = render(await page.open(), page, job).toFormat(format, options);
   const { data, info } = await image.toBuffer({ resolveWithObject: true });
+  checkSize(info, planLayout(page, job.options).canvas, job);
   const shape = { width: info.width, height: info.height, channels: info.channels, orientation: 1 };
   if (!exact) return { ...shape, bytes: data, coding: "jpeg" };
   const rows = readChunks(data).flatMap((chunk) => (chunk.type === "IDAT" ? [chunk.data] : []));

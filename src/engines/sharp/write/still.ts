@@ -1,6 +1,7 @@
 import type { Sharp } from "sharp";
 import { type EncodedFormat, type Encoder, encoderFor } from "../../../system/image-encoders";
 import { checkResult } from "../budget";
+import { checkSize } from "../check";
 import type { ImageJob, ImageOptions } from "../job";
 import { planLayout } from "../layout";
 import { keepTags } from "../metadata";
@@ -28,9 +29,10 @@ export function encoderOf(target: EncodedFormat, { quality, grayscale, backgroun
 
 /** Converts a single picture in one sharp pipeline, from file to file. */
 export async function writeStill(picture: Picture, target: EncodedFormat, job: ImageJob): Promise<void> {
-  checkResult([planLayout(picture, job.options).canvas], 1, job);
+  const { canvas } = planLayout(picture, job.options);
+  checkResult([canvas], 1, job);
   const image = render(await picture.open(), picture, job);
   applyMetadata(image, picture, job);
   const { format, options } = encoderOf(target, job.options);
-  await image.toFormat(format, options).toFile(job.output);
+  checkSize(await image.toFormat(format, options).toFile(job.output), canvas, job);
 }

@@ -3,6 +3,7 @@ import type { Sharp, TiffOptions } from "sharp";
 import { ConvertdError } from "../../../core/errors";
 import { LOSSLESS_TIFF } from "../../../system/image-encoders";
 import { checkResult } from "../budget";
+import { checkSize, checkTiffPages } from "../check";
 import { readerOf } from "../codecs/bytes";
 import {
   type Directory,
@@ -62,7 +63,8 @@ async function assemble(pages: readonly Picture[], job: ImageJob): Promise<void>
     let end = HEADER_LENGTH;
     let link = 4;
     for (const [index, page] of pages.entries()) {
-      const tiff = await (await encodePage(page, job)).toBuffer();
+      const { data: tiff, info } = await (await encodePage(page, job)).toBuffer({ resolveWithObject: true });
+      checkSize(info, planLayout(page, job.options).canvas, job);
       const moved = movePage(tiff, job.preserveMetadata ? tagsOf(page) : new Map(), end);
       writeFileSync(file, moved.bytes);
       writeSync(file, longs([moved.start]).bytes, 0, 4, link);
@@ -73,11 +75,13 @@ async function assemble(pages: readonly Picture[], job: ImageJob): Promise<void>
   } finally {
     closeSync(file);
   }
+  checkTiffPages(pages.length, job);
 }
 
 export async function writeTiff(pages: Source["pages"], job: ImageJob): Promise<void> {
   const sizes = pages.map((page) => planLayout(page, job.options).canvas);
   checkResult(sizes, 1, job);
   if (pages.length > 1 || (job.preserveMetadata && pages[0].tagged)) return assemble(pages, job);
-  await (await encodePage(pages[0], job)).toFile(job.output);
+  const written = await (await encodePage(pages[0], job)).toFile(job.output);
+  checkSize(written, planLayout(pages[0], job.options).canvas, job);
 }

@@ -1,0 +1,114 @@
+import { describe, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import * as fc from "fast-check";
+import { readerOf } from "../../src/engines/sharp/codecs/bytes";
+import { readPictureProperties } from "../../src/engines/sharp/codecs/heif-boxes";
+import { readChunks, writeChunks } from "../../src/engines/sharp/codecs/png";
+import { tool } from "../support/tools";
+import { convert, converted, expectColour, failure, fileOf, LOSSLESS, look, magick, newPath, pdfPage } from "./rig";
+
+const words = (...numbers) => Buffer.from(new Uint32Array(numbers).buffer).swap32();
+
+/** A PNG of one colour, with only the given chunks beside its pixels. */
+function png(colour, chunks, type = "PNG24") {
+  const options = type === "PNG" ? ["-define", "png:color-type=0", "-define", "png:bit-depth=8"] : [];
+  const plain = magick(`${type}:in.png`, "-size", "64x64", `xc:rgb(${colour})`, "-strip", ...options);
+  const [header, ...rest] = readChunks(readFileSync(plain)).filter(({ type }) => /^[A-Z]/.test(type));
+  const added = Object.entries(chunks).map(([type, data]) => ({ type, data: Buffer.from(data) }));
+  return fileOf("in.png", writeChunks([header, ...added, ...rest]));
+}
+
+/** The colour in the middle, after the system's libvips has applied any profile. */
+function shown(path) {
+  if (path.endsWith("pdf")) return look(pdfPage(path)).at(0.5, 0.5);
+  const srgb = newPath("srgb.png");
+  tool("vips", "icc_transform", path, srgb, "srgb", "--embedded");
+  return look(srgb).at(0.5, 0.5);
+}
+
+/** What ffmpeg's zscale makes of the same numbers. */
+function byZscale(colour, primaries, transfer) {
+  const output = newPath("out.png");
+  const scale = `zscale=pin=${primaries}:tin=${transfer}:min=gbr:rin=full:p=1:t=13:m=gbr:r=full:npl=203:agamma=0`;
+  tool("ffmpeg", "-i", png(colour, {}), "-vf", `format=gbrp,${scale},format=gbrp`, output);
+  return look(output).at(0.5, 0.5);
+}
+
+describe("a PNG", () => {
+  const LINEAR = { gAMA: words(100_000) };
+
+  test.each(["jpg", "png", "webp", "tiff", "pdf"])("with linear gamma is right in %s", async (target) => {
+    for (const type of ["PNG24", "PNG48", "PNG8", "PNG"]) {
+      expectColour(shown(await converted(png([55, 55, 55], LINEAR, type), target)), [128, 128, 128], 3);
+    }
+  });
+
+  test("keeps its numbers under the usual gamma, an sRGB chunk or nonsense", async () => {
+    const cases = [{ gAMA: words(45_455) }, { sRGB: [0], ...LINEAR }, { gAMA: words(0), cHRM: Buffer.alloc(32) }];
+    for (const chunks of cases) {
+      expectColour(look(await converted(png([20, 55, 200], chunks), "png")).at(0.5, 0.5), [20, 55, 200], 0);
+    }
+  });
+
+  test("in Display P3 is right by cHRM and by cICP, at any depth and quality", async () => {
+    const expected = byZscale([184, 63, 57], 12, 13);
+    const cHRM = words(31_270, 32_900, 68_000, 32_000, 26_500, 69_000, 15_000, 6000);
+    for (const chunks of [{ cHRM }, { cICP: [12, 13, 0, 1] }]) {
+      expectColour(shown(await converted(png([184, 63, 57], chunks), "jpg")), expected, 3);
+      expectColour(shown(await converted(png([184, 63, 57], chunks, "PNG48"), "jpg")), expected, 3);
+      expectColour(shown(await converted(png([184, 63, 57], chunks), "png", LOSSLESS)), expected, 3);
+    }
+  });
+
+  test("in Apple's CgBI format is refused by name", async () => {
+    const chunks = readChunks(readFileSync(png([1, 2, 3], {})));
+    const input = fileOf("in.png", writeChunks([{ type: "CgBI", data: words(0x50002006) }, ...chunks]));
+    const error = await failure(convert(input, "jpg"));
+    expect(error.message).toContain("CgBI");
+  });
+});
+
+describe.each(["avif", "heic"])("%s", (format) => {
+  function tagged(colour, primaries, transfer, type = "PNG48") {
+    const path = newPath(`in.${format}`);
+    const codes = [`--colour_primaries=${primaries}`, `--transfer_characteristic=${transfer}`];
+    const codec = format === "avif" ? ["--avif"] : [];
+    tool("heif-enc", ...codec, "-q", "95", "--matrix_coefficients=6", ...codes, "-o", path, png(colour, {}, type));
+    return path;
+  }
+
+  test.each([
+    ["Display P3", 12, "PNG24"],
+    ["BT.2020", 9, "PNG48"],
+  ])("in %s has the right colours", async (_, primaries, type) => {
+    const input = tagged([170, 90, 70], primaries, 13, type);
+    for (const target of ["jpg", "png", "pdf"]) {
+      const result = await convert(input, target);
+      expectColour(shown(result.output), byZscale([170, 90, 70], primaries, 13), 4);
+      expect(result.warnings).toEqual([]);
+    }
+  });
+
+  test("in PQ keeps its midtones, and warns", async () => {
+    const result = await convert(tagged([120, 100, 90], 9, 16), "jpg");
+    expectColour(shown(result.output), byZscale([120, 100, 90], 9, 16), 5);
+    expect(result.warnings).toEqual(["hdr_tone_mapped"]);
+  });
+
+  test("in HLG shows the grey card of BT.2408 at 26 of 203 nits, and keeps highlights apart", async () => {
+    const greyOf = async (level) => shown(await converted(tagged([level, level, level], 9, 18), "jpg"));
+    expectColour(await greyOf(97), [100, 100, 100], 4);
+    expect((await greyOf(250))[0]).toBeGreaterThan((await greyOf(200))[0] + 5);
+  });
+
+  test("with altered boxes never trips their reader", () => {
+    const file = readFileSync(tagged([1, 2, 3], 12, 13));
+    expect(readPictureProperties(readerOf(file)).codes).toEqual({ primaries: 12, transfer: 13 });
+    const alter = (at, byte) => void readPictureProperties(readerOf(Buffer.from(file).fill(byte, at, at + 1)));
+    fc.assert(fc.property(fc.nat(file.length - 1), fc.nat(255), alter), { seed: 1, numRuns: 2000 });
+  });
+});
+
+test("an unknown colour space is warned of", async () => {
+  expect((await convert(png([1, 2, 3], { cICP: [10, 9, 0, 1] }), "jpg")).warnings).toEqual(["color_approximate"]);
+});
