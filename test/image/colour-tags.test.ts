@@ -1,11 +1,14 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
+import { deflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import { readerOf } from "../../src/engines/sharp/codecs/bytes";
 import { readPictureProperties } from "../../src/engines/sharp/codecs/heif-boxes";
 import { readChunks, writeChunks } from "../../src/engines/sharp/codecs/png";
+import { profileOf } from "../../src/engines/sharp/colour/profile";
+import { SRGB } from "../../src/engines/sharp/colour/space";
 import { tool } from "../support/tools";
-import { convert, converted, expectColour, failure, fileOf, LOSSLESS, look, magick, newPath, pdfPage } from "./rig";
+import { convert, converted, expectColour, failure, fileOf, look, magick, newPath, pdfPage, tags } from "./rig";
 
 const words = (...numbers) => Buffer.from(new Uint32Array(numbers).buffer).swap32();
 
@@ -21,6 +24,7 @@ function png(colour, chunks, type = "PNG24") {
 /** The colour in the middle, after the system's libvips has applied any profile. */
 function shown(path) {
   if (path.endsWith("pdf")) return look(pdfPage(path)).at(0.5, 0.5);
+  if (!tags(path).ProfileDescription) return look(path).at(0.5, 0.5);
   const srgb = newPath("srgb.png");
   tool("vips", "icc_transform", path, srgb, "srgb", "--embedded");
   return look(srgb).at(0.5, 0.5);
@@ -56,7 +60,7 @@ describe("a PNG", () => {
     for (const chunks of [{ cHRM }, { cICP: [12, 13, 0, 1] }]) {
       expectColour(shown(await converted(png([184, 63, 57], chunks), "jpg")), expected, 3);
       expectColour(shown(await converted(png([184, 63, 57], chunks, "PNG48"), "jpg")), expected, 3);
-      expectColour(shown(await converted(png([184, 63, 57], chunks), "png", LOSSLESS)), expected, 3);
+      expectColour(shown(await converted(png([184, 63, 57], chunks), "png", { quality: 100 })), expected, 3);
     }
   });
 
@@ -71,10 +75,39 @@ describe("a PNG", () => {
 describe.each(["avif", "heic"])("%s", (format) => {
   function tagged(colour, primaries, transfer, type = "PNG48") {
     const path = newPath(`in.${format}`);
-    const codes = [`--colour_primaries=${primaries}`, `--transfer_characteristic=${transfer}`];
-    const codec = format === "avif" ? ["--avif"] : [];
-    tool("heif-enc", ...codec, "-q", "95", "--matrix_coefficients=6", ...codes, "-o", path, png(colour, {}, type));
-    return path;
+    if (format === "avif") {
+      const depth = type === "PNG48" ? "10" : "8";
+      tool(
+        "avifenc",
+        "-s",
+        "10",
+        "--min",
+        "0",
+        "--max",
+        "4",
+        "-d",
+        depth,
+        "--cicp",
+        `${primaries}/${transfer}/6`,
+        png(colour, {}, type),
+        path,
+      );
+      return path;
+    }
+    // Older versions of heif-enc write no nclx box, so one is written over the box of a profile.
+    const profile = deflateSync(profileOf({ primaries: SRGB, transfer: "srgb" }, "rgb"));
+    tool(
+      "heif-enc",
+      "-q",
+      "95",
+      "-o",
+      path,
+      png(colour, { iCCP: Buffer.concat([Buffer.from("p\0\0"), profile]) }, type),
+    );
+    const file = readFileSync(path);
+    const nclx = Buffer.concat([Buffer.from("colrnclx"), Buffer.from([0, primaries, 0, transfer, 0, 6, 0x80])]);
+    for (const kind of ["colrnclx", "colrprof"]) if (file.includes(kind)) file.set(nclx, file.indexOf(kind));
+    return fileOf("in.heic", file);
   }
 
   test.each([

@@ -52,7 +52,7 @@ export type Source = {
   animation?: Animation;
 };
 
-export function describePicture(header: Metadata, open: () => Sharp): Picture {
+export function describePicture(header: Metadata, open: () => Sharp | Promise<Sharp>): Picture {
   const grey = header.channels - (header.hasAlpha ? 1 : 0) === 1;
   return {
     ...header.autoOrient,

@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Metadata, Sharp } from "sharp";
+import { startProcess } from "../../../system/process";
 import { openImage } from "../../../system/sharp";
 import { readerOf } from "../codecs/bytes";
 import { type Directory, numbersOf, readDirectories, TAG } from "../codecs/tiff";
@@ -44,15 +45,14 @@ function obstacleOf(directory: Directory): string | undefined {
 }
 
 /** Runs one of libtiff's programs, inside the sandbox that this worker is in, and gives the file that it wrote. */
-function rewritten(program: string, args: readonly string[], obstacle: string): Buffer {
+async function rewritten(program: string, args: readonly string[], obstacle: string): Promise<Buffer> {
   const path = Bun.which(program);
   if (!path) throw unsupported("tiff", `it has ${obstacle}, for which the server needs the package libtiff-tools`);
   const folder = mkdtempSync(join(tmpdir(), "tiff-"));
   try {
     const output = join(folder, "page.tiff");
-    const { success, stderr } = Bun.spawnSync([path, ...args, output], { stdout: "ignore" });
-    if (success) return readFileSync(output);
-    const complaint = stderr.toString();
+    const { code, stderr: complaint } = await startProcess({ command: [path, ...args, output], env: {} }).exited;
+    if (code === 0) return readFileSync(output);
     if (/No space left/.test(complaint)) throw new Error("No space left on device");
     if (/Read error|Decoding error|Not enough data/i.test(complaint))
       throw damaged("tiff", "its pixels cannot be decoded");
@@ -63,18 +63,23 @@ function rewritten(program: string, args: readonly string[], obstacle: string): 
 }
 
 /** One page, as a file of uncompressed strips. */
-function asPlainStrips(input: string, page: number, obstacle: string): Buffer {
+function asPlainStrips(input: string, page: number, obstacle: string): Promise<Buffer> {
   return rewritten("tiffcp", ["-c", "none", "-s", "-L", `${input},${page}`], obstacle);
 }
 
-function openPage(input: string, page: number, directory: Directory | undefined, ignoreIcc = false): Sharp {
+async function openPage(
+  input: string,
+  page: number,
+  directory: Directory | undefined,
+  ignoreIcc = false,
+): Promise<Sharp> {
   const obstacle = directory && obstacleOf(directory);
   if (!obstacle) return openImage(input, { page, ignoreIcc });
   // tiffcp cannot copy the subsampled colour of old-style JPEG.
   if (numberOf(directory, TAG.compression) === OLD_JPEG) {
-    return openImage(rewritten("tiff2rgba", ["-n", "-c", "none", input], obstacle), { page });
+    return openImage(await rewritten("tiff2rgba", ["-n", "-c", "none", input], obstacle), { page });
   }
-  return openImage(asPlainStrips(input, page, obstacle), { ignoreIcc });
+  return openImage(await asPlainStrips(input, page, obstacle), { ignoreIcc });
 }
 
 function openMeasurements(measurements: Measurements, picture: Picture, request: ReadRequest): Sharp {
@@ -87,11 +92,16 @@ function openMeasurements(measurements: Measurements, picture: Picture, request:
 }
 
 /** libvips would cut such samples off at 0 and 255, and take float colour for linear light whatever its profile says. */
-function withMeasurements(picture: Picture, header: Metadata, open: () => Sharp, request: ReadRequest): Picture {
+function withMeasurements(
+  picture: Picture,
+  header: Metadata,
+  open: () => Promise<Sharp>,
+  request: ReadRequest,
+): Picture {
   const fullScale = FULL_SCALES[header.depth];
   if (!fullScale || !["b-w", "grey16", "srgb", "rgb16", "scrgb"].includes(header.space)) return picture;
   const openScaled = async (): Promise<Sharp> => {
-    const unchanged = open().autoOrient().pipelineColourspace(header.space).toColourspace(header.space);
+    const unchanged = (await open()).autoOrient().pipelineColourspace(header.space).toColourspace(header.space);
     // sharp cuts negative numbers off a 16-bit picture, so they are lifted on their way out and lowered again.
     const lift = header.depth === "short" ? 2 ** 15 : 0;
     if (lift) unchanged.linear(1, lift);
@@ -159,7 +169,7 @@ function readOddSamples(request: ReadRequest, page: number, directory: Directory
   const profile = storedProfile instanceof Map ? undefined : storedProfile?.bytes;
   const open = async (): Promise<Sharp> => {
     const isPlain = numberOf(directory, TAG.compression) === UNCOMPRESSED && !directory.has(TAG.tileWidth);
-    const file = isPlain ? readFileSync(request.input) : asPlainStrips(request.input, page, obstacle);
+    const file = isPlain ? readFileSync(request.input) : await asPlainStrips(request.input, page, obstacle);
     const layout = isPlain ? directory : (readDirectories(readerOf(file))[0] ?? directory);
     const values = unpackSamples(file, layout, size.width * channels, size.height);
     if (bits === 64) return openMeasurements({ values, channels, hasAlpha, fullScale: 1 }, picture, request);
