@@ -1,6 +1,7 @@
 import { type LocalFile, type ProducedFile, type RunContext, taskFor } from "../../catalog/engine";
 import type { FormatId } from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
+import { compareWithInput, readInputWords } from "./compare";
 import { acceptChanges, checkContent } from "./content";
 import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from "./document";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
@@ -56,12 +57,15 @@ export async function exportDocument(
   }
 
   const checked = await checkFile(office, file, format, task, { findMacros: losesMacros(format, target) });
+  const inputWords = readInputWords(office, task);
   const { pictures, characters } = await withDocument(office, checked, task, async (open) => {
     if (open.kind === "sheet") await fixUpWorkbook(task, open, format);
     if (open.kind === "text" && WITHOUT_CHANGE_MARKS.includes(target)) await acceptChanges(task, open);
     await checkContent(task, open);
     if (checked.hasMacros) task.warn("macros_dropped", `The file's macros are not carried over to ${target}.`);
     await removeMetadata(task, open);
+    // Saving may need the worker that reads the words, and would start another if it were busy.
+    await inputWords;
     task.signal.throwIfAborted();
     await saveDocument(office, task, open);
     return {
@@ -71,5 +75,6 @@ export async function exportDocument(
   });
   if (target === "pdf")
     await office.inSandbox("warnOfMissingGlyphs", task, { input: task.output }, { alsoHolds: characters });
+  await compareWithInput(office, task, await inputWords);
   return [resultOf(task), ...pictures];
 }

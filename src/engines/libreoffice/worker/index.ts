@@ -2,6 +2,7 @@ import { ConvertdError } from "../../../core/errors";
 import { serveFunctions, type WorkerJob } from "../../../system/own-workers";
 import { removeAuthors } from "./authors";
 import { checkInput } from "./check-input";
+import { compareWithInput, readInputWords } from "./compare";
 import { warnOfMissingGlyphs } from "./glyphs";
 
 async function finishPlainText({ input, output }: WorkerJob, { notes }: { notes: string[] }): Promise<void> {
@@ -11,7 +12,7 @@ async function finishPlainText({ input, output }: WorkerJob, { notes }: { notes:
   await Bun.write(output, notes.length > 0 ? `${text}\n${notes.join("\n")}\n` : text);
 }
 
-const FUNCTIONS = { checkInput, finishPlainText, removeAuthors, warnOfMissingGlyphs };
+const FUNCTIONS = { compareWithInput, readInputWords, checkInput, finishPlainText, removeAuthors, warnOfMissingGlyphs };
 
 export type OfficeFunctions = typeof FUNCTIONS;
 

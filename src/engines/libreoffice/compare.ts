@@ -1,0 +1,38 @@
+import type { PlaceKind, Reading } from "../../readers/words/reading";
+import type { ExportTask, Office } from "./document";
+
+// A check that cannot run says nothing, and never fails the conversion.
+
+/** Only a browser can tell what a page shows, a PDF is checked by its own engine, and flat ODS is not yet a result. */
+function isComparable({ source, target }: ExportTask): boolean {
+  return source !== "html" && source !== "pdf" && target !== "fods";
+}
+
+/** Never rejects, so that it can run while LibreOffice loads the file. */
+export async function readInputWords(office: Office, task: ExportTask): Promise<Reading | undefined> {
+  if (!isComparable(task)) return undefined;
+  return office
+    .inSandbox("readInputWords", task, { input: task.input }, { format: task.source })
+    .catch(() => undefined);
+}
+
+function excusedPlaces({ target, hasWarned }: ExportTask): PlaceKind[] {
+  const excused: PlaceKind[] = [];
+  if (target === "html" || target === "epub") excused.push("margin");
+  // A web page holds shapes and equations as pictures.
+  if (target === "html" || hasWarned("images_dropped")) excused.push("shape", "equation");
+  return excused;
+}
+
+/** Warns of words, slides and sheets that the result lacks, and of hidden text that it shows. */
+export async function compareWithInput(office: Office, task: ExportTask, input: Reading | undefined): Promise<void> {
+  if (!input || task.hasWarned("content_missing", "input_repaired")) return;
+  const comparison = {
+    input,
+    target: task.target,
+    excused: excusedPlaces(task),
+    lacksFont: task.hasWarned("font_missing"),
+  };
+  await office.inSandbox("compareWithInput", task, { input: task.output }, comparison).catch(() => undefined);
+  task.signal.throwIfAborted();
+}
