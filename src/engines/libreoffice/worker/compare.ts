@@ -1,3 +1,4 @@
+import { type FormatId, isOfKind } from "../../../catalog/formats";
 import { readWords } from "../../../readers/words";
 import type { Passage, PlaceKind, Reading } from "../../../readers/words/reading";
 import { fold, isAscii, searchIn, type TextSearch, wordsOf } from "../../../readers/words/search";
@@ -6,6 +7,8 @@ import type { WorkerJob } from "../../../system/own-workers";
 /** A result is read much further than its input, because LibreOffice writes the same words at greater length. */
 const INPUT_BYTES = 2 ** 20;
 const RESULT_BYTES = 8 * 2 ** 20;
+/** A long sheet is much the same all the way down, so its start stands for the rest. */
+const SHEET_BYTES = 2 ** 18;
 /** How much of an input's start is sure to be in the start of its result. */
 const OPENING = { passages: 50, characters: 20_000 };
 /** A cell's text is cut off where it meets the next cell, so only this much of one end need be printed. */
@@ -109,14 +112,17 @@ function countShortfalls({ input, target }: Comparison, result: Reading): string
     .map(({ name, had, has }) => `The result has ${has} of the ${had} ${name}.`);
 }
 
-export function readInputWords({ input }: WorkerJob, { format }: { format: string }): Promise<Reading | undefined> {
-  return readWords(input, format, INPUT_BYTES).catch(() => undefined);
+export function readInputWords({ input }: WorkerJob, { format }: { format: FormatId }): Promise<Reading | undefined> {
+  const limit = isOfKind(format, "sheet") ? SHEET_BYTES : INPUT_BYTES;
+  return readWords(input, format, limit).catch(() => undefined);
 }
 
 /** The job's input is the result of the conversion. */
 export async function compareWithInput(job: WorkerJob, comparison: Comparison): Promise<void> {
-  const result = await readWords(job.input, comparison.target, RESULT_BYTES).catch(() => undefined);
-  if (!result) return;
+  const { input, target } = comparison;
+  const limit = input.isPartial && input.sheets ? SHEET_BYTES : RESULT_BYTES;
+  const result = await readWords(job.input, target, limit).catch(() => undefined);
+  if (!result || (result.isPartial && result.passages.length === 0)) return;
   const shortfalls = countShortfalls(comparison, result);
   const missing = findMissing(comparison, result);
   if (missing.size > 0) shortfalls.push(`Words of the input are missing from the result: ${quote(missing)}.`);
