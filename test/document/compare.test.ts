@@ -67,7 +67,7 @@ describe("a result that differs from its input", () => {
 
 test("shaping, capitals and line breaks raise no alarm", async () => {
   const text = "office Straße co\u00adoperate שלום עולם السلام عليكم हिन्दी किताब 日本語のテキスト ภาษาไทยน้ำ 한국어 ";
-  const source = docx(run(text) + run(text, "<w:caps/>") + run("abcdefg".repeat(900)));
+  const source = docx(run(text) + run(text, "<w:caps/>") + run(text, "<w:smallCaps/>") + run("abcdefg".repeat(900)));
   expect((await documents.convert(source, "pdf")).warnings).not.toContain("content_missing");
 });
 

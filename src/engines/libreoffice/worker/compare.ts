@@ -71,6 +71,8 @@ function findMissing(comparison: Comparison, result: Reading): Findings {
     const mayBeCut = isDrawn && kind === "cell";
     for (const word of words) {
       if (comparison.lacksFont && !isAscii(word)) continue;
+      // In capitals this letter becomes two, and the PDF then does not say rightly which letters it draws.
+      if (isDrawn && word.includes("ß")) continue;
       const folded = fold(word);
       // Sections may share a header, and an ods writes equal cells once, so those are not counted.
       const isCounted = kind !== "margin" && kind !== "cell";
