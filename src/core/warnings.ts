@@ -21,7 +21,6 @@ export const WARNINGS = {
   frames_dropped: "Only the first frame of an animation was kept.",
   hard_links_copied: "Hard links became separate copies.",
   hdr_tone_mapped: "An HDR video or picture was mapped to ordinary brightness.",
-  hdr_tone_mapped: "HDR video was mapped to ordinary brightness.",
   hidden_text_shown: "A comparison with the input found that the result shows text which the author hid.",
   images_dropped: "Pictures, shapes or text boxes were left out.",
   input_repaired: "The input was damaged but readable. Check the result.",
