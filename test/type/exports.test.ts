@@ -56,7 +56,7 @@ function excelXml(rows) {
 
 test.each([
   ["html", cyrillic(`<meta charset="windows-1251">${TABLE}`)],
-  ["csv", cyrillic(delimited(";"))],
+  ["csv", cyrillic(delimited(";").replace("00123", '="00123"'))],
   ["tsv", Buffer.from(`\ufeff${delimited("\t")}`, "utf16le")],
   ["spreadsheetml", cyrillic(excelXml(ROWS))],
   [
@@ -79,6 +79,18 @@ test.each([
 test("Excel XML that is cut off is refused", async () => {
   const path = saved("a.xls", cyrillic(excelXml(ROWS).slice(0, -60)));
   await expect(convert(path, "csv", { source: "spreadsheetml" })).rejects.toMatchObject({ code: "corrupt_input" });
+});
+
+test("Excel XML keeps a truth value", async () => {
+  const path = saved("a.xls", excelXml([["a", "1"]]).replace('"String">1', '"Boolean">1'));
+  expect(readFileSync((await convert(path, "csv", { source: "spreadsheetml" })).output, "utf8")).toContain("a,TRUE");
+});
+
+test("a table in Word XML needs no list of its columns", async () => {
+  const cells = ["Left", "Right"].map((text) => `<w:tc><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:tc>`).join("");
+  const xml = readFileSync(samplePath("wordml"), "utf8").replace("<w:p/>", `<w:tbl><w:tr>${cells}</w:tr></w:tbl>`);
+  const { output } = await convert(saved("a.doc", xml), "pdf", { source: "wordml" });
+  expect(tool("pdftotext", "-layout", output, "-")).toMatch(/Left +Right/);
 });
 
 test("Word XML named .doc keeps its letters", async () => {

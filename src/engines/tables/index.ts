@@ -6,10 +6,11 @@ import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import type { TableSettings, TablesFunctions } from "./worker";
 
-function csvSettings({ source, options }: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): TableSettings {
+function csvSettings({ source, options, inputName }: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): TableSettings {
   return {
     delimiter: options.delimiter === undefined ? undefined : parseDelimiter(options.delimiter),
     encoding: options.encoding,
+    isNamedXls: /\.xls$/i.test(inputName),
     isPage: source === "html",
     usual: source === "tsv" ? "\t" : undefined,
   };

@@ -8,18 +8,25 @@ import { readMarkup } from "../../../readers/page";
 import { serveFunctions, type WorkerJob } from "../../../system/own-workers";
 import { type CsvSettings, type CsvTable, openCsv } from "./read-csv";
 import { type RepeatedRow, readChosenSheet } from "./read-ods";
-import { pageTable } from "./read-page";
+import { pageTable, withoutTextFormula } from "./read-page";
 import { surveyTable } from "./survey";
 import { writeCsv } from "./write-csv";
 import { writeFlatOds } from "./write-ods";
 
 type Escaping = { escapeFormulas: boolean };
 
-export type TableSettings = CsvSettings & { isPage: boolean };
+export type TableSettings = CsvSettings & { isPage: boolean; isNamedXls: boolean };
 
 async function openTable(job: WorkerJob, settings: TableSettings): Promise<CsvTable> {
-  if (!settings.isPage) return openCsv(job.input, settings);
-  return pageTable(await readMarkup(job.input, settings.encoding), job.warn);
+  if (settings.isPage) return pageTable(await readMarkup(job.input, settings.encoding), job.warn);
+  const table = await openCsv(job.input, settings);
+  if (!settings.isNamedXls) return table;
+  return {
+    ...table,
+    async *rows() {
+      for await (const row of table.rows()) yield row.map(withoutTextFormula);
+    },
+  };
 }
 
 async function csvToFlatOds(job: WorkerJob, settings: TableSettings): Promise<void> {

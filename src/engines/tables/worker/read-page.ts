@@ -24,14 +24,18 @@ type Sheet = {
   pictures: number;
 };
 
+/** Exports write ="007" to stop Excel from dropping the zeros. */
+export function withoutTextFormula(cell: string): string {
+  return /^="([^"]*)"$/.exec(cell)?.[1] ?? cell;
+}
+
 function shownText(markup: string): string {
   const lines = decodeHTML(markup).replaceAll("\u00a0", " ").split("\n");
   const text = lines
     .map((line) => line.replace(/ +/g, " ").trim())
     .filter(Boolean)
     .join("\n");
-  // Exports write ="007" to stop Excel from dropping the zeros.
-  return /^="([^"]*)"$/.exec(text)?.[1] ?? text;
+  return withoutTextFormula(text);
 }
 
 function countCells(sheet: Sheet, added: number): void {

@@ -12,10 +12,33 @@ export async function unpackMhtml(job: WorkerJob, { encoding }: Settings): Promi
   await Bun.write(job.output, `\ufeff${await readMhtml(job, encoding)}`);
 }
 
+/** The width of the text on a page with usual margins, in twentieths of a point. */
+const TEXT_WIDTH = 9000;
+
+/** LibreOffice reads a cell of the type Boolean as empty. */
+function withBooleansAsText(xml: string): string {
+  return xml.replace(/(Type=["'])Boolean(["']\s*>)\s*([01])\s*</g, (_, before, after, value) => {
+    return `${before}String${after}${value === "1" ? "TRUE" : "FALSE"}<`;
+  });
+}
+
+/** Word needs no list of a table's columns, but without one LibreOffice shows only the first. */
+function withTableGrids(xml: string): string {
+  const [beforeTables = "", ...tables] = xml.split(/(?=<w:tbl[\s>])/);
+  const mended = tables.map((table) => {
+    const [start = "", ...rows] = (table.split("</w:tbl>", 1)[0] ?? "").split(/(?=<w:tr[\s>])/);
+    if (start.includes("<w:gridCol")) return table;
+    const columns = rows.reduce((most, row) => Math.max(most, row.match(/<w:tc[\s>]/g)?.length ?? 0), 1);
+    const column = `<w:gridCol w:w="${Math.ceil(TEXT_WIDTH / columns)}"/>`;
+    return `${start}<w:tblGrid>${column.repeat(columns)}</w:tblGrid>${table.slice(start.length)}`;
+  });
+  return beforeTables + mended.join("");
+}
+
 /** LibreOffice refuses white space before the declaration, and reads a cut-off workbook as if it were whole. */
 export async function prepareOfficeXml(job: WorkerJob, { encoding }: Settings): Promise<void> {
   const content = (await readMarkup(job.input, encoding)).trim().replace(/^<\?xml\s[^>]*>/, "");
-  const xml = Buffer.from(`<?xml version="1.0" encoding="UTF-8"?>${content}`);
+  const xml = Buffer.from(`<?xml version="1.0" encoding="UTF-8"?>${withTableGrids(withBooleansAsText(content))}`);
   if (!(await isWholeXml([xml]))) throw new ConvertdError("corrupt_input", "This file's XML is damaged or cut off.");
   await Bun.write(job.output, xml);
 }
