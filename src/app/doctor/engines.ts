@@ -53,6 +53,10 @@ function describeInstalled(installed: string[]): Finding[] {
     const message = "Documents lose their equations, because libreoffice-math is missing.";
     findings.push(warning("engines", message, "Install libreoffice-math, and restart the server."));
   }
+  if (!findProgram("tiffcp")) {
+    const message = "Some rare kinds of TIFF are refused, because libtiff-tools is missing.";
+    findings.push(warning("engines", message, "Install libtiff-tools, and restart the server."));
+  }
   return findings.length > 0 ? findings : [ok("engines", "Every engine is installed.")];
 }
 

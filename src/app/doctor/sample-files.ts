@@ -104,6 +104,17 @@ function slides(): Uint8Array {
   });
 }
 
+function savedPage(): string {
+  const part = `--part\nContent-Type: text/html; charset=utf-8\n\n<p>${TEXT}</p>\n--part--\n`;
+  return `MIME-Version: 1.0\nContent-Type: multipart/related; boundary="part"\n\n${part}`;
+}
+
+function wordXml(): string {
+  const body = `<w:body><w:p><w:r><w:t>${TEXT}</w:t></w:r></w:p></w:body>`;
+  const root = `<w:wordDocument xmlns:w="http://schemas.microsoft.com/office/word/2003/wordml">${body}</w:wordDocument>`;
+  return `<?xml version="1.0"?>\n<?mso-application progid="Word.Document"?>\n${root}`;
+}
+
 export const SAMPLE_FILES = {
   svg: () => '<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><circle cx="8" cy="8" r="6"/></svg>',
   wav: tone,
@@ -111,6 +122,8 @@ export const SAMPLE_FILES = {
   gif: animation,
   txt: () => TEXT,
   md: () => `# Doctor\n\n${TEXT}`,
+  mhtml: savedPage,
+  wordml: wordXml,
   csv: () => "name,count\napples,3\npears,4\n",
   odp: slides,
   pdf: twoPages,

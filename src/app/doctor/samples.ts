@@ -31,6 +31,8 @@ export const SAMPLES: Record<Family, Sample[]> = {
   document: [
     converting("txt", "pdf"),
     converting("md", "html"),
+    converting("mhtml", "docx"),
+    converting("wordml", "odt"),
     converting("csv", "xlsx", "csv"),
     converting("csv", "csv"),
     converting("odp", "pdf"),
