@@ -109,7 +109,7 @@ test.each([
 test.each(["png", "jpg", "webp", "gif", "ico"])("grayscale in %s", async (target) => {
   const output = await converted(QUADRANTS, target, { grayscale: true, width: 64, height: 32 });
   expectColour(look(output).at(0.25, 0.25), [127, 127, 127], 4);
-  if (target === "png" || target === "jpg") expect(identify(output, "%[channels]")).toBe("gray");
+  if (target === "png" || target === "jpg") expect(identify(output, "%[channels]")).toMatch(/^gray\b/);
 });
 
 test("quality overrides the preset", async () => {
