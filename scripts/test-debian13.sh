@@ -58,7 +58,8 @@ install_packages() {
   # Set-up needs Node to see that the npm packages are in place.
   if [[ ! -x /usr/bin/node ]]; then
     apt-get -qq update
-    DEBIAN_FRONTEND=noninteractive eatmydata apt-get -qq install --yes --no-install-recommends nodejs >/dev/null
+    # The tests make HEIC files, and Debian 13 keeps the encoder in a package that Debian 12 does not have.
+    DEBIAN_FRONTEND=noninteractive eatmydata apt-get -qq install --yes --no-install-recommends nodejs libheif-plugin-x265 >/dev/null
   fi
   eatmydata bash scripts/setup.sh test
 }
