@@ -22,7 +22,7 @@ function file(name, content) {
 }
 
 /** An xlsx as a script writes it. Cell styles: 1 date, 2 money, 3 date and time, 4 postcode. */
-function workbook(sheets, calculation = "") {
+function workbook(sheets, calculation = "", { states = [], names = "" } = {}) {
   const base = "http://schemas.openxmlformats.org";
   const [main, relation] = [`xmlns="${base}/spreadsheetml/2006/main"`, `${base}/officeDocument/2006/relationships`];
   const links = (pairs) =>
@@ -34,7 +34,7 @@ function workbook(sheets, calculation = "") {
       ...sheets.map((_, at) => ["worksheet", `s${at}.xml`]),
       ["styles", "styles.xml"],
     ]),
-    "xl/workbook.xml": `<workbook ${main} xmlns:r="${relation}"><fileVersion appName="xl"/><sheets>${sheets.map((_, at) => `<sheet name="Tab${at}" sheetId="${at + 1}" r:id="r${at}"/>`).join("")}</sheets><calcPr calcId="1" ${calculation}/></workbook>`,
+    "xl/workbook.xml": `<workbook ${main} xmlns:r="${relation}"><fileVersion appName="xl"/><sheets>${sheets.map((_, at) => `<sheet name="Tab${at}" state="${states[at] ?? "visible"}" sheetId="${at + 1}" r:id="r${at}"/>`).join("")}</sheets><definedNames>${names}</definedNames><calcPr calcId="1" ${calculation}/></workbook>`,
     "xl/styles.xml": `<styleSheet ${main}><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts><fonts><font><sz val="11"/><name val="Calibri"/></font></fonts><cellStyleXfs><xf/></cellStyleXfs><cellXfs>${[0, 14, 4, 22, 164].map((id) => `<xf numFmtId="${id}" xfId="0" applyNumberFormat="1"/>`).join("")}</cellXfs></styleSheet>`,
     ...Object.fromEntries(sheets.map((xml, at) => [`xl/s${at}.xml`, `<worksheet ${main}>${xml}</worksheet>`])),
   };
@@ -165,5 +165,107 @@ describe("printing", () => {
 
   test("an empty workbook is refused", async () => {
     expect((await failure(convert(workbook([row()]), "pdf"))).code).toBe("nothing_to_convert");
+  });
+});
+
+describe("what the author hid", () => {
+  const rows = `<row>${word("left")}${word("SECRET1")}${word("right")}</row><row hidden="1">${word("SECRET2")}</row><row>${word("last")}</row>`;
+  const first = `<cols><col min="2" max="2" width="9" hidden="1"/></cols><sheetData>${rows}</sheetData>`;
+  const area = (at) => `<definedName name="_xlnm.Print_Area" localSheetId="${at}">Tab${at}!$A$1:$B$2</definedName>`;
+  const layout = { states: ["hidden", "visible", "veryHidden"], names: area(0) + area(2) };
+  const path = workbook([row(word("SECRET3")), first, row(word("SECRET4"))], "", layout);
+
+  test.each(["original", "xlsx", "ods"])(
+    "stays hidden in pdf, html and csv, from the %s",
+    async (format) => {
+      const source = format === "original" ? path : (await convert(path, format)).output;
+      expect(pdfText((await convert(source, "pdf")).output)).toBe("left right last");
+      expect(text(await convert(source, "html"))).toMatch(/^(?!.*SECRET).*left.*right.*last/s);
+      const csv = await convert(source, "csv");
+      expect([text(csv), csv.warnings]).toEqual(["left,right\nlast,\n", ["sheets_dropped", "hidden_cells_dropped"]]);
+      const all = await convert(source, "csv", { options: { include_hidden: true } });
+      expect(text(all)).toBe("left,SECRET1,right\nSECRET2,,\nlast,,\n");
+      expect(text(await convert(source, "csv", { options: { sheet: 3 } }))).toBe("SECRET4\n");
+    },
+    60_000,
+  );
+
+  test("stays hidden in an ods that names no active sheet", async () => {
+    const bare = join(tempDir("sheet"), "bare.ods");
+    tool("bsdtar", "--format=zip", "-cf", bare, "--exclude=settings.xml", `@${(await convert(path, "ods")).output}`);
+    expect(pdfText((await convert(bare, "pdf")).output)).toBe("left right last");
+  });
+
+  test.each(["csv", "pdf", "html"])("is not shown in %s for want of anything else", async (target) => {
+    const error = await failure(
+      convert(workbook([row(), row(word("SECRET"))], "", { states: ["visible", "hidden"] }), target),
+    );
+    expect([error?.code, error?.message]).toEqual(["nothing_to_convert", expect.stringContaining("hidden")]);
+  });
+});
+
+describe("formulas that LibreOffice cannot calculate", () => {
+  const formula = (source, stored, type = "n") => `<c t="${type}"><f>${source}</f><v>${stored}</v></c>`;
+  const cells = row(
+    formula("_xlfn.GROUPBY(1,2)", 5),
+    formula("IFERROR(_xll.Price(&quot;x&quot;),0)", 6),
+    formula("_xlfn.PY(1)", "Łódź &amp; co", "str"),
+    '<c r="D1"><f t="shared" si="0" ref="D1:E1">MyMacro(A1)</f><v>7</v></c><c r="E1"><f t="shared" si="0"/><v>8</v></c>',
+    formula("Outer+1", 9),
+    formula("'[1]Other book'!A1", 10),
+    formula("A1+B1+SUM(D1:G1)", 1),
+  );
+  const names =
+    '<definedName name="Outer">Inner*2</definedName><definedName name="Inner">_xlfn.PIVOTBY(1)</definedName>';
+
+  test("keep their stored results, from which the others are recalculated", async () => {
+    const path = workbook([cells], 'fullCalcOnLoad="1"', { names });
+    const csv = await convert(path, "csv");
+    expect([text(csv), csv.warnings]).toEqual(["5,6,Łódź & co,7,8,9,10,45\n", []]);
+    const xlsx = await convert(path, "xlsx");
+    expect(xlsx.warnings).toContain("formulas_replaced");
+    expect(part(xlsx.output, "xl/worksheets/sheet1.xml")).toMatch(/SUM\(D1:G1\)<\/f><v>45</);
+  });
+
+  test("Excel 365's lookups and dynamic arrays give Excel's results", async () => {
+    const csv = text(await convert(inputPath("excel365-functions.xlsx"), "csv"));
+    expect(csv).toEndWith("xlookup,47\nlet,62\nsort,47\nsort2,31\nsum,109\niferror,31\n");
+  });
+
+  test("keep their stored results in an ods", async () => {
+    const { output } = await convert(workbook([row(formula("IFERROR(ABS(-4),0)", 4), formula("A1*2", 8))]), "ods");
+    const folder = tempDir("ods");
+    tool("unzip", "-q", output, "-d", folder);
+    const content = join(folder, "content.xml");
+    writeFileSync(content, readFileSync(content, "utf8").replace("ABS(", "COM.MICROSOFT.GROUPBY("));
+    const path = join(tempDir("sheet"), "newer.ods");
+    tool("bsdtar", "--format=zip", "-cf", path, "-C", folder, "mimetype", "META-INF", "content.xml", "styles.xml");
+    const xlsx = await convert(path, "xlsx");
+    expect([text(await convert(xlsx.output, "csv")), xlsx.warnings]).toEqual(["4,8\n", ["formulas_replaced"]]);
+  });
+
+  test.each([
+    ["", ""],
+    ["<v></v>", ""],
+    ["<v>0</v>", 'fullCalcOnLoad="1"'],
+  ])("are warned of when they hold '%s' with '%s'", async (stored, calculation) => {
+    const path = workbook([row(`<c><f>IFERROR(_xlfn.GROUPBY(1),0)</f>${stored}</c>`)], calculation);
+    expect((await convert(path, "csv")).warnings).toEqual(["formulas_uncalculated"]);
+  });
+
+  test("do not include older functions, or text that looks like a call", async () => {
+    const known = [
+      "EDATE(1,1)",
+      "_xlfn.STDEV.S(1,2)",
+      "IF(AND(TRUE(),NOT(0)),1)",
+      "_xlfn.CONCAT(1)",
+      'LEN("no(such)[1]")',
+      "NETWORKDAYS(1,9)",
+      "ERROR.TYPE(NA())",
+      "_xlfn.IFS(1,2)",
+      "CUMIPMT(0.1,2,3,1,1,0)",
+      "_xlfn.FORMULATEXT(A1)",
+    ];
+    expect((await convert(workbook([row(...known.map((source) => formula(source, 1)))]), "xlsx")).warnings).toEqual([]);
   });
 });

@@ -1,4 +1,4 @@
-import { DELIMITER, ESCAPE_FORMULAS } from "../options/sheets";
+import { DELIMITER, ESCAPE_FORMULAS, INCLUDE_HIDDEN } from "../options/sheets";
 import { ENCODING } from "../options/text";
 import { operation } from "./operation";
 
@@ -27,7 +27,7 @@ export const REWRITE_CSV = operation({
 export const WORKBOOK_TO_CSV = operation({
   ...BUILT_IN,
   id: "tables.from_workbook",
-  options: [ESCAPE_FORMULAS],
+  options: [INCLUDE_HIDDEN, ESCAPE_FORMULAS],
   produces: () => "csv",
 });
 

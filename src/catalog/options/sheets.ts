@@ -35,6 +35,15 @@ export const SHEET = option({
   max: 10_000,
 });
 
+export const INCLUDE_HIDDEN = option({
+  key: "include_hidden",
+  label: "Include hidden cells",
+  group: "Sheet",
+  help: "Exports the rows and columns that are hidden or filtered out, too.",
+  type: "boolean",
+  default: "false",
+});
+
 export const FIT_WIDTH = option({
   key: "fit_width",
   label: "Fit to page width",
@@ -59,6 +68,6 @@ export const isDelimited = (format: FormatId): boolean => format === "csv" || fo
 export function sheetOptions(source: FormatId, target: FormatId): OptionSpec[] {
   const reading = isDelimited(source) ? [DELIMITER, ENCODING] : [];
   if (target === "pdf" || target === "zip") return [FIT_WIDTH, ...reading];
-  if (target === "csv") return [...(isDelimited(source) ? reading : [SHEET]), ESCAPE_FORMULAS];
+  if (target === "csv") return [...(isDelimited(source) ? reading : [SHEET, INCLUDE_HIDDEN]), ESCAPE_FORMULAS];
   return reading;
 }

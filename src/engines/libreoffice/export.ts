@@ -5,7 +5,8 @@ import { compareWithInput, readInputWords } from "./compare";
 import { acceptChanges, checkContent } from "./content";
 import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from "./document";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
-import { checkFile, withDocument } from "./open";
+import { keepStoredResults, warnOfUnknownNames } from "./formulas";
+import { type CheckedFile, checkFile, withDocument } from "./open";
 import { layOutPages } from "./print-layout";
 import { clearProperties } from "./properties";
 import { saveDocument, takePictures } from "./save";
@@ -21,8 +22,10 @@ function losesMacros(format: OfficeFormat, target: FormatId): boolean {
   return container === "ooxml" || target === "rtf";
 }
 
-async function fixUpWorkbook(task: ExportTask, open: OpenDocument, format: OfficeFormat): Promise<void> {
+async function fixUpWorkbook(task: ExportTask, open: OpenDocument, file: CheckedFile): Promise<void> {
+  const { format } = file;
   if (format.container === "ooxml") await recalculateIfAsked(open);
+  await warnOfUnknownNames(task, open, file);
   if (task.target === "fods") await chooseSheet(task, open);
   if (task.target !== "pdf" && task.target !== "html") return;
   const sheets = await listSheets(open);
@@ -58,8 +61,9 @@ export async function exportDocument(
 
   const checked = await checkFile(office, file, format, task, { findMacros: losesMacros(format, target) });
   const inputWords = readInputWords(office, task);
-  const { pictures, characters } = await withDocument(office, checked, task, async (open) => {
-    if (open.kind === "sheet") await fixUpWorkbook(task, open, format);
+  const loaded = await keepStoredResults(office, task, checked);
+  const { pictures, characters } = await withDocument(office, loaded, task, async (open) => {
+    if (open.kind === "sheet") await fixUpWorkbook(task, open, checked);
     if (open.kind === "text" && WITHOUT_CHANGE_MARKS.includes(target)) await acceptChanges(task, open);
     await checkContent(task, open);
     if (checked.hasMacros) task.warn("macros_dropped", `The file's macros are not carried over to ${target}.`);
@@ -76,5 +80,6 @@ export async function exportDocument(
   if (target === "pdf")
     await office.inSandbox("warnOfMissingGlyphs", task, { input: task.output }, { alsoHolds: characters });
   await compareWithInput(office, task, await inputWords);
+  if (source === "pdf") await office.inSandbox("checkImportedText", task, { input: [file.path, task.output] }, null);
   return [resultOf(task), ...pictures];
 }

@@ -1,6 +1,6 @@
 import { usedArea, widenForNumbers } from "./column-widths";
 import type { ExportTask, OpenDocument } from "./document";
-import type { Uno, UnoObject } from "./uno";
+import { typed, type Uno, type UnoObject } from "./uno";
 import type { Sheet } from "./workbook";
 
 const LANDSCAPE_BELOW = 0.85;
@@ -58,6 +58,11 @@ export async function layOutPages(
   const { uno, document } = open;
   const styles = await uno.call(await uno.call(document, "getStyleFamilies"), "getByName", "PageStyles");
   await removeStockHeader(uno, await uno.call(styles, "getByName", "Default"), sheets);
+
+  // LibreOffice prints a print area even if its sheet is hidden.
+  for (const { object } of sheets.filter(({ visible }) => !visible)) {
+    await uno.call(object, "setPrintAreas", typed("[]com.sun.star.table.CellRangeAddress", []));
+  }
 
   // Sheets may share a page style, and then the widest decides.
   const widest = new Map<string, { style: UnoObject; width: number; name: string }>();

@@ -51,6 +51,9 @@ export async function recalculateIfAsked(open: OpenDocument): Promise<void> {
 
 const emptyWorkbook = (): ConvertdError => new ConvertdError("nothing_to_convert", "The workbook holds no data.");
 
+const onlyHiddenData = (advice: string): ConvertdError =>
+  new ConvertdError("nothing_to_convert", `Only the workbook's hidden sheets hold data. ${advice}`);
+
 /** Returns the index of the sheet to export. */
 function pickSheet(task: ExportTask, sheets: Sheet[]): number {
   const picked = task.options.sheet;
@@ -60,8 +63,8 @@ function pickSheet(task: ExportTask, sheets: Sheet[]): number {
     throw new ConvertdError("invalid_range", `There is no sheet ${picked}: the workbook has ${count}.`);
   }
   const filled = sheets.filter(({ hasData }) => hasData);
-  const first = filled.find(({ visible }) => visible) ?? filled[0];
-  if (!first) throw emptyWorkbook();
+  const first = filled.find(({ visible }) => visible);
+  if (!first) throw filled.length > 0 ? onlyHiddenData("Pick one with the sheet option.") : emptyWorkbook();
   const index = sheets.indexOf(first);
   if (filled.length > 1) {
     const exported = `Only sheet ${index + 1} ("${first.name}") of the ${filled.length} with data was exported.`;
@@ -82,10 +85,10 @@ export async function chooseSheet(task: ExportTask, open: OpenDocument): Promise
   await uno.call(custom, "addProperty", CHOSEN_SHEET_PROPERTY, REMOVABLE, String(index));
 }
 
-/** Refuses a workbook that has neither data nor drawings. */
+/** Refuses a workbook whose visible sheets have neither data nor drawings. */
 export async function requireContent({ uno }: OpenDocument, sheets: Sheet[]): Promise<void> {
-  for (const { object, hasData } of sheets) {
+  for (const { object, hasData } of sheets.filter(({ visible }) => visible)) {
     if (hasData || (await uno.call<boolean>(await uno.call(object, "getDrawPage"), "hasElements"))) return;
   }
-  throw emptyWorkbook();
+  throw sheets.some(({ hasData }) => hasData) ? onlyHiddenData("Unhide one first.") : emptyWorkbook();
 }

@@ -4,7 +4,14 @@ import type { LocalFile } from "../../catalog/engine";
 import type { PdfContext } from "./context";
 
 /** A file that is whole and not encrypted. */
-export type OpenPdf = { path: string; pageCount: number };
+export type OpenPdf = {
+  path: string;
+  pageCount: number;
+  /** Says that the pages only stand in for an XFA form or a portfolio, if they do. */
+  placeholder?: string;
+  /** The form fields whose values a picture would not show properly. */
+  undrawable?: string[];
+};
 
 /** What the operation makes of the file, which decides whether the loss of its encryption is worth a warning. */
 export type Outcome = "pdf" | "locked pdf" | "other format";
@@ -24,7 +31,17 @@ export async function openPdf(file: LocalFile, context: PdfContext, outcome: Out
   // A file that opens without a password only restricts what PDF viewers allow, which other formats never do.
   const losesProtection = outcome === "pdf" ? encrypted : outcome === "other format" && checked.neededPassword;
   if (losesProtection) context.warn("encryption_removed", "The input was encrypted, and the result is not.", file);
-  return { path, pageCount };
+  if (checked.placeholder) context.warn(checked.placeholder.code, checked.placeholder.message, file);
+  const pdf = { path, pageCount, placeholder: checked.placeholder?.message };
+  return outcome === "other format" && checked.hasFields ? withFieldValues(pdf, context) : pdf;
+}
+
+/** A PDF viewer draws the values of a form's fields itself. For any other format they must be on the pages. */
+async function withFieldValues(pdf: OpenPdf, context: PdfContext): Promise<OpenPdf> {
+  const outputFolder = join(mkdtempSync(join(context.workDir, "fields-")), "copy");
+  const files = { input: pdf.path, outputFolder };
+  const { changed, undrawable } = await context.inSandbox("drawFieldValues", context, files, null);
+  return changed ? { ...pdf, path: join(outputFolder, "drawn.pdf"), undrawable } : pdf;
 }
 
 /** A file made here has lost its metadata already, or was meant to have it. */

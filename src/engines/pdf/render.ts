@@ -4,12 +4,13 @@ import type { OptionsFor } from "../../catalog/operations/operation";
 import type { EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_PAGES } from "../../catalog/operations/pdf";
 import { MB } from "../../core/units";
 import type { PdfContext } from "./context";
-import { openPdf } from "./open";
+import { type OpenPdf, openPdf } from "./open";
 import { pagesInWords, selectPages } from "./selection";
 import type { Rendering } from "./worker/render";
 
 const SECONDS_PER_PAGE = { text: 0.2, image: 2 };
 const USUAL_DPI = 150;
+const MOST_FIELDS_NAMED = 5;
 
 export async function extractText(
   file: LocalFile,
@@ -20,8 +21,19 @@ export async function extractText(
   const pages = selectPages(page_range, pdf.pageCount);
   context.extendTimeout(pages.length * SECONDS_PER_PAGE.text);
   const output = join(context.workDir, "output.txt");
-  await context.inSandbox("extractText", context, { input: pdf.path, output }, { pages });
+  await context.inSandbox("extractText", context, { input: pdf.path, output }, { pages, placeholder: pdf.placeholder });
   return [{ path: output, format: "txt" }];
+}
+
+async function openForPictures(file: LocalFile, context: PdfContext): Promise<OpenPdf> {
+  const pdf = await openPdf(file, context, "other format");
+  const { undrawable = [] } = pdf;
+  if (undrawable.length > 0) {
+    const names = undrawable.slice(0, MOST_FIELDS_NAMED).map((name) => JSON.stringify(name.slice(0, 80)));
+    const cause = `The form has no font for the values of some fields, such as ${names.join(", ")}`;
+    context.warn("font_missing", `${cause}, so letters may be missing. Save it again in a PDF viewer.`, file);
+  }
+  return pdf;
 }
 
 function renderingLimits(context: PdfContext): Pick<Rendering, "threads" | "maxMegapixels"> {
@@ -33,7 +45,7 @@ export async function renderPage(
   { to: format, page_range, dpi, quality, grayscale = false }: OptionsFor<typeof RENDER_PAGE>,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
-  const pdf = await openPdf(file, context, "other format");
+  const pdf = await openForPictures(file, context);
   const pages = selectPages(page_range, pdf.pageCount);
   if (pages.length > 1) {
     const message = `Only page ${pages[0]} was converted, out of ${pagesInWords(pages.length)}. The zip target gives all.`;
@@ -59,7 +71,7 @@ export async function renderPages(
   { page_range, image_format: format, jpeg_quality: quality, dpi, grayscale = false }: OptionsFor<typeof RENDER_PAGES>,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
-  const pdf = await openPdf(file, context, "other format");
+  const pdf = await openForPictures(file, context);
   const pages = selectPages(page_range, pdf.pageCount);
   context.extendTimeout(pages.length * SECONDS_PER_PAGE.image * Math.max(1, dpi / USUAL_DPI));
   const rendering = { pages, format, dpi, quality, grayscale, ...renderingLimits(context) };

@@ -8,7 +8,7 @@ import { mustStripMetadata, type OpenPdf, openPdf } from "./open";
 import { selectPages } from "./selection";
 import type { Rewrite } from "./worker/rewrite";
 
-type Changes = Omit<Rewrite, "isUpload" | "stripMetadata">;
+type Changes = Omit<Rewrite, "isUpload" | "stripMetadata" | "pageCount">;
 
 /** Undefined when that is every page, once and in order. */
 function pagesToKeep(range: string | undefined, { pageCount }: OpenPdf): number[] | undefined {
@@ -17,19 +17,19 @@ function pagesToKeep(range: string | undefined, { pageCount }: OpenPdf): number[
 }
 
 /**
- * Writes an operation's result from `input`, which is `file` once it is open.
+ * Writes an operation's result from the second argument, which is `file` once it is open.
  * It strips the metadata unless the job keeps it, and warns of a broken signature and of lost PDF/A.
  */
 export async function writeResult(
   file: LocalFile,
-  input: string,
+  { path: input, pageCount }: { path: string; pageCount?: number },
   changes: Changes,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
   const output = join(context.workDir, "output.pdf");
   const stripMetadata = mustStripMetadata(file, context);
   const isUnchanged = input === file.path && !stripMetadata && !Object.values(changes).some(Boolean);
-  const rewrite = { ...changes, stripMetadata, isUpload: !file.madeHere };
+  const rewrite = { ...changes, pageCount, stripMetadata, isUpload: !file.madeHere };
   if (isUnchanged) await link(input, output);
   else await context.inSandbox("rewritePdf", context, { input, output }, rewrite);
   return [{ path: output, format: "pdf" }];
@@ -40,9 +40,10 @@ export async function rewrite(
   { page_range, linearize, password }: OptionsFor<typeof REWRITE_PDF>,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
-  if (file.madeHere && page_range === undefined) return writeResult(file, file.path, { linearize, password }, context);
+  if (file.madeHere && page_range === undefined)
+    return writeResult(file, { path: file.path }, { linearize, password }, context);
   const pdf = await openPdf(file, context, password === undefined ? "pdf" : "locked pdf");
-  return writeResult(file, pdf.path, { keep: pagesToKeep(page_range, pdf), linearize, password }, context);
+  return writeResult(file, pdf, { keep: pagesToKeep(page_range, pdf), linearize, password }, context);
 }
 
 export async function rotate(
@@ -53,7 +54,7 @@ export async function rotate(
   const pdf = await openPdf(file, context);
   // A page that the range names twice is turned once.
   const pages = [...new Set(selectPages(page_range, pdf.pageCount))];
-  return writeResult(file, pdf.path, { rotate: { angle: Number(angle), pages } }, context);
+  return writeResult(file, pdf, { rotate: { angle: Number(angle), pages } }, context);
 }
 
 /** The upload as LibreOffice should import it: decrypted, with only the pages asked for and the metadata allowed. */
@@ -65,7 +66,12 @@ export async function prepare(
   const pdf = await openPdf(file, context, "other format");
   const keep = pagesToKeep(page_range, pdf);
   const output = join(context.workDir, "output.pdf");
-  const changes = { keep, stripMetadata: mustStripMetadata(file, context), isUpload: !file.madeHere };
+  const changes = {
+    keep,
+    pageCount: pdf.pageCount,
+    stripMetadata: mustStripMetadata(file, context),
+    isUpload: !file.madeHere,
+  };
   await context.inSandbox("rewritePdf", context, { input: pdf.path, output }, changes);
   return [{ path: output, format: "pdf" }];
 }

@@ -34,7 +34,10 @@ export function createTablesEngine(context: EngineContext, settings: WarmSetting
       }),
       "tables.from_workbook": oneToOne(WORKBOOK_TO_CSV, (task) => {
         const files = { input: task.input, output: task.output };
-        return inSandbox("flatOdsToCsv", task, files, { escapeFormulas: task.options.escape_formulas });
+        return inSandbox("flatOdsToCsv", task, files, {
+          escapeFormulas: task.options.escape_formulas,
+          includeHidden: task.options.include_hidden,
+        });
       }),
     },
     readFacts: async (file, run) => ({

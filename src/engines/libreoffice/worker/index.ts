@@ -4,6 +4,8 @@ import { removeAuthors } from "./authors";
 import { checkInput } from "./check-input";
 import { compareWithInput, readInputWords } from "./compare";
 import { warnOfMissingGlyphs } from "./glyphs";
+import { checkImportedText } from "./imported-text";
+import { prepareWorkbook } from "./stored-results";
 
 async function finishPlainText({ input, output }: WorkerJob, { notes }: { notes: string[] }): Promise<void> {
   // Decoding drops the byte order mark.
@@ -12,7 +14,16 @@ async function finishPlainText({ input, output }: WorkerJob, { notes }: { notes:
   await Bun.write(output, notes.length > 0 ? `${text}\n${notes.join("\n")}\n` : text);
 }
 
-const FUNCTIONS = { compareWithInput, readInputWords, checkInput, finishPlainText, removeAuthors, warnOfMissingGlyphs };
+const FUNCTIONS = {
+  checkImportedText,
+  prepareWorkbook,
+  compareWithInput,
+  readInputWords,
+  checkInput,
+  finishPlainText,
+  removeAuthors,
+  warnOfMissingGlyphs,
+};
 
 export type OfficeFunctions = typeof FUNCTIONS;
 

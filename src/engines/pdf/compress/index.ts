@@ -26,6 +26,7 @@ export async function compress(
   const maxBytes = max_mb === undefined ? undefined : Math.floor(max_mb * MB);
   const compression = {
     level,
+    pageCount: pdf.pageCount,
     maxBytes,
     stripMetadata: mustStripMetadata(file, context),
     threads: context.threads(),

@@ -1,5 +1,6 @@
 import { serveFunctions } from "../../../system/own-workers";
 import { compressPdf } from "../compress/worker";
+import { drawFieldValues } from "./field-values";
 import { mergePdfs } from "./merge";
 import { checkUpload, countPages, normalizePdf, readFacts } from "./open";
 import { renderPage, renderPages } from "./render";
@@ -11,6 +12,7 @@ const FUNCTIONS = {
   checkUpload,
   compressPdf,
   countPages,
+  drawFieldValues,
   extractText,
   mergePdfs,
   normalizePdf,

@@ -5,6 +5,8 @@ import { Assembly, featuresLeftOut } from "./assemble/assembly";
 import { PdfReader } from "./assemble/reader";
 import { readSource, type Source } from "./assemble/source";
 import { IrregularPdf } from "./assemble/syntax";
+import { placeholderWarning } from "./catalog";
+import { checkPageCount } from "./check-pages";
 import { SIGNATURE_BROKEN } from "./rewrite";
 
 export type MergeInput = { heading?: string; stripMetadata: boolean };
@@ -21,6 +23,8 @@ function warningsFor(source: Source, renamedScriptedFields: boolean): EngineWarn
     const message = "Its form fields were renamed to keep them apart, so scripts that name them may no longer work.";
     warnings.push({ code: "features_dropped", message });
   }
+  const placeholder = placeholderWarning(source.pdf, source.pages.length);
+  if (placeholder) warnings.push(placeholder);
   if (source.isSigned) warnings.push(SIGNATURE_BROKEN);
   if (source.pdfaClaim) warnings.push({ code: "pdfa_dropped", message: "It was PDF/A, and the merged PDF is not." });
   return warnings;
@@ -29,7 +33,9 @@ function warningsFor(source: Source, renamedScriptedFields: boolean): EngineWarn
 /** Holds one input at a time, and starts no program. */
 export async function mergePdfs(job: WorkerJob, inputs: MergeInput[]): Promise<MergeReport> {
   const report: MergeReport = { irregular: [], warnings: [] };
-  using merged = new Assembly(join(job.outputFolder, "merged.pdf"));
+  const output = join(job.outputFolder, "merged.pdf");
+  let pageCount = 0;
+  using merged = new Assembly(output);
   for (const [input, path] of job.inputs.entries()) {
     try {
       using pdf = new PdfReader(path);
@@ -41,12 +47,15 @@ export async function mergePdfs(job: WorkerJob, inputs: MergeInput[]): Promise<M
       const kept = { heading, stripMetadata, withAttachments: true, withXmp: false };
       const { renamedScriptedFields } = merged.add({ source, pages: source.pages, ...kept });
       for (const warning of warningsFor(source, renamedScriptedFields)) report.warnings.push({ ...warning, input });
+      pageCount += source.pages.length;
       job.progress((input + 1) / inputs.length);
     } catch (error) {
       if (!(error instanceof IrregularPdf)) throw error;
       report.irregular.push(input);
     }
   }
-  if (report.irregular.length === 0) merged.finish();
+  if (report.irregular.length > 0) return report;
+  merged.finish();
+  await checkPageCount(job, output, pageCount);
   return report;
 }

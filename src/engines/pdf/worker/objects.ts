@@ -19,6 +19,8 @@ export type Objects = {
   /** Visits every dictionary, nested ones too. */
   eachDict(visit: (dict: Dict) => void): void;
   replace(reference: string, entry: Entry): void;
+  /** Adds an object, and returns a reference to it. */
+  add(entry: Entry): string;
   /** What has changed since reading, for --update-from-json. */
   changes(): Buffer;
 };
@@ -52,6 +54,7 @@ export function readObjects(json: Buffer): Objects {
   const resolve: Objects["resolve"] = (value) => (isReference(value) ? content(entries[`obj:${value}`]) : value);
   const dict: Objects["dict"] = (value) => [resolve(value)].find(isDict);
   const trailer = dict(entries.trailer?.value) ?? {};
+  let lastId = Number(String(header.maxobjectid).slice(1));
   return {
     pages: parsed.pages.map((page) => page.object),
     trailer,
@@ -67,6 +70,11 @@ export function readObjects(json: Buffer): Objects {
     },
     replace(reference, entry) {
       entries[`obj:${reference}`] = entry;
+    },
+    add(entry) {
+      const reference = `${++lastId} 0 R`;
+      entries[`obj:${reference}`] = entry;
+      return reference;
     },
     changes() {
       const changed = Object.entries(entries).filter(

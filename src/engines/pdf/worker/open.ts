@@ -3,11 +3,17 @@ import { ConvertdError } from "../../../core/errors";
 import type { Facts } from "../../../core/facts";
 import { MB } from "../../../core/units";
 import type { WorkerJob } from "../../../system/own-workers";
+import { type CatalogFindings, readCatalog } from "./catalog";
 import { runProgram } from "./program";
 import { damaged, qpdf, succeeded, tryQpdf } from "./qpdf";
 
 /** What was found in an upload. One that was encrypted or repaired has a copy, which is the file to work on. */
-export type Checked = { pageCount: number; encrypted: boolean; neededPassword: boolean; repaired: boolean };
+export type Checked = CatalogFindings & {
+  pageCount: number;
+  encrypted: boolean;
+  neededPassword: boolean;
+  repaired: boolean;
+};
 
 type Survey = { pageCount: number; declaredCount: number; encrypted: boolean; complaints: string };
 
@@ -63,11 +69,12 @@ export async function checkUpload(job: WorkerJob, given: { password?: string }):
   if (CONTENT_LOST.test(complaints) || (complaints && pageCount < declaredCount)) throw damaged(complaints);
   if (pageCount === 0) throw new ConvertdError("nothing_to_convert", "The PDF has no pages.");
 
-  if (encrypted || repaired) {
+  const opened = encrypted || repaired ? join(job.outputFolder, "opened.pdf") : job.input;
+  if (opened !== job.input) {
     const { stderr } = await qpdf({
       inputFile: job.input,
       password,
-      outputFile: join(job.outputFolder, "opened.pdf"),
+      outputFile: opened,
       decrypt: "",
       newlineBeforeEndstream: "",
       // Only decoding the streams shows whether the damage reached them.
@@ -75,7 +82,8 @@ export async function checkUpload(job: WorkerJob, given: { password?: string }):
     });
     if (CONTENT_LOST.test(stderr)) throw damaged(stderr);
   }
-  return { pageCount, encrypted, neededPassword: !unlocked, repaired };
+  const findings = await readCatalog(opened, job.folder, pageCount);
+  return { ...findings, pageCount, encrypted, neededPassword: !unlocked, repaired };
 }
 
 /** Rewrites an open PDF so that our own reader takes it: with a sound table, and no rare filter on its content. */

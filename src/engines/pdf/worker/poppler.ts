@@ -5,14 +5,16 @@ import { refuseAbnormalExit, runProgram } from "./program";
 import { damaged } from "./qpdf";
 
 const CONTENT_SKIPPED = /in flate stream|Unknown operator|XObject '.*' is (?:unknown|wrong type)|Weird page contents/;
+const TEXT_SKIPPED = /No font in show|Missing language pack/;
 
 export const spanArguments = ({ first, last }: PageRun): string[] => ["-f", `${first}`, "-l", `${last}`];
 
 export type Poppler = (command: string[], onLine?: (line: string) => void) => Promise<void>;
 
-/** Runs poppler's programs, and warns once if they skip damaged content. */
+/** Runs poppler's programs, and warns once if they skip damaged content or text. */
 export function popplerFor(job: WorkerJob): Poppler {
   let warned = false;
+  let warnedOfText = false;
   return async (command, onLine) => {
     const exit = await runProgram(command, { onLine });
     const { code, stderr } = exit;
@@ -24,6 +26,10 @@ export function popplerFor(job: WorkerJob): Poppler {
     }
     refuseAbnormalExit(command[0], exit);
     if (code !== 0) throw damaged(stderr);
+    if (!warnedOfText && TEXT_SKIPPED.test(stderr)) {
+      warnedOfText = true;
+      job.warn("content_missing", "Some text was left out, because its font cannot be read.");
+    }
     if (warned || !CONTENT_SKIPPED.test(stderr)) return;
     warned = true;
     job.warn("input_repaired", "Damaged parts of a page were skipped. Check the result.");

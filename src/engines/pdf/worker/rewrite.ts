@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { EngineWarning } from "../../../core/warnings";
 import type { Reporter, WorkerJob } from "../../../system/own-workers";
 import { pageRuns } from "../selection";
+import { checkPageCount } from "./check-pages";
 import { dropPages } from "./drop-pages";
 import { pdfaClaim, stripMetadata } from "./metadata";
 import { type Objects, readObjects } from "./objects";
@@ -14,6 +15,8 @@ export type Rewrite = {
   /** Whether the file came from outside, and so may be signed or claim PDF/A. */
   isUpload: boolean;
   stripMetadata: boolean;
+  /** Of the input, if they have been counted. */
+  pageCount?: number;
   /** The pages of the result. Default: all, as they are. */
   keep?: number[];
   /** Turns these pages clockwise. */
@@ -31,6 +34,14 @@ export const SIGNATURE_BROKEN: EngineWarning = {
   code: "signature_broken",
   message: "The PDF was digitally signed. The signature does not hold for the result.",
 };
+
+export function isSigned(objects: Objects): boolean {
+  let signed = false;
+  objects.eachDict((dict) => {
+    signed ||= "/ByteRange" in dict && "/Contents" in dict;
+  });
+  return signed;
+}
 
 export function warnOfBrokenSignature(reporter: Pick<Reporter, "warn">): void {
   reporter.warn(SIGNATURE_BROKEN.code, SIGNATURE_BROKEN.message);
@@ -59,13 +70,11 @@ async function editObjects(job: WorkerJob, rewrite: Rewrite): Promise<QpdfJob> {
   const encrypting = rewrite.password !== undefined;
   if (claim && encrypting) job.warn("pdfa_dropped", "PDF/A forbids encryption, so the result is no longer PDF/A.");
 
-  let signed = false;
   let hasPhotos = false;
   objects.eachDict((dict) => {
-    signed ||= "/ByteRange" in dict && "/Contents" in dict;
     hasPhotos ||= [objects.resolve(dict["/Filter"])].flat().includes("/DCTDecode");
   });
-  if (signed) warnOfBrokenSignature(job);
+  if (isSigned(objects)) warnOfBrokenSignature(job);
   if (rewrite.keep) dropPages(objects, rewrite.keep);
   if (rewrite.stripMetadata) stripMetadata(objects, encrypting ? undefined : claim);
   const updateFromJson = join(job.folder, "changes.json");
@@ -91,4 +100,6 @@ export async function rewritePdf(job: WorkerJob, rewrite: Rewrite): Promise<void
     ...(linearize && { linearize: "" }),
     ...(password !== undefined && { encrypt: { userPassword: password, ownerPassword: password, "256bit": {} } }),
   });
+  const expected = keep?.length ?? rewrite.pageCount;
+  if (expected !== undefined) await checkPageCount(job, job.output, expected, password);
 }

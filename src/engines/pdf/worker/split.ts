@@ -9,6 +9,7 @@ import { resourcePruner } from "./assemble/resources";
 import { readSource, type Source, type SourcePage } from "./assemble/source";
 import { IrregularPdf } from "./assemble/syntax";
 import { branchesTo, type TreeNode } from "./assemble/trees";
+import { checkPageCount } from "./check-pages";
 import { normalizePdf } from "./open";
 import { outputTooLarge } from "./program";
 import { damaged } from "./qpdf";
@@ -54,7 +55,7 @@ function chooseParts(source: Source, { ranges, atBookmarks, every }: Split): Sou
   return parts;
 }
 
-function writeParts(job: WorkerJob, path: string, split: Split): number {
+async function writeParts(job: WorkerJob, path: string, split: Split): Promise<number> {
   using pdf = new PdfReader(path);
   const source = readSource(pdf);
   const parts = chooseParts(source, split);
@@ -75,6 +76,7 @@ function writeParts(job: WorkerJob, path: string, split: Split): number {
     using part = new Assembly(output);
     part.add({ source, pages, pruneResources, stripMetadata, withAttachments: false, withXmp: true });
     part.finish();
+    await checkPageCount(job, output, pages.length);
     bytes += statSync(output).size;
     if (bytes > split.maxBytes) throw outputTooLarge();
     job.progress((at + 1) / parts.length);
@@ -87,7 +89,7 @@ export async function splitPdf(job: WorkerJob, split: Split): Promise<number> {
   const normalized = join(job.folder, "normalized.pdf");
   await normalizePdf({ input: job.input, output: normalized }, null);
   try {
-    return writeParts(job, normalized, split);
+    return await writeParts(job, normalized, split);
   } catch (error) {
     throw error instanceof IrregularPdf ? damaged(error.message) : error;
   }

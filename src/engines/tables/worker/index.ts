@@ -49,16 +49,24 @@ async function* paddedRows(batchesPath: string, width: number): AsyncGenerator<s
 }
 
 /** The table's width is known only after its last row, so the rows wait in a file, which is quicker to read than XML. */
-async function flatOdsToCsv(job: WorkerJob, { escapeFormulas }: Escaping): Promise<void> {
+async function flatOdsToCsv(
+  job: WorkerJob,
+  { escapeFormulas, includeHidden }: Escaping & { includeHidden: boolean },
+): Promise<void> {
   const batchesPath = join(job.folder, "rows.jsonl");
   await using batches = await open(batchesPath, "a");
   let width = 0;
-  const sheet = await readChosenSheet(job.input, async (rows) => {
+  const { sheet, droppedHidden } = await readChosenSheet(job.input, includeHidden, async (rows) => {
     for (const { cells } of rows) width = Math.max(width, cells.length);
     // Some readers of lines also break at these two separators, which JSON leaves unescaped.
     const line = JSON.stringify(rows).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
     await batches.appendFile(`${line}\n`);
   });
+  const advice = "Set include_hidden to export them.";
+  if (width === 0 && droppedHidden) {
+    throw new ConvertdError("nothing_to_convert", `Only the hidden cells of sheet ${sheet + 1} hold data. ${advice}`);
+  }
+  if (droppedHidden) job.warn("hidden_cells_dropped", `Hidden rows or columns were left out. ${advice}`);
   if (width === 0) throw new ConvertdError("nothing_to_convert", `Sheet ${sheet + 1} holds no data.`);
   await writeCsv(job, paddedRows(batchesPath, width), escapeFormulas);
 }

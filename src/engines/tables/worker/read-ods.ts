@@ -40,6 +40,8 @@ class SheetCollector implements XmlHandlers {
   /** Counted from 0. */
   chosenSheet = 0;
   finished = false;
+  /** Whether a hidden row or column that held data was left out. */
+  droppedHidden = false;
   /** The rows that are complete. The caller takes them away. */
   readonly rows: RepeatedRow[] = [];
 
@@ -51,6 +53,16 @@ class SheetCollector implements XmlHandlers {
   private paragraphs: string[] = [];
   /** The text of the open paragraph or property. */
   private content: string | undefined;
+
+  /** For each column, how many of those before it are exported. */
+  private readonly exportedBefore = [0];
+  private column = 0;
+
+  constructor(private readonly includeHidden: boolean) {}
+
+  private isLeftOut(attributes: Attributes): boolean {
+    return !this.includeHidden && (attributes["table:visibility"] ?? "visible") !== "visible";
+  }
 
   private get inChosenSheet(): boolean {
     return this.sheet === this.chosenSheet && !this.finished;
@@ -77,6 +89,7 @@ class SheetCollector implements XmlHandlers {
     else if (!this.inChosenSheet) return;
     else if (name === "text:p") this.paragraphs.push(this.takeContent());
     else if (name === "table:table-cell" || name === "table:covered-table-cell") this.endCell(attributes);
+    else if (name === "table:table-column") this.endColumn(attributes);
     else if (name === "table:table-row") this.endRow(attributes);
     else if (name === "table:table") this.finished = true;
   };
@@ -92,11 +105,26 @@ class SheetCollector implements XmlHandlers {
     if (attributes["meta:name"] === CHOSEN_SHEET_PROPERTY) this.chosenSheet = Number(value);
   }
 
+  private endColumn(attributes: Attributes): void {
+    const repeats = count(attributes, "table:number-columns-repeated");
+    const step = this.isLeftOut(attributes) ? 0 : 1;
+    for (let done = 0; done < repeats; done++) this.exportedBefore.push((this.exportedBefore.at(-1) ?? 0) + step);
+  }
+
+  /** Columns past those that the sheet declares are visible. */
+  private exportedUpTo(column: number): number {
+    const declared = Math.min(column, this.exportedBefore.length - 1);
+    return (this.exportedBefore[declared] ?? 0) + column - declared;
+  }
+
   private endCell(attributes: Attributes): void {
     const value = cellValue(attributes, this.paragraphs.join("\n"));
-    const repeats = count(attributes, "table:number-columns-repeated");
+    const spanned = count(attributes, "table:number-columns-repeated");
+    const repeats = this.exportedUpTo(this.column + spanned) - this.exportedUpTo(this.column);
+    this.column += spanned;
     this.paragraphs = [];
-    if (value === "") {
+    if (value !== "" && repeats < spanned) this.droppedHidden = true;
+    if (value === "" || repeats === 0) {
       this.blankCells += repeats;
       return;
     }
@@ -106,25 +134,31 @@ class SheetCollector implements XmlHandlers {
 
   private endRow(attributes: Attributes): void {
     const repeats = count(attributes, "table:number-rows-repeated");
-    if (this.cells.length === 0) this.blankRows += repeats;
+    if (this.isLeftOut(attributes)) this.droppedHidden ||= this.cells.length > 0;
+    else if (this.cells.length === 0) this.blankRows += repeats;
     else {
       if (this.blankRows > 0) this.rows.push({ cells: [], repeats: this.blankRows });
       this.rows.push({ cells: this.cells, repeats });
       this.blankRows = 0;
     }
     this.cells = [];
+    this.column = 0;
     this.blankCells = 0;
   }
 }
 
-/** Hands over the chosen sheet's rows in batches, without the empty ones at its end. Returns the sheet's index. */
-export async function readChosenSheet(path: string, onRows: (rows: RepeatedRow[]) => Promise<void>): Promise<number> {
-  const collector = new SheetCollector();
+/** Hands over the chosen sheet's rows in batches, without the empty ones at its end. `sheet` is its index. */
+export async function readChosenSheet(
+  path: string,
+  includeHidden: boolean,
+  onRows: (rows: RepeatedRow[]) => Promise<void>,
+): Promise<{ sheet: number; droppedHidden: boolean }> {
+  const collector = new SheetCollector(includeHidden);
   const reader = xmlReader(collector);
   for await (const piece of createReadStream(path, "utf8")) {
     reader.write(piece);
     await onRows(collector.rows.splice(0));
     if (collector.finished) break;
   }
-  return collector.chosenSheet;
+  return { sheet: collector.chosenSheet, droppedHidden: collector.droppedHidden };
 }

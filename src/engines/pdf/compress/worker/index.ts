@@ -3,11 +3,12 @@ import { join } from "node:path";
 import PQueue from "p-queue";
 import type { CompressionLevel } from "../../../../catalog/options/compress";
 import type { WorkerJob } from "../../../../system/own-workers";
+import { checkPageCount } from "../../worker/check-pages";
 import { stripMetadata } from "../../worker/metadata";
 import type { Dict, Objects } from "../../worker/objects";
 import { blankPhotoTags } from "../../worker/photo-tags";
 import { qpdf } from "../../worker/qpdf";
-import { loadObjects, readPdfaClaim, warnOfBrokenSignature } from "../../worker/rewrite";
+import { isSigned, loadObjects, readPdfaClaim, warnOfBrokenSignature } from "../../worker/rewrite";
 import { type PictureUse, type PictureWork, shrinkPicture } from "./pictures";
 import { findPlacements, type Placements } from "./placements";
 import { type Loss, settingsToTry } from "./settings";
@@ -25,6 +26,7 @@ import { dropUnused, linkedObjects, mergeDuplicates } from "./waste";
 
 export type Compression = {
   level: CompressionLevel;
+  pageCount: number;
   maxBytes?: number;
   stripMetadata: boolean;
   threads: number;
@@ -199,12 +201,5 @@ export async function compressPdf(job: WorkerJob, compression: Compression): Pro
       job.warn("metadata_kept", "Any change would make the PDF larger, so it is as it was, with its metadata.");
     }
   } else if (isSigned(objects)) warnOfBrokenSignature(job);
-}
-
-function isSigned(objects: Objects): boolean {
-  let signed = false;
-  objects.eachDict((dict) => {
-    signed ||= "/ByteRange" in dict && "/Contents" in dict;
-  });
-  return signed;
+  await checkPageCount(job, job.output, compression.pageCount);
 }

@@ -3,6 +3,7 @@ import { deflate, inflate } from "node:zlib";
 import { decodePDFRawStream, PDFContext, PDFRawStream } from "pdf-lib";
 import { MB } from "../../../../core/units";
 import type { Dict, Objects, Value } from "../../worker/objects";
+import { undoPngPredictor } from "../../worker/predictor";
 import { tokensOf } from "./syntax";
 
 /** A stream is read from its place in the file when it is needed, so that no copy of all of them is ever made. */
@@ -77,37 +78,6 @@ export function filtersOf(objects: Objects, dict: Dict): Filter[] {
   }));
 }
 
-function paeth(left: number, above: number, corner: number): number {
-  const fromLeft = Math.abs(above - corner);
-  const fromAbove = Math.abs(left - corner);
-  const fromCorner = Math.abs(left + above - 2 * corner);
-  if (fromLeft <= fromAbove && fromLeft <= fromCorner) return left;
-  return fromAbove <= fromCorner ? above : corner;
-}
-
-function undoPngPredictor(data: Buffer, rowBytes: number, pixelBytes: number): Buffer {
-  const rows = Math.floor(data.length / (rowBytes + 1));
-  const plain = Buffer.alloc(rows * rowBytes);
-  for (let row = 0; row < rows; row++) {
-    const method = data[row * (rowBytes + 1)] ?? 0;
-    if (method > 4) throw new Error("A row has an unknown predictor.");
-    for (let column = 0, at = row * rowBytes; column < rowBytes; column++, at++) {
-      const left = column < pixelBytes ? 0 : (plain[at - pixelBytes] ?? 0);
-      const above = row === 0 ? 0 : (plain[at - rowBytes] ?? 0);
-      let predicted = 0;
-      if (method === 1) predicted = left;
-      else if (method === 2) predicted = above;
-      else if (method === 3) predicted = (left + above) >> 1;
-      else if (method === 4) {
-        const corner = row === 0 || column < pixelBytes ? 0 : (plain[at - rowBytes - pixelBytes] ?? 0);
-        predicted = paeth(left, above, corner);
-      }
-      plain[at] = (data[at + row + 1] ?? 0) + predicted;
-    }
-  }
-  return plain;
-}
-
 function undoPredictor(objects: Objects, data: Buffer, parameters: Dict): Buffer {
   const predictor = numberIn(objects, parameters["/Predictor"]) ?? 1;
   if (predictor === 1) return data;
@@ -115,7 +85,11 @@ function undoPredictor(objects: Objects, data: Buffer, parameters: Dict): Buffer
   const bits = numberIn(objects, parameters["/BitsPerComponent"]) ?? 8;
   const rowBytes = Math.ceil(((numberIn(objects, parameters["/Columns"]) ?? 1) * colors * bits) / 8);
   if (!(rowBytes >= 1)) throw new Error("A predictor has rows of no length.");
-  if (predictor >= 10) return undoPngPredictor(data, rowBytes, Math.ceil((colors * bits) / 8));
+  if (predictor >= 10) {
+    const plain = undoPngPredictor(data, rowBytes, Math.ceil((colors * bits) / 8));
+    if (!plain) throw new Error("A row has an unknown predictor.");
+    return plain;
+  }
   if (predictor !== 2 || bits !== 8) throw new Error("The predictor is not supported.");
   for (let at = 0; at < data.length; at++) {
     if (at % rowBytes >= colors) data[at] = (data[at] ?? 0) + (data[at - colors] ?? 0);

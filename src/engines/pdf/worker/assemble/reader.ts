@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { constants, inflateSync } from "node:zlib";
 import { MB } from "../../../../core/units";
+import { undoPngPredictor } from "../predictor";
 import { type Dict, IrregularPdf, isDict, Parser, Reference, type Value } from "./syntax";
 
 // This reads only sound, unencrypted files, and guesses nothing. qpdf rewrites any other file first.
@@ -23,30 +24,6 @@ function expect(condition: unknown, problem: string): asserts condition {
   if (!condition) throw new IrregularPdf(problem);
 }
 
-function paeth(left: number, above: number, corner: number): number {
-  const distance = (byte: number): number => Math.abs(left + above - corner - byte);
-  if (distance(left) <= distance(above) && distance(left) <= distance(corner)) return left;
-  return distance(above) <= distance(corner) ? above : corner;
-}
-
-/** Undoes PNG's row filters, for samples of one byte. */
-function undoPrediction(data: Buffer, columns: number): Buffer {
-  const rows = Math.floor(data.length / (columns + 1));
-  const plain = Buffer.alloc(rows * columns);
-  for (let row = 0; row < rows; row++) {
-    const filter = data[row * (columns + 1)] ?? 0;
-    for (let column = 0; column < columns; column++) {
-      const at = row * columns + column;
-      const left = column > 0 ? (plain[at - 1] ?? 0) : 0;
-      const above = plain[at - columns] ?? 0;
-      const corner = column > 0 ? (plain[at - columns - 1] ?? 0) : 0;
-      const predicted = filter === 4 ? paeth(left, above, corner) : [0, left, above, (left + above) >> 1][filter];
-      plain[at] = (data[at + row + 1] ?? 0) + (predicted ?? 0);
-    }
-  }
-  return plain;
-}
-
 /** All the objects of one file. Opening reads and checks every one of them, but for the data of streams. */
 export class PdfReader implements Disposable {
   readonly size: number;
@@ -58,12 +35,13 @@ export class PdfReader implements Disposable {
   private readonly unpackedContainers = new Set<number>();
   private nextAddedId = -1;
 
-  constructor(path: string) {
+  /** With `onDemand`, an object is read only when it is asked for, and `values` gives only those. */
+  constructor(path: string, { onDemand = false } = {}) {
     this.file = openSync(path, "r");
     this.size = fstatSync(this.file).size;
     try {
       this.readTables();
-      for (const id of this.locations.keys()) this.stored(id);
+      if (!onDemand) for (const id of this.locations.keys()) this.stored(id);
     } catch (error) {
       closeSync(this.file);
       throw error;
@@ -129,7 +107,9 @@ export class PdfReader implements Disposable {
     const isBytewise = setting("/Colors", 1) === 1 && setting("/BitsPerComponent", 8) === 8;
     const columns = setting("/Columns", 1);
     expect(setting("/Predictor", 1) >= 10 && isBytewise && columns >= 1, "A stream has a rare predictor.");
-    return undoPrediction(data, Math.floor(columns));
+    const plain = undoPngPredictor(data, Math.floor(columns), 1);
+    expect(plain, "A row has an unknown predictor.");
+    return plain;
   }
 
   private read(start: number, length: number): Buffer {
