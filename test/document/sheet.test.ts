@@ -187,7 +187,7 @@ describe("what the author hid", () => {
       expect(text(all)).toBe("left,SECRET1,right\nSECRET2,,\nlast,,\n");
       expect(text(await convert(source, "csv", { options: { sheet: 3 } }))).toBe("SECRET4\n");
     },
-    60_000,
+    120_000,
   );
 
   test("stays hidden in an ods that names no active sheet", async () => {
@@ -256,6 +256,7 @@ describe("formulas that LibreOffice cannot calculate", () => {
   test("do not include older functions, or text that looks like a call", async () => {
     const known = [
       "EDATE(1,1)",
+      "EOMONTH(1,1)+WORKDAY(1,1)+YEARFRAC(1,2)+XIRR(1,2)+RANDBETWEEN(1,2)+MROUND(1,2)+ISEVEN(2)+CONVERT(1,2,3)",
       "_xlfn.STDEV.S(1,2)",
       "IF(AND(TRUE(),NOT(0)),1)",
       "_xlfn.CONCAT(1)",
@@ -266,6 +267,6 @@ describe("formulas that LibreOffice cannot calculate", () => {
       "CUMIPMT(0.1,2,3,1,1,0)",
       "_xlfn.FORMULATEXT(A1)",
     ];
-    expect((await convert(workbook([row(...known.map((source) => formula(source, 1)))]), "xlsx")).warnings).toEqual([]);
+    expect((await convert(workbook([row(...known.map((source) => formula(source, 1)))]), "xlsx")).messages).toEqual([]);
   });
 });

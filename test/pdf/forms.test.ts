@@ -139,7 +139,7 @@ test("text that cannot be read, or that a docx lacks, is reported", async () => 
     Widths: [600],
   });
   expect((await convert(unmapped, "txt")).warnings).toEqual(["content_missing"]);
-  const brokenFont = await withContent("<0001>", { Subtype: "Type0", Encoding: "Identity-H" });
+  const brokenFont = await withContent("ET BT /Lost 12 Tf (gone)");
   expect((await convert(brokenFont, "txt")).warnings).toEqual(["content_missing"]);
   const invisible = await withContent("3 Tr (The words that OCR lays over a scan)");
   const docx = await convert(invisible, "docx");

@@ -26,11 +26,16 @@ async function knownFunctions({ pool }: Office, signal: AbortSignal): Promise<st
     const uno = unoOver(worker);
     afterwards(() => uno.forget());
     const mapper = await createService(uno, "sheet.FormulaOpCodeMapper");
-    const names = new Set<string>();
+    // Newer versions leave the functions of their own add-ins, such as EDATE, out of the mappings.
+    const described = await uno.call<string[]>(
+      await createService(uno, "sheet.FunctionDescriptions"),
+      "getElementNames",
+    );
+    const names = new Set(described);
     for (const language of LANGUAGES) {
       const query = [typed("long", language), typed("long", CALLABLE)];
       const entries = await uno.call<{ Name: string }[]>(mapper, "getAvailableMappings", ...query);
-      for (const { Name } of entries) names.add(Name.toUpperCase());
+      for (const { Name } of entries) names.add(Name);
     }
     return [...names];
   });

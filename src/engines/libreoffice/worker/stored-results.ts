@@ -9,7 +9,7 @@ import { readParts } from "./packages";
 // are taken out beforehand, and their cells keep only the results. All text here is Latin-1, a character for a byte.
 
 export type Abilities = {
-  /** The functions that LibreOffice knows, in capitals. */
+  /** The functions that LibreOffice knows. */
   functions: string[];
   /** Whether a formula that reads another workbook should stay one, unless the workbook is to be recalculated. */
   keepLinks: boolean;
