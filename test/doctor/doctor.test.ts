@@ -163,7 +163,7 @@ test("a small noexec disk, and missing packages, are named", () => {
   const findings = JSON.parse(tool("unshare", "--map-root-user", "--mount", "sh", "-c", script.join(" && ")));
   expect(checksWith(findings, "fault")).toEqual(expect.arrayContaining(["data_dir", "disk"]));
   expect(said(findings, "data_dir")).toContain("noexec");
-  expect(said(findings, "engines")).toMatch(/Install .*ffmpeg, .*libreoffice-writer/);
+  expect(said(findings, "engines")).toMatch(/Install .*ffmpeg 5.1 or newer, .*libreoffice-writer/);
   expect(said(findings, "fonts")).toContain("fonts-crosextra-carlito");
   expect(checksWith(findings, "warning")).toContain("convert.audio");
 });

@@ -35,7 +35,14 @@ test("a phone's rotation is applied where the target cannot store it, and rotate
   expect(distance(pixel(output), pixel(input, 8, 56))).toBeLessThan(12);
 });
 
-test("HDR keeps its colour and brightness", () =>
+const hasZscale = tool("ffmpeg", "-v", "error", "-filters").includes(" zscale ");
+
+test.skipIf(hasZscale)("HDR names the filter that this ffmpeg lacks", async () => {
+  const failure = await convert(inputPath("hdr.mkv"), "mp4").catch((error) => error);
+  expect(failure).toMatchObject({ code: "unsupported_input", message: expect.stringContaining("zscale") });
+});
+
+test.skipIf(!hasZscale)("HDR keeps its colour and brightness", () =>
   each(["smpte2084", "arib-std-b67"], async (curve) => {
     const filter = `zscale=tin=bt709:pin=bt709:t=${curve}:p=bt2020:m=bt2020nc:r=tv:npl=203,format=yuv420p10le`;
     const tags = `-color_trc ${curve} -color_primaries bt2020 -colorspace bt2020nc`;
@@ -106,8 +113,10 @@ test("subtitles stay in step after a trim", async () => {
   writeFileSync(cues, cue("0,000", "0,200", "Before") + cue("0,300", "0,800", "Start") + cue("1,000", "1,400", "End"));
   const input = made("cues.mkv", `${CLIP} -i ${cues} -c:s srt`);
   await each(["mp4", "mkv"], async (target) => {
-    const { output } = await convert(input, target, { options: { trim_start: 0.5, trim_end: 1.5 } });
+    const { output, messages } = await convert(input, target, { options: { trim_start: 0.5, trim_end: 1.5 } });
     expect(decode(output, "-f srt").toString()).toBe(cue("0,500", "0,900", "End"));
+    expect(messages.join()).toContain("a subtitle that begins before trim_start");
+    expect((await convert(input, target, { options: { trim_start: 0.9 } })).warnings).toEqual([]);
   });
 });
 

@@ -135,6 +135,7 @@ const MAKERS = {
   mov: video(H264),
   mkv: video(H264),
   webm: video("-c:v libvpx -deadline realtime -c:a libopus"),
+  ogv: video("-c:v libtheora -c:a libvorbis"),
   avi: video(),
   wmv: video(),
   flv: video(),

@@ -102,6 +102,15 @@ export const VIDEO_FORMATS = {
     signature: { by: "code" },
     ffmpeg: { demuxer: "mpegts" },
   },
+  ogv: {
+    kind: "video",
+    label: "Ogg video",
+    mime: "video/ogg",
+    aliases: ["video/x-theora", "video/x-theora+ogg", "video/x-ogm+ogg"],
+    extensions: ["ogv", "ogm"],
+    signature: { by: "code" },
+    ffmpeg: { demuxer: "ogg" },
+  },
   "3gp": {
     kind: "video",
     label: "3GPP video",

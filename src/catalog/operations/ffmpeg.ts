@@ -29,7 +29,7 @@ export const AUDIO_TARGETS = Object.keys(AUDIO_ENCODERS) as (keyof typeof AUDIO_
 export const VIDEO_TARGETS = Object.keys(VIDEO_ENCODERS) as (keyof typeof VIDEO_ENCODERS)[];
 
 export function encoder(name: string): Requirement {
-  return { id: `ffmpeg:${name}`, package: `ffmpeg (with the ${name} encoder)` };
+  return { id: `ffmpeg:${name}`, package: `ffmpeg 5.1 or newer (with the ${name} encoder)` };
 }
 
 export const CONVERT_AUDIO = operation({

@@ -14,7 +14,7 @@ const ASF_FILE_PROPERTIES_ID = "a1dcab8c47a9cf118ee400c00c205365";
 const MPEG_PACK_START = "000001ba";
 
 /** Reads `length` bytes. Past the end of the file they are zeros, so that every field can be read. */
-async function bytesAt(source: ByteSource, offset: number, length: number): Promise<Buffer> {
+export async function bytesAt(source: ByteSource, offset: number, length: number): Promise<Buffer> {
   return Buffer.concat([await source.read(Math.max(0, offset), length)], length);
 }
 

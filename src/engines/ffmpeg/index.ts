@@ -4,23 +4,15 @@ import { CONVERT_AUDIO, CONVERT_VIDEO, type FFMPEG_OPERATIONS } from "../../cata
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { findProgram } from "../../system/platform";
-import { run } from "../../system/run";
-import type { Launcher } from "../../system/sandbox";
 import { convertAudio } from "./audio";
 import { readMediaFacts } from "./facts";
 import { prepareInput } from "./input";
+import { installedEncoders } from "./version";
 import { convertVideo } from "./video";
 import type { MediaFunctions } from "./worker";
 
 /** A media worker only makes a few small reads for each job, so the config has no settings for it. */
 const WORKER_SETTINGS: WarmSettings = { jobs_per_worker: 1000, idle_seconds: 300 };
-
-/** The encoders that this ffmpeg was built with, as `ffmpeg:NAME`. */
-async function installedEncoders(launcher: Launcher): Promise<string[]> {
-  if (!findProgram("ffmpeg") || !findProgram("ffprobe")) return [];
-  const listed = await run(launcher, { command: ["ffmpeg", "-hide_banner", "-encoders"] }).catch(() => undefined);
-  return [...(listed?.stdout ?? "").matchAll(/^ [VAS][\w.]{5} (\w\S*)/gm)].map(([, name]) => `ffmpeg:${name}`);
-}
 
 /** Serves the audio family and the video family, each with its own limits. */
 export function createFfmpegEngine({
@@ -29,16 +21,18 @@ export function createFfmpegEngine({
 }: Record<"audio" | "video", EngineContext>): Engine<typeof FFMPEG_OPERATIONS> {
   const audioWorkers = ownWorkers("media", audio, WORKER_SETTINGS);
   const videoWorkers = ownWorkers("media", video, WORKER_SETTINGS);
+  const callAudioWorker = callerOf<MediaFunctions>(audioWorkers);
+  const callVideoWorker = callerOf<MediaFunctions>(videoWorkers);
 
   return {
     operations: {
       "ffmpeg.audio": oneToOne(CONVERT_AUDIO, async (task) => {
-        const { input, probe } = await prepareInput(audio.launcher, callerOf<MediaFunctions>(audioWorkers), task);
-        await convertAudio(audio, { ...task, input }, probe);
+        const { input, probe } = await prepareInput(audio.launcher, callAudioWorker, task);
+        await convertAudio(audio, callAudioWorker, { ...task, input }, probe);
       }),
       "ffmpeg.video": oneToOne(CONVERT_VIDEO, async (task) => {
-        const { input, probe } = await prepareInput(video.launcher, callerOf<MediaFunctions>(videoWorkers), task);
-        await convertVideo(video, { ...task, input }, probe);
+        const { input, probe } = await prepareInput(video.launcher, callVideoWorker, task);
+        await convertVideo(video, callVideoWorker, { ...task, input }, probe);
       }),
     },
 

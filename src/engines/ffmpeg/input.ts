@@ -1,5 +1,5 @@
 import { constants } from "node:fs";
-import { appendFile, copyFile, truncate } from "node:fs/promises";
+import { appendFile, chmod, copyFile, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import type { CallInSandbox } from "../../system/own-workers";
 import type { Launcher } from "../../system/sandbox";
@@ -13,6 +13,8 @@ import type { MediaFunctions } from "./worker";
 async function copyWithoutApeTag(task: MediaTask, { start, id3Bytes }: ApeTag): Promise<string> {
   const copy = join(task.workDir, `untagged.${task.source}`);
   await copyFile(task.input, copy, constants.COPYFILE_FICLONE);
+  // The copy has the original's mode, which may be read-only.
+  await chmod(copy, 0o600);
   await truncate(copy, start);
   // Only the mp3 demuxer expects an ID3v1 tag. The others would take that for sound too.
   if (task.source === "mp3" && id3Bytes > 0) {

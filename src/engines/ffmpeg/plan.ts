@@ -2,6 +2,7 @@ import type { Task } from "../../catalog/engine";
 import type { CONVERT_AUDIO, CONVERT_VIDEO } from "../../catalog/operations/ffmpeg";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import type { EngineWarning } from "../../core/warnings";
+import type { Stream } from "./probe";
 
 export type AudioOptions = OptionsFor<typeof CONVERT_AUDIO>;
 export type VideoOptions = OptionsFor<typeof CONVERT_VIDEO>;
@@ -28,6 +29,14 @@ export type Plan = {
   inputOptions: string[];
   /** These go between the input and the output's path: maps, codecs, filters, metadata and `-f`. */
   outputOptions: string[];
+  /** The source's picture and sound that the result must hold. Without them, the result is not measured. */
+  tracks?: Stream[];
+  /** Set when a stream is copied. These make a second output, which decodes it to find damage and keeps nothing. */
+  copyCheck?: string[];
+  /** A further output that keeps nothing, and is there only so that ffmpeg counts time from the picture's start. */
+  clockOutput?: string[];
+  /** Seconds of padding that the filters take from the start. Reading goes on for as long after `trim_end`. */
+  skipSeconds?: number;
   /** Set when the result is a single picture, so that the input's length does not matter. */
   still?: true;
   /** How many seconds of work one second of input may take, on top of the family's time limit. */

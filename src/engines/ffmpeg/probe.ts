@@ -90,8 +90,13 @@ export function statedSeconds({ format, remarks }: Probe): number | undefined {
   return seconds > 0 && !remarks.includes("Estimating duration") ? seconds : undefined;
 }
 
+/** How long after the start of the file a stream starts. */
+export function startSeconds({ format }: Probe, stream: Stream): number {
+  return Math.max(0, Number(stream.start_time) - Number(format.start_time) || 0);
+}
+
 /** Containers differ in whether they spell a tag's name in capitals. */
-export function tagOf({ tags = {} }: Stream, name: string): string | undefined {
+export function tagOf({ tags = {} }: Pick<Stream, "tags">, name: string): string | undefined {
   return Object.entries(tags).find(([key]) => key.toLowerCase() === name)?.[1];
 }
 

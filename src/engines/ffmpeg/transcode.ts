@@ -1,27 +1,27 @@
 import { statSync } from "node:fs";
 import { ConvertdError } from "../../core/errors";
+import type { EngineWarning } from "../../core/warnings";
 import { run } from "../../system/run";
 import type { Launcher } from "../../system/sandbox";
-import { checkLog, cutOff, explainFailure } from "./faults";
+import { checkLog, explainFailure } from "./faults";
 import type { MediaTask, Plan } from "./plan";
-import { inputArguments, type Probe, statedSeconds } from "./probe";
-
-/** How much shorter than its input a whole result may be. This covers an encoder's delay and its last frame. */
-const SLACK_SECONDS = 0.25;
+import { inputArguments, isVideo, type Probe, statedSeconds } from "./probe";
 
 function pastTheEnd(start: number, length?: number): ConvertdError {
   const end = length === undefined ? "" : `, at ${Math.round(length * 1000) / 1000} s`;
   return new ConvertdError("invalid_range", `trim_start is ${start} s, which is past the end${end}.`);
 }
 
-/** Runs a plan over the task's trim, with progress, and checks that the result is whole. */
+export type Transcoded = { log: string; warnings: EngineWarning[] };
+
+/** Runs a plan over the task's trim, with progress. The caller gives the warnings, if it keeps the result. */
 export async function transcode(
   launcher: Launcher,
   task: MediaTask,
   probe: Probe,
   plan: Plan,
   output = task.output,
-): Promise<void> {
+): Promise<Transcoded> {
   const start = task.options.trim_start ?? 0;
   const end = task.options.trim_end ?? Number.POSITIVE_INFINITY;
   const stated = statedSeconds(probe);
@@ -46,24 +46,24 @@ export async function transcode(
     ...["ffmpeg", "-nostdin", "-y", "-v", "repeat+level+warning", "-progress", "pipe:1", "-stats_period", "0.2"],
     // Placed before the input, -ss and -to both count from the start of the source.
     ...(start > 0 ? ["-ss", start.toFixed(6)] : []),
-    ...(Number.isFinite(end) ? ["-to", end.toFixed(6)] : []),
+    ...(Number.isFinite(end) ? ["-to", (end + (plan.skipSeconds ?? 0)).toFixed(6)] : []),
     ...plan.inputOptions,
     ...inputArguments(task),
     ...plan.outputOptions,
     output,
+    ...(plan.copyCheck ? [...plan.copyCheck, "-f", "null", "-"] : []),
+    ...(plan.clockOutput ?? []),
   ];
   const access = { read: [task.input], write: [task.workDir] };
   const { code, stderr: log } = await run(launcher, { command, ...access, signal: task.signal, onLine });
 
   const isEmpty =
-    log.includes("Output file is empty") ||
-    (code === 0 && hasNoFrames && reached === 0) ||
+    /^(?!\[out#[1-9]).*Output file is empty/m.test(log) ||
+    (code === 0 && hasNoFrames && reached === 0 && (plan.tracks?.some(isVideo) ?? true)) ||
     (plan.still && code === 0 && !statSync(output, { throwIfNoEntry: false })?.size);
   if (isEmpty && start > 0) throw pastTheEnd(start);
   if (code !== 0) throw explainFailure(task.source, log);
-  const flaws = checkLog(task.source, log);
+  const flaws = checkLog(task.source, log, { copiesVideo: Boolean(plan.copyCheck && plan.tracks?.some(isVideo)) });
   if (isEmpty) throw new ConvertdError("nothing_to_convert", `This ${task.source} file holds no frames.`);
-  // mp3 and flac state their length in time and not in bytes, so a cut shows only as a result that is too short.
-  if (["mp3", "flac"].includes(task.source) && stated && reached < expected - SLACK_SECONDS) throw cutOff(task.source);
-  for (const { code, message } of [...flaws, ...plan.warnings]) task.warn(code, message);
+  return { log, warnings: [...flaws, ...plan.warnings] };
 }

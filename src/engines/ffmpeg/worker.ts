@@ -3,8 +3,9 @@ import { fileSource } from "../../core/file-source";
 import { serveFunctions, type WorkerJob } from "../../system/own-workers";
 import { type ApeTag, findApeTag } from "./ape-tag";
 import { endsEarly } from "./ending";
+import { readWrittenTracks, type WrittenTrack } from "./written-tracks";
 
-// This runs in the sandbox, and reads the parts of a container that ffmpeg does not check.
+// This runs in the sandbox, and reads the parts of a container that ffmpeg does not check, and the result's tracks.
 
 /** These formats are bare frames with no container, so ffmpeg takes whatever follows the last frame for sound. */
 const BARE_FRAME_DEMUXERS = ["mp3", "aac", "ac3"];
@@ -19,7 +20,11 @@ async function readEnding({ input }: WorkerJob, { demuxer }: { demuxer: string }
   };
 }
 
-const FUNCTIONS = { readEnding };
+function readTracks({ input }: WorkerJob, { format }: { format: string }): Promise<WrittenTrack[]> {
+  return readWrittenTracks(format, fileSource(input, statSync(input).size));
+}
+
+const FUNCTIONS = { readEnding, readTracks };
 
 export type MediaFunctions = typeof FUNCTIONS;
 

@@ -30,7 +30,6 @@ const OTHER_TYPES: Record<MediaType, string[]> = {
   "application/x-bzip2": ["application/x-bzip", "application/x-bz2"],
   "application/x-xz": [],
   "application/zstd": [],
-  "video/ogg": ["video/x-theora", "video/x-theora+ogg", "video/x-ogm+ogg"],
   "application/x-msdownload": [
     "application/x-dosexec",
     "application/x-msdos-program",
@@ -43,7 +42,7 @@ const OTHER_TYPES: Record<MediaType, string[]> = {
 const SAME_CONTAINER: FileType[][] = [
   ["mp4", "mov", "m4a", "3gp"],
   ["mkv", "webm"],
-  ["ogg", "opus", "video/ogg"],
+  ["ogg", "opus", "ogv"],
   ["wma", "wmv"],
   ["heic", "avif"],
   ["zip", ...formatsSignedBy("ooxml-part", "zip-mimetype")],

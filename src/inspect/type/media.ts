@@ -32,7 +32,7 @@ export function oggType({ head, claimed }: Probe): FileType {
     const packet = at + 27 + (head[at + 26] ?? 0);
     codecs.push(head.toString("latin1", packet, packet + 8));
   }
-  if (codecs.some((codec) => /^(.theora|.video|OVP80|BBCD)/s.test(codec))) return "video/ogg";
+  if (codecs.some((codec) => /^(.theora|.video|OVP80|BBCD)/s.test(codec))) return "ogv";
   if (codecs.includes("OpusHead")) return "opus";
   return codecs.some((codec) => codec.length === 8) ? "ogg" : (claimed("ogg", "opus") ?? "ogg");
 }

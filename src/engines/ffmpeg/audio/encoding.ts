@@ -77,10 +77,16 @@ export function encoderArguments(
   return [`-c${at}`, ENCODERS[codec], ...amount, ...surround];
 }
 
-/** Arguments that touch only the output's audio stream number `outputIndex`. */
-export function encodeAudio(stream: Stream, codec: LossyCodec, quality: Quality, outputIndex: number): PlanPart {
+/** Arguments that touch only the output's audio stream number `outputIndex`. `firstFilters` get the decoded sound. */
+export function encodeAudio(
+  stream: Stream,
+  codec: LossyCodec,
+  quality: Quality,
+  outputIndex: number,
+  firstFilters: string[],
+): PlanPart {
   const shape = shapeAudio(stream, codec);
-  const filter = [`-filter:a:${outputIndex}`, shape.filters.join(",")];
+  const filter = [`-filter:a:${outputIndex}`, [...firstFilters, ...shape.filters].join(",")];
   return {
     args: [...filter, ...encoderArguments(stream, codec, quality, shape, outputIndex)],
     warnings: shape.warnings,

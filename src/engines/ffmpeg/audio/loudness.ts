@@ -24,6 +24,7 @@ export async function measureGain(
   // The readings go to a file. ffmpeg's log would also hold the input's tags, and a tag could imitate a reading.
   const readings = join(task.workDir, "loudness.txt");
   const meter = ["ebur128=metadata=1", `ametadata=mode=print:key=lavfi.r128.I:file=${escaped(readings)}`];
+  // The second pass meets the same flaws, and reports them.
   await transcode(launcher, task, probe, planMeasuring(probe, request, meter), "-");
   const file = Bun.file(readings);
   const tail = await file.slice(Math.max(0, file.size - 256)).text();

@@ -2,6 +2,9 @@ import type { FormatId } from "../../../catalog/formats";
 import type { AudioRequest, PlanPart } from "../plan";
 import { demuxersOf, isCoverArt, type Probe, type Stream } from "../probe";
 
+/** These describe how the source was encoded, and would be untrue of the result. */
+const ENCODING_TAGS = ["major_brand", "minor_version", "compatible_brands", "iTunSMPB"];
+
 const isOgg = (format: FormatId): boolean => demuxersOf(format).includes("ogg");
 
 function tags(stream: Stream, { source, target, preserveMetadata }: AudioRequest): string[] {
@@ -9,8 +12,8 @@ function tags(stream: Stream, { source, target, preserveMetadata }: AudioRequest
   if (!preserveMetadata) return ["-map_metadata:g", "-1", "-map_metadata:s", "-1"];
   // Ogg has its tags on the stream. Its muxer moves the file's tags there by itself.
   if (isOgg(source)) return ["-map_metadata:g", `0:s:${stream.index}`, "-map_metadata:s:a", "-1"];
-  const brands = ["major_brand", "minor_version", "compatible_brands"].flatMap((key) => ["-metadata", `${key}=`]);
-  return [...brands, ...(isOgg(target) ? ["-map_metadata:s:a", "-1"] : [])];
+  // Once any mapping is given, newer versions of ffmpeg copy the file's tags only when told to.
+  return isOgg(target) ? ["-map_metadata:g", "0:g", "-map_metadata:s:a", "-1"] : [];
 }
 
 function covers(probe: Probe, { target, preserveMetadata }: AudioRequest): PlanPart {
@@ -35,7 +38,11 @@ function chapters(probe: Probe, { target }: AudioRequest): PlanPart {
 export function planMetadata(probe: Probe, stream: Stream, request: AudioRequest): PlanPart {
   const parts = [covers(probe, request), chapters(probe, request)];
   return {
-    args: [...tags(stream, request), ...parts.flatMap(({ args }) => args)],
+    args: [
+      ...tags(stream, request),
+      ...ENCODING_TAGS.flatMap((key) => ["-metadata", `${key}=`]),
+      ...parts.flatMap(({ args }) => args),
+    ],
     warnings: parts.flatMap(({ warnings }) => warnings),
   };
 }

@@ -1,11 +1,12 @@
 import { ConvertdError } from "../../../core/errors";
 import type { EngineWarning } from "../../../core/warnings";
 import type { AudioOptions, AudioRequest, Plan, PlanPart } from "../plan";
-import type { Probe, Stream } from "../probe";
+import { mainVideo, type Probe, type Stream } from "../probe";
 import { assignSpeakers, type Codec } from "./channels";
 import { bitRate, encoderArguments, type Quality, type Shape, shapeAudio } from "./encoding";
 import { encodeLossless } from "./lossless";
 import { planMetadata } from "./metadata";
+import { gapFilters, lateStartFilters, paddingFilters, recordingOf, startsLate, taggedRecording } from "./timing";
 
 const TARGETS: Record<AudioOptions["to"], { codec: Codec; muxer: string[] }> = {
   // Windows and many car stereos read no later version of ID3.
@@ -48,16 +49,24 @@ function canCopy(probe: Probe, request: AudioRequest, { stream, codec, shape }: 
   const { normalize, trim_start, trim_end, channels } = request.options;
   if (normalize || trim_start || trim_end !== undefined || stream.codec_name !== codec) return false;
   if (channels && shape.channels !== stream.channels) return false;
-  // Only a native FLAC file is sure to have its length in its header.
-  if (codec === "flac" || codec === "pcm") return request.source === "flac";
+  // Encoding these again loses nothing, and gives a header with the true length.
+  if (codec === "flac" || codec === "pcm") return false;
+  if (startsLate(probe, stream, request.source) || taggedRecording(probe, stream, request.source)) return false;
   if (codec === "aac" && !/^(LC|HE-AAC)/.test(stream.profile ?? "")) return false;
   // Opus states no bit rate, but the whole file's is an upper bound.
   const bits = Number(stream.bit_rate) || (Number(probe.format.size) * 8) / Number(probe.format.duration);
   return bits <= bitRate(stream, codec, qualityOf(request.options), shape) * COPY_MARGIN;
 }
 
-function encode(request: AudioRequest, { stream, codec, shape }: ChosenTrack, gain?: number): PlanPart {
-  const filters = [...shape.filters, ...(gain === undefined ? [] : [`volume=${gain.toFixed(2)}dB`, LIMITER])];
+function encode(probe: Probe, request: AudioRequest, { stream, codec, shape }: ChosenTrack, gain?: number): PlanPart {
+  const { source, options } = request;
+  const filters = [
+    ...paddingFilters(recordingOf(probe, stream, source), options.trim_start),
+    ...gapFilters(source),
+    ...lateStartFilters(probe, stream, source, options.trim_start),
+    ...shape.filters,
+    ...(gain === undefined ? [] : [`volume=${gain.toFixed(2)}dB`, LIMITER]),
+  ];
   const { args, warnings } =
     codec === "flac" || codec === "pcm"
       ? encodeLossless(stream, codec)
@@ -65,18 +74,32 @@ function encode(request: AudioRequest, { stream, codec, shape }: ChosenTrack, ga
   return { args: ["-filter:a", filters.join(","), ...args], warnings: [...shape.warnings, ...warnings] };
 }
 
+/** ffmpeg starts the clock of these sources at the first stream that it reads, so the picture must be read too. */
+function clockArguments(probe: Probe, { source }: AudioRequest, stream: Stream): string[] {
+  const picture = mainVideo(probe);
+  if (!picture || !["ts", "mpeg", "ogv"].includes(source) || !startsLate(probe, stream, source)) return [];
+  return ["-map", `0:${picture.index}`, "-c:v", "copy", "-f", "null", "-"];
+}
+
 /** `gain` is in dB, and comes from a run of `planMeasuring`. */
-export function planAudio(probe: Probe, request: AudioRequest, gain?: number): Plan {
+export function planAudio(
+  probe: Probe,
+  request: AudioRequest,
+  { gain, mustEncode }: { gain?: number; mustEncode?: true } = {},
+): Plan {
   const track = chooseTrack(probe, request);
-  const map = ["-map", `0:${track.stream.index}`];
-  // A copy alone would pass damage on unseen, so the stream is also decoded, into a null output.
-  const sound = canCopy(probe, request, track)
-    ? { args: ["-f", "null", "-", ...map, "-c:a", "copy"], warnings: [] }
-    : encode(request, track, gain);
-  const metadata = planMetadata(probe, track.stream, request);
+  const { stream } = track;
+  const map = ["-map", `0:${stream.index}`];
+  const isCopied = !mustEncode && canCopy(probe, request, track);
+  const sound = isCopied ? { args: ["-c:a", "copy"], warnings: [] } : encode(probe, request, track, gain);
+  const metadata = planMetadata(probe, stream, request);
   return {
     inputOptions: [],
     outputOptions: [...map, ...sound.args, ...metadata.args, ...track.muxer],
+    tracks: [stream],
+    copyCheck: isCopied ? [...map, "-filter:a", gapFilters(request.source)[0] ?? "anull"] : undefined,
+    clockOutput: clockArguments(probe, request, stream),
+    skipSeconds: recordingOf(probe, stream, request.source)?.skip,
     timeoutPerSecond: Math.max(1, track.shape.channels / 2),
     warnings: [...track.warnings, ...sound.warnings, ...metadata.warnings],
   };

@@ -10,6 +10,9 @@ const MATRICES = ["bt709", "smpte170m", "bt470bg", "bt2020nc", "smpte240m", "fcc
 const PRIMARIES = ["bt709", "smpte170m", "bt470bg", "bt2020", "smpte432"];
 const TRANSFERS = ["bt709", "smpte170m", "iec61966-2-1", "bt2020-10"];
 
+/** The names that the scale filter knows in every version, where they differ from ffprobe's. */
+const SCALER_NAMES: Record<string, string> = { bt2020nc: "bt2020", bt470bg: "bt470" };
+
 export const isHdr = ({ color_transfer = "" }: Stream): boolean =>
   ["smpte2084", "arib-std-b67"].includes(color_transfer);
 
@@ -34,7 +37,7 @@ export function colourOf(stream: Stream): Colour {
 /** Left alone, the scaler takes every untagged picture for BT.601, and writes BT.601. */
 export function scaleFilter({ width, height }: Size, from: Colour, to: Colour, pixels: string): string {
   const side = (name: string, { matrix, range }: Colour): string =>
-    matrix === "gbr" ? "" : `:${name}_color_matrix=${matrix.replace("2020nc", "2020")}:${name}_range=${range}`;
+    matrix === "gbr" ? "" : `:${name}_color_matrix=${SCALER_NAMES[matrix] ?? matrix}:${name}_range=${range}`;
   const flags = from.matrix === to.matrix ? "bicubic" : "bicubic+accurate_rnd+full_chroma_int";
   return `scale=${width}:${height}:flags=${flags}${side("in", from)}${side("out", to)},format=${pixels}`;
 }

@@ -2,11 +2,14 @@ import { join } from "node:path";
 import type { Task } from "../../../catalog/engine";
 import type { EngineContext } from "../../../system/engine-context";
 import { run } from "../../../system/run";
+import { type CallMediaWorker, measureShortfalls, warnOfShortfalls } from "../check-result";
 import type { VideoOptions, VideoRequest } from "../plan";
 import { inputArguments, type Probe } from "../probe";
 import { transcode } from "../transcode";
 import { needsPaletteRun } from "./gif";
 import { leadIn, pictureOf, planPalette, planVideo } from "./plan";
+import { warnOfCutSubtitles } from "./subtitles";
+import { subtitleCodec } from "./tracks";
 
 /** ffprobe says that every GIF has transparency. Its first frame shows whether this one does. */
 async function withTrueAlpha({ launcher }: EngineContext, task: Task<VideoOptions>, probe: Probe): Promise<Probe> {
@@ -18,7 +21,12 @@ async function withTrueAlpha({ launcher }: EngineContext, task: Task<VideoOption
   return { ...probe, streams: probe.streams.map((stream) => ({ ...stream, pix_fmt: "bgr0" })) };
 }
 
-export async function convertVideo(context: EngineContext, task: Task<VideoOptions>, probed: Probe): Promise<void> {
+export async function convertVideo(
+  context: EngineContext,
+  callWorker: CallMediaWorker,
+  task: Task<VideoOptions>,
+  probed: Probe,
+): Promise<void> {
   const probe = task.source === "gif" ? await withTrueAlpha(context, task, probed) : probed;
   const request: VideoRequest = { ...task, target: task.options.to, threads: context.threads() };
   const start = (task.options.trim_start ?? 0) - leadIn(probe, request);
@@ -28,12 +36,14 @@ export async function convertVideo(context: EngineContext, task: Task<VideoOptio
     options: { ...task.options, trim_start: start },
     progress: (fraction) => task.progress(from + fraction * share),
   });
-  if (task.target !== "gif" || !needsPaletteRun(probe, pictureOf(probe, request), request)) {
-    await transcode(context.launcher, pass(0, 1), probe, planVideo(probe, request));
-    return;
-  }
-  const palette = join(task.workDir, "palette.png");
+  const usesPalette = task.target === "gif" && needsPaletteRun(probe, pictureOf(probe, request), request);
+  const palette = usesPalette ? join(task.workDir, "palette.png") : undefined;
   // The second run meets the same flaws, and warns of them.
-  await transcode(context.launcher, { ...pass(0, 0.5), warn() {} }, probe, planPalette(probe, request), palette);
-  await transcode(context.launcher, pass(0.5, 0.5), probe, planVideo(probe, request, palette));
+  if (palette) await transcode(context.launcher, pass(0, 0.5), probe, planPalette(probe, request), palette);
+  const plan = planVideo(probe, request, palette);
+  const { warnings } = await transcode(context.launcher, palette ? pass(0.5, 0.5) : pass(0, 1), probe, plan);
+  for (const { code, message } of warnings) task.warn(code, message);
+  warnOfShortfalls(task, await measureShortfalls(callWorker, task, probe, plan));
+  const keepsSubtitles = plan.tracks && probe.streams.some((stream) => subtitleCodec(stream, request));
+  if (keepsSubtitles && task.options.trim_start) await warnOfCutSubtitles(context.launcher, task, probe);
 }

@@ -7,7 +7,8 @@ import { isReoriented, ratio, type Size, shownSize } from "./size";
 
 export const isTrimmed = ({ options }: VideoRequest): boolean => Boolean(options.trim_start || options.trim_end);
 
-function canCopy(stream: Stream, request: VideoRequest, size: Size): boolean {
+export function canCopy(stream: Stream, request: VideoRequest): boolean {
+  const size = outputSize(stream, request, 2);
   const { source, target, options } = request;
   const shown = shownSize(stream, 0);
   const isResized = (options.width || options.height) && (size.width !== shown.width || size.height !== shown.height);
@@ -55,7 +56,7 @@ function outputColour(stream: Stream, { target }: VideoRequest, size: Size): Col
 export function movieArguments(stream: Stream, request: VideoRequest): string[] {
   const size = outputSize(stream, request, 2);
   const map = ["-map", `0:${stream.index}`];
-  if (canCopy(stream, request, size)) return [...map, "-c:v", "copy"];
+  if (canCopy(stream, request)) return [...map, "-c:v", "copy"];
   const colour = outputColour(stream, request, size);
   const pixels = request.target === "webm" && hasAlpha(stream) ? "yuva420p" : "yuv420p";
   const filters = pictureFilters(stream, request, { size, colour, pixels, fps: request.options.fps });

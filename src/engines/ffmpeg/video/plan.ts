@@ -6,12 +6,15 @@ import { isVideo, mainVideo, type Probe, type Stream, tagOf } from "../probe";
 import { BT709, type Colour, hasAlpha, isHdr } from "./colour";
 import { outputSize, pictureFilters } from "./filters";
 import { gifArguments, paletteArguments } from "./gif";
-import { movieArguments } from "./movie";
+import { canCopy, movieArguments } from "./movie";
 import { ratio } from "./size";
 import { planTracks } from "./tracks";
 
 /** Longer than the distance between key frames in broadcasts and recordings. */
 const LEAD_IN_SECONDS = 20;
+
+/** Decoding this many takes less time than starting ffmpeg does. */
+const FULLY_DECODED_PIXELS = 20e6;
 
 /** The video stream to convert. Throws if there is none. */
 export function pictureOf(probe: Probe, { source }: VideoRequest): Stream {
@@ -87,6 +90,16 @@ function containerArguments({ format }: Probe, { target, preserveMetadata }: Vid
   return [...metadata, "-movflags", hasPhoneTags ? "+faststart+use_metadata_tags" : "+faststart", "-f", target];
 }
 
+/**
+ * Decoding all of a long video would take many times as long as copying it. So only its key frames are decoded, and
+ * of the others only the framing is read. No number of errors stops the copy.
+ */
+function copyCheckOptions({ format }: Probe, stream: Stream): string[] {
+  const frames = Number(format.duration) * (ratio(stream.avg_frame_rate) ?? 30);
+  const isSmall = frames * (stream.width ?? 0) * (stream.height ?? 0) <= FULLY_DECODED_PIXELS;
+  return ["-max_error_rate", "1", ...(isSmall ? [] : [`-skip_frame:${stream.index}`, "nokey"])];
+}
+
 /** The first of a long GIF's two runs. */
 export function planPalette(probe: Probe, request: VideoRequest): Plan {
   const stream = pictureOf(probe, request);
@@ -107,8 +120,12 @@ export function planVideo(probe: Probe, request: VideoRequest, palette?: string)
     return { ...base, inputOptions, outputOptions: stillArguments(stream, request, at), still: true };
   }
   const tracks = planTracks(probe, stream, request);
+  const isCopied = canCopy(stream, request);
   return {
     ...base,
+    inputOptions: [...base.inputOptions, ...(isCopied ? copyCheckOptions(probe, stream) : [])],
+    tracks: [stream, ...tracks.sounds],
+    copyCheck: isCopied ? ["-map", `0:${stream.index}`, "-fps_mode", "vfr"] : undefined,
     outputOptions: [
       // Even `-ss 0` is needed: without it, a subtitle from before the trim would shift every track.
       ...(request.options.trim_start ? ["-ss", leadIn(probe, request).toFixed(6)] : []),

@@ -1,4 +1,5 @@
 import { encodeAudio } from "../audio/encoding";
+import { gapFilters, lateStartFilters } from "../audio/timing";
 import type { PlanPart, VideoRequest } from "../plan";
 import { isCoverArt, type Probe, type Stream, tagOf } from "../probe";
 import { isTrimmed } from "./movie";
@@ -17,17 +18,21 @@ function labels(stream: Stream, output: string): string[] {
   ];
 }
 
-function subtitleCodec({ codec_name = "" }: Stream, { target }: VideoRequest): string | undefined {
+export function subtitleCodec({ codec_name = "" }: Stream, { target }: VideoRequest): string | undefined {
   if (target === "mkv" && MKV_SUBTITLES.includes(codec_name)) return "copy";
   if (!TEXT_SUBTITLES.includes(codec_name) || target === "avi") return undefined;
   return target === "mkv" ? "srt" : target === "webm" ? "webvtt" : "mov_text";
 }
 
-function soundArguments(stream: Stream, request: VideoRequest, index: number): PlanPart {
+function soundArguments(probe: Probe, stream: Stream, request: VideoRequest, index: number): PlanPart {
   const codec = request.target === "webm" ? "opus" : request.target === "avi" ? "mp3" : "aac";
-  const canCopy = stream.codec_name === codec && !isTrimmed(request) && (request.source !== "avi" || codec === "mp3");
+  const { source, target, options } = request;
+  // AVI has no timestamps, so a late start and gaps must become silence, and only another AVI is sure to have none.
+  const canCopy = stream.codec_name === codec && !isTrimmed(request) && (source === "avi") === (target === "avi");
   if (canCopy) return { args: [`-c:a:${index}`, "copy"], warnings: [] };
-  return encodeAudio(stream, codec, request.options.preset === "high" ? "high" : "web", index);
+  const timing =
+    target === "avi" ? [...gapFilters(source), ...lateStartFilters(probe, stream, source, options.trim_start)] : [];
+  return encodeAudio(stream, codec, options.preset === "high" ? "high" : "web", index, timing);
 }
 
 function kindOf(stream: Stream): string {
@@ -39,9 +44,11 @@ function kindOf(stream: Stream): string {
   return TEXT_SUBTITLES.includes(stream.codec_name ?? "") ? "subtitles" : "picture or broadcast subtitles";
 }
 
+type Tracks = PlanPart & { sounds: Stream[] };
+
 /** Everything beside the picture: kept where the target holds it, and named in a warning where it does not. */
-export function planTracks(probe: Probe, picture: Stream, request: VideoRequest): PlanPart {
-  const tracks: PlanPart = { args: [], warnings: [] };
+export function planTracks(probe: Probe, picture: Stream, request: VideoRequest): Tracks {
+  const tracks: Tracks = { args: [], warnings: [], sounds: [] };
   // The audio, subtitle and attachment streams written so far, under ffmpeg's letters for them.
   const counts = { a: 0, s: 0, t: 0 };
   const dropped = new Set<string>(request.target === "avi" && probe.chapters?.length ? ["chapters"] : []);
@@ -53,7 +60,8 @@ export function planTracks(probe: Probe, picture: Stream, request: VideoRequest)
     const map = ["-map", `0:${stream.index}`];
     const subtitle = type === "subtitle" && subtitleCodec(stream, request);
     if (type === "audio" && name && stream.channels && Number(stream.sample_rate)) {
-      const sound = soundArguments(stream, request, counts.a);
+      const sound = soundArguments(probe, stream, request, counts.a);
+      tracks.sounds.push(stream);
       tracks.args.push(...map, ...sound.args, ...labels(stream, `a:${counts.a++}`));
       tracks.warnings.push(...sound.warnings);
     } else if (subtitle) {
