@@ -24,10 +24,11 @@ const smallestGap = (source: FormatId): number => (source === "flac" || isBareFr
 /** Writes the length of each gap to ffmpeg's log, where `gapSeconds` finds it, and closes those too long to fill. */
 function watchGaps(source: FormatId): string {
   // Variable 0 is when this frame is due, 1 the gap before it, and 2 the sum of the jumps that were closed.
+  // A gap is written one frame late, because ffmpeg also evaluates this for the end of the stream, which is no frame.
   const steps = [
+    `if(gt(ld(1),${smallestGap(source)}),print(ld(1),24))`,
     "st(1,if(N,T-ld(0)))",
     "st(0,T+NB_SAMPLES/SR)",
-    `if(gt(ld(1),${smallestGap(source)}),print(ld(1),24))`,
     `if(gt(ld(1),${LONGEST_GAP_SECONDS})+lt(ld(1),-1),st(2,ld(2)+ld(1)))`,
     "PTS-ld(2)/TB",
   ];
@@ -36,7 +37,7 @@ function watchGaps(source: FormatId): string {
 
 /** The length of all the gaps that `gapFilters` met. */
 export function gapSeconds(log: string): number {
-  const gaps = [...log.matchAll(/^\[Eval @ \w+\] \[warning\] ([\d.]+)$/gm)];
+  const gaps = [...log.matchAll(/^(?:\[Eval @ \w+\] )?\[warning\] (\d+\.\d{6})$/gm)];
   return gaps.reduce((sum, [, seconds]) => sum + Number(seconds), 0);
 }
 

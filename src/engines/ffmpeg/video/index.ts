@@ -4,7 +4,7 @@ import type { EngineContext } from "../../../system/engine-context";
 import { run } from "../../../system/run";
 import { type CallMediaWorker, measureShortfalls, warnOfShortfalls } from "../check-result";
 import type { VideoOptions, VideoRequest } from "../plan";
-import { inputArguments, type Probe } from "../probe";
+import { inputArguments, mainVideo, type Probe } from "../probe";
 import { transcode } from "../transcode";
 import { needsPaletteRun } from "./gif";
 import { leadIn, pictureOf, planPalette, planVideo } from "./plan";
@@ -21,13 +21,25 @@ async function withTrueAlpha({ launcher }: EngineContext, task: Task<VideoOption
   return { ...probe, streams: probe.streams.map((stream) => ({ ...stream, pix_fmt: "bgr0" })) };
 }
 
+/** ProRes states its colours in each frame, and ffprobe 7 reports of a stream only what its container states. */
+async function withFrameColours({ launcher }: EngineContext, task: Task<VideoOptions>, probe: Probe): Promise<Probe> {
+  const picture = mainVideo(probe);
+  if (picture?.codec_name !== "prores" || picture.color_space) return probe;
+  const firstFrame = ["-select_streams", `${picture.index}`, "-read_intervals", "%+#1"];
+  const entries = ["-show_entries", "frame=color_space,color_primaries,color_transfer"];
+  const command = ["ffprobe", "-v", "error", "-of", "json", ...firstFrame, ...entries, ...inputArguments(task)];
+  const { code, stdout } = await run(launcher, { command, read: [task.input], signal: task.signal });
+  const colours = code === 0 ? JSON.parse(stdout).frames?.[0] : undefined;
+  return { ...probe, streams: probe.streams.map((stream) => (stream === picture ? { ...colours, ...stream } : stream)) };
+}
+
 export async function convertVideo(
   context: EngineContext,
   callWorker: CallMediaWorker,
   task: Task<VideoOptions>,
   probed: Probe,
 ): Promise<void> {
-  const probe = task.source === "gif" ? await withTrueAlpha(context, task, probed) : probed;
+  const probe = task.source === "gif" ? await withTrueAlpha(context, task, probed) : await withFrameColours(context, task, probed);
   const request: VideoRequest = { ...task, target: task.options.to, threads: context.threads() };
   const start = (task.options.trim_start ?? 0) - leadIn(probe, request);
   // `from` and `share` place one run of ffmpeg within the progress of the whole task.
