@@ -7,7 +7,8 @@ import { attempt } from "../support/tools";
 
 const PICTURE = "-f lavfi -i testsrc=s=64x48:r=10:d=4";
 const NOISE = "-f lavfi -i anoisesrc=d=6:r=44100:seed=1";
-const beepAt = (at, seconds) => `-f lavfi -i aevalsrc=between(t\\,${at}\\,${at + 0.2})*sin(5000*t):s=48000:d=${seconds}`;
+const beepAt = (at, seconds) =>
+  `-f lavfi -i aevalsrc=between(t\\,${at}\\,${at + 0.2})*sin(5000*t):s=48000:d=${seconds}`;
 const each = (targets, check) => Promise.all(targets.map(check));
 
 function written(name, ...parts) {
@@ -64,7 +65,9 @@ test("a picture that starts late stays in its place in avi", async () => {
 });
 
 test("a late broadcast that changes its channels gains no silence", async () => {
-  const sound = [2, 6].map((channels) => readFileSync(made("part.ac3", `-f lavfi -i sine=d=1.6:r=48000 -ac ${channels}`)));
+  const sound = [2, 6].map((channels) =>
+    readFileSync(made("part.ac3", `-f lavfi -i sine=d=1.6:r=48000 -ac ${channels}`)),
+  );
   const input = made("tv.ts", `${PICTURE} -itsoffset 0.5 -i ${written("both.ac3", ...sound)} -c:a copy`);
   expectNear(seconds((await media.convert(input, "wav")).output), 3.7, 0.1, "wav");
 });
@@ -135,7 +138,8 @@ test.each(["ogg", "opus", "flac"])("a hole in %s becomes silence, with a warning
   const holes = [written(`hole.${format}`, bytes.subarray(0, from), bytes.subarray(to))];
   // Without whole pages, no checksum fails.
   const page = bytes.indexOf("OggS", from);
-  if (page > 0) holes.push(written(`page.${format}`, bytes.subarray(0, page), bytes.subarray(bytes.indexOf("OggS", page + 4))));
+  if (page > 0)
+    holes.push(written(`page.${format}`, bytes.subarray(0, page), bytes.subarray(bytes.indexOf("OggS", page + 4))));
   for (const input of holes) {
     await each(["wav", format], async (target) => {
       const { output, warnings } = await media.convert(input, target);

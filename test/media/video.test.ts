@@ -49,7 +49,8 @@ test.skipIf(!hasZscale)("HDR keeps its colour and brightness", () =>
     const { output } = await convert(made("hdr.mkv", `${ORANGE} -vf format=gbrp,${filter} ${tags} -c:v ffv1`), "mp4");
     expect(video(output)).toMatchObject({ pix_fmt: "yuv420p", color_transfer: "bt709" });
     expect(distance(pixel(output), [224, 96, 32])).toBeLessThan(20);
-  }));
+  }),
+);
 
 test.each([
   ["rgb.mov", "-c:v png", "jpg"],

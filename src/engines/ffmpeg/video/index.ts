@@ -30,7 +30,10 @@ async function withFrameColours({ launcher }: EngineContext, task: Task<VideoOpt
   const command = ["ffprobe", "-v", "error", "-of", "json", ...firstFrame, ...entries, ...inputArguments(task)];
   const { code, stdout } = await run(launcher, { command, read: [task.input], signal: task.signal });
   const colours = code === 0 ? JSON.parse(stdout).frames?.[0] : undefined;
-  return { ...probe, streams: probe.streams.map((stream) => (stream === picture ? { ...colours, ...stream } : stream)) };
+  return {
+    ...probe,
+    streams: probe.streams.map((stream) => (stream === picture ? { ...colours, ...stream } : stream)),
+  };
 }
 
 export async function convertVideo(
@@ -39,7 +42,8 @@ export async function convertVideo(
   task: Task<VideoOptions>,
   probed: Probe,
 ): Promise<void> {
-  const probe = task.source === "gif" ? await withTrueAlpha(context, task, probed) : await withFrameColours(context, task, probed);
+  const probe =
+    task.source === "gif" ? await withTrueAlpha(context, task, probed) : await withFrameColours(context, task, probed);
   const request: VideoRequest = { ...task, target: task.options.to, threads: context.threads() };
   const start = (task.options.trim_start ?? 0) - leadIn(probe, request);
   // `from` and `share` place one run of ffmpeg within the progress of the whole task.
