@@ -1,5 +1,6 @@
 import { ConvertdError } from "../../core/errors";
-import type { ExportTask, OpenDocument } from "./document";
+import type { ExportTask, Office, OpenDocument } from "./document";
+import type { CheckedFile } from "./open";
 import { indexed, properties, typed, type UnoObject } from "./uno";
 
 const FIRST_CHARACTERS = typed("short", 200);
@@ -58,4 +59,18 @@ export async function acceptChanges(task: ExportTask, { uno, document }: OpenDoc
   const frame = await uno.call(await uno.call(document, "getCurrentController"), "getFrame");
   await uno.call(dispatcher, "executeDispatch", frame, ".uno:AcceptAllTrackedChanges", "", 0, properties({}));
   task.warn("changes_accepted", "The result shows the text with all tracked changes accepted.");
+}
+
+export function warnOfLostEquations(office: Office, task: ExportTask, file: CheckedFile): void {
+  if (!file.hasEquations || office.hasMath) return;
+  task.warn("features_dropped", "The document's equations may be missing. Install libreoffice-math on the server.");
+}
+
+/** Compares the number of form fields in the saved result with that in the input. */
+export async function warnOfLostFormFields(office: Office, task: ExportTask, file: CheckedFile): Promise<void> {
+  if (file.formFields === 0) return;
+  const kept = await office.inSandbox("formFieldsIn", task, { input: task.output }, { format: task.target });
+  if (kept >= file.formFields) return;
+  const lost = `${file.formFields - kept} of ${file.formFields}`;
+  task.warn("features_dropped", `Form fields that can no longer be filled in, in the ${task.target} result: ${lost}.`);
 }

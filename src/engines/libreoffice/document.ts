@@ -11,7 +11,16 @@ import { properties, type Uno, type UnoObject } from "./uno";
 import type { OfficeFunctions } from "./worker";
 
 /** The engine's processes: warm copies of LibreOffice, and our own workers for the bytes that go in and come out. */
-export type Office = { pool: WarmPool; inSandbox: CallInSandbox<OfficeFunctions> };
+export type Office = {
+  pool: WarmPool;
+  inSandbox: CallInSandbox<OfficeFunctions>;
+  /** The largest picture that a page embedded in a document may hold. */
+  maxMegapixels: number;
+  /** Whether this LibreOffice turns content controls into a PDF's form fields. */
+  makesFieldsOfControls: boolean;
+  /** Whether the package that reads and draws equations is installed. */
+  hasMath: boolean;
+};
 
 export type ExportTask = Task<OptionsFor<typeof EXPORT_DOCUMENT>>;
 

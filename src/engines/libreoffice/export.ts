@@ -2,8 +2,10 @@ import { type LocalFile, type ProducedFile, type RunContext, taskFor } from "../
 import type { FormatId } from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
 import { compareWithInput, readInputWords } from "./compare";
-import { acceptChanges, checkContent } from "./content";
+import { completeText } from "./complete";
+import { acceptChanges, checkContent, warnOfLostEquations, warnOfLostFormFields } from "./content";
 import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from "./document";
+import { adaptDirection, adaptToReflow, warnOfReplacedFonts } from "./flat";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
 import { keepStoredResults, warnOfUnknownNames } from "./formulas";
 import { type CheckedFile, checkFile, withDocument } from "./open";
@@ -12,8 +14,8 @@ import { clearProperties } from "./properties";
 import { saveDocument, takePictures } from "./save";
 import { chooseSheet, listSheets, recalculateIfAsked, requireContent } from "./workbook";
 
-/** These cannot mark a tracked change, and would show deleted text as if it still stood. */
-const WITHOUT_CHANGE_MARKS: readonly FormatId[] = ["txt", "epub", "html"];
+/** These have no pages, and can mark neither a tracked change nor hidden text. */
+const REFLOWING: readonly FormatId[] = ["txt", "epub", "html"];
 
 /** Nobody expects macros in pages, plain text or a table, and ODF saved as itself keeps its own. */
 function losesMacros(format: OfficeFormat, target: FormatId): boolean {
@@ -31,6 +33,23 @@ async function fixUpWorkbook(task: ExportTask, open: OpenDocument, file: Checked
   const sheets = await listSheets(open);
   await requireContent(open, sheets);
   if (task.target === "pdf") await layOutPages(task, open, sheets, format.prepared);
+}
+
+async function fixUpText(office: Office, task: ExportTask, open: OpenDocument, file: CheckedFile): Promise<void> {
+  if (!file.format.prepared) await completeText(task, open, file);
+  if (task.source === "txt") {
+    if (task.target !== "txt") await adaptDirection(office, task, open);
+  } else if (REFLOWING.includes(task.target)) {
+    await acceptChanges(task, open);
+    if (!file.format.prepared || task.target === "txt") await adaptToReflow(office, task, open);
+  }
+}
+
+async function checkFonts(office: Office, task: ExportTask, open: OpenDocument, format: OfficeFormat): Promise<void> {
+  const alsoHolds = open.kind === "text" ? await bodyCharacters(open) : "";
+  const drawn = await office.inSandbox("checkGlyphs", task, { input: task.output }, { alsoHolds });
+  // A web page lists fonts in the hope that one is there, and plain text names none.
+  if (open.kind !== "sheet" && !format.prepared) await warnOfReplacedFonts(office, task, open, drawn);
 }
 
 async function removeMetadata({ preserveMetadata, target }: ExportTask, open: OpenDocument): Promise<void> {
@@ -59,12 +78,13 @@ export async function exportDocument(
     task.warn("layout_approximate", "A PDF holds placed text, not paragraphs, so the layout is only approximate.");
   }
 
-  const checked = await checkFile(office, file, format, task, { findMacros: losesMacros(format, target) });
+  const checked = await checkFile(office, file, format, task, { findMacros: losesMacros(format, target), target });
   const inputWords = readInputWords(office, task);
   const loaded = await keepStoredResults(office, task, checked);
-  const { pictures, characters } = await withDocument(office, loaded, task, async (open) => {
+  const pictures = await withDocument(office, loaded, task, async (open) => {
     if (open.kind === "sheet") await fixUpWorkbook(task, open, checked);
-    if (open.kind === "text" && WITHOUT_CHANGE_MARKS.includes(target)) await acceptChanges(task, open);
+    if (open.kind === "text") await fixUpText(office, task, open, checked);
+    warnOfLostEquations(office, task, checked);
     await checkContent(task, open);
     if (checked.hasMacros) task.warn("macros_dropped", `The file's macros are not carried over to ${target}.`);
     await removeMetadata(task, open);
@@ -72,13 +92,10 @@ export async function exportDocument(
     await inputWords;
     task.signal.throwIfAborted();
     await saveDocument(office, task, open);
-    return {
-      pictures: target === "html" ? takePictures(task, open) : [],
-      characters: target === "pdf" && open.kind === "text" ? await bodyCharacters(open) : "",
-    };
+    if (target === "pdf") await checkFonts(office, task, open, format);
+    return target === "html" ? takePictures(task, open) : [];
   });
-  if (target === "pdf")
-    await office.inSandbox("warnOfMissingGlyphs", task, { input: task.output }, { alsoHolds: characters });
+  await warnOfLostFormFields(office, task, checked);
   await compareWithInput(office, task, await inputWords);
   if (source === "pdf") await office.inSandbox("checkImportedText", task, { input: [file.path, task.output] }, null);
   return [resultOf(task), ...pictures];

@@ -2,6 +2,7 @@ import type { LocalFile, RunContext } from "../../catalog/engine";
 import type { DocumentKind } from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
 import type { Facts } from "../../core/facts";
+import { completeText } from "./complete";
 import type { Office, OpenDocument } from "./document";
 import { loadableFormat } from "./formats";
 import { checkFile, withDocument } from "./open";
@@ -79,10 +80,10 @@ export async function readDocumentFacts(office: Office, file: LocalFile, context
   if (!format) return {};
   const checked = await checkFile(office, file, format, context, { findMacros: false });
   try {
-    return await withDocument(office, checked, context, async (open) => ({
-      ...(await FACTS_OF_KIND[open.kind](open)),
-      encrypted: open.wasLocked,
-    }));
+    return await withDocument(office, checked, context, async (open) => {
+      if (open.kind === "text") await completeText(context, open, checked);
+      return { ...(await FACTS_OF_KIND[open.kind](open)), encrypted: open.wasLocked };
+    });
   } catch (error) {
     if (error instanceof ConvertdError && LOCK_CODES.includes(error.code)) return { encrypted: true };
     throw error;

@@ -6,16 +6,22 @@ import { callerOf, ownWorkers } from "../../system/own-workers";
 import type { Office } from "./document";
 import { exportDocument } from "./export";
 import { readDocumentFacts } from "./facts";
-import { createOfficePool, installedParts } from "./pool";
+import { createOfficePool, installedParts, isAtLeast } from "./pool";
 
 /** Loads, fixes up and saves office documents. Start reading at export.ts. The code in worker/ runs in the sandbox. */
 export function createLibreOfficeEngine(
   context: EngineContext,
-  settings: WarmSettings,
+  settings: WarmSettings & { max_megapixels: number },
   fonts: Fonts,
 ): Engine<typeof LIBREOFFICE_OPERATIONS> {
   const workers = ownWorkers("document", context, settings, fonts);
-  const office: Office = { pool: createOfficePool(context, settings, fonts), inSandbox: callerOf(workers) };
+  const office: Office = {
+    pool: createOfficePool(context, settings, fonts),
+    inSandbox: callerOf(workers),
+    maxMegapixels: settings.max_megapixels,
+    makesFieldsOfControls: isAtLeast(7, 5),
+    hasMath: installedParts().includes("libreoffice-math"),
+  };
   return {
     operations: { "libreoffice.export": ([file], options, run) => exportDocument(office, file, options, run) },
     readFacts: (file, run) => readDocumentFacts(office, file, run),

@@ -2,43 +2,52 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { LocalFile, RunContext } from "../../catalog/engine";
+import type { FormatId } from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
 import type { WarmWorker } from "../../system/warm-worker";
 import { type Office, type OpenDocument, storeAs } from "./document";
 import type { OfficeFormat } from "./formats";
 import { takeOffline } from "./pool";
 import { properties, typed, type Uno, type UnoObject, unoException, unoOver } from "./uno";
+import type { InputCheck } from "./worker/check-input";
 
 /** A file that has passed its checks, and may be loaded. */
-export type CheckedFile = Omit<LocalFile, "format"> & {
-  format: OfficeFormat;
-  looksLocked: boolean;
-  hasMacros: boolean;
-};
+export type CheckedFile = Omit<LocalFile, "format"> &
+  InputCheck & {
+    format: OfficeFormat;
+    /** Holds the files that were embedded in it. */
+    folder: string;
+  };
 
 type Location = Pick<OpenDocument, "url" | "shownUrl">;
 
 const NEVER_RUN_MACROS = typed("short", 0);
 const NEVER_UPDATE_LINKS = typed("short", 0);
 
-/** Has a sandboxed worker look for damage, a lock, linked pictures and, if asked, macros. */
+/** Has a sandboxed worker look for damage, a lock and, if asked, macros, and rewrite what LibreOffice would lose or fetch. */
 export async function checkFile(
   office: Office,
   file: LocalFile,
   format: OfficeFormat,
   context: RunContext,
-  { findMacros }: { findMacros: boolean },
+  { findMacros, target }: { findMacros: boolean; target?: FormatId },
 ): Promise<CheckedFile> {
   const outputFolder = join(context.workDir, "checked");
   const check = await office.inSandbox(
     "checkInput",
     context,
     { input: file.path, outputFolder },
-    { format, findMacros },
+    {
+      format,
+      findMacros,
+      editable: target === "docx" || target === "odt" || target === "rtf",
+      controlsBecomeFields: target === "pdf" && office.makesFieldsOfControls,
+      maxMegapixels: office.maxMegapixels,
+    },
   );
   context.extendTimeout(check.extraSeconds);
-  const path = check.unlinked ? join(outputFolder, "unlinked") : file.path;
-  return { ...file, path, format, looksLocked: check.looksLocked, hasMacros: check.hasMacros };
+  const path = check.rewritten ? join(outputFolder, "rewritten") : file.path;
+  return { ...file, ...check, path, format, folder: outputFolder };
 }
 
 function shownUrlOf(file: CheckedFile): string {
@@ -99,6 +108,16 @@ async function load(
     "wrong_password",
     "input_password does not open this file. Either it is wrong, or LibreOffice cannot read this kind of encryption.",
   );
+}
+
+/** Replaces the open document with a changed copy of it. */
+export async function reload(open: OpenDocument, path: string, FilterName: string): Promise<void> {
+  const url = pathToFileURL(open.worker.give(path, `copy-${crypto.randomUUID()}`)).href;
+  const copy = await tryLoad(open.uno, { url, shownUrl: open.shownUrl }, { FilterName });
+  if (!copy) throw new ConvertdError("engine_failed", "LibreOffice could not read its own copy of the document.");
+  const original = open.document;
+  open.document = copy;
+  await open.uno.call(original, "close", true);
 }
 
 /** The first scan could not see through the lock, so an unlocked copy is scanned. */

@@ -54,9 +54,22 @@ const OFFICE_PARTS = {
   uno: "pyuno.so",
 };
 
-export function installedParts(): string[] {
+function programFolder(): string | undefined {
   const soffice = findProgram("soffice");
-  const folder = soffice && existsSync(PYTHON) ? dirname(realpathSync(soffice)) : undefined;
+  return soffice && existsSync(PYTHON) ? dirname(realpathSync(soffice)) : undefined;
+}
+
+/** Whether the installed LibreOffice has this version or a later one. */
+export function isAtLeast(major: number, minor: number): boolean {
+  const folder = programFolder();
+  const settings = folder && join(folder, "bootstraprc");
+  if (!settings || !existsSync(settings)) return false;
+  const version = /^ProductKey=\D*(\d+\.\d+)/m.exec(readFileSync(settings, "utf8"))?.[1] ?? "0.0";
+  return Bun.semver.order(`${version}.0`, `${major}.${minor}.0`) >= 0;
+}
+
+export function installedParts(): string[] {
+  const folder = programFolder();
   const office = Object.entries(OFFICE_PARTS).filter(([, file]) => folder && existsSync(join(folder, file)));
   return office.map(([part]) => `libreoffice-${part}`);
 }

@@ -6,20 +6,19 @@ import { findProgram } from "../../../system/platform";
 import { startProcess } from "../../../system/process";
 import type { OfficeFormat } from "../formats";
 import { findDamage } from "./damage";
-import { unlinkOdfPictures, unlinkRtfPictures } from "./links";
 import { looksLocked } from "./lock";
 import { countMark, hasMacros } from "./marks";
 import { hasBrokenXml } from "./packages";
+import { type Findings, type RewriteSettings, rewriteInput } from "./rewrite-input";
 
 const SECONDS_PER_PDF_PAGE = 2;
 const CELLS_PER_SECOND = 10_000;
 
-export type InputCheck = {
+/** If `rewritten` is set, the output folder holds a copy of that name, which is to be loaded instead. */
+export type InputCheck = Findings & {
   looksLocked: boolean;
   /** False unless `findMacros` was set. */
   hasMacros: boolean;
-  /** Whether the output folder holds a copy named "unlinked", which is to be loaded instead. */
-  unlinked: boolean;
   /** How much longer than usual LibreOffice may take. */
   extraSeconds: number;
 };
@@ -33,12 +32,6 @@ async function refuseDamage(path: string, format: OfficeFormat, locked: boolean)
     const parts = kind === "sheet" ? "sheets" : "slides";
     throw new ConvertdError("corrupt_input", `The ${parts} in this ${id} file are damaged or cut off.`);
   }
-}
-
-async function unlinkPictures(job: WorkerJob, { id, kind, container }: OfficeFormat): Promise<boolean> {
-  const copy = join(job.outputFolder, "unlinked");
-  if (id === "rtf") return unlinkRtfPictures(job.input, copy);
-  return container === "odf" && kind !== "text" && unlinkOdfPictures(job.input, copy);
 }
 
 async function countPdfPages(path: string): Promise<number> {
@@ -57,14 +50,14 @@ async function extraSecondsFor(path: string, { id }: OfficeFormat): Promise<numb
 /** All that must be read from a file's bytes before LibreOffice gets it. Throws if it is damaged. */
 export async function checkInput(
   job: WorkerJob,
-  { format, findMacros }: { format: OfficeFormat; findMacros: boolean },
+  { format, findMacros, ...settings }: RewriteSettings & { format: OfficeFormat; findMacros: boolean },
 ): Promise<InputCheck> {
   const locked = await looksLocked(job.input, format);
   await refuseDamage(job.input, format, locked);
   return {
     looksLocked: locked,
     hasMacros: findMacros && !format.prepared && (await hasMacros(job.input)),
-    unlinked: await unlinkPictures(job, format),
+    ...(await rewriteInput(job, join(job.outputFolder, "rewritten"), format, settings)),
     extraSeconds: await extraSecondsFor(job.input, format),
   };
 }

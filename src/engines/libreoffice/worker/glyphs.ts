@@ -45,12 +45,22 @@ const NEEDS_NO_FONT = /[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\
 
 let coverage: Promise<Uint8Array | undefined> | undefined;
 
+/** The names of the fonts in a PDF that LibreOffice has just written, without the prefix of a subset. */
+function drawnFonts(pdf: Buffer): string[] {
+  const names: string[] = [];
+  for (let at = pdf.indexOf("/FontName/"); at !== -1; at = pdf.indexOf("/FontName/", at + 1)) {
+    const name = /^\/FontName\/(?:[A-Z]{6}\+)?([^\s/]+)/.exec(pdf.toString("latin1", at, at + 128))?.[1];
+    if (name) names.push(name);
+  }
+  return names;
+}
+
 /** `alsoHolds` is text of the document, since LibreOffice leaves some characters out instead of drawing a box. */
-export async function warnOfMissingGlyphs(job: WorkerJob, { alsoHolds }: { alsoHolds: string }): Promise<void> {
+async function warnOfMissingGlyphs(job: WorkerJob, pdf: Buffer, alsoHolds: string): Promise<void> {
   coverage ??= readCoverage();
   const covered = await coverage;
   if (!covered) return;
-  const characters = drawnCharacters(Buffer.from(await Bun.file(job.input).arrayBuffer())).union(new Set(alsoHolds));
+  const characters = drawnCharacters(pdf).union(new Set(alsoHolds));
   const missing = [...characters].filter(
     (character) => !covered[character.codePointAt(0) ?? 0] && !NEEDS_NO_FONT.test(character),
   );
@@ -63,4 +73,11 @@ export async function warnOfMissingGlyphs(job: WorkerJob, { alsoHolds }: { alsoH
     "font_missing",
     `No installed font can draw ${names.join(", ")}${more}. Add one to the server's workers.document.font_dir.`,
   );
+}
+
+/** Warns of characters that no font can draw, and returns the fonts that were used. */
+export async function checkGlyphs(job: WorkerJob, { alsoHolds }: { alsoHolds: string }): Promise<string[]> {
+  const pdf = Buffer.from(await Bun.file(job.input).arrayBuffer());
+  await warnOfMissingGlyphs(job, pdf, alsoHolds);
+  return drawnFonts(pdf);
 }

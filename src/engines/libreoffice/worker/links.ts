@@ -1,12 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { zipSync } from "fflate";
 import { ConvertdError } from "../../../core/errors";
 import { editXml } from "../../../readers/xml";
-import { hasPictureField } from "./marks";
 import { readParts } from "./packages";
-
-// Each function writes `output` only if the file needs a change, and returns whether it did.
 
 const DRAWN_PART = /(^|\/)(content|styles)\.xml$/;
 const LOADING_ELEMENT = /(^|:)([\w-]*image|object|object-ole|floating-frame|plugin)$/;
@@ -29,7 +26,7 @@ function unreadable(): never {
   throw new ConvertdError("corrupt_input", "This file is damaged or cut off, and cannot be read.");
 }
 
-/** Impress and Calc read a linked picture from the disk, whatever the profile says. */
+/** Impress and Calc read a linked picture from the disk, whatever the profile says. Returns whether it wrote `output`. */
 export async function unlinkOdfPictures(input: string, output: string): Promise<boolean> {
   const changed = new Map<string, Buffer>();
   for (const [name, part] of await readParts(input, DRAWN_PART).catch(unreadable)) {
@@ -46,9 +43,6 @@ export async function unlinkOdfPictures(input: string, output: string): Promise<
  * LibreOffice's RTF reader opens the file that an INCLUDEPICTURE field names, whatever the profile says. It finds the
  * field by its raw bytes, so the same word with one letter escaped leaves it showing the picture stored in the field.
  */
-export async function unlinkRtfPictures(input: string, output: string): Promise<boolean> {
-  if (!(await hasPictureField(input))) return false;
-  const rtf = readFileSync(input, "latin1");
-  writeFileSync(output, rtf.replaceAll("INCLUDEPICTURE", "\\'49NCLUDEPICTURE"), "latin1");
-  return true;
+export function withoutPictureLinks(rtf: string): string {
+  return rtf.replaceAll("INCLUDEPICTURE", "\\'49NCLUDEPICTURE");
 }

@@ -18,8 +18,6 @@ export const hasMacros = (path: string): Promise<boolean> => holdsAny(path, MACR
 
 export const isLockedPpt = (path: string): Promise<boolean> => holdsAny(path, LOCKED_SLIDES);
 
-export const hasPictureField = (path: string): Promise<boolean> => holdsAny(path, [Buffer.from("INCLUDEPICTURE")]);
-
 /** How many times a mark occurs in a file. */
 export async function countMark(path: string, mark: string): Promise<number> {
   let count = 0;

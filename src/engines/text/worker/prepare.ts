@@ -1,9 +1,10 @@
+import { declaredCharset } from "../../../readers/page";
 import { ConvertdError } from "../../../core/errors";
 import { decodeText, holdsText } from "../../../readers/decode-text";
-import { declaredCharset } from "../../../readers/page";
+import { printablePage, showsText } from "../../../readers/html/page";
 import type { WorkerJob } from "../../../system/own-workers";
+import { loadSharp } from "../../../system/sharp";
 import { markdownToHtml } from "./markdown";
-import { printablePage, showsText } from "./page";
 
 const MAX_PAGE_MB = 128;
 
@@ -51,7 +52,7 @@ export async function preparePage(job: WorkerJob, { encoding, markdown, maxMegap
     text += chunk;
   await Bun.write(
     job.output,
-    await printablePage(markdown ? await markdownToHtml(text) : text, job.warn, maxMegapixels),
+    await printablePage(markdown ? await markdownToHtml(text) : text, job.warn, { maxMegapixels, loadSharp }),
   );
 }
 

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { ConvertdError } from "../../../core/errors";
+import { withoutLinks } from "../../../readers/html/css";
+import { PORTABLE_LINK } from "../../../readers/html/page";
 import type { WorkerJob } from "../../../system/own-workers";
-import { withoutLinks } from "./css";
-import { PORTABLE_LINK } from "./page";
 
 type PageSettings = {
   preserveMetadata: boolean;

@@ -1,7 +1,8 @@
-import { ConvertdError } from "../../../core/errors";
-import type { WorkerJob } from "../../../system/own-workers";
+import { ConvertdError } from "../../core/errors";
+import type { WarningCode } from "../../core/warnings";
 import { declared, fittingPage, PAGE, pixels, printRules, withoutLinks } from "./css";
-import { type Attributes, embeddedPicture } from "./picture";
+import { withDirections } from "./direction";
+import { type Attributes, embeddedPicture, type PictureSettings } from "./picture";
 
 type Element = HTMLRewriterTypes.Element;
 
@@ -157,7 +158,11 @@ export function showsText(html: string): boolean {
 }
 
 /** Any HTML as a UTF-8 page that fits on paper and refers to no other file. */
-export async function printablePage(html: string, warn: WorkerJob["warn"], maxMegapixels: number): Promise<string> {
+export async function printablePage(
+  html: string,
+  warn: (code: WarningCode, message: string) => void,
+  pictures: PictureSettings,
+): Promise<string> {
   const draft = draftOf(html);
   if (!draft.hasContent) {
     throw new ConvertdError(
@@ -171,13 +176,17 @@ export async function printablePage(html: string, warn: WorkerJob["warn"], maxMe
   for (const part of draft.body) {
     if (typeof part === "string") body += part;
     else {
-      const picture = await embeddedPicture(part, maxMegapixels).catch(() => void unreadable++);
+      const picture = await embeddedPicture(part, pictures).catch(() => void unreadable++);
       body += picture ? startTag("img", { ...picture, alt: part.alt ?? "" }) : escaped(part.alt ?? "");
     }
   }
   // LibreOffice knows only the entities of HTML 4.
   const { decodeHTMLStrict } = await import("entities");
   body = body.replace(/&(?!amp;)[a-z\d]+;/gi, (entity) => escaped(decodeHTMLStrict(entity)));
+  const statesDirection =
+    /^(ltr|rtl)$/i.test(draft.bodyAttributes.dir ?? "") ||
+    /\bdirection\s*:/i.test(`${css} ${draft.bodyAttributes.style}`);
+  if (!statesDirection) body = withDirections(body);
   if (draft.links > 0) {
     warn(
       "links_ignored",

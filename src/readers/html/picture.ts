@@ -1,7 +1,9 @@
-import { loadSharp } from "../../../system/sharp";
+import type Sharp from "sharp";
 import { declared, PAGE, pixels } from "./css";
 
 export type Attributes = Record<string, string>;
+
+export type PictureSettings = { maxMegapixels: number; loadSharp(): typeof Sharp };
 
 function dataOf(uri: string): Buffer {
   const comma = uri.indexOf(",");
@@ -21,7 +23,10 @@ function wanted(attributes: Attributes, side: "width" | "height"): number | unde
  * The source and size of an `img` with a data: URI, shrunk to fit the page. Throws if it is no picture.
  * LibreOffice gets only PNG and JPEG, since other formats can refer to files.
  */
-export async function embeddedPicture(attributes: Attributes, maxMegapixels: number): Promise<Attributes> {
+export async function embeddedPicture(
+  attributes: Attributes,
+  { maxMegapixels, loadSharp }: PictureSettings,
+): Promise<Attributes> {
   const sharp = loadSharp();
   const bytes = dataOf(attributes.src ?? "");
   const options = { limitInputPixels: maxMegapixels * 1e6, autoOrient: true };

@@ -1,0 +1,50 @@
+import { type Document, type Element, isTag } from "domhandler";
+import { removeElement, textContent } from "domutils";
+import { childElements, descendant, descendants } from "../xml-tree";
+import type { Styles } from "./styles";
+
+/** Elements whose content takes its formatting from them. */
+const WRAPPERS = ["text:span", "text:a", "text:meta", "loext:content-control"];
+
+const HIDING_FIELDS = ["text:hidden-text", "text:hidden-paragraph"];
+
+function isHiddenSection({ attribs }: Element): boolean {
+  const display = attribs["text:display"];
+  return display === "none" || (display === "condition" && attribs["text:is-hidden"] === "true");
+}
+
+/** Returns whether anything was removed. */
+function removeHiddenRuns(element: Element, styles: Styles, insideHidden: boolean): boolean {
+  const display = styles.of(element)["text:display"];
+  const hidden = display === undefined ? insideHidden : display === "none";
+  let removed = false;
+  for (const child of [...element.children]) {
+    if (isTag(child) && WRAPPERS.includes(child.name)) removed = removeHiddenRuns(child, styles, hidden) || removed;
+    else if (hidden) {
+      removeElement(child);
+      removed = true;
+    }
+  }
+  return removed;
+}
+
+/** Removes hidden text, paragraphs and sections. Returns whether there were any. */
+export function removeHidden(document: Document, styles: Styles): boolean {
+  const hidden = descendants(document, "text:section").filter(isHiddenSection);
+  let changed = false;
+  for (const paragraph of descendants(document, "text:p", "text:h")) {
+    const fields = descendants(paragraph, ...HIDING_FIELDS).filter(
+      ({ attribs }) => attribs["text:is-hidden"] === "true",
+    );
+    hidden.push(...fields.map((field) => (field.name === "text:hidden-text" ? field : paragraph)));
+    if (!removeHiddenRuns(paragraph, styles, false)) continue;
+    changed = true;
+    const isOnlyChild = paragraph.parent && childElements(paragraph.parent).length === 1;
+    if (textContent(paragraph) || descendant(paragraph, "draw:frame")) continue;
+    // A list item with nothing left in it would still show its number.
+    const parent = paragraph.parent && isTag(paragraph.parent) ? paragraph.parent : undefined;
+    hidden.push(isOnlyChild && parent?.name === "text:list-item" ? parent : paragraph);
+  }
+  for (const element of hidden) removeElement(element);
+  return changed || hidden.length > 0;
+}
