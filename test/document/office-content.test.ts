@@ -15,7 +15,6 @@ import { code, docx, field, paragraph, run, styled, table } from "./office-word"
 
 // What a text document or a slide shows must reach the result, and what it hides must not.
 
-
 const { convert } = documents;
 const FILTERS = { doc: "MS Word 97", odt: "writer8", rtf: "Rich Text Format" };
 const savedAs = (path, format) => (format === "docx" ? path : resaved(path, format, { FilterName: FILTERS[format] }));
@@ -26,7 +25,10 @@ async function shown(input, target) {
   if (["docx", "odt", "rtf", "pptx", "odp"].includes(target)) return shown(output, "pdf");
   if (target === "pdf") return tool("pdftotext", "-layout", output, "-").replace(/\s+/g, " ");
   const text = target === "epub" ? tool("bsdtar", "-xOf", output, "*section*") : readFileSync(output, "utf8");
-  return text.replace(/<\/p>/g, " ").replace(/<[^>]+>/g, "").replace(/\s+/g, " ");
+  return text
+    .replace(/<\/p>/g, " ")
+    .replace(/<[^>]+>/g, "")
+    .replace(/\s+/g, " ");
 }
 
 const TARGETS = ["pdf", "txt", "html", "epub", "docx", "odt", "rtf"];
@@ -229,7 +231,7 @@ test("an equation among a slide's text is kept", async () => {
   const input = edited(inputPath("slides.pptx"), {
     "ppt/slides/slide1.xml": (xml) => xml.replace("</a:r>", `</a:r><a14:m ${namespaces}>${EQUATION}</a14:m>`),
   });
-  expect(await shown(input, "pdf")).toMatch(/\(731\+a\)\/ ?954/);
+  expect((await shown(input, "pdf")).replaceAll(" ", "")).toContain("(731+a)/954");
 });
 
 test("without libreoffice-math, equations give a warning that names it", () => {

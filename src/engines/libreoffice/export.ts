@@ -5,7 +5,7 @@ import { compareWithInput, readInputWords } from "./compare";
 import { completeText } from "./complete";
 import { acceptChanges, checkContent, warnOfLostEquations, warnOfLostFormFields } from "./content";
 import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from "./document";
-import { adaptDirection, adaptToReflow, warnOfReplacedFonts } from "./flat";
+import { adaptDirection, adaptToReflow, dropHiddenSections, warnOfReplacedFonts } from "./flat";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
 import { keepStoredResults, warnOfUnknownNames } from "./formulas";
 import { type CheckedFile, checkFile, withDocument } from "./open";
@@ -42,6 +42,8 @@ async function fixUpText(office: Office, task: ExportTask, open: OpenDocument, f
   } else if (REFLOWING.includes(task.target)) {
     await acceptChanges(task, open);
     if (!file.format.prepared || task.target === "txt") await adaptToReflow(office, task, open);
+  } else if (task.source === "odt" && (task.target === "docx" || task.target === "rtf")) {
+    await dropHiddenSections(office, task, open);
   }
 }
 

@@ -41,6 +41,12 @@ export function adaptToReflow(office: Office, task: ExportTask, open: OpenDocume
   return adapt(office, task, open, "reflow");
 }
 
+/** Word's formats have no hidden sections, and LibreOffice would save them as ordinary text. */
+export async function dropHiddenSections(office: Office, task: ExportTask, open: OpenDocument): Promise<void> {
+  const sections = await open.uno.call(open.document, "getTextSections");
+  if (await open.uno.call<boolean>(sections, "hasElements")) await adapt(office, task, open, "sections");
+}
+
 /** Plain text states no direction, and LibreOffice would lay all of it out from the left. */
 export async function adaptDirection(office: Office, task: ExportTask, open: OpenDocument): Promise<void> {
   if (hasRightToLeft(await bodyCharacters(open))) await adapt(office, task, open, "direction");

@@ -183,10 +183,7 @@ export async function printablePage(
   // LibreOffice knows only the entities of HTML 4.
   const { decodeHTMLStrict } = await import("entities");
   body = body.replace(/&(?!amp;)[a-z\d]+;/gi, (entity) => escaped(decodeHTMLStrict(entity)));
-  const statesDirection =
-    /^(ltr|rtl)$/i.test(draft.bodyAttributes.dir ?? "") ||
-    /\bdirection\s*:/i.test(`${css} ${draft.bodyAttributes.style}`);
-  if (!statesDirection) body = withDirections(body);
+  body = withDirections(body, draft.bodyAttributes);
   if (draft.links > 0) {
     warn(
       "links_ignored",

@@ -1,7 +1,7 @@
-import { declaredCharset } from "../../../readers/page";
 import { ConvertdError } from "../../../core/errors";
 import { decodeText, holdsText } from "../../../readers/decode-text";
 import { printablePage, showsText } from "../../../readers/html/page";
+import { declaredCharset } from "../../../readers/page";
 import type { WorkerJob } from "../../../system/own-workers";
 import { loadSharp } from "../../../system/sharp";
 import { markdownToHtml } from "./markdown";

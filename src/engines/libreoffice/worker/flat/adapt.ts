@@ -1,14 +1,14 @@
-import { type Document, Text } from "domhandler";
+import { type Document, type Element, Text } from "domhandler";
 import type { FormatId } from "../../../../catalog/formats";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { mathMlAsText } from "../equations";
 import { ancestor, descendants, parseXml, replaceWith, writeXml } from "../xml-tree";
 import { alignRightToLeft } from "./direction";
-import { removeHidden } from "./hidden";
+import { removeHidden, removeHiddenSections } from "./hidden";
 import { markTableRows, moveMarginsIntoBody } from "./plain-text";
 import { stylesOf } from "./styles";
 
-export type Adaptation = { target: FormatId; change: "direction" | "reflow" };
+export type Adaptation = { target: FormatId; change: "direction" | "reflow" | "sections" };
 
 function writeEquationsAsText(job: WorkerJob, document: Document, target: FormatId): boolean {
   const equations = descendants(document, "math", "math:math");
@@ -21,9 +21,36 @@ function writeEquationsAsText(job: WorkerJob, document: Document, target: Format
   return true;
 }
 
+/** What a legacy check box or drop-down list shows. Other fields hold their value as text already. */
+function choiceIn(field: Element): string | undefined {
+  const values = (name: string): (string | undefined)[] =>
+    descendants(field, "field:param")
+      .filter(({ attribs }) => attribs["field:name"] === name)
+      .map(({ attribs }) => attribs["field:value"]);
+  const type = field.attribs["field:type"] ?? "";
+  if (type.endsWith(".FORMCHECKBOX")) return values("Checkbox_Checked")[0] === "true" ? "☒" : "☐";
+  if (!type.endsWith(".FORMDROPDOWN")) return undefined;
+  return values("Dropdown_ListEntry")[Number(values("Dropdown_Selected")[0] ?? 0)];
+}
+
+function writeChoicesAsText(document: Document): boolean {
+  let changed = false;
+  for (const field of descendants(document, "field:fieldmark")) {
+    const choice = choiceIn(field);
+    if (choice === undefined) continue;
+    replaceWith(field, [new Text(choice)]);
+    changed = true;
+  }
+  return changed;
+}
+
 /** LibreOffice's txt, html and epub filters show hidden text, and lose equations or make pictures of them. */
 function reflow(job: WorkerJob, document: Document, target: FormatId): boolean {
-  const changes = [removeHidden(document, stylesOf(document)), writeEquationsAsText(job, document, target)];
+  const changes = [
+    removeHidden(document, stylesOf(document)),
+    writeEquationsAsText(job, document, target),
+    writeChoicesAsText(document),
+  ];
   if (target === "txt") changes.push(moveMarginsIntoBody(document), markTableRows(document));
   return changes.includes(true);
 }
@@ -31,7 +58,12 @@ function reflow(job: WorkerJob, document: Document, target: FormatId): boolean {
 /** Takes flat ODF. If it needs a change, the output folder gets a copy named "adapted", and the result is true. */
 export async function adaptText(job: WorkerJob, { target, change }: Adaptation): Promise<boolean> {
   const document = parseXml(await Bun.file(job.input).text());
-  const changed = change === "direction" ? alignRightToLeft(document) : reflow(job, document, target);
+  const changes = {
+    direction: () => alignRightToLeft(document),
+    reflow: () => reflow(job, document, target),
+    sections: () => removeHiddenSections(document),
+  };
+  const changed = changes[change]();
   if (changed) await Bun.write(`${job.outputFolder}/adapted`, writeXml(document));
   return changed;
 }

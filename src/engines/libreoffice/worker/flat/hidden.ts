@@ -28,10 +28,17 @@ function removeHiddenRuns(element: Element, styles: Styles, insideHidden: boolea
   return removed;
 }
 
+/** Returns whether there were any. */
+export function removeHiddenSections(document: Document): boolean {
+  const hidden = descendants(document, "text:section").filter(isHiddenSection);
+  for (const section of hidden) removeElement(section);
+  return hidden.length > 0;
+}
+
 /** Removes hidden text, paragraphs and sections. Returns whether there were any. */
 export function removeHidden(document: Document, styles: Styles): boolean {
-  const hidden = descendants(document, "text:section").filter(isHiddenSection);
-  let changed = false;
+  const hidden: Element[] = [];
+  let changed = removeHiddenSections(document);
   for (const paragraph of descendants(document, "text:p", "text:h")) {
     const fields = descendants(paragraph, ...HIDING_FIELDS).filter(
       ({ attribs }) => attribs["text:is-hidden"] === "true",

@@ -19,13 +19,14 @@ function paragraphsOf(parent: Element): Element[] {
 /** Marks the row's paragraphs, and returns its content. */
 function markRow(row: Element): Element[] {
   const cells = childElements(row);
+  const cellEnd = ancestor(row, "table:table-cell") ? SAME_CELL : NEXT_CELL;
   for (const cell of cells) {
     if (paragraphsOf(cell).length === 0) for (const node of nodesOf("<text:p/>")) appendChild(cell, node);
     for (const space of descendants(cell, "text:line-break", "text:tab")) replaceWith(space, [new Text(" ")]);
     const paragraphs = paragraphsOf(cell);
     for (const paragraph of paragraphs) {
       const endsCell = paragraph === paragraphs.at(-1);
-      if (!endsCell || cell !== cells.at(-1)) appendChild(paragraph, new Text(endsCell ? NEXT_CELL : SAME_CELL));
+      if (!endsCell || cell !== cells.at(-1)) appendChild(paragraph, new Text(endsCell ? cellEnd : SAME_CELL));
     }
   }
   return cells.flatMap(childElements);
