@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { filter, OCCASIONAL_FILTERS } from "../../catalog/operations/ffmpeg";
 import { OLDEST_QPDF } from "../../catalog/operations/pdf";
 import { trace } from "../../catalog/plan";
 import { ROUTES } from "../../catalog/routes";
@@ -35,7 +36,7 @@ function describeLeftOut(installed: string[]): Finding[] {
   const packages = [...new Set(lacking.flatMap(({ absent }) => absent.map((engine) => engine.package)))];
   // With no ffmpeg at all, a list of its encoders says nothing more.
   const hasFfmpeg = installed.some((id) => id.startsWith("ffmpeg:"));
-  const names = [...new Set(packages.map((name) => (hasFfmpeg ? name : name.replace(/^ffmpeg \(.*/, "ffmpeg"))))].join(
+  const names = [...new Set(packages.map((name) => (hasFfmpeg ? name : name.replace(/^(ffmpeg.*?) \(.*/, "$1"))))].join(
     ", ",
   );
   const message = `Conversions are left out (${[...families].join(", ")}), because these are missing: ${names}.`;
@@ -52,6 +53,12 @@ function describeInstalled(installed: string[]): Finding[] {
   if (installed.includes("libreoffice-uno") && !installed.includes("libreoffice-math")) {
     const message = "Documents lose their equations, because libreoffice-math is missing.";
     findings.push(warning("engines", message, "Install libreoffice-math, and restart the server."));
+  }
+  const absentFilters = Object.entries(OCCASIONAL_FILTERS).filter(([name]) => !installed.includes(filter(name).id));
+  if (installed.includes(filter("scale").id) && absentFilters.length > 0) {
+    const losses = absentFilters.map(([name, use]) => `${name} (for ${use})`).join(", ");
+    const fix = "Put a full build, such as Debian's ffmpeg, first on the server's PATH, and restart the server.";
+    findings.push(warning("engines", `This ffmpeg was built without these filters: ${losses}.`, fix));
   }
   if (!findProgram("tiffcp")) {
     const message = "Some rare kinds of TIFF are refused, because libtiff-tools is missing.";

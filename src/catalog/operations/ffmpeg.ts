@@ -32,6 +32,19 @@ export function encoder(name: string): Requirement {
   return { id: `ffmpeg:${name}`, package: `ffmpeg 5.1 or newer (with the ${name} encoder)` };
 }
 
+export function filter(name: string): Requirement {
+  return { id: `ffmpeg:filter:${name}`, package: `ffmpeg 5.1 or newer (with the ${name} filter)` };
+}
+
+/** Filters that only some files or options need. Without one, its routes stay, and such a conversion fails by name. */
+export const OCCASIONAL_FILTERS = {
+  zscale: "HDR video",
+  tonemap: "HDR video",
+  yadif: "interlaced video",
+  ebur128: "normalize",
+  alimiter: "normalize",
+};
+
 export const CONVERT_AUDIO = operation({
   id: "ffmpeg.audio",
   family: "audio",
@@ -44,7 +57,7 @@ export const CONVERT_AUDIO = operation({
     media.TRIM_END,
   ],
   produces: (_, { to }) => to,
-  needs: (_, { to }) => [encoder(AUDIO_ENCODERS[to])],
+  needs: (_, { to }) => [encoder(AUDIO_ENCODERS[to]), filter("aresample")],
 });
 
 export const CONVERT_VIDEO = operation({
@@ -65,7 +78,12 @@ export const CONVERT_VIDEO = operation({
   produces: (_, { to }) => to,
   needs(input, { to }) {
     const { picture, sound } = VIDEO_ENCODERS[to];
-    return sound && input !== "gif" ? [encoder(picture), encoder(sound)] : [encoder(picture)];
+    return [
+      encoder(picture),
+      filter("scale"),
+      ...(sound && input !== "gif" ? [encoder(sound), filter("aresample")] : []),
+      ...(to === "gif" ? [filter("palettegen"), filter("paletteuse")] : []),
+    ];
   },
 });
 

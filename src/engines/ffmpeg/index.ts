@@ -7,7 +7,7 @@ import { findProgram } from "../../system/platform";
 import { convertAudio } from "./audio";
 import { readMediaFacts } from "./facts";
 import { prepareInput } from "./input";
-import { installedEncoders } from "./version";
+import { installedParts } from "./version";
 import { convertVideo } from "./video";
 import type { MediaFunctions } from "./worker";
 
@@ -36,7 +36,7 @@ export function createFfmpegEngine({
       }),
     },
 
-    installed: () => installedEncoders(audio.launcher),
+    installed: () => installedParts(audio.launcher),
 
     async readFacts({ path, format }, { signal }) {
       if (!format || !findProgram("ffprobe")) return {};

@@ -1,3 +1,4 @@
+import { encoder, filter } from "../../catalog/operations/ffmpeg";
 import { findProgram } from "../../system/platform";
 import { run } from "../../system/run";
 import type { Launcher } from "../../system/sandbox";
@@ -21,9 +22,18 @@ export function usableEncoders(banner: string, list: string): string[] {
   return version < OLDEST_FOR_MOVIES ? names.filter((name) => !MOVIE_ENCODERS.includes(name)) : names;
 }
 
-/** The encoders of the installed ffmpeg, as `ffmpeg:NAME`. */
-export async function installedEncoders(launcher: Launcher): Promise<string[]> {
+/** Each line of the list has a few flags, the name, and what goes in and out, such as "V->V". */
+function listedFilters(list: string): string[] {
+  return [...list.matchAll(/^ [A-Z.]{2,3} +(\w+) +\S+->\S+/gm)].map(([, name = ""]) => name);
+}
+
+/** The ids of the installed ffmpeg's encoders and filters. */
+export async function installedParts(launcher: Launcher): Promise<string[]> {
   if (!findProgram("ffmpeg") || !findProgram("ffprobe")) return [];
-  const listed = await run(launcher, { command: ["ffmpeg", "-encoders"] }).catch(() => undefined);
-  return usableEncoders(listed?.stderr ?? "", listed?.stdout ?? "").map((name) => `ffmpeg:${name}`);
+  const list = (what: string): Promise<{ stdout: string; stderr: string }> =>
+    run(launcher, { command: ["ffmpeg", what] }).catch(() => ({ stdout: "", stderr: "" }));
+  const [encoderList, filterList] = await Promise.all([list("-encoders"), list("-filters")]);
+  const encoders = usableEncoders(encoderList.stderr, encoderList.stdout).map(encoder);
+  const filters = encoders.length > 0 ? listedFilters(filterList.stdout).map(filter) : [];
+  return [...encoders, ...filters].map(({ id }) => id);
 }
