@@ -31,8 +31,10 @@ install_npm_packages() {
 }
 
 wanted_packages() {
-  local group package
-  while read -r group package || [[ $group ]]; do
+  local group package only_for release
+  release=$(sed -n 's/^VERSION_CODENAME=//p' "${OS_RELEASE_FILE:-/etc/os-release}" 2>/dev/null)
+  while read -r group package only_for || [[ $group ]]; do
+    [[ $only_for && $only_for != "$release" ]] && continue
     if [[ " $* " == *" $group "* ]]; then echo "$package"; fi
   done <scripts/debian-packages.txt
 }

@@ -58,8 +58,7 @@ install_packages() {
   # Set-up needs Node to see that the npm packages are in place.
   if [[ ! -x /usr/bin/node ]]; then
     apt-get -qq update
-    # The tests make HEIC files, and Debian 13 keeps the encoder in a package that Debian 12 does not have.
-    DEBIAN_FRONTEND=noninteractive eatmydata apt-get -qq install --yes --no-install-recommends nodejs libheif-plugin-x265 >/dev/null
+    DEBIAN_FRONTEND=noninteractive eatmydata apt-get -qq install --yes --no-install-recommends nodejs >/dev/null
   fi
   eatmydata bash scripts/setup.sh test
 }
