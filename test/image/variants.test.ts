@@ -112,6 +112,18 @@ describe("oblong pixels", () => {
     expect(result.warnings).toEqual([]);
   });
 
+  test.each([
+    ["2", ["layout_approximate"]],
+    ["1", []],
+    ["0", []],
+  ])("of a PNG in which ffmpeg wrote the ratio %s stay as they are", async (ratio, warnings) => {
+    const input = newPath("in.png");
+    tool("ffmpeg", "-f", "lavfi", "-i", "testsrc=s=64x64", "-vf", `setsar=${ratio}`, "-frames:v", "1", input);
+    const result = await convert(input, "jpg");
+    expect(look(result.output).size).toBe("64x64");
+    expect(result.warnings).toEqual(warnings);
+  });
+
   test("of an AVIF become square", async () => {
     const input = newPath("in.avif");
     tool("avifenc", "--pasp", "2,1", magick("in.png", QUADRANTS, "-scale", "64x64!"), input);
@@ -182,4 +194,21 @@ test("a result that falls short of its plan is warned of", async () => {
     "The result has only 1 of 2 pages.",
     "The result has only 1 of 2 frames.",
   ]);
+});
+
+test.each([
+  ['fill="oklch(0.7 0.2 50)"', ["color_approximate"]],
+  ['style="clip-path: circle(40%)"', ["layout_approximate"]],
+  ['fill="hsl(20, 100%, 50%)"', []],
+])("an SVG shape with %s gives the warnings %j", async (attribute, warnings) => {
+  const shape = `<rect width="20" height="20" ${attribute}/>`;
+  const input = fileOf("in.svg", `<svg xmlns="http://www.w3.org/2000/svg" width="30" height="30">${shape}</svg>`);
+  expect((await convert(input, "png")).warnings).toEqual(warnings);
+});
+
+test.each(["8", "16"])("a CMYK TIFF of %s bits stays half transparent", async (depth) => {
+  const input = magick("in.tiff", "-size", "8x4", "xc:rgba(255,0,0,0.5)", "-colorspace", "CMYK", "-depth", depth);
+  const [red, green, , alpha] = look(await converted(input, "png")).at(0.5, 0.5);
+  expect(red - green).toBeGreaterThan(150);
+  expect(Math.abs(alpha - 128)).toBeLessThan(3);
 });

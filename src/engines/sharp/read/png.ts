@@ -8,6 +8,7 @@ import { profileOf } from "../colour/profile";
 import { areUsable, type Chromaticity, type ColourSpace, isHdr, isSrgb, type Primaries, SRGB } from "../colour/space";
 import { unsupported } from "../faults";
 import type { ReadRequest } from "../job";
+import { hasOblongPixels } from "../layout";
 import { openPixels, type Picture, type Source, toRgba, withPixelAspect } from "../picture";
 import { namedSpace, toneMapped } from "./named-colour";
 import { readNative } from "./native";
@@ -42,8 +43,22 @@ function spaceOf(header: PngHeader, picture: Picture, request: ReadRequest): Col
   return isSrgb(space) ? undefined : space;
 }
 
-function pixelAspectOf(chunk: Buffer | undefined): number | undefined {
-  return chunk?.length === 9 ? chunk.readUInt32BE(4) / chunk.readUInt32BE(0) : undefined;
+/**
+ * pHYs counts the pixels in a unit of length, so a larger first number means narrower pixels. ffmpeg writes a pixel's
+ * width and height there, which means the opposite, and names no unit. Nothing else in the file tells the two apart.
+ */
+function pixelAspectOf(chunk: Buffer | undefined, { warn }: ReadRequest): number | undefined {
+  if (chunk?.length !== 9) return undefined;
+  const pixelAspect = chunk.readUInt32BE(4) / chunk.readUInt32BE(0);
+  const hasUnit = chunk.readUInt8(8) !== 0;
+  if (hasUnit) return pixelAspect;
+  if (hasOblongPixels({ pixelAspect })) {
+    warn(
+      "layout_approximate",
+      "The PNG's pixels are not square, but programs disagree on which side its header calls longer. It was not stretched.",
+    );
+  }
+  return undefined;
 }
 
 /** Gives the file, or a frame of it, the colours that its header names. */
@@ -63,7 +78,7 @@ export async function readPng(request: ReadRequest): Promise<Source> {
   const [stored] = (await readNative(input)).pages;
   const space = spaceOf(header, stored, request);
   const first = inSpace(stored, () => readFileSync(input), space, request);
-  const still = withPixelAspect({ pages: [first] }, pixelAspectOf(header.get("pHYs")));
+  const still = withPixelAspect({ pages: [first] }, pixelAspectOf(header.get("pHYs"), request));
   if (!header.has("acTL")) return still;
 
   // libvips sees only the first picture of an animated PNG.

@@ -8,6 +8,10 @@ const OUTSIDE_REFERENCE =
 
 const NEEDS_PREPARING = /\b(?:var|light-dark)\(|<(?:\w+:)?(?:foreignObject|flowRoot|textPath)\b/i;
 
+/** librsvg passes over these values without a word. */
+const NEWER_COLOUR = /(?:fill|stroke|color)\s*[:=]["'\s]*(?:(?:ok)?l(?:ab|ch)|color(?:-mix)?|light-dark)\(/;
+const CLIPPING_SHAPE = /clip-path\s*[:=]["'\s]*(?:circle|ellipse|inset|polygon|path|rect|xywh)\(/;
+
 function contentOf(xml: string): Picture["draws"] {
   if (/<(?:\w+:)?(?:text|tspan)\b[^<>]*(?<!\/)>\s*[^<\s]/.test(xml)) return "text";
   return /<(?:\w+:)?(?:path|rect|circle|ellipse|line|polyline|polygon|image|use)\s/.test(xml) ? "shapes" : undefined;
@@ -44,6 +48,15 @@ export async function readSvg({ input, warn }: ReadRequest): Promise<Source> {
   let isLossExplained = OUTSIDE_REFERENCE.test(xml);
   if (isLossExplained) {
     warn("links_ignored", "The SVG refers to other files or addresses, which are never read. Embed them instead.");
+  }
+  if (NEWER_COLOUR.test(xml)) {
+    warn(
+      "color_approximate",
+      "The SVG gives colours with a function such as oklch(), which may be drawn black or not at all.",
+    );
+  }
+  if (CLIPPING_SHAPE.test(xml)) {
+    warn("layout_approximate", "The SVG clips with a CSS shape such as circle(), which was ignored. Use a clipPath.");
   }
   if (NEEDS_PREPARING.test(xml)) {
     const { prepareSvg } = await import("../svg/prepare");

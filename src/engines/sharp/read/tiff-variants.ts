@@ -9,7 +9,7 @@ import { type Directory, numbersOf, readDirectories, TAG } from "../codecs/tiff"
 import { type Measurements, toSixteenBits } from "../colour/measurements";
 import { damaged, unsupported } from "../faults";
 import type { ReadRequest } from "../job";
-import { describePicture, type Picture, plainPicture } from "../picture";
+import { describePicture, openPixels, type Picture, plainPicture, toRgba } from "../picture";
 import { openDeepSamples, tagsToKeep } from "./named-colour";
 
 // The valid kinds of TIFF that libvips refuses, or shows wrongly.
@@ -186,10 +186,27 @@ function readOddSamples(request: ReadRequest, page: number, directory: Directory
   return picture;
 }
 
+/** sharp clips the alpha of 16-bit CMYK to 8 bits instead of scaling it, so all that is partly clear turns solid. */
+function withDeepAlpha(picture: Picture): Picture {
+  const open = async (): Promise<Sharp> => {
+    const pixels = await toRgba((await picture.open()).autoOrient());
+    const inks = (await picture.open()).autoOrient().pipelineColourspace("cmyk").toColourspace("cmyk");
+    const samples = await inks.raw({ depth: "ushort" }).toBuffer();
+    const bytesPerPixel = samples.length / (pixels.width * pixels.height);
+    for (let pixel = 0; pixel < pixels.width * pixels.height; pixel++) {
+      // The alpha is a pixel's last sample, and its high byte comes second.
+      pixels.data[pixel * 4 + 3] = samples.readUInt8((pixel + 1) * bytesPerPixel - 1);
+    }
+    return openPixels(pixels);
+  };
+  return { ...plainPicture(picture, true, open), dpi: picture.dpi };
+}
+
 /** A BigTIFF has no `directory`, and is read only as far as libvips can. */
 export async function readTiffPage(request: ReadRequest, page: number, directory?: Directory): Promise<Picture> {
   if (directory && hasOddSamples(directory)) return readOddSamples(request, page, directory);
   const header = await openImage(request.input, { page }).metadata();
   const picture = describePicture(header, () => openPage(request.input, page, directory));
+  if (picture.colour === "cmyk" && picture.bits === 16 && picture.hasAlpha) return withDeepAlpha(picture);
   return withMeasurements(picture, header, () => openPage(request.input, page, directory, true), request);
 }
