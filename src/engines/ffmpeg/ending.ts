@@ -135,3 +135,35 @@ const CHECKS: Record<string, Check> = {
 export async function endsEarly(demuxer: string, source: ByteSource): Promise<boolean> {
   return (await CHECKS[demuxer]?.(source)) ?? false;
 }
+
+const RIFF_HEADER_BYTES = 12;
+const CHUNK_HEADER_BYTES = 8;
+/** Fewer bytes than this after a WAV's sound are padding or a stray tag. */
+const LEAST_SOUND_BYTES = 4096;
+
+/** A recorder that crashes leaves the length that it last wrote, and ffmpeg stops there. This counts what follows. */
+export async function uncountedWavBytes(source: ByteSource): Promise<number> {
+  if ((await bytesAt(source, 0, 4)).toString("latin1") !== "RIFF") return 0;
+  for (let offset = RIFF_HEADER_BYTES, count = 0; offset < source.size && count < MAX_BOXES; count++) {
+    const head = await bytesAt(source, offset, CHUNK_HEADER_BYTES);
+    const size = head.readUInt32LE(4);
+    offset += CHUNK_HEADER_BYTES + size;
+    if (head.toString("latin1", 0, 4) !== "data") {
+      offset += size % 2;
+      continue;
+    }
+    // With a length of zero, ffmpeg reads to the end of the file.
+    const rest = source.size - offset;
+    if (size === 0 || rest < LEAST_SOUND_BYTES) return 0;
+    const next = await bytesAt(source, offset, LEAST_SOUND_BYTES);
+    // Writers differ in whether they pad an odd length.
+    const hasChunk = [0, size % 2].some(
+      (at) => /^[\w ]{4}/.test(next.toString("latin1", at, at + 4)) && next.readUInt32LE(at + 4) <= rest,
+    );
+    const hasTag = /^\0?(ID3|TAG|APETAGEX)/.test(next.toString("latin1", 0, 9));
+    const last = await bytesAt(source, source.size - LEAST_SOUND_BYTES, LEAST_SOUND_BYTES);
+    const isPadding = !next.some(Boolean) && !last.some(Boolean);
+    return hasChunk || hasTag || isPadding ? 0 : rest;
+  }
+  return 0;
+}

@@ -2,6 +2,7 @@ import type { FormatId } from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
 import type { EngineWarning } from "../../core/warnings";
 import { gapSeconds, isBareFrames } from "./audio/timing";
+import { wasSetUpAgain } from "./video/shape-changes";
 
 export function cutOff(source: FormatId): ConvertdError {
   return new ConvertdError("corrupt_input", `This ${source} file is cut off: it ends in the middle of its data.`);
@@ -82,6 +83,12 @@ export function explainFailure(source: FormatId, log: string): ConvertdError {
     )
   ) {
     return new ConvertdError("corrupt_input", `This ${source} file is damaged, and cannot be decoded.`, details);
+  }
+  // The filters that make a GIF's palette do not survive being set up again.
+  if (log.includes("Internal bug") && wasSetUpAgain(log)) {
+    const message =
+      "This video's picture changes size midway, which this conversion cannot follow. Convert it to mp4 with a width first.";
+    return new ConvertdError("unsupported_input", message, details);
   }
   const reason = /\[(?:error|fatal)\] (.+)/.exec(log)?.[1] ?? "it gave no reason";
   return new ConvertdError("engine_failed", `ffmpeg failed: ${reason}`, details);

@@ -38,8 +38,12 @@ export async function prepareInput(
   // Neither may still be running when a failure of the other removes the job's folder.
   await Promise.allSettled([probing, reading]);
 
-  const { isCutOff, apeTag } = await reading;
+  const { isCutOff, uncountedBytes, apeTag } = await reading;
   if (isCutOff) throw cutOff(task.source);
+  if (uncountedBytes > 0) {
+    const cause = `The file goes on for ${uncountedBytes} bytes past the length in its header, as after a recorder's crash.`;
+    task.warn("content_missing", `${cause} Any sound in them was left out.`);
+  }
   if (!apeTag) return { input: task.input, probe: await probing };
   const input = await copyWithoutApeTag(task, apeTag);
   return { input, probe: await probeInput(launcher, { ...task, input }) };

@@ -6,6 +6,7 @@ import type { Launcher } from "../../system/sandbox";
 import { checkLog, explainFailure } from "./faults";
 import type { MediaTask, Plan } from "./plan";
 import { inputArguments, isVideo, type Probe, statedSeconds } from "./probe";
+import { shapeWarnings } from "./video/shape-changes";
 
 function pastTheEnd(start: number, length?: number): ConvertdError {
   const end = length === undefined ? "" : `, at ${Math.round(length * 1000) / 1000} s`;
@@ -65,5 +66,5 @@ export async function transcode(
   if (code !== 0) throw explainFailure(task.source, log);
   const flaws = checkLog(task.source, log, { copiesVideo: Boolean(plan.copyCheck && plan.tracks?.some(isVideo)) });
   if (isEmpty) throw new ConvertdError("nothing_to_convert", `This ${task.source} file holds no frames.`);
-  return { log, warnings: [...flaws, ...plan.warnings] };
+  return { log, warnings: [...flaws, ...shapeWarnings(log), ...plan.warnings] };
 }

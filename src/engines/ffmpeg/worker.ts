@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { fileSource } from "../../core/file-source";
 import { serveFunctions, type WorkerJob } from "../../system/own-workers";
 import { type ApeTag, findApeTag } from "./ape-tag";
-import { endsEarly } from "./ending";
+import { endsEarly, uncountedWavBytes } from "./ending";
 import { readWrittenTracks, type WrittenTrack } from "./written-tracks";
 
 // This runs in the sandbox, and reads the parts of a container that ffmpeg does not check, and the result's tracks.
@@ -10,12 +10,13 @@ import { readWrittenTracks, type WrittenTrack } from "./written-tracks";
 /** These formats are bare frames with no container, so ffmpeg takes whatever follows the last frame for sound. */
 const BARE_FRAME_DEMUXERS = ["mp3", "aac", "ac3"];
 
-export type Ending = { isCutOff: boolean; apeTag?: ApeTag };
+export type Ending = { isCutOff: boolean; uncountedBytes: number; apeTag?: ApeTag };
 
 async function readEnding({ input }: WorkerJob, { demuxer }: { demuxer: string }): Promise<Ending> {
   const source = fileSource(input, statSync(input).size);
   return {
     isCutOff: await endsEarly(demuxer, source),
+    uncountedBytes: demuxer === "wav" ? await uncountedWavBytes(source) : 0,
     apeTag: BARE_FRAME_DEMUXERS.includes(demuxer) ? await findApeTag(source) : undefined,
   };
 }

@@ -2,6 +2,7 @@ import { degreesOf } from "../../../catalog/options/pictures";
 import type { VideoRequest } from "../plan";
 import type { Stream } from "../probe";
 import { BT709, type Colour, colourOf, hasAlpha, isHdr, scaleFilter, toneMapFilters } from "./colour";
+import { LOG_SHAPE } from "./shape-changes";
 import { fitSize, isReoriented, ratio, type Size, shownSize } from "./size";
 
 const TURNS: Record<number, string> = { 90: "transpose=clock", 180: "hflip,vflip", 270: "transpose=cclock" };
@@ -45,6 +46,7 @@ export function pictureFilters(
 ): string[] {
   const rotate = degreesOf(request.options);
   const filters = [
+    LOG_SHAPE,
     ...deinterlaceFilters(stream),
     ...(at === undefined ? [] : [`fps=1000:start_time=${at.toFixed(6)}`]),
     // Without `pass`, a clip shorter than one frame of the new rate would have none.
