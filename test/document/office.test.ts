@@ -7,8 +7,8 @@ import { findDamage } from "../../src/engines/libreoffice/worker/damage";
 import { documents } from "../support/document";
 import { inputPath } from "../support/folders";
 import { tool } from "../support/tools";
-import { agileLocked } from "./office-agile";
 import { edited, frame, odf, resaved, sheet, slide, written } from "./office-fixtures";
+import { agileLocked } from "./office-locks";
 
 // The first use of each LibreOffice waits for its start.
 setDefaultTimeout(60_000);

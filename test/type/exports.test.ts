@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import iconv from "iconv-lite";
+import { fullCatalog } from "../../src/catalog/catalog";
 import { FORMATS } from "../../src/catalog/formats";
 import { fileSource } from "../../src/core/file-source";
 import { pageTable } from "../../src/engines/tables/worker/read-page";
@@ -134,4 +135,41 @@ test("any table comes back cell for cell", async () => {
     expect(await rowsOf(`<table>${markup.join("")}</table>`)).toEqual(rows);
   });
   await fc.assert(property, { seed: 13 });
+});
+
+const withoutDeclaration = (xml) => xml.replace(/<\?.*?\?>/g, "").trim();
+
+test.each(["txt", "docx", "odt", "rtf", "epub"])("Excel XML with no declaration converts to %s", async (target) => {
+  const path = await exported("a.xls", "spreadsheetml", cyrillic(withoutDeclaration(excelXml(ROWS))));
+  const options = { encoding: "windows-1251" };
+  const { output, warnings } = await convert(path, target, { source: "spreadsheetml", options });
+  const text = ["txt", "rtf"].includes(target) ? readFileSync(output, "utf8") : tool("bsdtar", "-xOf", output);
+  expect(text).toContain("4000123456789012345");
+  expect(text).not.toContain("ss:Type");
+  if (target !== "rtf") expect(text).toContain("Пётр Иванов");
+  expect(warnings).not.toContain("content_missing");
+});
+
+test("text that passes for another format keeps the targets of the type that it is sent as", async () => {
+  const excel = withoutDeclaration(excelXml(ROWS));
+  const word = withoutDeclaration(readFileSync(samplePath("wordml"), "utf8"));
+  const page = mhtml(["Content-Type: text/html", Buffer.from(TABLE)]);
+  const script = Buffer.from(`#!/bin/sh\n${"echo hello\n".repeat(7000)}`);
+  const installer = Buffer.concat([script, readFileSync(samplePath("zip"))]);
+  const catalog = fullCatalog();
+  for (const content of [excel, word, page, installer]) {
+    const path = saved("upload", content);
+    for (const [declared, targets] of [
+      ["application/octet-stream", "pdf zip docx odt rtf txt html epub"],
+      [FORMATS.doc.mime, "pdf zip docx odt rtf txt html epub"],
+      [FORMATS.xls.mime, "pdf zip xlsx ods csv html"],
+      ["message/rfc822", ""],
+    ]) {
+      const { mime, matches } = await detectType(fileSource(path, Bun.file(path).size), declared, "upload");
+      expect(matches, `${mime} as ${declared}`).toBe(true);
+      for (const target of targets.match(/\w+/g) ?? []) {
+        expect(() => catalog.accept({ sourceMime: mime, target, options: { encoding: "utf-8" } }, true)).not.toThrow();
+      }
+    }
+  }
 });

@@ -45,6 +45,11 @@ export function explainContent(mime: string, filename = "", declaredMime = ""): 
   );
 }
 
+/** A sentence to add to a refusal. A middle part starts with any bytes, so it can pass for text or another format. */
+export function splitArchiveHint(filename = ""): string {
+  return isSplitArchiveName(filename) ? " Its name is that of one part of a split archive. Join the parts first." : "";
+}
+
 /** Why a file has no target at all. */
 export function whyUnconvertible(mime: string, filename?: string): string {
   return explainContent(mime, filename) ?? `Files of type ${mime} cannot be converted.`;

@@ -2,7 +2,7 @@ import { ConvertdError, inField } from "../../core/errors";
 import { quoted } from "../../core/spelling";
 import { type Availability, missingPackages } from "../availability";
 import { FORMATS, type FormatId, formatOfMime } from "../formats";
-import { whyUnconvertible } from "../formats/unconvertible";
+import { splitArchiveHint, whyUnconvertible } from "../formats/unconvertible";
 import {
   type AcceptedOptions,
   acceptOptions,
@@ -49,7 +49,8 @@ function acceptRoute(available: Availability, request: ConversionRequest, paid: 
   if (!route) {
     const targets = offeredRoutes(available, source, paid).map((offered) => offered.target);
     if (targets.length === 0) throw refuse(whyUnconvertible(sourceMime, request.sourceName));
-    throw refuse(`${sourceMime} cannot be converted to ${quoted(target)}. Its targets are ${targets.join(", ")}.`);
+    const advice = `Its targets are ${targets.join(", ")}.${splitArchiveHint(request.sourceName)}`;
+    throw refuse(`${sourceMime} cannot be converted to ${quoted(target)}. ${advice}`);
   }
   if (!available.served.includes(route.family)) {
     throw refuse(`No worker of this cluster converts the ${route.family} family.`);

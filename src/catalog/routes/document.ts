@@ -81,7 +81,7 @@ const SAVED_AS_CSV: Way = { plan: [stage(EXPORT_DOCUMENT, { to: "fods" }), stage
 function sourceOptions(source: FormatId, target: FormatId): OptionSpec[] {
   return [
     ...(isOfKind(source, "sheet") ? sheetOptions(source, target) : []),
-    ...(isOfKind(source, "text") && PREPARATION[source] ? [ENCODING] : []),
+    ...(PREPARATION[source] && !isDelimited(source) ? [ENCODING] : []),
     ...(takesPassword(source) ? [INPUT_PASSWORD] : []),
   ];
 }

@@ -1,16 +1,18 @@
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { CSV_TO_WORKBOOK, REWRITE_CSV } from "../operations/tables";
-import { PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
+import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
 import { ESCAPE_FORMULAS } from "../options/sheets";
 import { STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
 import { stage } from "../plan";
 import { type Route, routesBetween } from "./route";
 
-// Many programs export a web page or delimited text under the name .xls. Such a file keeps its real type, so each of
+// Many programs export a web page, XML or delimited text under the name .xls. Such a file keeps its real type, so each of
 // these types has the targets of both a workbook and a text document.
 
 const COMMON = { family: "document", presets: [STANDARD_PRESET], freeAllowed: true } as const;
+
+const TEXT_TARGETS = ["docx", "odt", "rtf", "txt", "epub"] as const;
 
 export const EXPORT_ROUTES: readonly Route[] = [
   ...routesBetween(["html", "mhtml"], ["xlsx", "ods", "csv"], (source, to) => {
@@ -23,9 +25,21 @@ export const EXPORT_ROUTES: readonly Route[] = [
       options: [ENCODING],
     };
   }),
-  ...routesBetween(["csv", "tsv"], ["docx", "odt", "rtf", "txt", "epub"], (_, to) => ({
+  ...routesBetween(["csv", "tsv"], TEXT_TARGETS, (_, to) => ({
     ...COMMON,
     plan: [stage(PREPARE_PLAIN_TEXT), stage(EXPORT_DOCUMENT, { to })],
+    options: [ENCODING],
+  })),
+  // LibreOffice cannot save a workbook as a text document, so the sheets become the tables of a page first.
+  ...routesBetween(["spreadsheetml"], TEXT_TARGETS, (_, to) => ({
+    ...COMMON,
+    plan: [
+      stage(PREPARE_OFFICE_XML),
+      stage(EXPORT_DOCUMENT, { to: "html" }),
+      stage(EMBED_PAGE, { from_workbook: true }),
+      stage(PREPARE_PAGE, { encoding: "utf-8" }),
+      stage(EXPORT_DOCUMENT, { to }),
+    ],
     options: [ENCODING],
   })),
 ];

@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
 import { type ConversionRequest, fullCatalog } from "../../catalog/catalog";
 import { type FormatId, formatOfMime, isOfKind, outputName, splitExtension } from "../../catalog/formats";
-import { explainContent } from "../../catalog/formats/unconvertible";
+import { explainContent, splitArchiveHint } from "../../catalog/formats/unconvertible";
 import { routesFrom, TARGETS } from "../../catalog/routes";
 import { ConvertdError, hasCode } from "../../core/errors";
 import { quoted } from "../../core/spelling";
@@ -41,7 +41,8 @@ function requireRoute({ path, mime, folder }: TypedInput, target: FormatId, outp
   const targets = routesFrom(formatOfMime(mime)).map((route) => route.target);
   if (!targets.includes(target)) {
     const others = targets.length > 0 && folder === undefined ? ` Its targets are ${targets.join(", ")}.` : "";
-    const message = explainContent(mime, path) ?? `${mime} cannot be converted to ${target}.${others}`;
+    const message =
+      explainContent(mime, path) ?? `${mime} cannot be converted to ${target}.${others}${splitArchiveHint(path)}`;
     throw new ConvertdError("unsupported_target", message);
   }
   if (folder !== undefined && identity(path) === identity(output)) {

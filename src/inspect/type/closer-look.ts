@@ -26,7 +26,8 @@ function endsSplitZip(end: Buffer): boolean {
 
 /** A self-extracting zip starts as a program, and the last part of a split zip starts with any bytes at all. */
 async function isZipByItsEnd(probe: Probe, found: FileType, worker: WorkerClient): Promise<boolean> {
-  const mayBeStub = found === "txt" ? !probe.claimed("txt") : !isFormat(found);
+  // A script that is long enough to pass as text keeps the targets of text, unless it is called a zip.
+  const mayBeStub = found === "txt" ? probe.claimed("txt", "zip") === "zip" : !isFormat(found);
   const isProgram = mayBeStub && startsWithAny(probe.head, PROGRAM_MARKS);
   if (startsWithAny(probe.head, ["PK\x03\x04"]) || !(isProgram || probe.claimed("zip"))) return false;
   const end = await readZipEnd(probe);

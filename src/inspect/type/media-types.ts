@@ -55,7 +55,7 @@ const SAME_CONTAINER: FileType[][] = [
 
 /** Declared types that clients also use for other formats. */
 const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
-  doc: ["docx", "rtf", "html", "mhtml", "wordml", "txt"],
+  doc: ["docx", "rtf", "html", "mhtml", "wordml", "spreadsheetml", "txt"],
   xls: ["xlsx", "csv", "tsv", "html", "mhtml", "spreadsheetml"],
   txt: ["csv", "tsv"],
   wk1: ["application/x-lotus-wks"],

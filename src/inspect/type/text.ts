@@ -110,10 +110,14 @@ export async function textType(
 
   const markup = await markupType(probe, text, worker);
   if (isOtherText(declared)) {
+    const isOfficeXml = markup === "wordml" || markup === "spreadsheetml";
+    if (isOfficeXml && !isFairName(declared, markup)) return claimed ?? declared;
     if (markup === "mhtml" && isFairName(declared, markup)) return markup;
     const xmlFormat = formatsSignedBy("xml-root").find((id) => id === markup);
     return xmlFormat ?? claimed ?? declared;
   }
+  // Word's XML has no sheet targets, so it stays text for a client that declares it as a workbook.
+  if (markup === "wordml" && declared === "xls") return delimitedType(probe, text);
   if (markup) return markup;
   // Windows declares CSV as Excel, and many "Excel exports" are text.
   const isTable = declared === "xls" || (declared === UNKNOWN && probe.claimed("xls"));

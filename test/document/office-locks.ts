@@ -63,3 +63,20 @@ export function agileLocked(plain, password) {
     encryptedKeyValue="${byPassword("146e0be7abacd0d6", key)}"/></keyEncryptor></keyEncryptors></encryption>`;
   return ole(Buffer.concat([hex("0400040040000000"), Buffer.from(xml.padEnd(4096))]), content);
 }
+
+/** Locks a package as Office 2007 does (ECMA-376 standard encryption, with AES-128 and SHA-1). */
+export function standardLocked(plain, password) {
+  const sha1 = (...parts) => createHash("sha1").update(Buffer.concat(parts)).digest();
+  const salt = randomBytes(16);
+  const verifier = randomBytes(16);
+  let spun = sha1(salt, Buffer.from(password, "utf16le"));
+  for (let round = 0; round < 50_000; round++) spun = sha1(words(round), spun);
+  const key = sha1(padded(sha1(spun, words(0)), 64).map((byte) => byte ^ 0x36)).subarray(0, 16);
+  const encrypt = (bytes) => createCipheriv("aes-128-ecb", key, null).setAutoPadding(false).update(padded(bytes, 16));
+  const flags = 0x24;
+  const provider = Buffer.from("Microsoft Enhanced RSA and AES Cryptographic Provider\0", "utf16le");
+  const header = Buffer.concat([words(flags, 0, 0x660e, 0x8004, 128, 0x18, 0, 0), provider]);
+  const check = [words(salt.length), salt, encrypt(verifier), words(20), encrypt(sha1(verifier))];
+  const info = Buffer.concat([hex("03000200"), words(flags, header.length), header, ...check]);
+  return ole(padded(info, 4096), Buffer.concat([words(plain.length, 0), encrypt(padded(plain, 4096))]));
+}
