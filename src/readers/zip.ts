@@ -114,6 +114,15 @@ export async function isPartOfSplitZip(source: ZipSource): Promise<boolean> {
   return isZip64 ? tail.readUInt32LE(endAt - 4) > 1 : tail.readUInt16LE(endAt + 4) > 0;
 }
 
+/** Whether the archive as a whole has a comment. Those of its entries do not count. */
+export async function hasZipComment(source: ZipSource): Promise<boolean> {
+  const tailStart = Math.max(0, source.size - (END_BYTES + MAX_COMMENT_BYTES));
+  const tail = await readBuffer(source, tailStart, source.size - tailStart);
+  const endAt = tail.length < END_BYTES ? -1 : tail.lastIndexOf(END_MARK, tail.length - END_BYTES);
+  // The end record closes with the comment's length.
+  return endAt >= 0 && tail.readUInt16LE(endAt + END_BYTES - 2) > 0;
+}
+
 /** Shortens an extra field that claims more bytes than there are. */
 function clampExtraFields(fields: Buffer): void {
   for (let at = 0; at + EXTRA_HEADER_BYTES <= fields.length; ) {

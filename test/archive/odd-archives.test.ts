@@ -150,3 +150,11 @@ test("the check of a result says what it lacks", async () => {
   await checkResult(job, { format: "zip" }, [...given, { name: "b.txt", kind: "file", size: 2 }]);
   expect(warnings).toEqual([["content_missing", "The result holds only 1 of 2 files and 5 of 7 bytes."]]);
 });
+
+test("a zip's comment is reported as lost when metadata is to be kept", async () => {
+  const plain = archiveOf(folderOf(["a.txt"]), "zip");
+  const commented = written("a.zip", readFileSync(plain).subarray(0, -2), Buffer.from("\x05\0Hello"));
+  expect((await convert(commented, "tar", { preserveMetadata: true })).warnings).toEqual(["metadata_dropped"]);
+  expect((await convert(commented, "tar")).warnings).toEqual([]);
+  expect((await convert(plain, "tar", { preserveMetadata: true })).warnings).toEqual([]);
+});

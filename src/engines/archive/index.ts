@@ -56,7 +56,7 @@ export function createArchiveEngine(
     const { input, output } = task;
     const source = sourceOf(task);
     const target = { format: task.options.to, password: task.options.password };
-    const request = { setup: setup(), source, target, keepOwners: task.preserveMetadata };
+    const request = { setup: setup(), source, target, preserveMetadata: task.preserveMetadata };
     if (!(await task.isScanning())) {
       await call("repack", task, { input, output }, { ...request, copyForScan: false });
       return;

@@ -1,5 +1,7 @@
 import { statSync } from "node:fs";
 import type { Facts } from "../../core/facts";
+import { fileSource } from "../../core/file-source";
+import { hasZipComment } from "../../readers/zip";
 import { serveFunctions, type WorkerJob } from "../../system/own-workers";
 import { fileRange } from "./bytes";
 import { fileEntry, type Member, type Members } from "./entry";
@@ -17,7 +19,7 @@ import { type FileToPack, zipOfFiles } from "./write/zip";
 
 type Reading = { setup: Setup; source: Source };
 
-type Repacking = Reading & { target: Target; keepOwners: boolean; copyForScan: boolean };
+type Repacking = Reading & { target: Target; preserveMetadata: boolean; copyForScan: boolean };
 
 async function* withoutOwners(members: Members): AsyncGenerator<Member> {
   for await (const { entry, body } of members) yield { entry: { ...entry, owner: undefined }, body };
@@ -26,9 +28,16 @@ async function* withoutOwners(members: Members): AsyncGenerator<Member> {
 /** Returns the sizes of the members that it copied for the scanner. */
 async function repack(call: WorkerJob, request: Repacking): Promise<number[]> {
   const job = await startJob(call, request.setup);
-  const { source, target, keepOwners, copyForScan } = request;
+  const { source, target, preserveMetadata, copyForScan } = request;
+  if (
+    preserveMetadata &&
+    source.format === "zip" &&
+    (await hasZipComment(fileSource(job.input, statSync(job.input).size)))
+  ) {
+    job.warn("metadata_dropped", "The zip's comment was left out.");
+  }
   const reading = { ...job, progress: (fraction: number) => job.progress(readingShare(target) * fraction) };
-  const write = (members: Members) => writeArchive(job, keepOwners ? members : withoutOwners(members), target);
+  const write = (members: Members) => writeArchive(job, preserveMetadata ? members : withoutOwners(members), target);
   return withMembers(reading, source, async (members, tally) => {
     let sizes: number[] = [];
     if (copyForScan) sizes = await withScanCopy(job.outputFolder, members, write);
