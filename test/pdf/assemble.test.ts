@@ -137,7 +137,8 @@ test("a merge opens locked and flawed inputs, and names the one that it warns of
   const scan = async (path) => scanned.push(textOf(path));
   const { output, messages } = await run([report, locked, flawed, inputPath("sloppy.pdf")], MERGE, { scan });
   expect(inspect(output).pages).toHaveLength(10);
-  expect(scanned).toEqual([textOf(report)]);
+  // The unlocked copy and the repaired one.
+  expect(scanned).toEqual([textOf(report), textOf(report)]);
   expect(messages).toEqual([
     expect.stringMatching(/locked\.pdf.*encrypted/),
     expect.stringMatching(/made\.pdf.*repaired/),

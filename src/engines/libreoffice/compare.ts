@@ -18,14 +18,31 @@ export async function readInputWords(office: Office, task: ExportTask): Promise<
 
 function excusedPlaces({ target, hasWarned }: ExportTask): PlaceKind[] {
   const excused: PlaceKind[] = [];
-  if (target === "html" || target === "epub") excused.push("margin");
+  if (target === "html" || target === "epub") excused.push("margin", "margin shape");
   // A web page holds shapes and equations as pictures.
-  if (target === "html" || hasWarned("images_dropped")) excused.push("shape", "equation");
+  if (target === "html" || hasWarned("images_dropped")) excused.push("shape", "margin shape", "diagram", "equation");
+  // Writer keeps SmartArt as a picture, whose words only a PDF holds as text.
+  if (target === "odt" || target === "rtf") excused.push("diagram");
   return excused;
+}
+
+/** These show an embedded file's icon at most. */
+const WITHOUT_EMBEDDED_FILES: readonly string[] = ["pdf", "html", "epub", "txt"];
+
+/** Warns of losses that a comparison of words cannot find. */
+function warnOfLostObjects(task: ExportTask, { attachments, newerCharts }: Reading): void {
+  if (attachments && WITHOUT_EMBEDDED_FILES.includes(task.target)) {
+    task.warn("features_dropped", `Embedded files that are shown as icons are left out: ${attachments}.`);
+  }
+  if (newerCharts) {
+    const kinds = "Charts of Excel's newer kinds, such as waterfall and treemap,";
+    task.warn("features_dropped", `${kinds} cannot be drawn and are left out: ${newerCharts}.`);
+  }
 }
 
 /** Warns of words, slides and sheets that the result lacks, and of hidden text that it shows. */
 export async function compareWithInput(office: Office, task: ExportTask, input: Reading | undefined): Promise<void> {
+  if (input) warnOfLostObjects(task, input);
   if (!input || task.hasWarned("content_missing", "input_repaired")) return;
   const comparison = {
     input,

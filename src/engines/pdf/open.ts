@@ -27,7 +27,8 @@ export async function openPdf(file: LocalFile, context: PdfContext, outcome: Out
   const { pageCount, encrypted, repaired } = checked;
   const path = encrypted || repaired ? join(outputFolder, "opened.pdf") : input;
   if (repaired) context.warn("input_repaired", "The PDF was damaged and has been repaired. Check the result.", file);
-  if (encrypted) await context.scan(path);
+  // A repair can bring out content that the scanner could not reach in the damaged file.
+  if (encrypted || repaired) await context.scan(path);
   // A file that opens without a password only restricts what PDF viewers allow, which other formats never do.
   const losesProtection = outcome === "pdf" ? encrypted : outcome === "other format" && checked.neededPassword;
   if (losesProtection) context.warn("encryption_removed", "The input was encrypted, and the result is not.", file);

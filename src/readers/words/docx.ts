@@ -4,6 +4,7 @@ import { child, type Element, findAll, type Parts, parseTree, partsOfType, type 
 import {
   addText,
   BODY,
+  countAttachment,
   endLine,
   hidden,
   isChangingField,
@@ -62,7 +63,8 @@ function placeOf(element: Element, place: Place): Place {
     case "mc:Fallback":
       return unsure(place);
     case "w:txbxContent":
-      return within(place, "a text box", "shape");
+      // A target that drops text boxes drops those of a header too.
+      return place.kind === "margin" ? { ...place, kind: "margin shape" } : within(place, "a text box", "shape");
     case "m:oMath":
       return within(place, "an equation", "equation");
     case "w:fldSimple":
@@ -103,6 +105,8 @@ function visit(walk: Walk, element: Element, outer: Place, outerHides = false): 
   } else if (name === "w:instrText") {
     const innermost = fields.at(-1);
     if (innermost) innermost.code += textOf(element);
+  } else if (name === "o:OLEObject") {
+    if (attributes.Type === "Embed" && attributes.DrawAspect === "Icon") countAttachment(reading, place);
   } else if (name === "w:fldChar") {
     followField(walk, attributes["w:fldCharType"]);
   } else if (name === "w:footnoteReference" || name === "w:endnoteReference" || name === "w:altChunk") {
@@ -175,5 +179,5 @@ export async function readDocx(parts: Parts, reading: Reading): Promise<void> {
   await readNotes(walk, parts, relations);
   await readEmbedded(walk, parts, relations);
   await readMargins(walk, parts, relations, body);
-  await readGraphics(parts, relations, within(BODY, "a diagram", "shape"), reading);
+  await readGraphics(parts, relations, within(BODY, "a diagram", "diagram"), reading);
 }

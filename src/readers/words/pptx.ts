@@ -1,6 +1,6 @@
-import { readGraphics, readShapes } from "./drawingml";
+import { isTrue, readGraphics, readShapes } from "./drawingml";
 import { child, type Element, findAll, type Parts } from "./parts";
-import { type Place, type Reading, unsure } from "./reading";
+import { countAttachment, type Place, type Reading, unsure } from "./reading";
 
 const PRESENTATION = "ppt/presentation.xml";
 
@@ -29,6 +29,7 @@ export async function readPptx(parts: Parts, reading: Reading): Promise<void> {
     const place: Place = { where: `slide ${index + 1}`, kind: "body", visibility: "shown", unprinted };
     for (const shape of findAll(slide, "p:spTree")[0]?.children ?? []) {
       if (typeof shape === "string") continue;
+      if (isTrue(findAll(shape, "p:oleObj")[0]?.attributes.showAsIcon)) countAttachment(reading, place);
       readShapes(shape, isOffSlide(shape, child(presentation, "p:sldSz")) ? unsure(place) : place, reading);
     }
     if (findAll(slide, "p:graphicFrame").length > 0) {

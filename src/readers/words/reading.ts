@@ -2,7 +2,7 @@
 export type Visibility = "shown" | "hidden" | "unsure";
 
 /** Targets differ in what they can hold, so a comparison needs to know what kind of place text stands in. */
-export type PlaceKind = "body" | "margin" | "shape" | "equation" | "cell";
+export type PlaceKind = "body" | "margin" | "margin shape" | "shape" | "diagram" | "equation" | "cell";
 
 export type Place = {
   /** Follows "in" in a message: "the body", "slide 3". */
@@ -25,6 +25,10 @@ export type Reading = {
   sheets?: number;
   /** The pages of a PDF, or the slides that are not hidden. */
   pages?: number;
+  /** Embedded files of which the page shows only an icon. */
+  attachments?: number;
+  /** A workbook's charts of the kinds that came with Excel 2016, such as waterfall and treemap. */
+  newerCharts?: number;
 };
 
 export const BODY: Place = { where: "the body", kind: "body", visibility: "shown" };
@@ -36,9 +40,11 @@ export const unsure = (place: Place): Place => ({ ...place, visibility: "unsure"
 
 export const hidden = (place: Place): Place => ({ ...place, visibility: "hidden" });
 
+export const isInMargin = ({ kind }: Place): boolean => kind === "margin" || kind === "margin shape";
+
 /** A place inside another. What stands in a header or on a slide keeps that name. */
 export function within(outer: Place, where: string, kind: PlaceKind): Place {
-  if (outer.kind === "margin") return outer;
+  if (isInMargin(outer)) return outer;
   return { ...outer, kind, where: outer.where === BODY.where ? where : outer.where };
 }
 
@@ -52,6 +58,10 @@ export function addText(reading: Reading, place: Place, text: string): void {
     last.unprinted === place.unprinted;
   if (continues) last.text += text;
   else reading.passages.push({ ...place, text });
+}
+
+export function countAttachment(reading: Reading, place: Place): void {
+  if (place.visibility !== "hidden" && !place.unprinted) reading.attachments = (reading.attachments ?? 0) + 1;
 }
 
 export function endLine(reading: Reading): void {

@@ -91,6 +91,8 @@ export async function readXlsx(parts: Parts, reading: Reading): Promise<void> {
     for (const drawing of partsOfType(await parts.relations(part), "drawing")) {
       const shapes: Place = { ...place, kind: "shape", unprinted: unprinted || printed.length > 0 };
       readShapes(await parts.tree(drawing), shapes, reading);
+      const newerCharts = partsOfType(await parts.relations(drawing), "chartEx").length;
+      reading.newerCharts = (reading.newerCharts ?? 0) + newerCharts;
     }
   }
 }

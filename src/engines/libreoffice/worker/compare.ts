@@ -1,6 +1,6 @@
 import { type FormatId, isOfKind } from "../../../catalog/formats";
 import { readWords } from "../../../readers/words";
-import type { Passage, PlaceKind, Reading } from "../../../readers/words/reading";
+import { isInMargin, type Passage, type PlaceKind, type Reading } from "../../../readers/words/reading";
 import { fold, isAscii, searchIn, type TextSearch, wordsOf } from "../../../readers/words/search";
 import type { WorkerJob } from "../../../system/own-workers";
 
@@ -75,7 +75,7 @@ function findMissing(comparison: Comparison, result: Reading): Findings {
       if (isDrawn && word.includes("ß")) continue;
       const folded = fold(word);
       // Sections may share a header, and an ods writes equal cells once, so those are not counted.
-      const isCounted = kind !== "margin" && kind !== "cell";
+      const isCounted = !isInMargin(passage) && kind !== "cell";
       const times = isCounted ? (seen.get(folded) ?? 0) + 1 : 1;
       if (isCounted) seen.set(folded, times);
       // A single letter is inside some word of any text, so it tells something only as a variable.
