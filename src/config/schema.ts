@@ -182,7 +182,12 @@ export const CONFIG_SCHEMA = Type.Object({
   workers: Type.Object({
     image: workers(120, 4096, 4096, {
       max_megapixels: positive(268, MAX_NUMBER, "The largest picture, in or out, with all frames counted."),
-      jobs_per_worker: integer(1000, 1, MAX_NUMBER, "Calls after which a warm worker is replaced. A conversion makes one or more."),
+      jobs_per_worker: integer(
+        1000,
+        1,
+        MAX_NUMBER,
+        "Calls after which a warm worker is replaced. A conversion makes one or more.",
+      ),
       idle_seconds: positive(300, MAX_SECONDS, "How long a warm worker waits for work before it exits."),
     }),
     audio: workers(300, 1024, 8192, {}),
@@ -190,7 +195,12 @@ export const CONFIG_SCHEMA = Type.Object({
     document: workers(300, 4096, 4096, {
       font_dir: path("", "A folder of fonts to use beside the system's. Relative to the config file."),
       max_megapixels: positive(268, MAX_NUMBER, "The largest picture of one page."),
-      jobs_per_worker: integer(200, 1, MAX_NUMBER, "Calls after which a warm worker is replaced. A conversion calls LibreOffice once, and other workers several times."),
+      jobs_per_worker: integer(
+        200,
+        1,
+        MAX_NUMBER,
+        "Calls after which a warm worker is replaced. A conversion makes one or more.",
+      ),
       idle_seconds: positive(600, MAX_SECONDS, "How long a warm LibreOffice waits for work before it exits."),
     }),
     archive: workers(1800, 2048, 16_384, {

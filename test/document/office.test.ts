@@ -164,7 +164,7 @@ test("txt keeps the text of footnotes", async () => {
   const note =
     '<text:note text:note-class="footnote"><text:note-body><text:p>Net of tax</text:p></text:note-body></text:note>';
   const { output } = await convert(odf("odt", `<text:p>Pay now${note}</text:p>`), "txt");
-  expect(readFileSync(output, "utf8")).toBe("Pay now1\n\n[1] Net of tax\n");
+  expect(readFileSync(output, "utf8")).toBe("Pay now[1]\n\n[1] Net of tax\n");
 });
 
 test("hidden slides are left out, with a warning", async () => {

@@ -1,11 +1,12 @@
 import { type Document, type Element, Text } from "domhandler";
+import { textContent } from "domutils";
 import type { FormatId } from "../../../../catalog/formats";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { mathMlAsText } from "../equations";
 import { ancestor, descendants, parseXml, replaceWith, writeXml } from "../xml-tree";
 import { alignRightToLeft } from "./direction";
 import { removeHidden, removeHiddenSections } from "./hidden";
-import { markTableRows, moveMarginsIntoBody } from "./plain-text";
+import { bracketNoteMarks, markTableRows, moveMarginsIntoBody } from "./plain-text";
 import { stylesOf } from "./styles";
 
 export type Adaptation = { target: FormatId; change: "direction" | "reflow" | "sections" };
@@ -44,14 +45,34 @@ function writeChoicesAsText(document: Document): boolean {
   return changed;
 }
 
+/** Ruby is a reading aid that is set above a word. It follows the word in brackets, as it does in Japanese plain text. */
+function writeRubyAsText(document: Document): boolean {
+  const rubies = descendants(document, "text:ruby");
+  for (const ruby of rubies) {
+    const base = descendants(ruby, "text:ruby-base").flatMap(({ children }) => children);
+    const aid = textContent(descendants(ruby, "text:ruby-text"));
+    replaceWith(ruby, aid ? [...base, new Text(`(${aid})`)] : base);
+  }
+  return rubies.length > 0;
+}
+
+function warnOfComments(job: WorkerJob, document: Document): void {
+  const comments = descendants(document, "office:annotation").length;
+  if (comments > 0) job.warn("comments_dropped", `The document's comments are left out: ${comments}.`);
+}
+
 /** LibreOffice's txt, html and epub filters show hidden text, and lose equations or make pictures of them. */
 function reflow(job: WorkerJob, document: Document, target: FormatId): boolean {
   const changes = [
     removeHidden(document, stylesOf(document)),
     writeEquationsAsText(job, document, target),
     writeChoicesAsText(document),
+    writeRubyAsText(document),
   ];
-  if (target === "txt") changes.push(moveMarginsIntoBody(document), markTableRows(document));
+  if (target === "txt") {
+    changes.push(bracketNoteMarks(document), moveMarginsIntoBody(document), markTableRows(document));
+    warnOfComments(job, document);
+  }
   return changes.includes(true);
 }
 

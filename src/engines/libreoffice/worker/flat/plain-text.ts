@@ -1,5 +1,5 @@
 import { type Document, type Element, Text } from "domhandler";
-import { appendChild, prepend, textContent } from "domutils";
+import { append, appendChild, prepend, textContent } from "domutils";
 import { ConvertdError } from "../../../../core/errors";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { ancestor, childElements, descendant, descendants, nodesOf, replaceWith } from "../xml-tree";
@@ -41,6 +41,16 @@ export function markTableRows(document: Document): boolean {
     replaceWith(table, rows.flatMap(markRow));
   }
   return tables.length > 0;
+}
+
+/** Plain text cannot raise a note's mark, so "5" with note 1 would read as "51". Returns whether there are notes. */
+export function bracketNoteMarks(document: Document): boolean {
+  const notes = descendants(document, "text:note");
+  for (const note of notes) {
+    prepend(note, new Text("["));
+    append(note, new Text("]"));
+  }
+  return notes.length > 0;
 }
 
 /** Each distinct header or footer, but for those that hold only page numbers. */
