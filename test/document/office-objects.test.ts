@@ -38,9 +38,20 @@ test("a header's text box that txt cannot hold is warned of once", async () => {
   expect((await convert(inputPath("watermark.docx"), "txt")).warnings).toEqual(["images_dropped"]);
 });
 
+// The file also has an endnote in columns, which some versions of LibreOffice crash on closing.
 test.each(["txt", "html"])("ruby follows its word in %s", async (target) => {
   const { output, warnings } = await convert(inputPath("notes.docx"), target);
   expect(readFileSync(output, "utf8")).toContain("Basis(reading)");
+  expect(warnings).toEqual([]);
+});
+
+test("ruby in the middle of a word is not called missing", async () => {
+  const input = edited(inputPath("notes.docx"), {
+    "word/document.xml": (xml) =>
+      Buffer.from(xml.replace(/<w:endnoteReference[^>]*>|(?<=<\/w:ruby>)/g, "<w:t>ab</w:t>")),
+  });
+  const { output, warnings } = await convert(input, "txt");
+  expect(readFileSync(output, "utf8")).toContain("twoabBasis(reading)ab");
   expect(warnings).toEqual([]);
 });
 

@@ -27,6 +27,8 @@ export type ExportTask = Task<OptionsFor<typeof EXPORT_DOCUMENT>>;
 export type OpenDocument = {
   uno: Uno;
   document: UnoObject;
+  /** The documents whose place a changed copy has taken. They are closed with it. */
+  replaced: UnoObject[];
   kind: DocumentKind;
   worker: WarmWorker;
   /** Where the file really lies, which the document itself is not told. */

@@ -115,9 +115,9 @@ export async function reload(open: OpenDocument, path: string, FilterName: strin
   const url = pathToFileURL(open.worker.give(path, `copy-${crypto.randomUUID()}`)).href;
   const copy = await tryLoad(open.uno, { url, shownUrl: open.shownUrl }, { FilterName });
   if (!copy) throw new ConvertdError("engine_failed", "LibreOffice could not read its own copy of the document.");
-  const original = open.document;
+  // LibreOffice 25.2 crashes as it closes a docx that has endnotes in columns, so closing waits until the result is saved.
+  open.replaced.push(open.document);
   open.document = copy;
-  await open.uno.call(original, "close", true);
 }
 
 /** The first scan could not see through the lock, so an unlocked copy is scanned. */
@@ -152,12 +152,13 @@ export function withDocument<Result>(
     const location = locate(worker, file);
     let open: OpenDocument | undefined;
     afterwards(async () => {
+      for (const replaced of open?.replaced ?? []) await uno.call(replaced, "close", true);
       if (open) await uno.call(open.document, "close", true);
       // A limit or a full disk is reported under its own code, but ends LibreOffice all the same.
       else await uno.call(uno.desktop, "getComponents");
       await uno.forget();
     });
-    open = { uno, worker, kind: file.format.kind, ...location, ...(await load(uno, location, file)) };
+    open = { uno, worker, kind: file.format.kind, replaced: [], ...location, ...(await load(uno, location, file)) };
     if (open.wasLocked) await scanUnlocked(context, file.format, open);
     if (file.format.id === "txt") await useA4(open);
     return work(open);

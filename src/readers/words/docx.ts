@@ -26,7 +26,18 @@ type Walk = {
   references: { name: string; id: string; place: Place }[];
 };
 
-const LINE_ENDS = new Set(["w:p", "w:br", "w:cr", "w:tab", "w:ptab", "w:noBreakHyphen", "w:sym", "w:rt", "m:r"]);
+const LINE_ENDS = new Set([
+  "w:p",
+  "w:br",
+  "w:cr",
+  "w:tab",
+  "w:ptab",
+  "w:noBreakHyphen",
+  "w:sym",
+  "w:rt",
+  "w:ruby",
+  "m:r",
+]);
 const LONGEST_STYLE_CHAIN = 20;
 
 const settingOf = (parent: Element | undefined, name: string): string | undefined =>
@@ -113,6 +124,7 @@ function visit(walk: Walk, element: Element, outer: Place, outerHides = false): 
     walk.references.push({ name, id: attributes["w:id"] ?? attributes["r:id"] ?? "", place });
     endLine(reading);
   } else {
+    if (name === "w:ruby") endLine(reading);
     const hides = name === "w:p" ? styleHides(walk, settingOf(child(element, "w:pPr"), "w:pStyle")) : outerHides;
     for (const each of element.children) if (typeof each !== "string") visit(walk, each, place, hides);
     if (LINE_ENDS.has(name)) endLine(reading);
