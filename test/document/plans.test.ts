@@ -15,6 +15,7 @@ async function secondsGrantedToLibreOffice(path, target) {
       signal: new AbortController().signal,
       progress() {},
       warn() {},
+      hasWarned: () => false,
       extendTimeout(seconds) {
         if (stage.operation.id === "libreoffice.export") granted += seconds;
       },

@@ -80,7 +80,7 @@ test("the chosen sheet of a flat ODS reads back as it was written", async () => 
     const choice = `<meta:user-defined meta:name="convertd-chosen-sheet">${chosen}</meta:user-defined>`;
     await Bun.write(path, `<office:document>${choice}${tables.join("")}</office:document>`);
     const read = [];
-    await readChosenSheet(path, async (rows) => {
+    await readChosenSheet(path, false, async (rows) => {
       for (const { cells, repeats } of rows) read.push(...Array(repeats).fill(cells));
     });
     const expanded = all[chosen].map((row) => trimmed(row.flatMap(({ value, repeats }) => Array(repeats).fill(value))));
