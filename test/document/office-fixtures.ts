@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { unzipSync, zipSync } from "fflate";
@@ -66,7 +66,10 @@ atEnd(() => office.close());
 export function resaved(path, format, settings) {
   return office.use(new AbortController().signal, async (worker) => {
     const uno = unoOver(worker);
-    const url = pathToFileURL(worker.give(path, "source")).href;
+    // The worker is given a hard link, which cannot cross from the checkout's file system.
+    const copy = join(context.scratch.create("source"), "source");
+    copyFileSync(path, copy);
+    const url = pathToFileURL(worker.give(copy, "source")).href;
     const document = await uno.call(
       uno.desktop,
       "loadComponentFromURL",
