@@ -6,6 +6,7 @@ import type { OptionSpec } from "./options/spec";
 import { type Plan, trace } from "./plan";
 import { ROUTES } from "./routes";
 import { type AcceptedRequest, acceptConversion, type ConversionRequest, offeredRoutes } from "./routes/accept";
+import { plansOf } from "./routes/choose-plan";
 import type { Route } from "./routes/route";
 import { CONVERT_STEP, STEP_KINDS } from "./steps";
 import { type AcceptedSteps, acceptStep, acceptSteps } from "./steps/accept";
@@ -44,7 +45,7 @@ const CONVERSION_FIELDS = { target: "target_format", preset: "preset.id", option
 
 function offerStep(available: Availability, kind: StepKind, paid: boolean): OfferedStep {
   function canRun(format: FormatId | undefined): boolean {
-    const plan = kind.plan(format, {});
+    const plan = kind.plan(format, {}, available);
     if (!plan || missingPackages(available, plan, format).length > 0) return false;
     return plan.some(({ operation }) => available.served.includes(operation.family));
   }
@@ -99,7 +100,7 @@ export function createCatalog(installed: Iterable<string>, served: readonly Fami
 /** The catalog as it would be with every engine installed, for checking a request away from the server. */
 export function fullCatalog(): Catalog {
   const plans = [
-    ...ROUTES.map(({ plan, source }) => ({ plan, source })),
+    ...ROUTES.flatMap((route) => plansOf(route).map((plan) => ({ plan, source: route.source }))),
     ...STEP_KINDS.flatMap((kind) => FORMAT_IDS.map((source) => ({ plan: kind.plan(source, {}) ?? [], source }))),
   ];
   return createCatalog(plans.flatMap(({ plan, source }) => trace(plan, source).needs.map(({ id }) => id)));

@@ -5,6 +5,7 @@ import { FORMATS, outputName } from "../../src/catalog/formats";
 import { parseOption } from "../../src/catalog/options/accept";
 import { trace } from "../../src/catalog/plan";
 import { ROUTES } from "../../src/catalog/routes";
+import { plansOf } from "../../src/catalog/routes/choose-plan";
 import { takeTokens } from "../../src/core/rates";
 
 const SPECS = [...new Set(ROUTES.flatMap((route) => route.options))];
@@ -16,7 +17,9 @@ test("each pair has one route, each type one format, and every plan reads its ro
   for (const list of [pairs, mimes]) expect(list).toEqual([...new Set(list)]);
   for (const route of ROUTES) {
     // An option or a preset's parameter that no stage declares would be dropped without a word.
-    const read = route.plan.flatMap(({ operation }) => operation.options.map(({ key }) => key));
+    const read = plansOf(route)
+      .flat()
+      .flatMap(({ operation }) => operation.options.map(({ key }) => key));
     const given = [
       ...route.options.map(({ key }) => key),
       ...route.presets.flatMap(({ params }) => Object.keys(params)),

@@ -14,6 +14,7 @@ import {
 import type { Preset } from "../options/spec";
 import { type Plan, withOptions } from "../plan";
 import { findRoute, ROUTES, routesFrom } from ".";
+import { choosePlan, installedPlan } from "./choose-plan";
 import type { Route } from "./route";
 
 export type ConversionRequest = {
@@ -37,7 +38,7 @@ export function offeredRoutes(available: Availability, source: FormatId | undefi
     (route) =>
       (paid || route.freeAllowed) &&
       available.served.includes(route.family) &&
-      missingPackages(available, route.plan, source).length === 0,
+      installedPlan(available, route) !== undefined,
   );
 }
 
@@ -55,8 +56,8 @@ function acceptRoute(available: Availability, request: ConversionRequest, paid: 
   if (!available.served.includes(route.family)) {
     throw refuse(`No worker of this cluster converts the ${route.family} family.`);
   }
-  const missing = missingPackages(available, route.plan, source);
-  if (missing.length > 0) {
+  if (!installedPlan(available, route)) {
+    const missing = missingPackages(available, route.plan, source);
     throw refuse(`Converting ${source} to ${target} needs the server to install: ${missing.join(", ")}.`);
   }
   if (!paid && !route.freeAllowed) {
@@ -102,7 +103,8 @@ export function acceptConversion(
     const values = { ...withDefaults(route.options, {}), ...preset.params, ...accepted.options, ...accepted.secrets };
     const fault = route.check?.(values);
     if (fault) throw invalidOption(fault);
-    const plan = withOptions(route.plan, { ...values, preset: preset.id });
+    const asked = Object.keys({ ...preset.params, ...accepted.options, ...accepted.secrets });
+    const plan = withOptions(choosePlan(available, route, asked), { ...values, preset: preset.id });
     return { source: route.source, route, preset, plan, ...accepted };
   } catch (error) {
     throw inField(fields.optionPrefix, error);

@@ -11,6 +11,8 @@ export type Route = {
   /** The queue that it waits in. */
   family: Family;
   plan: Plan;
+  /** Runs when an engine of `plan` is missing, or when only this one has an option that is asked for. */
+  fallback?: Plan;
   presets: Presets;
   /** What a request may set. Each stage of the plan gets those that its operation declares. */
   options: readonly OptionSpec[];

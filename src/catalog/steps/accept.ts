@@ -73,7 +73,7 @@ function acceptKind(
   if (fault) throw invalidOption(fault);
 
   const format = formatOfMime(mime);
-  const plan = kind.plan(format, values);
+  const plan = kind.plan(format, values, available);
   if (!plan) {
     const message = explainContent(mime) ?? `${kind.op} does not take files of type ${mime}.`;
     throw new ConvertdError("not_applicable", message, { field: "op" });

@@ -1,9 +1,11 @@
 import type { OptionValues } from "../../core/records";
+import type { Availability } from "../availability";
 import type { FormatId } from "../formats";
 import type { AnyOperation } from "../operations/operation";
 import type { OptionFault, OptionSpec } from "../options/spec";
 import { type Plan, withOptions } from "../plan";
 import { findRoute } from "../routes";
+import { installedPlan } from "../routes/choose-plan";
 
 /**
  * What a job's step may ask for, as in `{"op": "merge"}`.
@@ -15,8 +17,8 @@ export type StepKind = {
   options: readonly OptionSpec[];
   /** Whether it makes its result of all the files together. Its plans then end in an operation that gathers. */
   gathers: boolean;
-  /** What it does with a file of this format, or undefined if it takes no such file. */
-  plan(input: FormatId | undefined, options: OptionValues): Plan | undefined;
+  /** What it does with a file of this format, or undefined if it takes no such file. Without `available`, every engine counts as installed. */
+  plan(input: FormatId | undefined, options: OptionValues, available?: Availability): Plan | undefined;
   /** Sees only the options that the request gave. */
   check?(options: OptionValues): OptionFault | undefined;
 };
@@ -28,24 +30,28 @@ type Described = Pick<StepKind, "op" | "summary" | "check"> & {
 };
 
 /** A step that is one operation. `prepare` gives the plan that makes a file fit for it, if there is one. */
-export function stepOf(described: Described, prepare: (input: FormatId | undefined) => Plan | undefined): StepKind {
+export function stepOf(
+  described: Described,
+  prepare: (input: FormatId | undefined, available?: Availability) => Plan | undefined,
+): StepKind {
   const { operation, ...rest } = described;
   return {
     options: operation.options,
     ...rest,
     gathers: operation.gathers ?? false,
-    plan(input, options) {
-      const preparation = prepare(input);
+    plan(input, options, available) {
+      const preparation = prepare(input, available);
       return preparation && [...preparation, ...withOptions([{ operation, options: {} }], options)];
     },
   };
 }
 
 /** Converts a file to PDF as a conversion with no options would. */
-export function planToPdf(input: FormatId | undefined): Plan | undefined {
+export function planToPdf(input: FormatId | undefined, available?: Availability): Plan | undefined {
   if (input === "pdf") return [];
   const route = findRoute(input, "pdf");
-  return route && withOptions(route.plan, route.presets[0].params);
+  if (!route) return undefined;
+  return withOptions((available && installedPlan(available, route)) ?? route.plan, route.presets[0].params);
 }
 
 /** A step for PDFs, which first converts any other input to PDF. */

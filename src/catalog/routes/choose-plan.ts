@@ -1,0 +1,39 @@
+import { ConvertdError } from "../../core/errors";
+import { type Availability, missingPackages } from "../availability";
+import { INPUT_PASSWORD } from "../options/passwords";
+import type { Plan } from "../plan";
+import type { Route } from "./route";
+
+export function plansOf({ plan, fallback }: Route): Plan[] {
+  return fallback ? [plan, fallback] : [plan];
+}
+
+/** The password of an input travels with the file, so no operation declares it. */
+function reads(plan: Plan, key: string): boolean {
+  return key === INPUT_PASSWORD.key || plan.some(({ operation }) => operation.options.some((spec) => spec.key === key));
+}
+
+/** The better of a route's plans whose engines are installed, if any is. */
+export function installedPlan(available: Availability, route: Route): Plan | undefined {
+  return plansOf(route).find((plan) => missingPackages(available, plan, route.source).length === 0);
+}
+
+/**
+ * The better of a route's plans that is installed and honours every one of `keys`, the options that were asked for.
+ * No option is ever dropped to make a plan fit. An error's field is the bare key.
+ */
+export function choosePlan(available: Availability, route: Route, keys: readonly string[]): Plan {
+  const fitting = plansOf(route).filter((plan) => keys.every((key) => reads(plan, key)));
+  const chosen = fitting.find((plan) => missingPackages(available, plan, route.source).length === 0);
+  if (chosen) return chosen;
+
+  const usable = installedPlan(available, route) ?? route.plan;
+  const key = keys.find((asked) => !reads(usable, asked)) ?? "";
+  const [wanted] = fitting;
+  if (wanted) {
+    const packages = missingPackages(available, wanted, route.source).join(", ");
+    throw new ConvertdError("not_applicable", `${key} needs the server to install: ${packages}.`, { field: key });
+  }
+  const rivals = keys.filter((asked) => !plansOf(route).some((plan) => reads(plan, asked) && reads(plan, key)));
+  throw new ConvertdError("not_applicable", `${key} cannot be combined with ${rivals.join(", ")}.`, { field: key });
+}
