@@ -21,6 +21,8 @@ export type LocalFile = {
   password?: string;
   /** Whether an engine wrote it earlier in this job, so that it need not be checked or cleaned of metadata again. */
   madeHere: boolean;
+  /** It was attached to the file that is being converted, such as a mail. */
+  isAttachment?: true;
 };
 
 /** A file that an operation wrote in its `workDir`. */
@@ -32,6 +34,8 @@ export type ProducedFile = {
   suffix?: string;
   /** Only for a file with a name of its own, such as an archive's entry. */
   name?: string;
+  /** It was attached to the input. It passes by the plan's stages until one takes attachments. */
+  isAttachment?: true;
 };
 
 export type RunContext = {
