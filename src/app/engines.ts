@@ -64,7 +64,7 @@ function factsEngineOf(format: FormatId): EngineName {
 
 /** Builds every engine under its family's limits, and asks each what is installed. */
 export async function openEngines(
-  config: Pick<Config, "workers">,
+  config: Pick<Config, "workers" | "fetch">,
   sandbox: Sandbox,
   scratch: Scratch,
 ): Promise<OpenEngines> {
@@ -86,6 +86,7 @@ export async function openEngines(
     slots: (family) => workers[family].slots || defaultSlots(family, machine),
     timeoutSeconds: (family) => workers[family].timeout_seconds,
     maxUnpackedMb: workers.archive.max_unpacked_mb,
+    fetchSettings: config.fetch,
 
     async run({ operation, options }, inputs, context) {
       // The catalog has validated the options against the declaration that the engine's types come from.

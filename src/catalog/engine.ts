@@ -38,6 +38,16 @@ export type ProducedFile = {
   isAttachment?: true;
 };
 
+/** What an address gave. */
+export type FetchedFile = {
+  /** The body, which has been scanned. It lies in the run's `workDir`. */
+  path: string;
+  /** The Content-Type as its server sent it, with any charset. It is untrusted. */
+  mime: string;
+  /** The address after redirects. */
+  url: string;
+};
+
 export type RunContext = {
   /** An empty folder for this run alone. */
   workDir: string;
@@ -58,6 +68,8 @@ export type RunContext = {
   scan(path: string, part?: ByteRange): Promise<void>;
   /** False while `scan` passes everything unseen, so that nothing need be prepared for it. */
   isScanning(): Promise<boolean>;
+  /** Gets an address on a host in fetch.allowed_hosts. Undefined for whatever is not allowed or fails; it never throws. */
+  fetch(url: string): Promise<FetchedFile | undefined>;
 };
 
 /**

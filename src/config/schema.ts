@@ -1,5 +1,6 @@
 import {
   type Static,
+  type TArray,
   type TBoolean,
   type TInteger,
   type TLiteral,
@@ -46,6 +47,14 @@ function integer(fallback: number, minimum: number, maximum: number, description
 
 function positive(fallback: number, maximum: number, description: string): TNumber {
   return Type.Number({ default: fallback, exclusiveMinimum: 0, maximum, description });
+}
+
+function hosts(description: string, example: string): TArray<TString> {
+  return Type.Array(Type.String({ pattern: "^([\\w.-]+|\\[[\\da-fA-F:]+\\])(:\\d{1,5})?$" }), {
+    default: [],
+    description,
+    expected: `a list of hosts, each with or without a port, such as ["${example}", "10.0.0.5:9000"]`,
+  });
 }
 
 /** The first value is the default. */
@@ -212,11 +221,18 @@ export const CONFIG_SCHEMA = Type.Object({
     enabled: flag(true, "Serves the web console at /, and its API at /api/v1."),
   }),
   webhooks: Type.Object({
-    allowed_hosts: Type.Array(Type.String({ pattern: "^([\\w.-]+|\\[[\\da-fA-F:]+\\])(:\\d{1,5})?$" }), {
-      default: [],
-      description: "The only hosts that webhooks are sent to.",
-      expected: 'a list of hosts, each with or without a port, such as ["hooks.example.org", "10.0.0.5:9000"]',
-    }),
+    allowed_hosts: hosts("The only hosts that webhooks are sent to.", "hooks.example.org"),
+  }),
+  fetch: Type.Object({
+    allowed_hosts: hosts(
+      "The only hosts that a page's pictures, styles, fonts and scripts are fetched from.",
+      "cdn.example.org",
+    ),
+    max_file_mb: integer(20, 1, MAX_FILE_MB, "The largest file that is fetched."),
+    max_job_mb: integer(100, 1, MAX_NUMBER, "The most that is fetched for one job."),
+    max_job_requests: integer(500, 1, MAX_NUMBER, "Requests for one job, with each redirect counted."),
+    max_redirects: integer(5, 0, 20, "Redirects that are followed for one address."),
+    timeout_seconds: positive(10, MAX_SECONDS, "How long one address may take, with its redirects."),
   }),
   log: Type.Object({
     level: choice(["info", "debug", "warn", "error"], "The least severe level that is logged."),

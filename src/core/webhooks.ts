@@ -1,3 +1,4 @@
+import { isHostAllowed } from "./allowed-hosts";
 import { conversionOf, type JobStatus, type JobWithOutputs } from "./records";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "./units";
 
@@ -91,8 +92,6 @@ export function webhookUrlProblem(text: string, allowedHosts: readonly string[])
   const url = URL.parse(text);
   if (!url || !["http:", "https:"].includes(url.protocol)) return "an http or https URL";
   if (url.username || url.password) return "a URL without a name and password; check the signature instead";
-  const port = url.port || (url.protocol === "https:" ? "443" : "80");
-  const names = [url.hostname, `${url.hostname}:${port}`];
-  if (allowedHosts.some((entry) => names.includes(entry.toLowerCase()))) return undefined;
+  if (isHostAllowed(url, allowedHosts)) return undefined;
   return `on a host that the operator lists in webhooks.allowed_hosts, and ${url.host} is not there`;
 }

@@ -11,6 +11,7 @@ import type { Store } from "../core/store";
 import type { Tier, TierLimits } from "../core/tiers";
 import type { Vault } from "../core/vault";
 import type { Scratch } from "../system/scratch";
+import type { FetchSettings } from "./fetcher";
 
 /** The engines of this machine, by what they can be asked to do. */
 export type Engines = {
@@ -19,6 +20,8 @@ export type Engines = {
   timeoutSeconds(family: Family): number;
   /** The most that one of a job's inputs may unpack to in one step. */
   maxUnpackedMb: number;
+  /** What may be fetched for an engine, and how much. */
+  fetchSettings: FetchSettings;
   run(stage: Stage, inputs: readonly LocalFile[], context: RunContext): Promise<ProducedFile[]>;
   readFacts(file: LocalFile, context: RunContext): Promise<Facts>;
 };

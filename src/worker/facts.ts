@@ -47,7 +47,7 @@ export async function readFacts(
     isScanning: async () => false,
   };
   const facts = await withinLimits(runner, FAMILY_OF_KIND[FORMATS[format].kind], context, (limited) =>
-    runner.engines.readFacts({ ...file, format, madeHere: false }, limited),
+    runner.engines.readFacts({ ...file, format, madeHere: false }, { ...limited, fetch: async () => undefined }),
   );
   return { format, ...facts };
 }

@@ -50,8 +50,8 @@ function explainFailure(error: unknown, workDir: string, scratchRoot: string): C
 export async function withinLimits<Result>(
   { engines, scratch }: Pick<StepRunner, "engines" | "scratch">,
   family: Family,
-  context: Omit<RunContext, "extendTimeout">,
-  work: (context: RunContext) => Promise<Result>,
+  context: Omit<RunContext, "extendTimeout" | "fetch">,
+  work: (context: Omit<RunContext, "fetch">) => Promise<Result>,
 ): Promise<Result> {
   const { workDir } = context;
   context.signal.throwIfAborted();

@@ -13,6 +13,7 @@ import { MB } from "../core/units";
 import type { WarningCode } from "../core/warnings";
 import { producedSize, removeTree } from "../system/scratch";
 import type { StepRunner } from "./context";
+import { createFetcher, type Fetcher } from "./fetcher";
 import { presentable, withinLimits } from "./limits";
 import { collectWarnings, type WarningList } from "./reporting";
 
@@ -54,6 +55,7 @@ type StepRun = {
   index: number;
   assets: readonly LocalFile[];
   warnings: WarningList;
+  fetcher: Fetcher;
   /** The codes that this step has warned of, by the path of the file that it was given. */
   warnedCodes: Map<string, Set<WarningCode>>;
   /** The folders that this step has made. */
@@ -117,6 +119,23 @@ async function adopt(run: StepRun, file: ProducedFile, parent: PassingFile): Pro
   };
 }
 
+/** Lets the engine fetch, and stops the requests that are still under way when it is done. */
+async function runEngine(
+  { runner, fetcher }: StepRun,
+  stage: Stage,
+  inputs: readonly PassingFile[],
+  context: Omit<RunContext, "fetch">,
+): Promise<ProducedFile[]> {
+  const done = new AbortController();
+  const fetch: RunContext["fetch"] = (url) =>
+    fetcher(url, { ...context, signal: AbortSignal.any([context.signal, done.signal]) });
+  try {
+    return await runner.engines.run(stage, inputs, { ...context, fetch });
+  } finally {
+    done.abort();
+  }
+}
+
 /** The results are named after `parent`. Warnings name `subject` or, without one, the file that the engine points to. */
 async function runStage(
   run: StepRun,
@@ -152,7 +171,7 @@ async function runStage(
     hasWarned,
   };
   const produced = await withinLimits(runner, stage.operation.family, context, (limited) =>
-    runner.engines.run(stage, inputs, limited),
+    runEngine(run, stage, inputs, limited),
   );
   // A later stage may gather any number of files. Only unpacked ones are counted here, because each costs a scan.
   const unpacked = produced.filter(({ format }) => format === undefined);
@@ -280,6 +299,7 @@ function outputsOf(files: readonly PassingFile[], outputName: string | null): Ou
 /** Runs a job's steps in order. Throws the signal's reason, or a ConvertdError fit to show. */
 export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome> {
   const warnings = collectWarnings();
+  const fetcher = createFetcher(runner.engines.fetchSettings);
   const assets = work.assets.map((asset) => ({ ...asset, format: formatOfMime(asset.mime), madeHere: false }));
   let files: PassingFile[] = work.inputs.map((input, origin) => ({
     ...input,
@@ -299,6 +319,7 @@ export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome>
       index,
       assets,
       warnings,
+      fetcher,
       warnedCodes: new Map(),
       folders: [],
       unpackedBytes: new Map(),

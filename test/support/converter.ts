@@ -13,9 +13,10 @@ import { atEnd, tempDir } from "./folders";
 
 /**
  * Drives the real engines with the real sandbox, catalog and step runner, and no server.
- * `workers` overrides the config's [workers.*] tables, and `onStart(launch, child)` sees each process that starts.
+ * `workers` overrides the config's [workers.*] tables and `fetch` its [fetch] table.
+ * `onStart(launch, child)` sees each process that starts.
  */
-export async function engineRig({ workers = {}, sandbox: sandboxMode = "auto", onStart } = {}) {
+export async function engineRig({ workers = {}, fetch = {}, sandbox: sandboxMode = "auto", onStart } = {}) {
   const folder = tempDir("rig");
   const scratch = await openScratch(join(folder, "scratch"));
   const sandbox = await openSandbox(sandboxMode, []);
@@ -26,6 +27,7 @@ export async function engineRig({ workers = {}, sandbox: sandboxMode = "auto", o
   }
   const { config } = loadConfig(undefined, {}, { cwd: folder, systemFile: join(folder, "none.toml") });
   for (const [family, settings] of Object.entries(workers)) Object.assign(config.workers[family], settings);
+  Object.assign(config.fetch, fetch);
   const engines = await openEngines(config, { ...sandbox, start }, scratch);
   atEnd(() => engines.close());
   const detector = createTypeDetector(async () => ({ sandbox, scratch }));

@@ -1,0 +1,148 @@
+import { randomUUID } from "node:crypto";
+import { open, rm } from "node:fs/promises";
+import { join } from "node:path";
+import PQueue from "p-queue";
+import type { FetchedFile, RunContext } from "../catalog/engine";
+import { isHostAllowed } from "../core/allowed-hosts";
+import { ConvertdError, errnoOf, hasCode } from "../core/errors";
+import { quoted } from "../core/spelling";
+import { MB, SECOND_MS } from "../core/units";
+
+// Engines have no network. What a page names on a host that the operator allows is fetched here, and handed over as a file.
+
+const REQUESTS_AT_ONCE = 6;
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+
+/** The config's [fetch] table. */
+export type FetchSettings = {
+  allowed_hosts: readonly string[];
+  max_file_mb: number;
+  max_job_mb: number;
+  max_job_requests: number;
+  max_redirects: number;
+  timeout_seconds: number;
+};
+
+type FetchContext = Pick<RunContext, "workDir" | "signal" | "scan" | "warn">;
+
+export type Fetcher = (address: string, context: FetchContext) => Promise<FetchedFile | undefined>;
+
+/** One job's settings, and what it has used of them. */
+type Allowance = { settings: FetchSettings; bytes: number; requests: number };
+
+/** Its message completes "… was not fetched, because". */
+class Refusal extends Error {}
+
+function allowedUrl(address: string, { allowed_hosts }: FetchSettings, base?: URL): URL | undefined {
+  const url = URL.parse(address, base?.href);
+  if (!url || !["http:", "https:"].includes(url.protocol) || url.username || url.password) return undefined;
+  return isHostAllowed(url, allowed_hosts) ? url : undefined;
+}
+
+function requireBytesLeft({ bytes, settings }: Allowance): void {
+  if (bytes <= settings.max_job_mb * MB) return;
+  throw new Refusal(`the job has reached fetch.max_job_mb, ${settings.max_job_mb} MB`);
+}
+
+function request(allowance: Allowance, url: URL, signal: AbortSignal): Promise<Response> {
+  const { max_job_requests } = allowance.settings;
+  requireBytesLeft(allowance);
+  allowance.requests++;
+  if (allowance.requests > max_job_requests) {
+    throw new Refusal(`the job has reached fetch.max_job_requests, ${max_job_requests}`);
+  }
+  return fetch(url, {
+    headers: { "user-agent": "convertd", "accept-encoding": "identity" },
+    redirect: "manual",
+    // Untrusted bytes are decompressed only in the sandbox.
+    decompress: false,
+    // Bun would otherwise obey HTTP_PROXY, and so contact a host that is not listed.
+    proxy: false,
+    keepalive: false,
+    signal,
+  });
+}
+
+async function followRedirects(
+  allowance: Allowance,
+  first: URL,
+  signal: AbortSignal,
+): Promise<{ response: Response; url: URL }> {
+  const { settings } = allowance;
+  let url = first;
+  for (let redirects = 0; redirects <= settings.max_redirects; redirects++) {
+    const response = await request(allowance, url, signal);
+    const location = response.headers.get("location");
+    if (!REDIRECT_STATUSES.includes(response.status) || location === null) return { response, url };
+    await response.body?.cancel();
+    const next = allowedUrl(location, settings, url);
+    if (!next) throw new Refusal("it redirects to an address that fetch.allowed_hosts does not allow");
+    url = next;
+  }
+  throw new Refusal(`it redirects more often than fetch.max_redirects, ${settings.max_redirects}`);
+}
+
+async function saveBody(allowance: Allowance, response: Response, path: string): Promise<void> {
+  if (!response.ok) throw new Refusal(`its server answered ${response.status}`);
+  const encoding = response.headers.get("content-encoding")?.toLowerCase() || "identity";
+  if (encoding !== "identity") throw new Refusal("its server sent it compressed, though asked not to");
+  const { max_file_mb } = allowance.settings;
+  // An engine can write in this folder, so a name that is already there, perhaps as a link, is never opened.
+  await using file = await open(path, "wx");
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    allowance.bytes += chunk.length;
+    if (size > max_file_mb * MB) throw new Refusal(`it is larger than fetch.max_file_mb, ${max_file_mb} MB`);
+    requireBytesLeft(allowance);
+    await file.appendFile(chunk);
+  }
+}
+
+async function download(allowance: Allowance, first: URL, path: string, stop: AbortSignal): Promise<FetchedFile> {
+  const { timeout_seconds } = allowance.settings;
+  const timeout = AbortSignal.timeout(Math.ceil(timeout_seconds * SECOND_MS));
+  const connection = new AbortController();
+  try {
+    const signal = AbortSignal.any([stop, timeout, connection.signal]);
+    const { response, url } = await followRedirects(allowance, first, signal);
+    await saveBody(allowance, response, path);
+    return { path, mime: response.headers.get("content-type") ?? "application/octet-stream", url: url.href };
+  } catch (error) {
+    connection.abort();
+    if (!timeout.aborted) throw error;
+    throw new Refusal(`it took longer than fetch.timeout_seconds, ${timeout_seconds} s`);
+  }
+}
+
+function reasonFor(error: unknown): string {
+  if (error instanceof Refusal) return error.message;
+  if (hasCode(error, "malware_detected")) return `the scan found ${error.details.threat}`;
+  if (error instanceof ConvertdError) return "it could not be scanned";
+  return `the request failed (${errnoOf(error) ?? "no answer"})`;
+}
+
+/** Makes the fetcher of one job. It never throws, and warns with the reason when an allowed address is left out. */
+export function createFetcher(settings: FetchSettings): Fetcher {
+  const allowance = { settings, bytes: 0, requests: 0 };
+  const queue = new PQueue({ concurrency: REQUESTS_AT_ONCE });
+  return async (address, { workDir, signal, scan, warn }) => {
+    const url = allowedUrl(address, settings);
+    if (!url) return undefined;
+    const path = join(workDir, `fetched-${randomUUID()}`);
+    return queue.add(async () => {
+      try {
+        signal.throwIfAborted();
+        const fetched = await download(allowance, url, path, signal);
+        await scan(path);
+        return fetched;
+      } catch (error) {
+        await rm(path, { force: true }).catch(() => undefined);
+        // The query is not shown, because it may hold a token.
+        const shown = quoted(url.origin + url.pathname);
+        if (!signal.aborted) warn("links_ignored", `${shown} was not fetched, because ${reasonFor(error)}.`);
+        return undefined;
+      }
+    });
+  };
+}
