@@ -5,7 +5,12 @@ import { withDefaults } from "./options/accept";
 import type { OptionSpec, OptionsOf } from "./options/spec";
 
 /** One operation of a plan, with the values of its options. */
-export type Stage = { operation: AnyOperation; options: OptionValues };
+export type Stage = {
+  operation: AnyOperation;
+  options: OptionValues;
+  /** The stage is left out of the plan unless the request has these values. */
+  onlyWith?: OptionValues;
+};
 
 /** Operations that run in order, each on the files that the one before it left. */
 export type Plan = readonly Stage[];
@@ -18,11 +23,29 @@ export function stage<Specs extends readonly OptionSpec[]>(
   return { operation: operation as AnyOperation, options: fixed as OptionValues };
 }
 
+/** For a table of plans: a stage that runs only when the request has these values. */
+export function onlyWith(values: OptionValues, optional: Stage): Stage {
+  return { ...optional, onlyWith: values };
+}
+
+function isWanted(planned: Stage, values: OptionValues): boolean {
+  return Object.entries(planned.onlyWith ?? {}).every(([key, value]) => values[key] === value);
+}
+
 /** Hands each stage the request's values for the options that it declares. */
 export function withOptions(plan: Plan, values: OptionValues): Plan {
-  return plan.map(({ operation, options }) => ({
+  const wanted = plan.filter((planned) => isWanted(planned, values));
+  return wanted.map(({ operation, options }) => ({
     operation,
     options: withDefaults(operation.options, { ...values, ...options }),
+  }));
+}
+
+/** Overrules the values that `withOptions` gave, in each stage that declares the option. */
+export function withFixedOptions(plan: Plan, fixed: OptionValues): Plan {
+  return plan.map(({ operation, options }) => ({
+    operation,
+    options: withDefaults(operation.options, { ...options, ...fixed }),
   }));
 }
 

@@ -1,5 +1,6 @@
 /** Every warning that a result can carry, with what it means. The table in the docs is made from this. */
 export const WARNINGS = {
+  attachment_not_appended: "A mail's attachment could not be added as pages. The message says which, and why.",
   attributes_dropped: "An archive's extended attributes or access control lists were left out.",
   bit_depth_reduced: "The target holds fewer bits in each sample of sound than the source has.",
   changes_accepted: "The result shows the text with all tracked changes accepted.",

@@ -8,7 +8,8 @@ import type { StoredFile } from "../core/records";
 import { removeTree } from "../system/scratch";
 import type { StepRunner, WorkerContext } from "./context";
 import { withinLimits } from "./limits";
-import { type InputFile, localPath } from "./run-steps";
+import { localPath } from "./run-steps";
+import type { InputFile } from "./step-run";
 
 const READINGS_AT_ONCE = 4;
 

@@ -6,7 +6,8 @@ import type { Verdict } from "../core/inspection";
 import type { Job, JobFile, StoredFile } from "../core/records";
 import { quoted } from "../core/spelling";
 import type { WorkerContext } from "./context";
-import { type InputFile, localPath } from "./run-steps";
+import { localPath } from "./run-steps";
+import type { InputFile } from "./step-run";
 
 const FETCHES_AT_ONCE = 8;
 

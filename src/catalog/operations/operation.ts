@@ -14,6 +14,8 @@ export type Operation<Id extends string = string, Specs extends readonly OptionS
   options: Specs;
   /** Whether it takes all the files at once. Otherwise it runs once for each. */
   gathers?: true;
+  /** Whether it also takes the attachments that an earlier stage brought out, and in what form. They come last. */
+  takesAttachments?: "as they are" | "as PDFs";
   /** The format of its results, or undefined when only their content can tell. */
   produces(input: FormatId | undefined, options: OptionsOf<Specs>): FormatId | undefined;
   needs(input: FormatId | undefined, options: OptionsOf<Specs>): readonly Requirement[];

@@ -37,6 +37,26 @@ export const MERGE_PDFS = operation({
   produces: () => "pdf",
 });
 
+/** Puts the attachments inside the PDF, as files that a reader can save. */
+export const EMBED_ATTACHMENTS = operation({
+  ...ON_PDF,
+  id: "pdf.embed_attachments",
+  options: [],
+  gathers: true,
+  takesAttachments: "as they are",
+  produces: () => "pdf",
+});
+
+/** Adds the attachments' pages after the PDF's own, each under a bookmark. */
+export const APPEND_ATTACHMENTS = operation({
+  ...ON_PDF,
+  id: "pdf.append_attachments",
+  options: [],
+  gathers: true,
+  takesAttachments: "as PDFs",
+  produces: () => "pdf",
+});
+
 export const SPLIT_PDF = operation({
   ...ON_PDF,
   id: "pdf.split",
@@ -85,6 +105,8 @@ export const PDF_OPERATIONS = [
   REWRITE_PDF,
   ROTATE_PAGES,
   MERGE_PDFS,
+  EMBED_ATTACHMENTS,
+  APPEND_ATTACHMENTS,
   SPLIT_PDF,
   PREPARE_PDF,
   COMPRESS_PDF,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { blaming, type LocalFile, type ProducedFile } from "../../catalog/engine";
-import { baseName } from "../../catalog/file-names";
-import { splitExtension } from "../../catalog/formats";
+import { baseName, withDistinctNames } from "../../catalog/file-names";
+import { FORMATS, splitExtension } from "../../catalog/formats";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import type { MERGE_PDFS, SPLIT_PDF } from "../../catalog/operations/pdf";
 import { splitRanges } from "../../catalog/page-range";
@@ -24,15 +24,15 @@ async function normalize(file: LocalFile, position: number, context: PdfContext)
 }
 
 /** Sound files are merged in one call. Only one that is locked or flawed goes through qpdf, before a second call. */
-export async function merge(
+async function mergeUnderHeadings(
   files: readonly LocalFile[],
-  { bookmarks }: OptionsFor<typeof MERGE_PDFS>,
+  headingOf: (file: LocalFile) => string | undefined,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
   context.extendTimeout(files.length * SECONDS_PER_INPUT);
   const paths = files.map(({ path }) => path);
   const inputs = files.map((file) => ({
-    heading: bookmarks ? splitExtension(baseName(file.name)).stem || file.name : undefined,
+    heading: headingOf(file),
     stripMetadata: mustStripMetadata(file, context),
   }));
   async function attempt(name: string): Promise<MergeReport & { path: string }> {
@@ -56,6 +56,31 @@ export async function merge(
   }
   for (const { code, message, input } of merged.warnings) context.warn(code, message, files[input]);
   return [{ path: merged.path, format: "pdf" }];
+}
+
+export function merge(
+  files: readonly LocalFile[],
+  { bookmarks }: OptionsFor<typeof MERGE_PDFS>,
+  context: PdfContext,
+): Promise<ProducedFile[]> {
+  const stemOf = ({ name }: LocalFile): string => splitExtension(baseName(name)).stem || name;
+  return mergeUnderHeadings(files, (file) => (bookmarks ? stemOf(file) : undefined), context);
+}
+
+export function appendAttachments(files: readonly LocalFile[], context: PdfContext): Promise<ProducedFile[]> {
+  return mergeUnderHeadings(files, ({ name, isAttachment }) => (isAttachment ? name : undefined), context);
+}
+
+export async function embedAttachments(files: readonly LocalFile[], context: PdfContext): Promise<ProducedFile[]> {
+  // A name with folders could make a careless reader save the file elsewhere.
+  const attached = files.slice(1).map(({ name, format }) => ({
+    name: baseName(name) || "attachment",
+    mime: format ? FORMATS[format].mime : "application/octet-stream",
+  }));
+  const output = join(context.workDir, "output.pdf");
+  const input = files.map(({ path }) => path);
+  await context.inSandbox("attachFiles", context, { input, output }, withDistinctNames(attached));
+  return [{ path: output, format: "pdf" }];
 }
 
 export async function split(

@@ -5,7 +5,7 @@ import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { findProgram } from "../../system/platform";
 import { run as runProgram } from "../../system/run";
-import { merge, split } from "./assemble";
+import { appendAttachments, embedAttachments, merge, split } from "./assemble";
 import { compress } from "./compress";
 import { type PdfEngineContext, runOnPdf } from "./context";
 import { extractText, renderPage, renderPages } from "./render";
@@ -32,6 +32,8 @@ export function createPdfEngine(
       "pdf.rotate": runOnPdf(engine, rotate),
       "pdf.compress": runOnPdf(engine, compress),
       "pdf.merge": (files, options, run) => merge(files, options, { ...engine, ...run }),
+      "pdf.embed_attachments": (files, _, run) => embedAttachments(files, { ...engine, ...run }),
+      "pdf.append_attachments": (files, _, run) => appendAttachments(files, { ...engine, ...run }),
       "pdf.split": runOnPdf(engine, split),
       "pdf.prepare": runOnPdf(engine, prepare),
       "pdf.text": runOnPdf(engine, extractText),

@@ -1,5 +1,6 @@
 import { serveFunctions } from "../../../system/own-workers";
 import { compressPdf } from "../compress/worker";
+import { attachFiles } from "./attach";
 import { drawFieldValues } from "./field-values";
 import { mergePdfs } from "./merge";
 import { checkUpload, countPages, normalizePdf, readFacts } from "./open";
@@ -9,6 +10,7 @@ import { splitPdf } from "./split";
 import { extractText } from "./text";
 
 const FUNCTIONS = {
+  attachFiles,
   checkUpload,
   compressPdf,
   countPages,
