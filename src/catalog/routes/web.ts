@@ -1,0 +1,80 @@
+import type { FormatId } from "../formats";
+import { PRINT_PAGE, SCREENSHOT_PAGE } from "../operations/chromium";
+import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { RENDER_PAGE } from "../operations/pdf";
+import { CONVERT_IMAGE } from "../operations/sharp";
+import { PREPARE_PAGE, UNPACK_MHTML } from "../operations/text";
+import { PAGE_QUALITY } from "../options/pages";
+import { IMAGE_PRESETS } from "../options/pictures";
+import { type OptionSpec, STANDARD_PRESET } from "../options/spec";
+import { ENCODING } from "../options/text";
+import { PAPER_OPTIONS, SCRIPT_OPTIONS, WINDOW_OPTIONS } from "../options/web";
+import { type Plan, stage } from "../plan";
+import { checkArchivePreset, FROM_PDF, PRINTED_PRESETS } from "./document";
+import type { Route } from "./route";
+
+/** A format that a browser shows. */
+type WebSource = {
+  source: FormatId;
+  /** The stages that make an HTML page of it for Chromium. */
+  toPage: Plan;
+  /** The options of Chromium's stage that a request cannot change. */
+  fixed: { encoding?: string; javascript?: boolean; offline?: boolean };
+  /** The stages that make a page of it for LibreOffice, which stands in where Chromium is missing. */
+  toOfficePage: Plan;
+  /** What a request may set, beside the options of the target. */
+  options: readonly OptionSpec[];
+};
+
+/** An earlier stage has read the input in its own encoding. */
+const DECODED = { encoding: "utf-8" };
+
+const FOR_OFFICE = stage(PREPARE_PAGE, { replaces_browser: true });
+
+const PAGE_OPTIONS = [...SCRIPT_OPTIONS, ENCODING];
+
+const SOURCES: readonly WebSource[] = [
+  { source: "html", toPage: [], fixed: {}, toOfficePage: [FOR_OFFICE], options: PAGE_OPTIONS },
+  {
+    source: "mhtml",
+    toPage: [stage(UNPACK_MHTML)],
+    fixed: DECODED,
+    toOfficePage: [stage(UNPACK_MHTML), FOR_OFFICE],
+    options: PAGE_OPTIONS,
+  },
+  { source: "md", toPage: [stage(PREPARE_PAGE)], fixed: DECODED, toOfficePage: [FOR_OFFICE], options: PAGE_OPTIONS },
+];
+
+function routesOf({ source, toPage, fixed, toOfficePage, options }: WebSource): Route[] {
+  const common = { source, family: "document", freeAllowed: true } as const;
+  const printedByOffice = [...toOfficePage, stage(EXPORT_DOCUMENT, { to: "pdf" })];
+
+  function printed(target: "pdf" | "zip"): Route {
+    return {
+      ...common,
+      target,
+      plan: [...toPage, stage(PRINT_PAGE, fixed), ...FROM_PDF[target].plan],
+      fallback: [...printedByOffice, ...FROM_PDF[target].plan],
+      presets: target === "pdf" ? PRINTED_PRESETS : [STANDARD_PRESET],
+      options: [...FROM_PDF[target].options, ...PAPER_OPTIONS, ...options],
+      check: checkArchivePreset,
+    };
+  }
+
+  function pictured(to: "png" | "jpg" | "webp"): Route {
+    const firstPage =
+      to === "webp" ? [stage(RENDER_PAGE, { to: "png" }), stage(CONVERT_IMAGE, { to })] : [stage(RENDER_PAGE, { to })];
+    return {
+      ...common,
+      target: to,
+      plan: [...toPage, stage(SCREENSHOT_PAGE, { ...fixed, to })],
+      fallback: [...printedByOffice, ...firstPage],
+      presets: IMAGE_PRESETS,
+      options: [...WINDOW_OPTIONS, ...(to === "png" ? [] : [PAGE_QUALITY]), ...options],
+    };
+  }
+
+  return [printed("pdf"), printed("zip"), pictured("png"), pictured("jpg"), pictured("webp")];
+}
+
+export const WEB_ROUTES: readonly Route[] = SOURCES.flatMap(routesOf);

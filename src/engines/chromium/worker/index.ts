@@ -1,0 +1,56 @@
+import { ConvertdError } from "../../../core/errors";
+import { readMarkup } from "../../../readers/page";
+import { answerRequests } from "../../../system/answer-requests";
+import type { Reporter, WorkerEvent } from "../../../system/own-workers";
+import type { BrowserReply, BrowserRequest, PageJob } from "../protocol";
+import { type Chromium, launchChromium } from "./browser";
+import { createDownloads, type Downloads } from "./downloads";
+import { loadPage } from "./load";
+import { printPage } from "./print";
+import { takeScreenshot } from "./screenshot";
+import { createSite } from "./site";
+import type { Tab } from "./tab";
+
+async function capture(tab: Tab, job: PageJob, downloads: Downloads, warn: Reporter["warn"]): Promise<void> {
+  const options = "print" in job ? job.print : job.screenshot;
+  const html = await readMarkup(job.page.path, options.encoding);
+  const site = createSite({ ...job, html, runsScripts: options.javascript }, downloads);
+  const page = await loadPage(tab, site, options);
+  if (page.isBlank) {
+    const advice = options.javascript ? "" : " Its scripts run only with the option javascript.";
+    throw new ConvertdError("nothing_to_convert", `The page shows nothing.${advice} ${site.describeLeftOut()}`.trim());
+  }
+  if ("print" in job) await printPage(page, site, job, job.print);
+  else await takeScreenshot(page, job, job.screenshot);
+  if (site.describeLeftOut()) warn("links_ignored", site.describeLeftOut());
+  if (page.damagedPictures > 0) {
+    warn("images_dropped", `Embedded pictures that are damaged or too large were left out: ${page.damagedPictures}.`);
+  }
+}
+
+/** Keeps one Chromium, and in it one unused tab for the next job. */
+export async function runWorker(): Promise<void> {
+  let chromium: Chromium | undefined;
+  let tab: Tab | undefined;
+  let downloads = createDownloads();
+  let finished: Promise<string[]> = Promise.resolve([]);
+
+  await answerRequests<BrowserRequest, WorkerEvent>(async (request, emit): Promise<BrowserReply> => {
+    chromium ??= await launchChromium();
+    if ("reset" in request) {
+      await tab?.close();
+      tab = await chromium.openTab();
+      return { needs: [] };
+    }
+    if ("start" in request) {
+      tab ??= await chromium.openTab();
+      downloads = createDownloads();
+      const work = capture(tab, request.start, downloads, (code, message) => emit({ warning: { code, message } }));
+      finished = Promise.race([work, tab.crashed]).then(() => []);
+    } else {
+      downloads.deliver(request.downloads);
+    }
+    return { needs: await Promise.race([finished, downloads.nextNeeds()]) };
+  });
+  await chromium?.close();
+}

@@ -1,0 +1,157 @@
+import { parse } from "node:path";
+import type { CDPSession, Protocol } from "puppeteer-core";
+import {
+  type Margins,
+  type PaperSize,
+  PIXELS_PER_INCH,
+  parseLength,
+  parseMargins,
+  parsePaper,
+} from "../../../catalog/options/web";
+import { ConvertdError, messageOf } from "../../../core/errors";
+import { MB } from "../../../core/units";
+import type { PageJob, PrintOptions } from "../protocol";
+import { type LoadedPage, setWindowSize } from "./load";
+import { firstPageSize, hasOnePage, withMetadata } from "./pdf-file";
+import type { Site } from "./site";
+import { prepareTemplate } from "./template";
+
+type Settings = Protocol.Page.PrintToPDFRequest;
+
+const MILLIMETRE = PIXELS_PER_INCH / 25.4;
+const A4: PaperSize = { width: 210 * MILLIMETRE, height: 297 * MILLIMETRE };
+const USUAL_MARGIN = 10 * MILLIMETRE;
+const MARGIN_FOR_TEMPLATE = 20 * MILLIMETRE;
+
+const NO_PAGE_BREAKS =
+  "* { break-before: auto !important; break-after: auto !important; break-inside: auto !important; page: auto !important }";
+
+/** Paper can need more height than the window did. These are the factors to try. */
+const SINGLE_PAGE_ALLOWANCES = [1, 1.02, 1.1, 1.5, 3];
+
+async function readStream(session: CDPSession, handle: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for (;;) {
+    const { data, base64Encoded, eof } = await session.send("IO.read", { handle, size: 4 * MB });
+    chunks.push(Buffer.from(data, base64Encoded ? "base64" : "utf8"));
+    if (eof) return Buffer.concat(chunks);
+  }
+}
+
+function printFailure(error: unknown): unknown {
+  if (/content area is empty|invalid print parameters/i.test(messageOf(error))) return noRoom();
+  if (!/Printing failed/.test(messageOf(error))) return error;
+  const message = "Chromium could not print the page. It may be too large, or its header or footer may load a file.";
+  return new ConvertdError("unsupported_input", message, { cause: error });
+}
+
+function noRoom(): ConvertdError {
+  return new ConvertdError("invalid_value", "The margins leave no room on the paper.", { field: "margin" });
+}
+
+async function print({ session }: LoadedPage, settings: Settings): Promise<Buffer> {
+  const { stream = "" } = await session
+    .send("Page.printToPDF", { ...settings, transferMode: "ReturnAsStream" })
+    .catch((error) => Promise.reject(printFailure(error)));
+  return readStream(session, stream);
+}
+
+function turned({ width, height }: PaperSize): PaperSize {
+  return { width: Math.max(width, height), height: Math.min(width, height) };
+}
+
+function marginsOf({ margin = "", header, footer }: PrintOptions): Margins {
+  const top = header ? MARGIN_FOR_TEMPLATE : USUAL_MARGIN;
+  const bottom = footer ? MARGIN_FOR_TEMPLATE : USUAL_MARGIN;
+  return parseMargins(margin) ?? { top, right: USUAL_MARGIN, bottom, left: USUAL_MARGIN };
+}
+
+const sizeRule = ({ width, height }: PaperSize): string => `@page { size: ${width}px ${height}px !important }`;
+
+function marginRule({ top, right, bottom, left }: Margins): string {
+  return `@page { margin: ${top}px ${right}px ${bottom}px ${left}px !important }`;
+}
+
+/** Empties the page's own boxes along an edge, where a header or footer is to go. */
+function clearEdgeRule(edge: "top" | "bottom"): string {
+  const boxes = ["left", "center", "right"].map((place) => `@${edge}-${place} { content: none !important }`);
+  return `@page { ${boxes.join(" ")} }`;
+}
+
+/** These hold where the page's @page rules say nothing. */
+async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site): Promise<Settings> {
+  const { header = "", footer = "" } = options;
+  const margins = marginsOf(options);
+  return {
+    paperWidth: paper.width / PIXELS_PER_INCH,
+    paperHeight: paper.height / PIXELS_PER_INCH,
+    marginTop: margins.top / PIXELS_PER_INCH,
+    marginRight: margins.right / PIXELS_PER_INCH,
+    marginBottom: margins.bottom / PIXELS_PER_INCH,
+    marginLeft: margins.left / PIXELS_PER_INCH,
+    preferCSSPageSize: true,
+    scale: options.scale,
+    printBackground: options.background,
+    generateTaggedPDF: true,
+    generateDocumentOutline: true,
+    ...((header || footer) && {
+      displayHeaderFooter: true,
+      headerTemplate: await prepareTemplate(header, site, margins),
+      footerTemplate: await prepareTemplate(footer, site, margins),
+    }),
+  };
+}
+
+/** The size that the page's own rules choose, which only printing tells. */
+async function ownPaper(page: LoadedPage, settings: Settings): Promise<PaperSize> {
+  const plain = { generateTaggedPDF: false, generateDocumentOutline: false, displayHeaderFooter: false };
+  return firstPageSize(await print(page, { ...settings, ...plain, pageRanges: "1" }));
+}
+
+async function printOnOnePage(
+  page: LoadedPage,
+  settings: Settings,
+  options: PrintOptions,
+  paper: PaperSize,
+): Promise<Buffer> {
+  const margins = marginsOf(options);
+  const declared = options.margin ? {} : await page.call("declaredMargins");
+  for (const side of ["top", "right", "bottom", "left"] as const) {
+    margins[side] = parseLength(declared[side] ?? "") ?? margins[side];
+  }
+  await page.call("addStyle", `${NO_PAGE_BREAKS} ${marginRule(margins)}`);
+  const width = Math.floor((paper.width - margins.left - margins.right) / options.scale);
+  const height = Math.floor((paper.height - margins.top - margins.bottom) / options.scale);
+  if (width < 1 || height < 1) throw noRoom();
+  await setWindowSize(page.session, width, height);
+  const contentHeight = (await page.call("contentHeight")) * options.scale;
+  for (const allowance of SINGLE_PAGE_ALLOWANCES) {
+    const length = Math.ceil(contentHeight * allowance + margins.top + margins.bottom) + 2;
+    await page.call("addStyle", sizeRule({ width: paper.width, height: length }));
+    const pdf = await print(page, settings);
+    if (hasOnePage(pdf)) return pdf;
+  }
+  throw new ConvertdError("limit_exceeded", "The page does not fit on one sheet. Leave single_page out.");
+}
+
+export async function printPage(page: LoadedPage, site: Site, job: PageJob, options: PrintOptions): Promise<void> {
+  const { landscape, single_page } = options;
+  const oriented = (size: PaperSize): PaperSize => (landscape ? turned(size) : size);
+  const asked = parsePaper(options.paper ?? "");
+  let paper = oriented(asked ?? A4);
+  const settings = await settingsOf(options, paper, site);
+  await page.call("prepareForPrint", parse(job.page.name).name);
+  if (!asked && (landscape || single_page)) paper = oriented(await ownPaper(page, settings));
+
+  const margins = marginsOf(options);
+  const rules = [
+    asked || landscape ? sizeRule(paper) : "",
+    options.margin ? marginRule(margins) : "",
+    options.header ? clearEdgeRule("top") : "",
+    options.footer ? clearEdgeRule("bottom") : "",
+  ].join("");
+  if (rules) await page.call("addStyle", rules);
+
+  const pdf = single_page ? await printOnOnePage(page, settings, options, paper) : await print(page, settings);
+  await Bun.write(job.output, withMetadata(pdf, job.preserveMetadata ? page.metadata : {}));
+}
