@@ -1,6 +1,7 @@
 /** The sandboxed workers that this executable starts itself as. Each loads only its own code, to start quickly. */
 const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
   "archive-worker": () => import("./engines/archive/worker"),
+  "browser-worker": () => import("./engines/chromium/worker"),
   "image-worker": () => import("./engines/sharp/worker"),
   "document-worker": () => import("./engines/libreoffice/worker"),
   "media-worker": () => import("./engines/ffmpeg/worker"),

@@ -2,7 +2,8 @@
 // While scripts are off, no timer or event listener fires, here too. Promises still settle.
 
 const PORTABLE_PROTOCOLS = ["http:", "https:", "ftp:", "mailto:", "tel:"];
-const DRAWN_ELEMENTS = "svg, canvas, video, iframe, frame, object, embed, input, textarea, select, progress, meter, math";
+const DRAWN_ELEMENTS =
+  "svg, canvas, video, iframe, frame, object, embed, input, textarea, select, progress, meter, math";
 
 /** The document, with the open shadow trees and the frames of our own origin that it holds. */
 function* treesOf(root) {
@@ -61,7 +62,9 @@ function* activeRules(holder) {
 function isPortable(link) {
   const url = URL.parse(link.getAttribute("href") ?? link.href.baseVal, link.baseURI);
   if (!url || !PORTABLE_PROTOCOLS.includes(url.protocol)) return false;
-  return url.origin !== location.origin || (url.hash !== "" && url.href === new URL(url.hash, link.ownerDocument.URL).href);
+  return (
+    url.origin !== location.origin || (url.hash !== "" && url.href === new URL(url.hash, link.ownerDocument.URL).href)
+  );
 }
 
 globalThis.inPage = {
@@ -82,7 +85,8 @@ globalThis.inPage = {
     document.documentElement?.getBoundingClientRect();
     if (document.fonts.status === "loading") await document.fonts.ready;
     for (const animation of document.getAnimations()) {
-      if (animation.playbackRate !== 0 && Number.isFinite(animation.effect?.getComputedTiming().endTime)) animation.finish();
+      if (animation.playbackRate !== 0 && Number.isFinite(animation.effect?.getComputedTiming().endTime))
+        animation.finish();
     }
   },
 
@@ -131,6 +135,8 @@ globalThis.inPage = {
 
   contentHeight() {
     const { scrollHeight } = document.scrollingElement ?? document.documentElement;
-    return scrollHeight > innerHeight ? scrollHeight : document.documentElement.getBoundingClientRect().height || innerHeight;
+    return scrollHeight > innerHeight
+      ? scrollHeight
+      : document.documentElement.getBoundingClientRect().height || innerHeight;
   },
 };

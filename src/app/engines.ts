@@ -5,6 +5,7 @@ import type { Config } from "../config/schema";
 import type { Family } from "../core/families";
 import type { OptionValues } from "../core/records";
 import { createArchiveEngine } from "../engines/archive";
+import { createChromiumEngine } from "../engines/chromium";
 import { createFfmpegEngine } from "../engines/ffmpeg";
 import { createLibreOfficeEngine } from "../engines/libreoffice";
 import { createPdfEngine } from "../engines/pdf";
@@ -35,6 +36,7 @@ function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family:
     sharp: createSharpEngine(contextOf("image"), workers.image),
     ffmpeg: createFfmpegEngine({ audio: contextOf("audio"), video: contextOf("video") }),
     libreoffice: createLibreOfficeEngine(document, workers.document, fonts),
+    chromium: createChromiumEngine(document, workers.document, fonts),
     tables: createTablesEngine(document, workers.document),
     text: createTextEngine(document, workers.document, fonts),
     pdf: createPdfEngine(document, workers.document, fonts),

@@ -7,7 +7,17 @@ import { ENGINE_ENV, findProgram, isInSystemFolder } from "./platform";
 
 /** The programs that the server or its workers start by name. */
 const ENGINE_PROGRAMS = [
-  ...["ffmpeg", "ffprobe", "soffice", "fc-list", "fc-cache", "fc-match", "tiffcp", "tiff2rgba"],
+  ...[
+    "ffmpeg",
+    "ffprobe",
+    "soffice",
+    "chromium-headless-shell",
+    "fc-list",
+    "fc-cache",
+    "fc-match",
+    "tiffcp",
+    "tiff2rgba",
+  ],
   ...["qpdf", "pdftoppm", "pdftocairo", "pdftotext", "pdfinfo", "pdfimages", "pdffonts", "pdfdetach"],
   ...["bsdtar", "7zz", "7z", "pigz", "gzip", "lbzip2", "bzip2", "xz", "zstd"],
 ];

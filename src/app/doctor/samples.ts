@@ -32,6 +32,8 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("txt", "pdf"),
     converting("md", "html"),
     converting("mhtml", "docx"),
+    converting("mhtml", "pdf"),
+    converting("mhtml", "jpg"),
     converting("wordml", "odt"),
     converting("csv", "xlsx", "csv"),
     converting("csv", "csv"),

@@ -1,4 +1,5 @@
 import { ENCODING, FROM_WORKBOOK } from "../options/text";
+import { REPLACES_BROWSER } from "../options/web";
 import { operation } from "./operation";
 
 const BUILT_IN = { family: "document", needs: () => [] } as const;
@@ -15,7 +16,7 @@ export const PREPARE_PLAIN_TEXT = operation({
 export const PREPARE_PAGE = operation({
   ...BUILT_IN,
   id: "text.prepare_page",
-  options: [ENCODING],
+  options: [ENCODING, REPLACES_BROWSER],
   produces: () => "html",
 });
 

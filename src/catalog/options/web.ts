@@ -71,7 +71,8 @@ export const MARGIN = option({
   group: "Page",
   help: "One to four lengths as in CSS, such as 20mm or 1in 0.5in. Default: those in the page's @page rule, or 10mm.",
   type: "string",
-  check: (value) => (parseMargins(value) ? undefined : "one to four lengths in mm, cm, in, pt or px, such as 20mm 15mm"),
+  check: (value) =>
+    parseMargins(value) ? undefined : "one to four lengths in mm, cm, in, pt or px, such as 20mm 15mm",
 });
 
 export const SCALE = option({

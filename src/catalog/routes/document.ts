@@ -37,7 +37,7 @@ type Way = { plan: Plan; options?: OptionSpec[]; presets?: Presets };
 
 const RENDERING = [pages.PAGE_DPI, pages.PAGE_GRAYSCALE];
 
-const FROM_PDF = {
+export const FROM_PDF = {
   pdf: {
     plan: [stage(REWRITE_PDF)],
     options: [pages.PAGE_RANGE, PASSWORD],
@@ -59,11 +59,13 @@ const FROM_PDF = {
 
 const PRINT = stage(EXPORT_DOCUMENT, { to: "pdf" });
 
+export const PRINTED_PRESETS: Presets = [STANDARD_PRESET, pages.LINEARIZE_PRESET, pages.ARCHIVE_PRESET];
+
 const THROUGH_PDF = {
   pdf: {
     plan: [PRINT, ...FROM_PDF.pdf.plan],
     options: FROM_PDF.pdf.options,
-    presets: [STANDARD_PRESET, pages.LINEARIZE_PRESET, pages.ARCHIVE_PRESET],
+    presets: PRINTED_PRESETS,
   },
   zip: { plan: [PRINT, ...FROM_PDF.zip.plan], options: FROM_PDF.zip.options },
 } satisfies Partial<Record<FormatId, Way>>;
@@ -86,7 +88,7 @@ function sourceOptions(source: FormatId, target: FormatId): OptionSpec[] {
   ];
 }
 
-function checkArchivePreset({ pdfa, password }: OptionValues): OptionFault | undefined {
+export function checkArchivePreset({ pdfa, password }: OptionValues): OptionFault | undefined {
   if (!pdfa || password === undefined) return undefined;
   return { key: "password", problem: "left out with the archive preset, because PDF/A forbids encryption" };
 }
@@ -114,9 +116,14 @@ function sourcesOfKind(kind: DocumentKind): FormatId[] {
   return formatsOfKind(kind).filter((format) => FORMATS[format].office.importFilter || PREPARATION[format]);
 }
 
+/** web.ts has the routes of these to PDF and to pictures. */
+const SHOWN_BY_BROWSER: readonly FormatId[] = ["html", "mhtml", "md"];
+
+const PRINTED_BY_WRITER = sourcesOfKind("text").filter((format) => !SHOWN_BY_BROWSER.includes(format));
+
 export const DOCUMENT_ROUTES: readonly Route[] = [
+  ...routes(PRINTED_BY_WRITER, THROUGH_PDF),
   ...routes(sourcesOfKind("text"), {
-    ...THROUGH_PDF,
     ...savedAs("docx", "odt", "rtf", "txt"),
     html: savedAsPage("text"),
     ...savedAs("epub"),

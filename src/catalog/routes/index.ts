@@ -5,11 +5,13 @@ import { EXPORT_ROUTES } from "./exports";
 import { IMAGE_ROUTES } from "./image";
 import { AUDIO_ROUTES, VIDEO_ROUTES } from "./media";
 import type { Route } from "./route";
+import { WEB_ROUTES } from "./web";
 
 export const ROUTES: readonly Route[] = [
   ...IMAGE_ROUTES,
   ...AUDIO_ROUTES,
   ...VIDEO_ROUTES,
+  ...WEB_ROUTES,
   ...DOCUMENT_ROUTES,
   ...EXPORT_ROUTES,
   ...ARCHIVE_ROUTES,

@@ -1,4 +1,3 @@
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Engine, oneToOne, type Task } from "../../catalog/engine";
 import { CHROMIUM, type CHROMIUM_OPERATIONS, PRINT_PAGE, SCREENSHOT_PAGE } from "../../catalog/operations/chromium";
@@ -15,9 +14,8 @@ type PageTask = Task<{ offline?: boolean }>;
 async function download(url: string, task: PageTask, worker: WarmWorker): Promise<Download> {
   const fetched = task.options.offline ? undefined : await task.fetch(url);
   if (!fetched) return { url };
-  const path = join(worker.inbox, `download-${crypto.randomUUID()}`);
-  await writeFile(path, fetched.bytes);
-  return { url, file: { path, type: fetched.type, finalUrl: fetched.url } };
+  const path = worker.give(fetched.path, `download-${crypto.randomUUID()}`);
+  return { url, file: { path, type: fetched.mime, finalUrl: fetched.url } };
 }
 
 /** Prints HTML pages, and takes pictures of them, in a warm Chromium. */
@@ -43,7 +41,7 @@ export function createChromiumEngine(
       };
       let reply = await call({ start: job });
       while (reply.needs.length > 0) {
-        const downloads = await allFinished(reply.needs.map((url) => download(url, task, worker)));
+        const downloads = await Promise.all(reply.needs.map((url) => download(url, task, worker)));
         reply = await call({ downloads });
       }
       worker.take("output", task.output);
@@ -58,10 +56,4 @@ export function createChromiumEngine(
     installed: async () => (findProgram(CHROMIUM.id) ? [CHROMIUM.id] : []),
     close: () => workers.close(),
   };
-}
-
-/** Fails only once all have ended, so that no late download lands in the inbox of the worker's next job. */
-async function allFinished(downloads: Promise<Download>[]): Promise<Download[]> {
-  await Promise.allSettled(downloads);
-  return Promise.all(downloads);
 }

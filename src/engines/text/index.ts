@@ -12,6 +12,9 @@ import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import type { TextFunctions } from "./worker";
 
+const WITHOUT_BROWSER =
+  "LibreOffice laid this page out, and follows little of CSS. It does so for PDF/A, and where chromium-headless-shell is not installed.";
+
 /** Prepares plain text, Markdown and HTML for LibreOffice, and finishes the HTML that it writes. */
 export function createTextEngine(
   context: EngineContext,
@@ -28,6 +31,7 @@ export function createTextEngine(
       ),
 
       "text.prepare_page": preparing(PREPARE_PAGE, (task) => {
+        if (task.options.replaces_browser) task.warn("layout_approximate", WITHOUT_BROWSER);
         const page = {
           encoding: task.options.encoding,
           markdown: task.source === "md",

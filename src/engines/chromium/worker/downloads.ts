@@ -43,7 +43,13 @@ export function createDownloads(): Downloads {
     },
 
     deliver(downloads) {
-      for (const download of downloads) asked.get(download.url)?.resolve(download);
+      for (const download of downloads) {
+        asked.get(download.url)?.resolve(download);
+        const finalUrl = download.file?.finalUrl;
+        if (!finalUrl || asked.has(finalUrl)) continue;
+        asked.set(finalUrl, Promise.withResolvers());
+        asked.get(finalUrl)?.resolve({ ...download, url: finalUrl });
+      }
     },
   };
 }

@@ -70,7 +70,11 @@ export function createSite(files: SiteFiles, downloads: Downloads): Site {
     }
     if (url.protocol !== "http:" && url.protocol !== "https:") return undefined;
     const { file } = await downloads.get(url.href);
-    return file && answer(file.type, await readFile(file.path));
+    if (!file) return undefined;
+    const found = answer(file.type, await readFile(file.path));
+    // The addresses in a style sheet or a frame are relative to where it really is.
+    const hasMoved = /^text\/(css|html)|script/i.test(file.type) && file.finalUrl !== url.href;
+    return hasMoved ? { ...found, status: 302, headers: { ...found.headers, Location: file.finalUrl } } : found;
   }
 
   function leaveOut(url: string): void {

@@ -24,7 +24,8 @@ export async function prepareTemplate(html: string, site: Site, { left, right }:
     .on('img[src]:not([src^="data:"])', {
       async element(image) {
         const file = await load(image.getAttribute("src"));
-        if (file) image.setAttribute("src", `data:${file.headers["Content-Type"]};base64,${file.body.toString("base64")}`);
+        if (file)
+          image.setAttribute("src", `data:${file.headers["Content-Type"]};base64,${file.body.toString("base64")}`);
         else image.remove();
       },
     })
