@@ -4,6 +4,7 @@ const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
   "browser-worker": () => import("./engines/chromium/worker"),
   "image-worker": () => import("./engines/sharp/worker"),
   "document-worker": () => import("./engines/libreoffice/worker"),
+  "markdown-worker": () => import("./engines/markdown/worker"),
   "media-worker": () => import("./engines/ffmpeg/worker"),
   "tables-worker": () => import("./engines/tables/worker"),
   "text-worker": () => import("./engines/text/worker"),

@@ -8,6 +8,7 @@ import { createArchiveEngine } from "../engines/archive";
 import { createChromiumEngine } from "../engines/chromium";
 import { createFfmpegEngine } from "../engines/ffmpeg";
 import { createLibreOfficeEngine } from "../engines/libreoffice";
+import { createMarkdownEngine } from "../engines/markdown";
 import { createPdfEngine } from "../engines/pdf";
 import { createSharpEngine } from "../engines/sharp";
 import { createTablesEngine } from "../engines/tables";
@@ -37,6 +38,7 @@ function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family:
     ffmpeg: createFfmpegEngine({ audio: contextOf("audio"), video: contextOf("video") }),
     libreoffice: createLibreOfficeEngine(document, workers.document, fonts),
     chromium: createChromiumEngine(document, workers.document, fonts),
+    markdown: createMarkdownEngine(document, workers.document),
     tables: createTablesEngine(document, workers.document),
     text: createTextEngine(document, workers.document, fonts),
     pdf: createPdfEngine(document, workers.document, fonts),

@@ -12,7 +12,7 @@ export const PREPARE_PLAIN_TEXT = operation({
   produces: () => "txt",
 });
 
-/** Rewrites HTML or Markdown as a UTF-8 page that fits on paper and refers to no other file. */
+/** Rewrites HTML as a UTF-8 page that fits on paper and refers to no other file. */
 export const PREPARE_PAGE = operation({
   ...BUILT_IN,
   id: "text.prepare_page",

@@ -60,3 +60,13 @@ export const FROM_WORKBOOK = option({
   type: "boolean",
   default: "false",
 });
+
+/** Only a plan sets this. */
+export const FOR_OFFICE = option({
+  key: "for_office",
+  label: "For LibreOffice",
+  group: "Input",
+  help: "LibreOffice will read the page, so it keeps to simple styles, and its math is written as text.",
+  type: "boolean",
+  default: "false",
+});

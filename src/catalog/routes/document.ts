@@ -2,6 +2,7 @@ import type { OptionValues } from "../../core/records";
 import { type DocumentKind, FORMATS, type FormatId, formatsOfKind, isOfKind } from "../formats";
 import { PACK } from "../operations/archive";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { RENDER_MARKDOWN } from "../operations/markdown";
 import { EXTRACT_PDF_TEXT, PREPARE_PDF, RENDER_PAGE, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
 import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
@@ -21,7 +22,7 @@ const PREPARATION: Partial<Record<FormatId, Plan>> = {
   mhtml: [stage(UNPACK_MHTML), stage(PREPARE_PAGE)],
   wordml: [stage(PREPARE_OFFICE_XML)],
   spreadsheetml: [stage(PREPARE_OFFICE_XML)],
-  md: [stage(PREPARE_PAGE)],
+  md: [stage(RENDER_MARKDOWN, { for_office: true }), stage(PREPARE_PAGE, { encoding: "utf-8" })],
   csv: [stage(CSV_TO_WORKBOOK)],
   tsv: [stage(CSV_TO_WORKBOOK)],
 };

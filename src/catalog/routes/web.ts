@@ -1,6 +1,7 @@
 import type { FormatId } from "../formats";
 import { PRINT_PAGE, SCREENSHOT_PAGE } from "../operations/chromium";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { RENDER_MARKDOWN } from "../operations/markdown";
 import { RENDER_PAGE } from "../operations/pdf";
 import { CONVERT_IMAGE } from "../operations/sharp";
 import { PREPARE_PAGE, UNPACK_MHTML } from "../operations/text";
@@ -42,7 +43,16 @@ const SOURCES: readonly WebSource[] = [
     toOfficePage: [stage(UNPACK_MHTML), FOR_OFFICE],
     options: PAGE_OPTIONS,
   },
-  { source: "md", toPage: [stage(PREPARE_PAGE)], fixed: DECODED, toOfficePage: [FOR_OFFICE], options: PAGE_OPTIONS },
+  {
+    source: "md",
+    toPage: [stage(RENDER_MARKDOWN)],
+    fixed: DECODED,
+    toOfficePage: [
+      stage(RENDER_MARKDOWN, { for_office: true }),
+      stage(PREPARE_PAGE, { ...DECODED, replaces_browser: true }),
+    ],
+    options: PAGE_OPTIONS,
+  },
 ];
 
 function routesOf({ source, toPage, fixed, toOfficePage, options }: WebSource): Route[] {

@@ -15,7 +15,7 @@ import type { TextFunctions } from "./worker";
 const WITHOUT_BROWSER =
   "LibreOffice laid this page out, and follows little of CSS. It does so for PDF/A, and where chromium-headless-shell is not installed.";
 
-/** Prepares plain text, Markdown and HTML for LibreOffice, and finishes the HTML that it writes. */
+/** Prepares plain text and HTML for LibreOffice, and finishes the HTML that it writes. */
 export function createTextEngine(
   context: EngineContext,
   settings: WarmSettings & { max_megapixels: number },
@@ -34,7 +34,6 @@ export function createTextEngine(
         if (task.options.replaces_browser) task.warn("layout_approximate", WITHOUT_BROWSER);
         const page = {
           encoding: task.options.encoding,
-          markdown: task.source === "md",
           maxMegapixels: settings.max_megapixels,
         };
         return inSandbox("preparePage", task, { input: task.input, output: task.output }, page);

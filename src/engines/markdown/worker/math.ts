@@ -1,0 +1,83 @@
+import katex from "katex";
+import type { MarkdownIt, StateBlock, StateInline } from "markdown-it";
+import { mathAsText } from "./math-as-text";
+
+const DISPLAYED = /^\$\$((?:[^$\\]|\\[\s\S])+)\$\$/;
+const QUOTED = /^\$`([^`]+)`\$/;
+/** In "$5 and $6", "$5-$6" and "$HOME/$USER", the second sign follows a space or starts a word, so it closes nothing. */
+const INLINE = /^\$(?!\s)((?:[^$`\\]|\\[\s\S])+)(?<!\s)\$(?![A-Za-z\d])/;
+/** Such as the "5, or 7 in US" of "$5, or 7 in US$". */
+const PRICE_AND_WORDS = /^\d[\d.,]*[kKmM]?[\s/(]+[^\\^_=+]*\p{L}{2}[^\\^_=+]{0,200}$/u;
+
+function inlineMath(state: StateInline, silent: boolean): boolean {
+  if (state.src[state.pos] !== "$") return false;
+  const rest = state.src.slice(state.pos, state.posMax);
+  const displayed = DISPLAYED.exec(rest);
+  const followsWord = /[A-Za-z\d$]/.test(state.src[state.pos - 1] ?? "");
+  const found = displayed ?? QUOTED.exec(rest) ?? (followsWord ? null : INLINE.exec(rest));
+  const formula = found?.[1];
+  if (!found || !formula || (!displayed && PRICE_AND_WORDS.test(formula.slice(0, 200)))) return false;
+  if (!silent) Object.assign(state.push("math", "", 0), { content: formula, markup: displayed ? "$$" : "$" });
+  state.pos += found[0].length;
+  return true;
+}
+
+/** Lines between $$ and $$ are taken whole, so that one which starts with + or = begins no list or heading. */
+function blockMath(state: StateBlock, first: number, end: number, silent: boolean): boolean {
+  const lineAt = (line: number): string =>
+    state.src.slice((state.bMarks[line] ?? 0) + (state.tShift[line] ?? 0), state.eMarks[line]).trimEnd();
+  if ((state.sCount[first] ?? 0) - state.blkIndent >= 4 || !lineAt(first).startsWith("$$")) return false;
+  const lines: string[] = [];
+  for (let line = first; line < end; line++) {
+    const text = line === first ? lineAt(line).slice(2) : lineAt(line);
+    if (line > first && text === "" && lines[0] !== "") return false;
+    lines.push(text);
+    const closing = text.indexOf("$$");
+    if (closing < 0) continue;
+    if (closing !== text.length - 2) return false;
+    if (silent) return true;
+    Object.assign(state.push("math_block", "", 0), { content: lines.join("\n").slice(0, -2), markup: "$$" });
+    state.line = line + 1;
+    return true;
+  }
+  return false;
+}
+
+export function addMathSyntax(parser: MarkdownIt): void {
+  parser.inline.ruler.after("escape", "math", inlineMath);
+  parser.block.ruler.after("fence", "math_block", blockMath, { alt: ["paragraph", "blockquote", "list"] });
+  parser.core.ruler.after("block", "math_fences", ({ tokens }) => {
+    for (const token of tokens) {
+      if (token.type === "fence" && token.info.trim() === "math")
+        Object.assign(token, { type: "math_block", markup: "$$" });
+    }
+  });
+}
+
+/** Sets how formulas are written. The counts that it returns grow as the document is rendered. */
+export function renderMathWith(parser: MarkdownIt, form: "typeset" | "text"): { count: number; unreadable: number } {
+  const formulas = { count: 0, unreadable: 0 };
+  const macros = {};
+
+  function render(formula: string, displayMode: boolean): string {
+    formulas.count++;
+    const options = { displayMode, macros, strict: false, maxSize: 50 };
+    try {
+      if (form === "text") return mathAsText(katex.renderToString(formula, { ...options, output: "mathml" }));
+      // A tagged PDF then gives the formula's source to a screen reader.
+      const described = `role="img" aria-label="${Bun.escapeHTML(formula)}"`;
+      return katex
+        .renderToString(formula, { ...options, output: "html" })
+        .replace('aria-hidden="true"', () => described);
+    } catch {
+      formulas.unreadable++;
+      const signs = displayMode ? "$$" : "$";
+      return `<code>${signs}${Bun.escapeHTML(formula)}${signs}</code>`;
+    }
+  }
+
+  const { rules } = parser.renderer;
+  rules.math = (tokens, index) => render(tokens[index]?.content ?? "", tokens[index]?.markup === "$$");
+  rules.math_block = (tokens, index) => `<p align="center">${render(tokens[index]?.content ?? "", true)}</p>\n`;
+  return formulas;
+}

@@ -1,0 +1,60 @@
+import { readFileSync } from "node:fs";
+import { directionOf, hasRightToLeft } from "../../../core/text-direction";
+import type { Reporter } from "../../../system/own-workers";
+import { embeddedPath } from "../../../system/platform";
+import { dressForBrowser } from "./for-browser";
+import { dressForOffice } from "./for-office";
+import { createParser, isNestedTooDeeply, textOf } from "./github";
+import { renderMathWith } from "./math";
+import { mathStyle } from "./math-style";
+import { withoutActiveContent } from "./raw-html";
+
+export type PageSettings = { forOffice: boolean };
+
+const FRONT_MATTER =
+  /^(?:---[ \t]*\n(?=(?:#.*\n)*[\w"'-][^\n:]*:)([\s\S]*?)\n(?:---|\.\.\.)|\+\+\+[ \t]*\n([\s\S]*?)\n\+\+\+)[ \t]*(?:\n|$)/;
+
+function splitFrontMatter(source: string): { title: string | undefined; text: string } {
+  const matter = FRONT_MATTER.exec(source);
+  const fields = matter?.[1] ?? matter?.[2] ?? "";
+  const value = /^title[ \t]*[:=][ \t]*([^>|\s].*)/m.exec(fields)?.[1];
+  return { title: value?.trim().replace(/^(["'])(.*)\1$/, "$2"), text: source.slice(matter?.[0].length ?? 0) };
+}
+
+function styleSheet(name: string): string {
+  return readFileSync(embeddedPath(`markdown/${name}.css`), "utf8");
+}
+
+function styleOf({ forOffice }: PageSettings, hasMath: boolean): string {
+  if (forOffice) return styleSheet("office");
+  return (hasMath ? mathStyle() : "") + styleSheet("report");
+}
+
+/** Front matter is not printed, but for its title where the text has no top heading. */
+export function markdownPage(source: string, settings: PageSettings, warn: Reporter["warn"]): string {
+  const { title, text } = splitFrontMatter(source);
+  const direction = !settings.forOffice && hasRightToLeft(text) ? directionOf(text) : undefined;
+  const parser = createParser();
+  const formulas = renderMathWith(parser, settings.forOffice ? "text" : "typeset");
+  if (settings.forOffice) dressForOffice(parser);
+  else dressForBrowser(parser, direction);
+
+  const references = {};
+  const tokens = parser.parse(text, references);
+  const body = withoutActiveContent(parser.renderer.render(tokens, parser.options, references));
+  if (isNestedTooDeeply(tokens))
+    warn("content_missing", "Lists or quotes are nested too deeply. Text after them may be missing.");
+  if (formulas.unreadable > 0) {
+    warn("layout_approximate", `Formulas that could not be read are shown as their source: ${formulas.unreadable}.`);
+  }
+
+  const topHeading = tokens.findIndex(({ tag }) => tag === "h1");
+  const addedHeading = title && !/<h1\b/i.test(body) ? `<h1>${Bun.escapeHTML(title)}</h1>` : "";
+  const pageTitle = title ?? (topHeading < 0 ? "" : textOf(tokens[topHeading + 1]));
+  return [
+    `<!DOCTYPE html><html${direction ? ` dir="${direction}"` : ""}><head><meta charset="utf-8">`,
+    `<title>${settings.forOffice ? "" : Bun.escapeHTML(pageTitle)}</title>`,
+    `<style>${styleOf(settings, formulas.count > 0)}</style>`,
+    `</head><body>${addedHeading}${body}</body></html>`,
+  ].join("");
+}
