@@ -18,7 +18,7 @@ const running = (source: Sample["source"], ...steps: Step[]): Sample => ({ sourc
 
 /** Together these run every operation, which a test checks. Each of ffmpeg's targets has a command line of its own. */
 export const SAMPLES: Record<Family, Sample[]> = {
-  image: [converting("svg", "jpg")],
+  image: [converting("svg", "jpg"), converting("svg", "pdf")],
   audio: [
     ...AUDIO_TARGETS.map((to) => converting("wav", to)),
     running("avi", { op: "convert", to: "mp3", normalize: true }),

@@ -24,4 +24,14 @@ export const CONVERT_IMAGE = operation({
   needs: () => [],
 });
 
-export const SHARP_OPERATIONS = [CONVERT_IMAGE] as const;
+/** Puts an SVG on a page of its own size, for a browser to print. */
+export const FRAME_DRAWING = operation({
+  id: "sharp.frame_drawing",
+  family: "image",
+  // A drawing is exact at any quality, and `fit` does nothing without a size. Every preset sets the first.
+  options: [picture.BACKGROUND, picture.QUALITY, picture.FIT],
+  produces: () => "html",
+  needs: () => [],
+});
+
+export const SHARP_OPERATIONS = [CONVERT_IMAGE, FRAME_DRAWING] as const;

@@ -1,9 +1,10 @@
 import type { OptionValues } from "../../core/records";
-import { formatsOfKind } from "../formats";
-import { CONVERT_IMAGE } from "../operations/sharp";
+import { type FormatId, formatsOfKind } from "../formats";
+import { PRINT_PAGE } from "../operations/chromium";
+import { CONVERT_IMAGE, FRAME_DRAWING } from "../operations/sharp";
 import * as picture from "../options/pictures";
 import type { OptionFault, OptionSpec } from "../options/spec";
-import { stage } from "../plan";
+import { type Plan, stage } from "../plan";
 import { type Route, routesBetween } from "./route";
 
 function optionsFor(target: picture.ImageTarget): OptionSpec[] {
@@ -30,11 +31,26 @@ function checkSizes({ sizes, width, height }: OptionValues): OptionFault | undef
   return { key: "sizes", problem: "left out when width or height is given" };
 }
 
-export const IMAGE_ROUTES: readonly Route[] = routesBetween(formatsOfKind("image"), picture.IMAGE_TARGETS, (_, to) => ({
-  family: "image",
-  plan: [stage(CONVERT_IMAGE, { to })],
-  presets: picture.IMAGE_PRESETS,
-  options: optionsFor(to),
-  freeAllowed: to !== "avif",
-  check: checkSizes,
-}));
+/** The browser prints a drawing in the image family's queue and time, like any other picture. */
+const PRINT_DRAWING: Plan = [
+  stage(FRAME_DRAWING),
+  stage({ ...PRINT_PAGE, family: "image" }, { background: true, encoding: "utf-8", offline: true }),
+];
+
+function plansFor(source: FormatId, to: picture.ImageTarget): Pick<Route, "plan" | "fallback"> {
+  const asPixels = [stage(CONVERT_IMAGE, { to })];
+  return source === "svg" && to === "pdf" ? { plan: PRINT_DRAWING, fallback: asPixels } : { plan: asPixels };
+}
+
+export const IMAGE_ROUTES: readonly Route[] = routesBetween(
+  formatsOfKind("image"),
+  picture.IMAGE_TARGETS,
+  (source, to) => ({
+    family: "image",
+    ...plansFor(source, to),
+    presets: picture.IMAGE_PRESETS,
+    options: optionsFor(to),
+    freeAllowed: to !== "avif",
+    check: checkSizes,
+  }),
+);

@@ -44,7 +44,10 @@ async function showsNothing(drawing: Picture, side: number): Promise<boolean> {
   return isTransparent || (drawing.draws === "text" && data.every((sample, index) => sample === data[index % 4]));
 }
 
-export async function checkNotBlank(drawing: Picture, job: ImageJob): Promise<void> {
+export async function checkNotBlank(
+  drawing: Picture,
+  job: CheckedJob & Pick<ImageJob, "options" | "target">,
+): Promise<void> {
   if (!drawing.draws) return;
   const { width, height } = planLayout(drawing, job.options).canvas;
   const mayBeBlank = statSync(job.output).size < BLANK_FILE.bytes + width * height * BLANK_FILE.bytesPerPixel;

@@ -1,6 +1,6 @@
 import { type Engine, oneToOne } from "../../catalog/engine";
 import { type FormatId, isOfKind } from "../../catalog/formats";
-import { CONVERT_IMAGE, type SHARP_OPERATIONS } from "../../catalog/operations/sharp";
+import { CONVERT_IMAGE, FRAME_DRAWING, type SHARP_OPERATIONS } from "../../catalog/operations/sharp";
 import type { ImageSource } from "../../catalog/options/pictures";
 import { MB } from "../../core/units";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
@@ -33,6 +33,15 @@ export function createSharpEngine(context: EngineContext, settings: ImageSetting
           preserveMetadata: task.preserveMetadata,
           maxMegapixels: settings.max_megapixels,
           threads: context.threads(),
+        });
+      }),
+
+      "sharp.frame_drawing": oneToOne(FRAME_DRAWING, async (task) => {
+        const files = { input: [task.input, ...task.assets.map(({ path }) => path)], output: task.output };
+        await callWorker("frameDrawing", task, files, {
+          name: task.inputName,
+          assets: task.assets.map(({ name, format }) => ({ name, format })),
+          options: imageOptions({ ...task.options, to: "pdf" }),
         });
       }),
     },

@@ -1,3 +1,4 @@
+import type { FormatId } from "../../catalog/formats";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import type { CONVERT_IMAGE } from "../../catalog/operations/sharp";
 import {
@@ -31,6 +32,9 @@ export type ImageRequest = {
   maxMegapixels: number;
   threads: number;
 };
+
+/** Asks for a page that shows an SVG. The assets' files follow the SVG among the inputs. */
+export type FrameRequest = { name: string; assets: { name: string; format?: FormatId }[]; options: ImageOptions };
 
 /** A request inside the worker, with its files and its way to report to the server. */
 export type ImageJob = ImageRequest & Reporter & { input: string; output: string };

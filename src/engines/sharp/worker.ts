@@ -5,7 +5,7 @@ import { loadSharp } from "../../system/sharp";
 import { convertImage } from "./convert";
 import { readImageFacts } from "./facts";
 import { explainFault } from "./faults";
-import type { ImageRequest } from "./job";
+import type { FrameRequest, ImageRequest } from "./job";
 
 // This runs in the sandbox. It is the only way in to the code that reads and writes pictures.
 
@@ -26,7 +26,15 @@ async function readFacts({ input }: WorkerJob, { source }: { source: ImageSource
   }
 }
 
-const FUNCTIONS = { convert, readFacts };
+async function frameDrawing(job: WorkerJob, request: FrameRequest): Promise<void> {
+  try {
+    await (await import("./svg/frame")).writeFrame(job, request);
+  } catch (error) {
+    throw explainFault(error, "svg");
+  }
+}
+
+const FUNCTIONS = { convert, frameDrawing, readFacts };
 
 export type ImageFunctions = typeof FUNCTIONS;
 

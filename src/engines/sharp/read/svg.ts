@@ -38,8 +38,13 @@ function withoutProlog(xml: string): string {
   return xml.slice(start).trimStart();
 }
 
-export async function readSvg({ input, warn }: ReadRequest): Promise<Source> {
-  const xml = withoutProlog(decodeXml(readFileSync(input)));
+/** The drawing as text that starts at its DOCTYPE or its root, whatever its encoding was. */
+export function readSvgText(path: string): string {
+  return withoutProlog(decodeXml(readFileSync(path)));
+}
+
+export async function readSvg({ input, warn }: Pick<ReadRequest, "input" | "warn">): Promise<Source> {
+  const xml = readSvgText(input);
   // The XML parser's limits refuse a large embedded photo, but they are also what stops entities from multiplying.
   const options = { unlimited: !xml.includes("<!ENTITY") };
   let bytes = Buffer.from(xml);

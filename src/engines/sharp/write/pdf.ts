@@ -64,6 +64,11 @@ function pageSize(page: Picture, options: ImageOptions): Size {
   return { width: width * scale, height: height * scale };
 }
 
+/** In points. A drawing gets the same page whether it is printed as it is or turned into pixels. */
+export function pageSizeOfDrawing(drawing: Picture, options: ImageOptions): Size {
+  return pageSize(drawing, optionsFor(drawing, options));
+}
+
 async function untouchedJpeg(page: Picture, job: ImageJob): Promise<Embedded | undefined> {
   const { options } = job;
   if (job.source !== "jpg" || page.colour === "cmyk" || options.quality < WEB_QUALITY) return undefined;
