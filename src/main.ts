@@ -5,6 +5,7 @@ const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
   "image-worker": () => import("./engines/sharp/worker"),
   "document-worker": () => import("./engines/libreoffice/worker"),
   "markdown-worker": () => import("./engines/markdown/worker"),
+  "mail-worker": () => import("./engines/mail/worker"),
   "media-worker": () => import("./engines/ffmpeg/worker"),
   "tables-worker": () => import("./engines/tables/worker"),
   "text-worker": () => import("./engines/text/worker"),

@@ -8,6 +8,7 @@ import { createArchiveEngine } from "../engines/archive";
 import { createChromiumEngine } from "../engines/chromium";
 import { createFfmpegEngine } from "../engines/ffmpeg";
 import { createLibreOfficeEngine } from "../engines/libreoffice";
+import { createMailEngine } from "../engines/mail";
 import { createMarkdownEngine } from "../engines/markdown";
 import { createPdfEngine } from "../engines/pdf";
 import { createSharpEngine } from "../engines/sharp";
@@ -41,6 +42,7 @@ function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family:
     markdown: createMarkdownEngine(document, workers.document),
     tables: createTablesEngine(document, workers.document),
     text: createTextEngine(document, workers.document, fonts),
+    mail: createMailEngine(document, workers.document),
     pdf: createPdfEngine(document, workers.document, fonts),
     archive: createArchiveEngine(contextOf("archive"), workers.archive),
   } satisfies Record<string, AnyEngine>;
@@ -61,6 +63,7 @@ const FACTS_ENGINE: Record<FormatKind, EngineName> = {
 
 /** Formats of plain text are read by the engine that prepares them for LibreOffice. */
 function factsEngineOf(format: FormatId): EngineName {
+  if (format === "eml" || format === "msg") return "mail";
   const { kind, signature } = FORMATS[format];
   if (signature.by === "text") return kind === "sheet" ? "tables" : "text";
   return FACTS_ENGINE[kind];

@@ -1,21 +1,33 @@
-import PostalMime, { type Email, type Header } from "postal-mime";
+import PostalMime, { decodeWords, type Email, type Header } from "postal-mime";
 import { ConvertdError } from "../core/errors";
 
-/** One part of a MIME message that has content of its own, without its transfer encoding. */
+type HeaderValue = { value: string; params: Record<string, string | undefined> };
+
+/** One part of a MIME message without its transfer encoding. */
 export type MimePart = {
   /** In lower case, such as "text/html". */
   type: string;
+  /** The parameters of its Content-Type. */
+  params: HeaderValue["params"];
   charset?: string;
   /** The Content-ID, without its angle brackets. */
   id?: string;
   /** The Content-Location: the address that the part was saved from. */
   location?: string;
+  /** "attachment", "inline", or empty if the part does not say. */
+  disposition: string;
+  /** The file name that the sender gave it. */
+  name?: string;
   bytes: Buffer;
+  /** The parts of a multipart. */
+  children: MimePart[];
 };
 
 export type MimeMessage = {
   /** The headers, bodies and attachments, as a mail program would show them. */
   mail: Email;
+  root: MimePart;
+  /** The parts that have content of their own. A forwarded mail is one of them, and is not opened. */
   parts: MimePart[];
   /** The id of the part that holds the page, if the message names one. */
   startId?: string;
@@ -27,7 +39,8 @@ export type MimeMessage = {
 type Node = {
   childNodes: Node[];
   headers: Header[];
-  contentType: { parsed: { value: string; params: Record<string, string | undefined> } };
+  contentType: { parsed: HeaderValue };
+  contentDisposition: { parsed: HeaderValue };
   content: ArrayBuffer | null;
 };
 
@@ -37,35 +50,43 @@ function withoutBrackets(id: string | undefined): string | undefined {
   return id?.trim().replace(/^<|>$/g, "");
 }
 
-function partsOf(node: Node): MimePart[] {
-  if (node.childNodes.length > 0) return node.childNodes.flatMap(partsOf);
+function partOf(node: Node): MimePart {
   const header = (name: string): string | undefined => node.headers.find(({ key }) => key === name)?.value;
   const { value, params } = node.contentType.parsed;
-  return [
-    {
-      type: value.toLowerCase(),
-      charset: params.charset,
-      id: withoutBrackets(header("content-id")),
-      location: header("content-location"),
-      bytes: Buffer.from(node.content ?? new ArrayBuffer(0)),
-    },
-  ];
+  const disposition = node.contentDisposition.parsed;
+  const name = disposition.params.filename || params.name;
+  return {
+    type: value.toLowerCase(),
+    params,
+    charset: params.charset,
+    id: withoutBrackets(header("content-id")),
+    location: header("content-location"),
+    disposition: disposition.value.toLowerCase(),
+    name: name ? decodeWords(name) : undefined,
+    bytes: Buffer.from(node.content ?? new ArrayBuffer(0)),
+    children: node.childNodes.map(partOf),
+  };
+}
+
+function leavesOf(part: MimePart): MimePart[] {
+  return part.children.length > 0 ? part.children.flatMap(leavesOf) : [part];
 }
 
 /** Reads a mail or an MHTML page whole, so the caller must limit its size. */
 export async function readMime(bytes: Buffer): Promise<MimeMessage> {
-  const parser = new PostalMime({ maxPartCount: MAX_PARTS });
+  const parser = new PostalMime({ maxPartCount: MAX_PARTS, forceRfc822Attachments: true });
   // Scripts often print a byte order mark or empty lines first, which would end the headers before they start.
   const [leading = ""] = /^(?:\xef\xbb\xbf)?\s*/.exec(bytes.toString("latin1", 0, 1024)) ?? [];
   const mail = await parser.parse(bytes.subarray(leading.length)).catch((cause) => {
     const message = "The file's MIME parts are damaged, too many or too deeply nested.";
     throw new ConvertdError("corrupt_input", message, { cause });
   });
-  const { root } = parser as unknown as { root: Node };
-  const { boundary, start } = root.contentType.parsed.params;
+  const root = partOf((parser as unknown as { root: Node }).root);
+  const { boundary, start } = root.params;
   return {
     mail,
-    parts: partsOf(root),
+    root,
+    parts: leavesOf(root),
     startId: withoutBrackets(start),
     isCutOff: boundary !== undefined && !bytes.includes(`--${boundary}--`),
   };

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FORMAT_IDS } from "../../src/catalog/formats";
 import { inputPath, tempDir } from "./folders";
+import { outlookMessage } from "./mail";
 import { tool } from "./tools";
 
 /** Every format that can be converted from. */
@@ -165,6 +166,8 @@ const MAKERS = {
   rtf: written("{\\rtf1\\ansi\\deff0{\\fonttbl{\\f0 Liberation Serif;}}Quarterly report\\par}"),
   txt: written("Quarterly report\n"),
   html: written("<!doctype html><html><head><title>Report</title></head><body><p>Quarterly report</p></body></html>"),
+  eml: written("From: ann@example.org\nSubject: Report\nMIME-Version: 1.0\n\nQuarterly report\n"),
+  msg: written(outlookMessage({ subject: "Report", body: "Quarterly report" })),
   mhtml: written(
     'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="b"\n\n--b\nContent-Type: text/html\n\n' +
       `<p>Quarterly report</p>${" ".repeat(80)}\n--b--\n`,

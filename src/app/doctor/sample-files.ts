@@ -123,6 +123,7 @@ export const SAMPLE_FILES = {
   txt: () => TEXT,
   md: () => `# Doctor\n\n${TEXT}`,
   mhtml: savedPage,
+  eml: () => `From: doctor@example.org\nSubject: Doctor\n\n${TEXT}`,
   wordml: wordXml,
   csv: () => "name,count\napples,3\npears,4\n",
   odp: slides,

@@ -34,6 +34,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("mhtml", "docx"),
     converting("mhtml", "pdf"),
     converting("mhtml", "jpg"),
+    converting("eml", "txt"),
     converting("wordml", "odt"),
     converting("csv", "xlsx", "csv"),
     converting("csv", "csv"),

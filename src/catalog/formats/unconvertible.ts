@@ -15,7 +15,7 @@ const EXPLANATIONS: Record<string, string> = {
   [UNKNOWN]: "The file's content is not of any type that is known here. It may be damaged or encrypted.",
   [OLE]:
     "The file is a Microsoft compound file that holds no Word, Excel or PowerPoint document. " +
-    "It may be an Outlook message, a Visio or Publisher file, or an installer.",
+    "It may be a Visio or Publisher file, or an installer.",
   [LOCKED_OFFICE]:
     "The file is a locked Office document, which does not reveal its kind. End its name with .docx, .xlsx or .pptx.",
   [SPLIT_ARCHIVE]:

@@ -2,6 +2,7 @@ import type { OptionValues } from "../../core/records";
 import { type DocumentKind, FORMATS, type FormatId, formatsOfKind, isOfKind } from "../formats";
 import { PACK } from "../operations/archive";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
 import { EXTRACT_PDF_TEXT, PREPARE_PDF, RENDER_PAGE, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
@@ -15,11 +16,15 @@ import { ENCODING } from "../options/text";
 import { type Plan, stage } from "../plan";
 import { type Route, routesBetween } from "./route";
 
+const PREPARED_MAIL: Plan = [stage(RENDER_MAIL), stage(PREPARE_PAGE, { encoding: "utf-8" })];
+
 /** The stages that rewrite a format which LibreOffice would misread as it is. */
 const PREPARATION: Partial<Record<FormatId, Plan>> = {
   txt: [stage(PREPARE_PLAIN_TEXT)],
   html: [stage(PREPARE_PAGE)],
   mhtml: [stage(UNPACK_MHTML), stage(PREPARE_PAGE)],
+  eml: PREPARED_MAIL,
+  msg: PREPARED_MAIL,
   wordml: [stage(PREPARE_OFFICE_XML)],
   spreadsheetml: [stage(PREPARE_OFFICE_XML)],
   md: [stage(RENDER_MARKDOWN, { for_office: true }), stage(PREPARE_PAGE, { encoding: "utf-8" })],
@@ -118,7 +123,7 @@ function sourcesOfKind(kind: DocumentKind): FormatId[] {
 }
 
 /** web.ts has the routes of these to PDF and to pictures. */
-const SHOWN_BY_BROWSER: readonly FormatId[] = ["html", "mhtml", "md"];
+const SHOWN_BY_BROWSER: readonly FormatId[] = ["html", "mhtml", "md", "eml", "msg"];
 
 const PRINTED_BY_WRITER = sourcesOfKind("text").filter((format) => !SHOWN_BY_BROWSER.includes(format));
 

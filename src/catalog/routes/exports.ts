@@ -1,4 +1,5 @@
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { RENDER_MAIL } from "../operations/mail";
 import { CSV_TO_WORKBOOK, REWRITE_CSV } from "../operations/tables";
 import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
 import { ESCAPE_FORMULAS } from "../options/sheets";
@@ -23,6 +24,17 @@ export const EXPORT_ROUTES: readonly Route[] = [
       ...COMMON,
       plan: [...unpacking, stage(CSV_TO_WORKBOOK), stage(EXPORT_DOCUMENT, { to })],
       options: [ENCODING],
+    };
+  }),
+  // A mail has the targets of a page, so the tables in its body can become sheets.
+  ...routesBetween(["eml", "msg"], ["xlsx", "ods", "csv"], (_, to) => {
+    const decoded = { encoding: "utf-8" };
+    const toSheet =
+      to === "csv" ? [stage(REWRITE_CSV, decoded)] : [stage(CSV_TO_WORKBOOK, decoded), stage(EXPORT_DOCUMENT, { to })];
+    return {
+      ...COMMON,
+      plan: [stage(RENDER_MAIL), ...toSheet],
+      options: to === "csv" ? [ENCODING, ESCAPE_FORMULAS] : [ENCODING],
     };
   }),
   ...routesBetween(["csv", "tsv"], TEXT_TARGETS, (_, to) => ({

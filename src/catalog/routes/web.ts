@@ -1,6 +1,7 @@
 import type { FormatId } from "../formats";
 import { PRINT_PAGE, SCREENSHOT_PAGE } from "../operations/chromium";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
 import { RENDER_PAGE } from "../operations/pdf";
 import { CONVERT_IMAGE } from "../operations/sharp";
@@ -34,6 +35,14 @@ const FOR_OFFICE = stage(PREPARE_PAGE, { replaces_browser: true });
 
 const PAGE_OPTIONS = [...SCRIPT_OPTIONS, ENCODING];
 
+/** A mail comes from a stranger, so no request can make it run a script or fetch anything. */
+const MAIL: Omit<WebSource, "source"> = {
+  toPage: [stage(RENDER_MAIL)],
+  fixed: { ...DECODED, javascript: false, offline: true },
+  toOfficePage: [stage(RENDER_MAIL), stage(PREPARE_PAGE, { ...DECODED, replaces_browser: true })],
+  options: [ENCODING],
+};
+
 const SOURCES: readonly WebSource[] = [
   { source: "html", toPage: [], fixed: {}, toOfficePage: [FOR_OFFICE], options: PAGE_OPTIONS },
   {
@@ -53,6 +62,8 @@ const SOURCES: readonly WebSource[] = [
     ],
     options: PAGE_OPTIONS,
   },
+  { source: "eml", ...MAIL },
+  { source: "msg", ...MAIL },
 ];
 
 function routesOf({ source, toPage, fixed, toOfficePage, options }: WebSource): Route[] {

@@ -19,13 +19,7 @@ const OTHER_TYPES: Record<MediaType, string[]> = {
     "application/x-www-form-urlencoded",
     "binary/octet-stream",
   ],
-  [OLE]: [
-    "application/x-ole-storage",
-    "application/cdfv2",
-    "application/vnd.ms-office",
-    "application/vnd.ms-outlook",
-    "application/x-msi",
-  ],
+  [OLE]: ["application/x-ole-storage", "application/cdfv2", "application/vnd.ms-office", "application/x-msi"],
   "image/x-tga": ["image/targa"],
   "application/x-bzip2": ["application/x-bzip", "application/x-bz2"],
   "application/x-xz": [],
@@ -55,11 +49,13 @@ const SAME_CONTAINER: FileType[][] = [
 
 /** Declared types that clients also use for other formats. */
 const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
-  doc: ["docx", "rtf", "html", "mhtml", "wordml", "spreadsheetml", "txt"],
+  doc: ["docx", "eml", "rtf", "html", "mhtml", "wordml", "spreadsheetml", "txt"],
   xls: ["xlsx", "csv", "tsv", "html", "mhtml", "spreadsheetml"],
-  txt: ["csv", "tsv"],
+  txt: ["csv", "tsv", "eml"],
   wk1: ["application/x-lotus-wks"],
-  "message/rfc822": ["mhtml"],
+  eml: ["mhtml"],
+  // Outlook's data files are declared as its messages are.
+  msg: [UNKNOWN, ...formatsSignedBy("ooxml-part")],
   [OLE]: formatsSignedBy("ooxml-part"),
   ppt: ["pptx"],
   aac: ["m4a"],

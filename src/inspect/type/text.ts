@@ -62,7 +62,30 @@ function isMhtml(probe: Probe, start: string): boolean {
   if (!/^[\w-]+:/.test(start)) return false;
   const [headers = ""] = start.split(/\r?\n\r?\n/, 1);
   if (probe.claimed("mhtml", "doc", "xls")) return /^content-type:\s*(multipart\/|text\/html)/im.test(headers);
-  return /^content-type:\s*multipart\/related/im.test(headers) && !/^(to|received):/im.test(headers);
+  return /^content-type:\s*multipart\/related/im.test(headers) && !/^(to|b?cc|received|x-unsent):/im.test(headers);
+}
+
+/**
+ * A mail starts with a block of headers. One that is called a mail needs only a header that mails have.
+ * Any other also needs those that programs write, because a memo starts with From, To and Subject too.
+ */
+function isMail(probe: Probe, text: string, declared: FileType): boolean {
+  const [block = ""] = text.trimStart().split(/\r?\n\r?\n/, 1);
+  // A mail that was cut from an mbox file keeps the line that separated it.
+  const headers = block.replace(/^From \S.*\r?\n/, "");
+  if (!/^[!-9;-~]+:/.test(headers) || probe.claimed("mhtml", "xls")) return false;
+  const has = (names: string): boolean => new RegExp(`^(${names}):`, "im").test(headers);
+  if (probe.claimed("eml")) {
+    // Browsers declare a saved page as a mail.
+    const isSavedPage = declared === "eml" && isMhtml(probe, headers);
+    return (
+      isFairName(declared, "eml") &&
+      !isSavedPage &&
+      has("from|to|subject|date|received|message-id|mime-version|content-type")
+    );
+  }
+  const isUnclaimed = declared === UNKNOWN && probe.claims.length === 0 && headers === block;
+  return isUnclaimed && !isMhtml(probe, headers) && has("from") && has("received|message-id|mime-version");
 }
 
 /** The type that the text's own markup gives it, if it has any. */
@@ -103,13 +126,14 @@ export async function textType(
   declared: FileType,
   worker: WorkerClient,
 ): Promise<FileType> {
+  if (isMail(probe, text, declared)) return "eml";
   const claimed = probe.claimed(...formatsSignedBy("text"));
   const isPlainExport = claimed === "txt" && declared === "txt" && probe.claimed("xls");
   if (isPlainExport) return (await markupType(probe, text, worker)) ? "txt" : delimitedType(probe, text);
   if (claimed && (declared === claimed || declared === UNKNOWN)) return claimed;
 
   const markup = await markupType(probe, text, worker);
-  if (isOtherText(declared)) {
+  if (isOtherText(declared) || declared === "eml") {
     const isOfficeXml = markup === "wordml" || markup === "spreadsheetml";
     if (isOfficeXml && !isFairName(declared, markup)) return claimed ?? declared;
     if (markup === "mhtml" && isFairName(declared, markup)) return markup;

@@ -1,0 +1,125 @@
+import { isUtf8 } from "node:buffer";
+import type { Address } from "postal-mime";
+import { ConvertdError } from "../../../core/errors";
+import { type MimePart, readMime } from "../../../readers/mime";
+import { decodeAs, decodeLabelled, namedCharset } from "./charset";
+import { type BodyPiece, EncryptedMail, type Mail, type MailFile, mailbox, type Reading, safeName } from "./mail";
+import { signedContent, warnOfSignature } from "./smime";
+
+export type Content = Pick<Mail, "body" | "files">;
+
+const SIGNATURE = /^application\/(x-)?(pkcs7|pgp)-signature$/;
+const PLAIN_TEXT = /^(text\/(plain|enriched|rfc822-headers)|message\/(delivery-status|disposition-notification))$/;
+const MAX_SIGNATURES = 4;
+
+function addresses(list: (Address | undefined)[] = []): string {
+  return list
+    .map((entry) => (entry?.group ? `${entry.name}: ${addresses(entry.group)};` : mailbox(entry?.name, entry?.address)))
+    .join(", ");
+}
+
+/** The library reads headers as UTF-8, but older programs write them in the body's charset. */
+async function withUtf8Headers(file: Buffer, { encoding }: Reading): Promise<Buffer> {
+  const wide = { fffe: "utf-16le", feff: "utf-16be" }[file.toString("hex", 0, 2)];
+  if (wide) return Buffer.from(decodeAs(file, wide) ?? "");
+  const ends = [file.indexOf("\n\n"), file.indexOf("\n\r\n")].filter((end) => end >= 0);
+  const headers = file.subarray(0, Math.min(file.length, ...ends));
+  if (isUtf8(headers)) return file;
+  const text = await decodeLabelled(headers, [encoding, namedCharset(file)]);
+  return Buffer.concat([Buffer.from(text), file.subarray(headers.length)]);
+}
+
+/** Joins the lines that the sender's program broke, which end in a space (RFC 3676). */
+function unflowed(text: string, deletesSpace: boolean): string {
+  const lines: string[] = [];
+  let openQuote: string | undefined;
+  for (const line of text.split(/\r?\n/)) {
+    const [start = "", quote = ""] = /^(>*) ?/.exec(line) ?? [];
+    const words = line.slice(start.length);
+    const flows = words.endsWith(" ") && words !== "-- ";
+    const kept = flows && deletesSpace ? words.slice(0, -1) : words;
+    if (openQuote === quote && words !== "-- ") lines[lines.length - 1] += kept;
+    else lines.push(quote ? `${quote} ${kept}` : kept);
+    openQuote = flows ? quote : undefined;
+  }
+  return lines.join("\n");
+}
+
+async function textPiece({ type, bytes, params }: MimePart, { encoding }: Reading): Promise<BodyPiece> {
+  const labels = [params.charset, encoding];
+  if (type === "text/html") return { html: await decodeLabelled(bytes, [...labels, namedCharset(bytes)]) };
+  const text = await decodeLabelled(bytes, labels);
+  const isFlowed = params.format?.toLowerCase() === "flowed";
+  return { text: isFlowed ? unflowed(text, params.delsp?.toLowerCase() === "yes") : text };
+}
+
+function fileOf({ name, type, bytes, id, location }: MimePart): MailFile {
+  return { name: safeName(name, type), type, bytes, id, location };
+}
+
+/** Of several versions of one body, the last that has HTML is the best. The files of all of them are kept. */
+function bestVersion(versions: Content[]): Content {
+  const has = (kind: "html" | "text") => (version: Content) =>
+    version.body.some((piece) => kind in piece && /\S/.test(Object.values(piece).join("")));
+  const best = versions.findLast(has("html")) ?? versions.find(has("text")) ?? versions.at(-1);
+  return { body: best?.body ?? [], files: versions.flatMap(({ files }) => files) };
+}
+
+async function multipartContent(part: MimePart, reading: Reading, signatures: number): Promise<Content> {
+  const contents: Content[] = [];
+  for (const child of part.children) {
+    if (part.type === "multipart/signed" && SIGNATURE.test(child.type)) warnOfSignature(reading);
+    else contents.push(await contentOf(child, reading, signatures));
+  }
+  if (part.type === "multipart/alternative") return bestVersion(contents);
+  return { body: contents.flatMap(({ body }) => body), files: contents.flatMap(({ files }) => files) };
+}
+
+/** `signatures` counts the layers of signed data around the part. */
+async function contentOf(part: MimePart, reading: Reading, signatures: number): Promise<Content> {
+  const { type, name } = part;
+  if (type === "multipart/encrypted" || type === "application/pgp-encrypted") throw new EncryptedMail("PGP");
+  if (part.children.length > 0) return multipartContent(part, reading, signatures);
+
+  // A .p7m of another name is a signed document that was attached.
+  const isSmime = name ? name.toLowerCase() === "smime.p7m" : /^application\/(x-)?pkcs7-mime$/.test(type);
+  if (isSmime && signatures < MAX_SIGNATURES) {
+    return readContent(signedContent(part.bytes, reading), reading, signatures + 1);
+  }
+  if (type.startsWith("multipart/")) {
+    throw new ConvertdError("corrupt_input", "The mail announces several parts, but none of them can be found.");
+  }
+  const isAttached = part.disposition === "attachment";
+  if ((type === "text/html" || PLAIN_TEXT.test(type)) && !isAttached && !name) {
+    return { body: [await textPiece(part, reading)], files: [] };
+  }
+  const file = fileOf(part);
+  const isPlaced = type.startsWith("image/") && part.disposition === "inline";
+  return { body: isPlaced ? [{ picture: file }] : [], files: [file] };
+}
+
+/** The body and files of a MIME message that was wrapped in another. */
+export async function readContent(bytes: Buffer, reading: Reading, signatures = 0): Promise<Content> {
+  const { root, parts } = await readMime(bytes);
+  for (const part of parts) reading.keep(part.bytes);
+  return contentOf(root, reading, signatures);
+}
+
+export async function readEml(bytes: Buffer, reading: Reading): Promise<Mail> {
+  const { mail, root, parts, isCutOff } = await readMime(await withUtf8Headers(bytes, reading));
+  for (const part of parts) reading.keep(part.bytes);
+  const content = await contentOf(root, reading, 0);
+  if (isCutOff) reading.warn("content_missing", "The mail lacks its closing line, so its end may be missing.");
+  return {
+    subject: mail.subject ?? "",
+    headers: {
+      From: addresses([mail.from]),
+      To: addresses(mail.to),
+      Cc: addresses(mail.cc),
+      Bcc: addresses(mail.bcc),
+      // As it was written, the date keeps the sender's time zone.
+      Date: mail.headers.find(({ key }) => key === "date")?.value,
+    },
+    ...content,
+  };
+}
