@@ -10,10 +10,12 @@ import { formatRow } from "./measure";
 import { queueScaling } from "./queue";
 import { SERVER_BENCHES } from "./server";
 import { startService } from "./service";
+import { WEB_BENCHES } from "./web";
 
 const BENCHES: Record<string, Bench> = {
   ...CONVERSION_BENCHES,
   ...JOB_BENCHES,
+  ...WEB_BENCHES,
   ...SERVER_BENCHES,
   compress: compression,
   queue: queueScaling,

@@ -7,6 +7,7 @@ const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
   "markdown-worker": () => import("./engines/markdown/worker"),
   "mail-worker": () => import("./engines/mail/worker"),
   "media-worker": () => import("./engines/ffmpeg/worker"),
+  "references-worker": () => import("./inspect/references/worker"),
   "tables-worker": () => import("./engines/tables/worker"),
   "text-worker": () => import("./engines/text/worker"),
   "type-worker": () => import("./inspect/type/worker"),

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { type LoadedConfig, loadConfig } from "../config/load";
 import { hasCode } from "../core/errors";
+import { createReferenceFinder, type ReferenceFinder } from "../inspect/references";
 import { createTypeDetector, type TypeDetector } from "../inspect/type";
 import { openSandbox, type Sandbox } from "../system/sandbox";
 import { openScratch, removeTree } from "../system/scratch";
@@ -51,4 +52,15 @@ export function createLocalDetector(settings: DetectorSettings): TypeDetector {
       if (folder) await removeTree(folder);
     },
   };
+}
+
+/** Finds the files that pages name, in the same sandbox as types are detected in. */
+export async function openLocalReferenceFinder(settings: DetectorSettings): Promise<ReferenceFinder> {
+  const sandbox = await openDetectorSandbox(settings);
+  await using opened = new AsyncDisposableStack();
+  const folder = opened.adopt(await temporaryFolder("convertd-"), removeTree);
+  const scratch = await openScratch(join(folder, "scratch"));
+  const { filesNamedBy } = opened.use(createReferenceFinder({ sandbox, scratch }));
+  const kept = opened.move();
+  return { filesNamedBy, [Symbol.asyncDispose]: () => kept.disposeAsync() };
 }

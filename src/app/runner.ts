@@ -7,7 +7,7 @@ import type { Step, Warning } from "../core/records";
 /** One of the user's files. `name` is what the steps call it, and may hold folders. */
 export type TaskFile = { path: string; name: string; mime: string; password?: string };
 
-export type ConversionTask = { kind: "conversion"; inputs: [TaskFile]; assets: []; request: ConversionRequest };
+export type ConversionTask = { kind: "conversion"; inputs: [TaskFile]; assets: TaskFile[]; request: ConversionRequest };
 
 export type StepsTask = {
   kind: "steps";
@@ -19,6 +19,14 @@ export type StepsTask = {
 };
 
 export type Task = ConversionTask | StepsTask;
+
+/** The job that does what a conversion does. */
+export function asStepsTask(task: Task): StepsTask {
+  if (task.kind === "steps") return task;
+  const { target, preset, options, preserveMetadata = false } = task.request;
+  const step = { ...options, op: "convert", to: target, preset } as Step;
+  return { kind: "steps", inputs: task.inputs, assets: task.assets, steps: [step], preserveMetadata };
+}
 
 export type Result = {
   /** It may hold folders, and is untrusted: it comes from an archive or a server. */

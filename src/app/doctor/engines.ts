@@ -3,6 +3,7 @@ import { filter, OCCASIONAL_FILTERS } from "../../catalog/operations/ffmpeg";
 import { OLDEST_QPDF } from "../../catalog/operations/pdf";
 import { trace } from "../../catalog/plan";
 import { ROUTES } from "../../catalog/routes";
+import { plansOf } from "../../catalog/routes/choose-plan";
 import type { LoadedConfig } from "../../config/load";
 import type { Config } from "../../config/schema";
 import { FAMILIES } from "../../core/families";
@@ -27,10 +28,15 @@ function describeSandbox({ weakness }: Sandbox, mode: Config["sandbox"]): Findin
 }
 
 function describeLeftOut(installed: string[]): Finding[] {
-  const lacking = ROUTES.map(({ family, plan, source }) => ({
-    family,
-    absent: trace(plan, source).needs.filter(({ id }) => !installed.includes(id)),
-  })).filter(({ absent }) => absent.length > 0);
+  const lacking = ROUTES.flatMap((route) => {
+    const absentOfPlans = plansOf(route).map((plan) =>
+      trace(plan, route.source).needs.filter(({ id }) => !installed.includes(id)),
+    );
+    // A route is still offered while its fallback can run.
+    return absentOfPlans.some((absent) => absent.length === 0)
+      ? []
+      : [{ family: route.family, absent: absentOfPlans.flat() }];
+  });
   if (lacking.length === 0) return [];
   const families = new Set(lacking.map(({ family }) => family));
   const packages = [...new Set(lacking.flatMap(({ absent }) => absent.map((engine) => engine.package)))];
@@ -59,6 +65,11 @@ function describeInstalled(installed: string[]): Finding[] {
     const losses = absentFilters.map(([name, use]) => `${name} (for ${use})`).join(", ");
     const fix = "Put a full build, such as Debian's ffmpeg, first on the server's PATH, and restart the server.";
     findings.push(warning("engines", `This ffmpeg was built without these filters: ${losses}.`, fix));
+  }
+  if (!findProgram("chromium-headless-shell")) {
+    const message =
+      "Web pages, Markdown and mail are laid out only approximately, because chromium-headless-shell is missing.";
+    findings.push(warning("engines", message, "Install chromium-headless-shell, and restart the server."));
   }
   if (!findProgram("tiffcp")) {
     const message = "Some rare kinds of TIFF are refused, because libtiff-tools is missing.";

@@ -1,7 +1,7 @@
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import type { Command } from "commander";
-import { createLocalDetector } from "../../app/local-detector";
+import { createLocalDetector, type DetectorSettings } from "../../app/local-detector";
 import { ConvertdError, hasCode } from "../../core/errors";
 import { fileSource } from "../../core/file-source";
 import type { DetectType } from "../../core/inspection";
@@ -86,8 +86,12 @@ export function withoutRepeats(inputs: readonly Input[]): Input[] {
   return [...new Map(inputs.map((input) => [resolve(input.path), input])).values()];
 }
 
+export function detectorSettings(command: Command, flags: ServerFlags): DetectorSettings {
+  return { configPath: configPathOf(command), needsConfig: !flags.server, warn: note };
+}
+
 export function openDetector(command: Command, flags: ServerFlags): TypeDetector {
-  return createLocalDetector({ configPath: configPathOf(command), needsConfig: !flags.server, warn: note });
+  return createLocalDetector(detectorSettings(command, flags));
 }
 
 export async function mimeOfFile(detectType: DetectType, path: string, mayBeEmpty = false): Promise<string> {

@@ -5,6 +5,7 @@ import { configPathOf, wrongUsage } from "../usage";
 import { openApi } from "./api";
 import { apiKey, type JobFlags, type ServerFlags } from "./flags";
 import { statOf } from "./inputs";
+import { withPageAssets } from "./page-assets";
 import { createPublisher, type Destination } from "./publish";
 import { openRemote } from "./remote";
 import { completed, failed, type Outcome, openReport, type Report } from "./report";
@@ -44,7 +45,7 @@ export function checkJobFlags(command: Command, { server, output }: JobFlags, ou
 }
 
 /** A file that was only skipped is no input, so --force may replace it. */
-function pathsToKeep({ jobs, refused }: Batch): string[] {
+function pathsToKeep(jobs: Job[], refused: Outcome[]): string[] {
   const files = new Set(jobs.flatMap(({ task }) => [...task.inputs, ...task.assets]));
   const failures = refused.filter(({ status }) => status === "failed");
   return [...[...files].map(({ path }) => path), ...failures.flatMap(({ inputs }) => inputs)];
@@ -52,7 +53,8 @@ function pathsToKeep({ jobs, refused }: Batch): string[] {
 
 /** Runs the jobs side by side, writes their results, and reports each as it ends. One failure does not stop the rest. */
 export async function runBatch(batch: Batch, flags: JobFlags, command: Command, signal: AbortSignal): Promise<void> {
-  const { jobs, refused } = batch;
+  const { refused } = batch;
+  const jobs = await withPageAssets(batch.jobs, command, flags, signal);
   using report = openReport(jobs.length + refused.length, flags.json ? batch.toJson : undefined);
   for (const outcome of refused) report.outcome(outcome);
   if (jobs.length === 0) {
@@ -61,7 +63,7 @@ export async function runBatch(batch: Batch, flags: JobFlags, command: Command, 
     return;
   }
 
-  const publisher = createPublisher(pathsToKeep(batch), flags.force ?? false);
+  const publisher = createPublisher(pathsToKeep(jobs, refused), flags.force ?? false);
   await using runner = await openRunner(command, flags, report, signal);
 
   async function run({ task, destination }: Job): Promise<void> {

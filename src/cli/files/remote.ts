@@ -3,7 +3,16 @@ import { basename } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Static } from "@sinclair/typebox";
 import PQueue from "p-queue";
-import type { ConversionTask, Result, Runner, StepsTask, TaskFile, Watcher } from "../../app/runner";
+import {
+  asStepsTask,
+  type ConversionTask,
+  type Result,
+  type Runner,
+  type StepsTask,
+  type Task,
+  type TaskFile,
+  type Watcher,
+} from "../../app/runner";
 import { ConvertdError, type ErrorCode, hasCode, messageOf } from "../../core/errors";
 import type { FileFacts } from "../../core/facts";
 import { quoted } from "../../core/spelling";
@@ -18,6 +27,16 @@ const WAIT_SECONDS = 10;
 const CLEAN_UP_SECONDS = 5;
 /** A form is one request against the rate limit and a signed upload is two, but a form is held in memory. */
 const LARGEST_FORM_BYTES = 8 * MB;
+/** What a server answers if it has no job API, if the assets are too many or too large, or if one fails the scan. */
+const ASSET_REFUSALS: ErrorCode[] = [
+  "not_found",
+  "too_many_files",
+  "file_too_large",
+  "body_too_large",
+  "storage_limit_reached",
+  "malware_detected",
+  "scan_incomplete",
+];
 
 type Conversion = Static<typeof schemas.Conversion>;
 type Job = Static<typeof schemas.Job>;
@@ -201,12 +220,30 @@ export function openRemote(api: Api, interrupt: AbortSignal, note: (message: str
     return uploaded;
   }
 
+  async function runAsJob(session: Session, task: Task, watcher: Watcher): Promise<void> {
+    await runJob(session, asStepsTask(task), await mapInParallel(task.assets, uploadAsset), watcher);
+  }
+
+  /** Only a job can have assets. Where the server will not take them, the page is still converted, by itself. */
+  async function runPage(session: Session, task: ConversionTask, watcher: Watcher): Promise<void> {
+    try {
+      await runAsJob(session, task, watcher);
+    } catch (error) {
+      if (!hasCode(error, ...ASSET_REFUSALS)) throw error;
+      const message = `The files that the page names are left out, because the server did not take them: ${error.message}`;
+      const deliver: Watcher["deliver"] = (results, warnings) =>
+        watcher.deliver(results, [{ code: "links_ignored", message }, ...warnings]);
+      await runConversion(session, task, { ...watcher, deliver });
+    }
+  }
+
   return {
     parallel: PARALLEL,
     async run(task, watcher) {
       await using session = openSession(watcher.signal);
-      if (task.kind === "conversion") await runConversion(session, task, watcher);
-      else await runJob(session, task, await mapInParallel(task.assets, uploadAsset), watcher);
+      if (task.kind === "steps") await runAsJob(session, task, watcher);
+      else if (task.assets.length > 0) await runPage(session, task, watcher);
+      else await runConversion(session, task, watcher);
     },
     async readFacts({ path }, signal) {
       await using session = openSession(signal);
