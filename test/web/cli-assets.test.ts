@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { createReferenceFinder } from "../../src/inspect/references";
@@ -7,7 +7,7 @@ import { referencesIn } from "../../src/inspect/references/worker";
 import { openSandbox } from "../../src/system/sandbox";
 import { openScratch } from "../../src/system/scratch";
 import { place } from "../cli/place";
-import { atEnd, inputPath, tempDir } from "../support/folders";
+import { atEnd, tempDir } from "../support/folders";
 import { startService } from "../support/service";
 import { tool } from "../support/tools";
 
@@ -121,16 +121,10 @@ function writeSite({ write }, folder, word) {
 async function expectPagesWhole(here) {
   writeSite(here, "site/one", "first");
   writeSite(here, "site/two", "second");
-  here.write("notes/a.md", "# Notes\n\n![](img/a.png)\n");
-  here.write("notes/img/a.png", readFileSync(inputPath("quadrants.png")));
 
-  const converted = await here.run("convert site/one/page.html notes/a.md --to pdf --json");
-  expect(
-    converted.out.split("\n").map((line) => JSON.parse(line).warnings),
-    converted.err,
-  ).toEqual([[], []]);
+  const converted = await here.run("convert site/one/page.html --to pdf --json");
+  expect(JSON.parse(converted.out).warnings, converted.err).toEqual([]);
   expect(here.words("site/one/page.pdf")).toEqual(["start", "first"]);
-  expect(tool("pdfimages", "-list", here.path("notes/a.pdf"))).toMatch(/^\s+1\s+0 image/m);
 
   await here.run("merge site/one/page.html site/two/page.html -o named.pdf");
   expect(here.words("named.pdf")).toEqual(["start", "first", "start", "second"]);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { CHROMIUM } from "../../catalog/operations/chromium";
 import { filter, OCCASIONAL_FILTERS } from "../../catalog/operations/ffmpeg";
 import { OLDEST_QPDF } from "../../catalog/operations/pdf";
 import { trace } from "../../catalog/plan";
@@ -66,7 +67,7 @@ function describeInstalled(installed: string[]): Finding[] {
     const fix = "Put a full build, such as Debian's ffmpeg, first on the server's PATH, and restart the server.";
     findings.push(warning("engines", `This ffmpeg was built without these filters: ${losses}.`, fix));
   }
-  if (!findProgram("chromium-headless-shell")) {
+  if (!installed.includes(CHROMIUM.id)) {
     const message =
       "Web pages, Markdown and mail are laid out only approximately, because chromium-headless-shell is missing.";
     findings.push(warning("engines", message, "Install chromium-headless-shell, and restart the server."));

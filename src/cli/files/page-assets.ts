@@ -4,6 +4,7 @@ import { openLocalReferenceFinder } from "../../app/local-detector";
 import { asStepsTask, type Task, type TaskFile } from "../../app/runner";
 import { type Catalog, fullCatalog } from "../../catalog/catalog";
 import { FORMATS, formatOfMime } from "../../catalog/formats";
+import { CHROMIUM_OPERATIONS } from "../../catalog/operations/chromium";
 import { trace } from "../../catalog/plan";
 import { ConvertdError } from "../../core/errors";
 import type { Step } from "../../core/records";
@@ -21,7 +22,7 @@ function reachesBrowser(catalog: Catalog, steps: readonly Step[], inputMime: str
   try {
     for (const step of steps) {
       const plan = catalog.plan(step, mime);
-      if (plan.some(({ operation }) => operation.id.startsWith("chromium."))) return true;
+      if (plan.some(({ operation }) => CHROMIUM_OPERATIONS.some(({ id }) => id === operation.id))) return true;
       const { output } = trace(plan, formatOfMime(mime));
       if (output !== "html" && output !== "md") return false;
       mime = FORMATS[output].mime;
