@@ -133,6 +133,13 @@ async function expectPagesWhole(here) {
 describe("the commands", () => {
   test("print a page with its files", () => expectPagesWhole(place({})));
 
+  test("print Markdown with its pictures", async () => {
+    const here = place({ "img/a.png": "quadrants.png" });
+    here.write("a.md", "# Notes\n\n![](img/a.png)\n");
+    expect((await here.run("convert a.md --to pdf")).err).toBe("");
+    expect(tool("pdfimages", "-list", here.path("a.pdf"))).toMatch(/^\s+1\s+0 image/m);
+  });
+
   test("prefer an asset that is given", async () => {
     const here = place({});
     writeSite(here, "site", "named");

@@ -1,5 +1,6 @@
 import { Parser } from "htmlparser2";
-import { marked } from "marked";
+import MarkdownIt from "markdown-it";
+import footnotes from "markdown-it-footnote";
 import parseValue, { type Node } from "postcss-value-parser";
 import { readMarkup } from "../../readers/page";
 import { serveFunctions, type WorkerJob } from "../../system/own-workers";
@@ -89,7 +90,7 @@ function htmlReferences(html: string): References {
 
 export function referencesIn(text: string, syntax: Syntax): References {
   if (syntax === "css") return { references: cssReferences(text) };
-  return htmlReferences(syntax === "md" ? marked.parse(text, { async: false }) : text);
+  return htmlReferences(syntax === "md" ? new MarkdownIt({ html: true }).use(footnotes).render(text) : text);
 }
 
 async function listReferences({ input }: WorkerJob, args: { syntax: Syntax; encoding?: string }): Promise<References> {
