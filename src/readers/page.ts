@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import { decodeHTMLAttribute } from "entities";
+import parseValue from "postcss-value-parser";
 import { ConvertdError } from "../core/errors";
 import { MB } from "../core/units";
 import { decodeText } from "./decode-text";
+import { parseCss, parseImport } from "./html/css";
 import { type MimePart, readMime } from "./mime";
 
 const MAX_MARKUP_MB = 128;
+const MAX_IMPORT_DEPTH = 8;
 const UNKNOWN_ADDRESS = "file:///page";
 
 /** The file to read, a folder to work in, and where to report what is wrong with it. */
@@ -35,14 +38,34 @@ function fullAddress(reference: string, base = UNKNOWN_ADDRESS): string {
 }
 
 /** Returns a function that finds the part to which a reference in `page` points. */
-function partFinder(parts: MimePart[], page: MimePart): (reference: string | null) => MimePart | undefined {
+function partFinder(
+  parts: MimePart[],
+  page: MimePart,
+): (reference: string | null, from?: MimePart) => MimePart | undefined {
   const base = fullAddress(page.location ?? UNKNOWN_ADDRESS);
   const byAddress = new Map<string, MimePart>();
   for (const part of parts) {
     if (part.id) byAddress.set(fullAddress(`cid:${part.id}`), part);
     if (part.location) byAddress.set(fullAddress(part.location, base), part);
   }
-  return (reference) => (reference ? byAddress.get(fullAddress(decodeHTMLAttribute(reference), base)) : undefined);
+  return (reference, from) => {
+    const fromAddress = from?.location && !from.location.startsWith("cid:") ? fullAddress(from.location, base) : base;
+    return reference ? byAddress.get(fullAddress(decodeHTMLAttribute(reference), fromAddress)) : undefined;
+  };
+}
+
+/** Makes a data: URI of each imported sheet that `read` finds. */
+function withImportsInline(css: string, read: (reference: string) => string | undefined): string {
+  if (!/@import/i.test(css)) return css;
+  const sheet = parseCss(css);
+  sheet.walkAtRules(/^import$/i, (rule) => {
+    const { reference, conditions } = parseImport(rule.params);
+    const imported = read(reference);
+    if (imported === undefined) return;
+    const address = `data:text/css;charset=utf-8;base64,${Buffer.from(imported).toString("base64")}`;
+    rule.params = `"${address}" ${parseValue.stringify(conditions)}`;
+  });
+  return sheet.toString();
 }
 
 /** Puts the pictures and style sheets that a page refers to into the page itself. */
@@ -50,24 +73,39 @@ function withPartsInline(html: string, page: MimePart, parts: MimePart[]): strin
   const findPart = partFinder(parts, page);
   // A page can use one part any number of times.
   let addedBytes = 0;
-  function take(reference: string | null): MimePart | undefined {
-    const part = findPart(reference);
+  function take(reference: string | null, from?: MimePart): MimePart | undefined {
+    const part = findPart(reference, from);
     addedBytes += part?.bytes.length ?? 0;
     requireReadableSize(addedBytes);
     return part;
   }
+  /** `importers` are the sheets that lead to this one, innermost first. */
+  function sheetAt(reference: string | null, importers: MimePart[]): string | undefined {
+    const part = take(reference, importers[0]);
+    if (!part || importers.includes(part) || importers.length > MAX_IMPORT_DEPTH) return undefined;
+    return withImportsInline(part.bytes.toString(), (imported) => sheetAt(imported, [part, ...importers]));
+  }
+  let ownCss = "";
   return new HTMLRewriter()
+    .on("style", {
+      text(chunk) {
+        ownCss += chunk.text;
+        const css = chunk.lastInTextNode ? withImportsInline(ownCss, (imported) => sheetAt(imported, [])) : "";
+        chunk.replace(css, { html: true });
+        if (chunk.lastInTextNode) ownCss = "";
+      },
+    })
     .on("img[src]", {
       element(image) {
         const part = take(image.getAttribute("src"));
         if (part) image.setAttribute("src", `data:${part.type};base64,${part.bytes.toString("base64")}`);
       },
     })
-    .on('link[rel~="stylesheet" i]', {
+    .on('link[rel~="stylesheet" i]:not([rel~="alternate" i])', {
       element(link) {
-        const css = take(link.getAttribute("href"))?.bytes.toString().replaceAll("</", "<\\/");
-        const isForScreen = /^\s*screen\s*$/i.test(link.getAttribute("media") ?? "");
-        if (css !== undefined) link.replace(isForScreen ? "" : `<style>${css}</style>`, { html: true });
+        const css = sheetAt(link.getAttribute("href"), [])?.replaceAll("</", "<\\/");
+        const media = (link.getAttribute("media") ?? "all").replaceAll('"', "");
+        if (css !== undefined) link.replace(`<style media="${media}">${css}</style>`, { html: true });
       },
     })
     .transform(html);

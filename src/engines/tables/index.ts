@@ -3,17 +3,23 @@ import type { OptionsFor } from "../../catalog/operations/operation";
 import { CSV_TO_WORKBOOK, REWRITE_CSV, type TABLES_OPERATIONS, WORKBOOK_TO_CSV } from "../../catalog/operations/tables";
 import { parseDelimiter } from "../../catalog/options/sheets";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
-import { callerOf, ownWorkers } from "../../system/own-workers";
+import { type CallFiles, callerOf, ownWorkers } from "../../system/own-workers";
 import type { TableSettings, TablesFunctions } from "./worker";
 
-function csvSettings({ source, options, inputName }: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): TableSettings {
+function csvSettings({ source, options, inputName, assets }: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): TableSettings {
   return {
     delimiter: options.delimiter === undefined ? undefined : parseDelimiter(options.delimiter),
     encoding: options.encoding,
     isNamedXls: /\.xls$/i.test(inputName),
+    fileNames: [inputName, ...assets.map(({ name }) => name)],
     isPage: source === "html",
     usual: source === "tsv" ? "\t" : undefined,
   };
+}
+
+/** A page's style sheets may be among the assets. */
+function tableFiles({ source, input, output, assets }: Task<unknown>): CallFiles {
+  return { input: source === "html" ? [input, ...assets.map(({ path }) => path)] : input, output };
 }
 
 /** Reads and writes CSV, and carries tables to and from LibreOffice as flat ODS. */
@@ -23,11 +29,10 @@ export function createTablesEngine(context: EngineContext, settings: WarmSetting
   return {
     operations: {
       "tables.to_workbook": preparing(CSV_TO_WORKBOOK, (task) =>
-        inSandbox("csvToFlatOds", task, { input: task.input, output: task.output }, csvSettings(task)),
+        inSandbox("csvToFlatOds", task, tableFiles(task), csvSettings(task)),
       ),
       "tables.rewrite_csv": oneToOne(REWRITE_CSV, (task) => {
-        const files = { input: task.input, output: task.output };
-        return inSandbox("csvToCsv", task, files, {
+        return inSandbox("csvToCsv", task, tableFiles(task), {
           ...csvSettings(task),
           escapeFormulas: task.options.escape_formulas,
         });

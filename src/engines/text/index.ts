@@ -35,8 +35,10 @@ export function createTextEngine(
         const page = {
           encoding: task.options.encoding,
           maxMegapixels: settings.max_megapixels,
+          fileNames: [task.inputName, ...task.assets.map(({ name }) => name)],
         };
-        return inSandbox("preparePage", task, { input: task.input, output: task.output }, page);
+        const input = [task.input, ...task.assets.map(({ path }) => path)];
+        return inSandbox("preparePage", task, { input, output: task.output }, page);
       }),
 
       "text.unpack_mhtml": preparing(UNPACK_MHTML, (task) =>

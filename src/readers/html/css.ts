@@ -1,16 +1,62 @@
+import type { Container, Root } from "postcss";
+import safeParse from "postcss-safe-parser";
+import parseValue from "postcss-value-parser";
+
 /** The text area of A4 with margins of 2 cm, in CSS pixels. */
 export const PAGE = { width: 640, height: 920 };
 
-const PIXELS: Record<string, number> = { "": 1, px: 1, pt: 4 / 3, in: 96, cm: 37.8, mm: 3.78, em: 16, rem: 16 };
+export type Declaration = { property: string; value: string; important: boolean };
 
-/** Nothing for a percentage or a keyword. */
-export function pixels(length: string | undefined): number | undefined {
-  const [, amount, unit = ""] = /^\s*([\d.]+)\s*([a-z]*)\s*(?:!important\s*)?$/i.exec(length ?? "") ?? [];
-  return Number(amount) * (PIXELS[unit.toLowerCase()] ?? 0) || undefined;
+const PIXELS = new Map(
+  Object.entries({
+    "": 1,
+    px: 1,
+    pt: 4 / 3,
+    pc: 16,
+    in: 96,
+    cm: 37.8,
+    mm: 3.78,
+    em: 16,
+    rem: 16,
+    vw: PAGE.width / 100,
+    vh: PAGE.height / 100,
+  }),
+);
+
+/** Nothing for a keyword or a formula, or for a percentage unless `whole` says what it is a share of. */
+export function pixels(length: string | undefined, whole?: number): number | undefined {
+  const [, amount, unit = ""] = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))\s*([a-z]*|%)$/i.exec(length?.trim() ?? "") ?? [];
+  if (amount === undefined) return undefined;
+  if (Number(amount) === 0) return 0;
+  if (unit === "%") return whole === undefined ? undefined : (Number(amount) * whole) / 100;
+  const factor = PIXELS.get(unit.toLowerCase());
+  return factor === undefined ? undefined : Number(amount) * factor;
 }
 
-export function declared(style: string | undefined, property: string): string | undefined {
-  return new RegExp(`(?:^|;)\\s*${property}\\s*:([^;]*)`, "i").exec(style ?? "")?.[1]?.trim();
+/** Reads past faults, as a browser does. */
+export function parseCss(css: string): Root {
+  // Old pages wrap their style sheets in the comment marks of HTML or XML.
+  const unwrapped = css.replace(/<!--|-->|<!\[CDATA\[|\]\]>/g, " ");
+  // Without `map: false`, postcss opens the file that a sourceMappingURL comment names.
+  return safeParse(unwrapped, { map: false }) as Root;
+}
+
+export function declarationsIn(block: Container): Declaration[] {
+  return (block.nodes ?? [])
+    .filter((node) => node.type === "decl")
+    .filter(({ raws }) => !/[*_]$/.test(raws.before ?? "")) // These marks address old versions of Internet Explorer.
+    .map(({ prop, value, important }) => ({
+      property: prop.startsWith("--") ? prop : prop.toLowerCase(),
+      value: value.trim(),
+      important: Boolean(important),
+    }));
+}
+
+/** What follows `@import`: the sheet's address, and then its layer and media. */
+export function parseImport(params: string): { reference: string; conditions: parseValue.Node[] } {
+  const [target, ...conditions] = parseValue(params.trim()).nodes;
+  const reference = target?.type === "function" ? target.nodes[0]?.value : target?.value;
+  return { reference: reference ?? "", conditions };
 }
 
 /** Drops whatever could name another file. `onLink` hears of each such reference. */
@@ -22,29 +68,4 @@ export function withoutLinks(css: string, onLink: () => void): string {
       if (!/^url\s*\(\s*["']?(data:|#)/i.test(reference)) onLink();
       return " ";
     });
-}
-
-/** Writer makes a frame of a positioned or floated box, and a frame cuts off what passes the page's end. */
-export function fittingPage(css: string): string {
-  return css.replace(
-    /(?<![\w-])(position|float|height|width|white-space)\s*:([^;{}]*);?/gi,
-    (whole, name: string, value: string) =>
-      name.toLowerCase() === "width" && (pixels(value) ?? 0) <= PAGE.width ? whole : "",
-  );
-}
-
-/** Keeps the rules for print and for all media. LibreOffice would misread the other nested blocks. */
-export function printRules(css: string): string {
-  let rules = "";
-  let depth = 0;
-  let start = 0;
-  for (const { 0: brace, index } of css.matchAll(/[{}]/g)) {
-    depth = Math.max(0, depth + (brace === "{" ? 1 : -1));
-    if (depth > 0) continue;
-    const rule = css.slice(start, index + 1).replace(/^\s*(@charset[^;]*;\s*)?/i, "");
-    start = index + 1;
-    if (/^@media\s+(only\s+)?(print|all)\s*[{,]/i.test(rule)) rules += rule.slice(rule.indexOf("{") + 1, -1);
-    else if (!/^@(?!page)/i.test(rule)) rules += `${rule}\n`;
-  }
-  return rules;
 }

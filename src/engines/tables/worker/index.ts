@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { ConvertdError } from "../../../core/errors";
 import { holdsText } from "../../../readers/decode-text";
+import { linkOpener } from "../../../readers/html/linked-files";
 import { readMarkup } from "../../../readers/page";
 import { serveFunctions, type WorkerJob } from "../../../system/own-workers";
 import { type CsvSettings, type CsvTable, openCsv } from "./read-csv";
@@ -15,10 +16,13 @@ import { writeFlatOds } from "./write-ods";
 
 type Escaping = { escapeFormulas: boolean };
 
-export type TableSettings = CsvSettings & { isPage: boolean; isNamedXls: boolean };
+export type TableSettings = CsvSettings & { isPage: boolean; isNamedXls: boolean; fileNames: string[] };
 
 async function openTable(job: WorkerJob, settings: TableSettings): Promise<CsvTable> {
-  if (settings.isPage) return pageTable(await readMarkup(job.input, settings.encoding), job.warn);
+  if (settings.isPage) {
+    const html = await readMarkup(job.input, settings.encoding);
+    return pageTable(html, job.warn, linkOpener(job.inputs, settings.fileNames));
+  }
   const table = await openCsv(job.input, settings);
   if (!settings.isNamedXls) return table;
   return {

@@ -1,5 +1,7 @@
 import { decodeHTML } from "entities";
 import { ConvertdError } from "../../../core/errors";
+import type { OpenLink } from "../../../readers/html/linked-files";
+import { withoutHiddenParts } from "../../../readers/html/shown";
 import type { WorkerJob } from "../../../system/own-workers";
 import type { CsvTable } from "./read-csv";
 
@@ -125,14 +127,14 @@ function addElement(sheet: Sheet, element: Element): void {
 }
 
 /** A page's tables, one below the other, as the text that their cells show. Each line outside them is a row too. */
-export function pageTable(html: string, warn: WorkerJob["warn"]): CsvTable {
+export function pageTable(html: string, warn: WorkerJob["warn"], open?: OpenLink): CsvTable {
   const sheet: Sheet = { rows: [], cellCount: 0, tables: [], looseText: "", unshownDepth: 0, pictures: 0 };
   // Some exports hold rows with no table around them.
   const hasBareRows = !/<table\b/i.test(html) && /<tr\b/i.test(html);
   new HTMLRewriter()
     .on("*", { element: (element) => addElement(sheet, element) })
     .onDocument({ text: ({ text }) => addText(sheet, text.replace(/[\t\r\n\f]/g, " ")) })
-    .transform(hasBareRows ? `<table>${html}</table>` : html);
+    .transform(withoutHiddenParts(hasBareRows ? `<table>${html}</table>` : html, warn, open));
   while (sheet.tables.length > 0) endTable(sheet);
   endLooseText(sheet);
 

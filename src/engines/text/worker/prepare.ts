@@ -1,6 +1,8 @@
 import { ConvertdError } from "../../../core/errors";
 import { decodeText, holdsText } from "../../../readers/decode-text";
-import { printablePage, showsText } from "../../../readers/html/page";
+import { linkOpener } from "../../../readers/html/linked-files";
+import { printablePage } from "../../../readers/html/page";
+import { showsText } from "../../../readers/html/shown";
 import { declaredCharset } from "../../../readers/page";
 import { printableText } from "../../../readers/printable-text";
 import type { WorkerJob } from "../../../system/own-workers";
@@ -17,15 +19,16 @@ export async function preparePlainText(job: WorkerJob, { encoding }: { encoding?
   }
 }
 
-type PageSettings = { encoding?: string; maxMegapixels: number };
+type PageSettings = { encoding?: string; maxMegapixels: number; fileNames: string[] };
 
-export async function preparePage(job: WorkerJob, { encoding, maxMegapixels }: PageSettings): Promise<void> {
+export async function preparePage(job: WorkerJob, { encoding, maxMegapixels, fileNames }: PageSettings): Promise<void> {
   if (Bun.file(job.input).size > MAX_PAGE_MB * 2 ** 20) {
     throw new ConvertdError("limit_exceeded", `HTML files may have at most ${MAX_PAGE_MB} MB.`);
   }
   let text = "";
   for await (const chunk of printableText(job, encoding, await declaredCharset(job.input))) text += chunk;
-  await Bun.write(job.output, await printablePage(text, job.warn, { maxMegapixels, loadSharp }));
+  const open = linkOpener(job.inputs, fileNames);
+  await Bun.write(job.output, await printablePage(text, job.warn, { maxMegapixels, loadSharp }, open));
 }
 
 /** In a web page, markup and scripts do not count. Only as much of a page is read as could be converted. */
