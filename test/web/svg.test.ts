@@ -59,6 +59,16 @@ test.each([
   expect(colourAt(output, Math.floor(page.width) - 2, Math.floor(page.height) - 2)).toEqual([0, 0, 255]);
 });
 
+test("a drawing that states no size shows all of its shapes", async () => {
+  const body = '<rect x="50" y="-30" width="100" height="80" fill="red"/><rect x="150" y="40" width="10" height="10"/>';
+  const { output } = await convert(drawing(body, ""), "pdf");
+  expect(colourAt(output, 2, 2)).toEqual([255, 0, 0]);
+  expect(colourAt(output, 105, 75)).toEqual([0, 0, 0]);
+  const backed = `<rect width="100%" height="100%" fill="red"/>${WORDS}<circle cx="90" cy="90" r="5"/>`;
+  const filled = await convert(drawing(backed, 'width="100%"'), "pdf");
+  expect(textOf(filled.output)).toBe("Größe 42");
+});
+
 test("a background is drawn behind the shapes", async () => {
   const { output } = await convert(drawing(WORDS), "pdf", { options: { background: "#00ff00" } });
   expect(colourAt(output, 290, 5)).toEqual([0, 255, 0]);

@@ -5,6 +5,7 @@ import { ConvertdError } from "../../../core/errors";
 import { quoted } from "../../../core/spelling";
 import { MB } from "../../../core/units";
 import type { WorkerJob } from "../../../system/own-workers";
+import { openImage } from "../../../system/sharp";
 import { checkNotBlank } from "../check";
 import type { FrameRequest } from "../job";
 import type { Size } from "../picture";
@@ -26,14 +27,35 @@ const REFERENCES = [
   /(\burl\(\s*)(["']|&quot;|&apos;|)([^<>()"'\n]*?)\2(?=\s*\))/g,
 ];
 
+/** The root's start tag without its ">". The group holds its attributes. */
+const ROOT_TAG = /<svg(?=[\s>/])((?:"[^"]*"|'[^']*'|[^<>"'])*)/;
+const STATES_SIZE = /\s(?:viewBox\s*=|(?:width|height)\s*=\s*["'][^"'%]*["'])/;
+/** How far above and to the left of the origin a mark is put, to measure from. */
+const MARK_DISTANCE = 5000;
+
 const NAMESPACES = { xmlns: "http://www.w3.org/2000/svg", "xmlns:xlink": "http://www.w3.org/1999/xlink" };
 
 /** librsvg forgives a root that declares no namespace, and a browser does not. */
 function withNamespaces(xml: string): string {
-  return xml.replace(/<svg(?=[\s>/])((?:"[^"]*"|'[^']*'|[^<>"'])*)/, (_, attributes: string) => {
+  return xml.replace(ROOT_TAG, (_, attributes: string) => {
     const missing = Object.entries(NAMESPACES).filter(([name]) => !new RegExp(`\\s${name}\\s*=`).test(attributes));
     return `<svg${missing.map(([name, address]) => ` ${name}="${address}"`).join("")}${attributes}`;
   });
+}
+
+/**
+ * A drawing that states no size is as large as its shapes, wherever they lie, but a browser would start at the origin.
+ * librsvg tells only the size of the shapes, so a far mark is added to learn where they end.
+ */
+async function withViewBox(xml: string, { width, height }: Size): Promise<string> {
+  const attributes = ROOT_TAG.exec(xml)?.[1];
+  if (attributes === undefined || attributes.endsWith("/") || STATES_SIZE.test(attributes)) return xml;
+  const mark = `<rect x="-${MARK_DISTANCE}" y="-${MARK_DISTANCE}" width="1" height="1" style="stroke: none"`;
+  const marked = Buffer.from(xml.replace(ROOT_TAG, (tag) => `${tag}>${mark}/`));
+  const extent = await openImage(marked, { unlimited: !xml.includes("<!ENTITY") }).metadata();
+  const left = extent.width - MARK_DISTANCE - width;
+  const top = extent.height - MARK_DISTANCE - height;
+  return xml.replace(ROOT_TAG, (tag) => `${tag} viewBox="${left} ${top} ${width} ${height}"`);
 }
 
 /** The name that an asset must have to be meant by an address in the file `from`. */
@@ -110,7 +132,7 @@ export async function writeFrame(job: WorkerJob, request: FrameRequest): Promise
   const text = readSvgText(job.input);
   // No browser draws Inkscape's flowed text.
   const drawable = /<(?:\w+:)?flowRoot\b/.test(text) ? prepareSvg(text, job.warn) : text;
-  const xml = withAssets(withNamespaces(drawable), job, request);
+  const xml = withAssets(await withViewBox(withNamespaces(drawable), drawing), job, request);
   const page = pageSizeOfDrawing(drawing, request.options);
   writeFileSync(job.output, pageShowing(xml, drawing, page, request.options.background));
   await checkNotBlank(drawing, { ...job, options: request.options, target: "pdf" });
