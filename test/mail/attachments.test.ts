@@ -86,14 +86,12 @@ test("appended files follow the mail under bookmarks, and so do those of a forwa
   const { output, outputs, warnings } = await print(content, { attachments: "append" });
   expect(outputs.map(({ name }) => name)).toEqual(["letter.pdf"]);
   expect(warnings).toEqual([]);
-  const expected = ["Hello", "First paper", "Earlier words", "Second paper", ""];
+  const expected = ["Earlier words", "First paper", "Second paper", ""];
   expect(pagesOf(output)).toEqual(expected.map((words) => expect.stringContaining(words)));
-  const [pdf, old, photo] = outline(jsonOf(output, "outlines")).slice(-3);
-  expect([pdf, old.slice(0, 2), old.at(-1), photo]).toEqual([
+  expect(outline(jsonOf(output, "outlines")).slice(-3)).toEqual([
     ["Счёт.pdf", 2],
-    ["old.eml", 3],
-    ["second.pdf", 4],
-    ["photo.png", 5],
+    ["second.pdf", 3],
+    ["photo.png", 4],
   ]);
 });
 
@@ -108,7 +106,7 @@ test("what cannot be appended is named, and the rest is appended", async () => {
   const unfit = [
     ["song.flac", input("quiet.flac")],
     ["locked.pdf", input("locked.pdf")],
-    ["broken.pdf", "%PDF-1.7\nnothing more"],
+    ["broken.pdf", input("report.pdf").subarray(0, 300)],
     ["unknown.bin", Buffer.from([0, 1, 2, 255])],
   ];
   const content = mail("Hello", ...unfit, ["a.pdf", first]);
@@ -119,11 +117,42 @@ test("what cannot be appended is named, and the rest is appended", async () => {
   expect(pagesOf(output).slice(1)).toEqual([expect.stringContaining("First paper")]);
 });
 
-test("mails within mails are followed five deep", async () => {
+test("a mail that was attached as a plain file is appended with its own attachments", async () => {
+  const content = mail("Hello", ["saved", mail("Earlier words", ["second.pdf", second])]);
+  const { output } = await print(content, { attachments: "append" });
+  const expected = ["Hello", "Earlier words", "Second paper"];
+  expect(pagesOf(output)).toEqual(expected.map((words) => expect.stringContaining(words)));
+  const saved = outline(jsonOf(output, "outlines")).at(-1);
+  expect([saved[0], saved[1], saved.at(-1)]).toEqual(["saved", 2, ["second.pdf", 3]]);
+});
+
+test("such mails are followed five deep", async () => {
   let content = mail("Innermost");
-  for (let depth = 6; depth > 0; depth--) content = mail("Forwarding", [`${depth}.eml`, content, "message/rfc822"]);
+  for (let depth = 6; depth > 0; depth--) content = mail("Forwarding", [`mail-${depth}`, content]);
   const { messages } = await print(content, { attachments: "append" });
-  expect(messages).toContainEqual(expect.stringMatching(/"6.eml" was not appended.*5 mails deep/));
+  expect(messages).toContainEqual(expect.stringMatching(/"mail-6" was not appended.*5 mails deep/));
+});
+
+test("an attached page sees none of the job's assets", async () => {
+  const page = ["page.html", '<!doctype html><p>A page<img src="photo.png">'];
+  const assets = [{ path: inputPath("quadrants.png"), name: "photo.png" }];
+  const steps = [{ op: "convert", to: "pdf", attachments: "append" }];
+  const { output, warnings, messages } = await run([saved(mail("Hello", page))], steps, { assets });
+  expect(pagesOf(output)[1]).toContain("A page");
+  expect(warnings).toEqual(["links_ignored"]);
+  expect(messages[0]).toStartWith('"page.html": ');
+});
+
+test("the pictures of a mail's pages include the appended ones", async () => {
+  const { output } = await convert(saved(mail("Hello", ["a.pdf", first])), "zip", {
+    options: { attachments: "append" },
+  });
+  expect(tool("unzip", "-Z1", output).split("\n")).toHaveLength(2);
+});
+
+test("PDF/A takes no attachments", () => {
+  const request = { sourceMime: "message/rfc822", target: "pdf", preset: "archive", options: { attachments: "embed" } };
+  expect(() => catalog.accept(request, true)).toThrow(/attachments must be list with the archive preset/);
 });
 
 test("each mail of a job gets its own attachments, and a warning names the mail", async () => {

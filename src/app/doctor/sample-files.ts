@@ -28,6 +28,13 @@ function beep(): Buffer {
   return halfWords(...Array.from({ length: SAMPLE_RATE / FRAMES_PER_SECOND }, (_, at) => 8000 * Math.sin(at / 16)));
 }
 
+function mailWithAttachment(): string {
+  const headers = "From: doctor@example.org\nSubject: Doctor\nContent-Type: multipart/mixed; boundary=part";
+  const attached = "Content-Disposition: attachment; filename=pages.pdf\nContent-Type: application/pdf";
+  const content = `Content-Transfer-Encoding: base64\n\n${Buffer.from(twoPages()).toString("base64")}`;
+  return `${headers}\n\n--part\n\n${TEXT}--part\n${attached}\n${content}\n--part--\n`;
+}
+
 function tone(): Buffer {
   const beeps = Array.from({ length: FRAME_COUNT }, beep);
   return chunk("RIFF", "WAVE", chunk("fmt ", soundFormat()), chunk("data", ...beeps));
@@ -123,7 +130,7 @@ export const SAMPLE_FILES = {
   txt: () => TEXT,
   md: () => `# Doctor\n\n${TEXT}`,
   mhtml: savedPage,
-  eml: () => `From: doctor@example.org\nSubject: Doctor\n\n${TEXT}`,
+  eml: mailWithAttachment,
   wordml: wordXml,
   csv: () => "name,count\napples,3\npears,4\n",
   odp: slides,

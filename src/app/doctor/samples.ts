@@ -35,6 +35,8 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("mhtml", "pdf"),
     converting("mhtml", "jpg"),
     converting("eml", "txt"),
+    running("eml", { op: "convert", to: "pdf", attachments: "embed" }),
+    running("eml", { op: "convert", to: "zip", attachments: "append" }),
     converting("wordml", "odt"),
     converting("csv", "xlsx", "csv"),
     converting("csv", "csv"),

@@ -1,17 +1,19 @@
+import type { OptionValues } from "../../core/records";
 import type { FormatId } from "../formats";
 import { PRINT_PAGE, SCREENSHOT_PAGE } from "../operations/chromium";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
-import { RENDER_PAGE } from "../operations/pdf";
+import { APPEND_ATTACHMENTS, EMBED_ATTACHMENTS, RENDER_PAGE } from "../operations/pdf";
 import { CONVERT_IMAGE } from "../operations/sharp";
 import { PREPARE_PAGE, UNPACK_MHTML } from "../operations/text";
+import { ATTACHMENTS, ATTACHMENTS_AS_PAGES } from "../options/mail";
 import { PAGE_QUALITY } from "../options/pages";
 import { IMAGE_PRESETS } from "../options/pictures";
-import { type OptionSpec, STANDARD_PRESET } from "../options/spec";
+import { type OptionFault, type OptionSpec, STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
 import { PAPER_OPTIONS, SCRIPT_OPTIONS, WINDOW_OPTIONS } from "../options/web";
-import { type Plan, stage } from "../plan";
+import { onlyWith, type Plan, stage } from "../plan";
 import { checkArchivePreset, FROM_PDF, PRINTED_PRESETS } from "./document";
 import type { Route } from "./route";
 
@@ -26,6 +28,18 @@ type WebSource = {
   toOfficePage: Plan;
   /** What a request may set, beside the options of the target. */
   options: readonly OptionSpec[];
+  hasAttachments?: true;
+};
+
+/** The stages that follow the printing, and the options that choose among them. */
+type AfterPrinting = { plan: Plan; options: readonly OptionSpec[] };
+
+const EMBED = onlyWith({ attachments: "embed" }, stage(EMBED_ATTACHMENTS));
+const APPEND = onlyWith({ attachments: "append" }, stage(APPEND_ATTACHMENTS));
+
+const WITH_ATTACHMENTS: Record<"pdf" | "zip", AfterPrinting> = {
+  pdf: { plan: [EMBED, APPEND, ...FROM_PDF.pdf.plan], options: [...FROM_PDF.pdf.options, ATTACHMENTS] },
+  zip: { plan: [APPEND, ...FROM_PDF.zip.plan], options: [...FROM_PDF.zip.options, ATTACHMENTS_AS_PAGES] },
 };
 
 /** An earlier stage has read the input in its own encoding. */
@@ -41,6 +55,7 @@ const MAIL: Omit<WebSource, "source"> = {
   fixed: { ...DECODED, javascript: false, offline: true },
   toOfficePage: [stage(RENDER_MAIL), stage(PREPARE_PAGE, { ...DECODED, replaces_browser: true })],
   options: [ENCODING],
+  hasAttachments: true,
 };
 
 const SOURCES: readonly WebSource[] = [
@@ -66,19 +81,27 @@ const SOURCES: readonly WebSource[] = [
   { source: "msg", ...MAIL },
 ];
 
-function routesOf({ source, toPage, fixed, toOfficePage, options }: WebSource): Route[] {
+function checkPrinting(values: OptionValues): OptionFault | undefined {
+  if (values.pdfa && (values.attachments ?? "list") !== "list") {
+    return { key: "attachments", problem: "list with the archive preset, because the result would not be PDF/A" };
+  }
+  return checkArchivePreset(values);
+}
+
+function routesOf({ source, toPage, fixed, toOfficePage, options, hasAttachments }: WebSource): Route[] {
   const common = { source, family: "document", freeAllowed: true } as const;
   const printedByOffice = [...toOfficePage, stage(EXPORT_DOCUMENT, { to: "pdf" })];
 
   function printed(target: "pdf" | "zip"): Route {
+    const after = hasAttachments ? WITH_ATTACHMENTS[target] : FROM_PDF[target];
     return {
       ...common,
       target,
-      plan: [...toPage, stage(PRINT_PAGE, fixed), ...FROM_PDF[target].plan],
-      fallback: [...printedByOffice, ...FROM_PDF[target].plan],
+      plan: [...toPage, stage(PRINT_PAGE, fixed), ...after.plan],
+      fallback: [...printedByOffice, ...after.plan],
       presets: target === "pdf" ? PRINTED_PRESETS : [STANDARD_PRESET],
-      options: [...FROM_PDF[target].options, ...PAPER_OPTIONS, ...options],
-      check: checkArchivePreset,
+      options: [...after.options, ...PAPER_OPTIONS, ...options],
+      check: checkPrinting,
     };
   }
 
