@@ -168,6 +168,16 @@ test("a small noexec disk, and missing packages, are named", () => {
   expect(checksWith(findings, "warning")).toContain("convert.audio");
 });
 
+test("without Chromium it warns of approximate pages, and calls no conversion left out", () => {
+  const hurried = FAMILIES.map((family) => `[workers.${family}]\ntimeout_seconds = 0.001\n`).join("");
+  const file = configFile(`sandbox = "off"\n${NO_SCANNER}${hurried}`);
+  const hide = 'mount --bind /dev/null "$(realpath "$(command -v chromium-headless-shell)")"';
+  const script = `${hide} && { ${BINARY} doctor --json --config ${file} || true; }`;
+  const engines = said(JSON.parse(tool("unshare", "--map-root-user", "--mount", "sh", "-c", script)), "engines");
+  expect(engines).toContain("laid out only approximately, because chromium-headless-shell is missing");
+  expect(engines).not.toContain("left out");
+});
+
 test.skipIf(process.getuid() !== 0)("root finds no false fault in another user's data directory", async () => {
   const data = tempDir("data");
   chownSync(data, 65534, 65534);
