@@ -6,6 +6,7 @@ import sharp from "sharp";
 import { compression } from "./compress";
 import { type Bench, CONVERSION_BENCHES } from "./conversions";
 import { JOB_BENCHES } from "./jobs";
+import { markdownScaling } from "./markdown";
 import { formatRow } from "./measure";
 import { queueScaling } from "./queue";
 import { SERVER_BENCHES } from "./server";
@@ -18,6 +19,7 @@ const BENCHES: Record<string, Bench> = {
   ...WEB_BENCHES,
   ...SERVER_BENCHES,
   compress: compression,
+  markdown: markdownScaling,
   queue: queueScaling,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);

@@ -1,9 +1,14 @@
 import { expect, test } from "bun:test";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { selectAll } from "css-select";
 import { textContent } from "domutils";
 import * as fc from "fast-check";
 import { parseDocument } from "htmlparser2";
 import { markdownPage } from "../../src/engines/markdown/worker/page";
+import { engineRig } from "../support/converter";
+import { tempDir } from "../support/folders";
 
 function rendered(markdown, settings = {}) {
   const warnings = [];
@@ -40,7 +45,8 @@ test("math brings its fonts along, and a formula that cannot be read is shown an
 
 test.each([
   ["\\frac{a+b}{2}", "(a + b)/2"],
-  ["\\sqrt{b^2-4ac} \\le \\alpha", "√(b2 − 4ac) ≤ α"],
+  ["\\sqrt{b^2-4ac} \\le \\alpha", "√(b² − 4ac) ≤ α"],
+  ["10^{-3} x_{a+b} \\in \\mathbb{R}^n", "10⁻³x_(a+b) ∈ ℝⁿ"],
   ["\\begin{pmatrix}1&2\\\\3&4\\end{pmatrix}", "(1 2; 3 4)"],
 ])("for LibreOffice, %s is written as text", (formula, text) => {
   expect(rendered(`$${formula}$`, { forOffice: true }).texts("p")).toEqual([text]);
@@ -114,4 +120,57 @@ test("whatever marks surround them, no word is lost and no script appears", () =
     }),
     { seed: 14, numRuns: 300 },
   );
+});
+
+const rig = await engineRig();
+const folder = tempDir("markdown");
+const tool = (program, ...args) => execFileSync(program, args, { encoding: "utf8" });
+const pagesOf = (pdf) => tool("pdftotext", "-layout", pdf, "-").split("\f").slice(0, -1);
+
+function written(name, content) {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+test("a report has page numbers and repeated table headers, and nothing runs off its pages", async () => {
+  const wide = ["|Heading", "|-", "|1,234.50"].map((cell) => cell.repeat(12)).join("\n");
+  const long = `|Item|Value|\n|-|-|\n|${"x".repeat(300)}|last|\n${"|a|b|\n".repeat(60)}`;
+  const markdown = `# Größe\n\n[On](#größe)\n\n\`\`\`\n${"y".repeat(300)} END\n\`\`\`\n\n${wide}\n\n${long}`;
+  const { output, warnings } = await rig.convert(written("report.md", markdown), "pdf");
+  const pages = pagesOf(output);
+  expect(warnings).toEqual([]);
+  expect(pages[0]).toMatch(/END.*(1,234\.50\s+){12}.*last/s);
+  for (const [index, page] of pages.entries()) {
+    expect(page).toMatch(new RegExp(`Item +Value.*${index + 1} ?/ ?${pages.length}\\s*$`, "s"));
+  }
+  expect(pages.length).toBeGreaterThan(1);
+  expect(tool("pdfinfo", output)).toContain("(A4)");
+  expect(tool("pdfinfo", "-dests", output)).toMatch(/"gr.+e"/);
+});
+
+test("the request's encoding, paper, margin and footer win", async () => {
+  const options = { encoding: "windows-1251", paper: "letter", margin: "2in", footer: "Mine" };
+  const { output } = await rig.convert(written("old.md", Buffer.from([0xc4, 0xe0])), "pdf", { options });
+  expect(pagesOf(output)[0]).toMatch(/^\s*Да\s+Mine\s*$/);
+  expect(tool("pdfinfo", output)).toContain("(letter)");
+  expect(Number(/xMin="([\d.]+)"[^>]*>Да/.exec(tool("pdftotext", "-bbox", output, "-"))[1])).toBeCloseTo(144, 0);
+});
+
+test("a relative picture is taken from the job's assets", async () => {
+  const picture = written(
+    "a.svg",
+    '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="30"><text y="20">Drawn</text></svg>',
+  );
+  const assets = [{ path: picture, name: "img/a b.svg" }];
+  const { output } = await rig.run([written("a.md", "![](<img/a b.svg>)")], [{ op: "convert", to: "pdf" }], { assets });
+  expect(pagesOf(output)[0]).toContain("Drawn");
+});
+
+test("through LibreOffice, footnotes, alerts and math stay readable", async () => {
+  const input = written("notes.md", Buffer.from("Größe[^a] $x^2$\n\n> [!WARNING]\n> Hot\n\n[^a]: Source", "latin1"));
+  const options = { encoding: "latin1" };
+  const expected = /Größe ?\[1\] x²\s+Warning\s+Hot\s+1\. +Source/;
+  expect(readFileSync((await rig.convert(input, "txt", { options })).output, "utf8")).toMatch(expected);
+  const archived = await rig.convert(input, "pdf", { options, preset: "archive" });
+  expect(pagesOf(archived.output)[0]).toMatch(/Größe.*x².*Warning.*Source/s);
 });

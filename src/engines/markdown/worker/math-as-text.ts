@@ -3,6 +3,9 @@ import { textContent } from "domutils";
 import { parseDocument } from "htmlparser2";
 
 const SPACED_OPERATOR = /^[=≠<>≤≥≈≡∼∝+−±∓×÷⋅∗∈∉⊂⊆∪∩∧∨→←↔⇒⇔↦]$/;
+const SCRIPT_CHARACTERS = "0123456789+−=()in";
+const SMALL_CHARACTERS = { "^": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿ", _: "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢₙ" };
+const NUMBER_SETS: Record<string, string> = { C: "ℂ", N: "ℕ", Q: "ℚ", R: "ℝ", Z: "ℤ" };
 const COMBINING_ACCENTS: Record<string, string> = {
   "^": "\u0302",
   "~": "\u0303",
@@ -15,18 +18,18 @@ const COMBINING_ACCENTS: Record<string, string> = {
 
 /** Brackets a part of a fraction or a root, unless it is one number or letter. */
 function grouped(html = ""): string {
-  const base = html.replace(/<(su[bp])>[^<]*<\/\1>|<\/?[ib]>/g, "").trim();
-  return /^([\d.]+|.)$/u.test(base) ? html.trim() : `(${html.trim()})`;
+  const base = html.replace(/<\/?[ib]>/g, "").trim();
+  return /^([\d.]+|.)[\p{No}\p{Lm}]*$/u.test(base) ? html.trim() : `(${html.trim()})`;
 }
 
-/** A script is set tightly. One inside another cannot be raised twice, so it is written with ^ or _. */
-function script(tag: "sub" | "sup", html = ""): string {
-  const flat = html
-    .replace(/<\/?i>/g, "")
-    .replaceAll("<sup>", "^(")
-    .replaceAll("<sub>", "_(")
-    .replace(/<\/su[bp]>/g, ")");
-  return `<${tag}>${flat.replace(/ (\S) /g, "$1").trim()}</${tag}>`;
+/** Written with Unicode's small characters, or else with ^ or _, so that 10² is not 102 in plain text. */
+function script(sign: "_" | "^", html = ""): string {
+  const text = html
+    .replace(/<\/?[ib]>/g, "")
+    .replace(/ +([+−=]) +/g, "$1")
+    .trim();
+  const small = [...text].map((character) => SMALL_CHARACTERS[sign][SCRIPT_CHARACTERS.indexOf(character)]);
+  return small.includes(undefined) ? sign + grouped(text) : small.join("");
 }
 
 function symbol(element: Element): string {
@@ -34,6 +37,7 @@ function symbol(element: Element): string {
   const html = Bun.escapeHTML(text);
   if (element.name === "mo" && SPACED_OPERATOR.test(text)) return element.prev ? ` ${html} ` : html;
   if (element.name === "mo" && text === ",") return ", ";
+  if (element.attribs.mathvariant === "double-struck") return NUMBER_SETS[text] ?? html;
   if (element.attribs.mathvariant?.startsWith("bold")) return `<b>${html}</b>`;
   return element.name === "mi" && /^\p{L}$/u.test(text) && !element.attribs.mathvariant ? `<i>${html}</i>` : html;
 }
@@ -49,17 +53,17 @@ function written(node: ChildNode): string {
     case "msqrt":
       return `√${grouped(parts.join(""))}`;
     case "mroot":
-      return `${script("sup", second)}√${grouped(first)}`;
+      return `${script("^", second)}√${grouped(first)}`;
     case "msub":
     case "munder":
-      return first + script("sub", second);
+      return first + script("_", second);
     case "msup":
-      return first + script("sup", second);
+      return first + script("^", second);
     case "mover":
-      return first + (COMBINING_ACCENTS[second] ?? script("sup", second));
+      return first + (COMBINING_ACCENTS[second] ?? script("^", second));
     case "msubsup":
     case "munderover":
-      return `${first}${script("sub", second)}${script("sup", third)} `;
+      return `${first}${script("_", second)}${script("^", third)} `;
     case "mtable":
       return parts.join("; ");
     case "mtr":
@@ -69,7 +73,7 @@ function written(node: ChildNode): string {
   }
 }
 
-/** KaTeX's MathML as one line of text with raised and lowered parts, because LibreOffice reads no math in HTML. */
+/** KaTeX's MathML as one line of text, because LibreOffice reads no math in HTML. */
 export function mathAsText(mathml: string): string {
   return parseDocument(mathml, { xmlMode: true }).children.map(written).join("").replace(/ +/g, " ").trim();
 }
