@@ -2,6 +2,7 @@
 // While scripts are off, no timer or event listener fires, here too. Promises still settle.
 
 const PORTABLE_PROTOCOLS = ["http:", "https:", "ftp:", "mailto:", "tel:"];
+const PAPER_COLOURS = ["rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"];
 const DRAWN_ELEMENTS =
   "svg, canvas, video, iframe, frame, object, embed, input, textarea, select, progress, meter, math";
 
@@ -34,9 +35,18 @@ function paints(element) {
   if (element.matches(DRAWN_ELEMENTS) || element.naturalWidth > 0) return true;
   if (element.localName === "img") return Boolean(element.alt.trim());
   const style = getComputedStyle(element);
-  const hasBackground = style.backgroundImage !== "none" || !/, 0\)$|^rgb\(255, 255, 255\)/.test(style.backgroundColor);
+  const hasBackground = style.backgroundImage !== "none" || !PAPER_COLOURS.includes(style.backgroundColor);
   const hasGeneratedText = ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
   return hasBackground || hasGeneratedText || style.borderWidth !== "0px";
+}
+
+/** The characters beyond Latin that the installed fonts must draw. A page's own fonts may draw any. */
+function rareCharacters() {
+  const beyondLatin = /[^\0-\u024f\u2010-\u2027€]/gu;
+  const hasOwnFont = [...document.fonts].some(({ status }) => status === "loaded");
+  if (hasOwnFont || !document.body?.textContent.match(beyondLatin)) return "";
+  // biome-ignore lint/performance/useDomNodeTextContent: hidden text needs no font
+  return [...new Set(document.body.innerText.match(beyondLatin))].join("");
 }
 
 function metaContent(name) {
@@ -96,6 +106,7 @@ globalThis.inPage = {
     return {
       isBlank: !treesOf(document).some(showsText) && !everywhere("*").some(paints),
       damagedPictures: embedded.filter((image) => image.naturalWidth === 0 && image.checkVisibility()).length,
+      rareCharacters: rareCharacters(),
       metadata: {
         Title: document.title,
         Author: metaContent("author"),
@@ -131,6 +142,13 @@ globalThis.inPage = {
       }
     }
     return margins;
+  },
+
+  /** How many times as wide as the window the content is, unless the page itself cuts off what sticks out. */
+  overflow() {
+    const outermost = [document.documentElement, document.body].filter(Boolean);
+    if (outermost.some((element) => /hidden|clip/.test(getComputedStyle(element).overflowX))) return 1;
+    return (document.scrollingElement ?? document.documentElement).scrollWidth / innerWidth;
   },
 
   contentHeight() {

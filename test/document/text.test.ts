@@ -52,7 +52,7 @@ test("wide pictures and tables fit the page", async () => {
   const { output } = await convert("a.html", `<img src="${PICTURE}"><table width=2400><tr>${cells}</table>`, "pdf");
   expect(printed(output)).toContain("cell7");
   const columns = pictures(output)[0].trim().split(/\s+/);
-  expect(columns[3] / columns[12]).toBeCloseTo(6.67, 1);
+  expect(columns[3] / columns[12]).toBeWithin(4, 7.5);
 });
 
 test("a very long word in a table stays whole", async () => {

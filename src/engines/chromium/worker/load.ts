@@ -6,17 +6,18 @@ import { embeddedPath } from "../../../system/platform";
 import type { Site } from "./site";
 import type { Tab } from "./tab";
 
-type LoadOptions = { javascript: boolean; media: string; wait_for?: string; width?: number; height?: number };
+type LoadOptions = { javascript: boolean; media: string; wait_for?: string; width: number; height: number };
 
 /** The functions of embedded/chromium/in-page.js, which says what each does. */
 type InPage = {
   hasMatch(selector: string): boolean | "invalid";
   settle(): void;
-  survey(): { isBlank: boolean; damagedPictures: number; metadata: Record<string, string> };
+  survey(): { isBlank: boolean; damagedPictures: number; rareCharacters: string; metadata: Record<string, string> };
   prepareForPrint(untitled: string): void;
   addStyle(css: string): void;
   declaredMargins(): Record<string, string>;
   contentHeight(): number;
+  overflow(): number;
 };
 
 export type LoadedPage = ReturnType<InPage["survey"]> & {
@@ -129,7 +130,7 @@ export async function loadPage(tab: Tab, site: Site, options: LoadOptions): Prom
     session.send("Emulation.setScriptExecutionDisabled", { value: !javascript }),
     // Set before loading, so that the fonts and pictures of print styles are waited for too.
     session.send("Emulation.setEmulatedMedia", { media }),
-    width && height && setWindowSize(session, width, height),
+    setWindowSize(session, width, height),
   ]);
   await navigate(tab, site.pageUrl);
   const call = await callerIn(tab);

@@ -10,18 +10,37 @@ import {
 } from "../../../catalog/options/web";
 import { ConvertdError, messageOf } from "../../../core/errors";
 import { MB } from "../../../core/units";
+import type { Reporter } from "../../../system/own-workers";
 import type { PageJob, PrintOptions } from "../protocol";
 import { type LoadedPage, setWindowSize } from "./load";
 import { firstPageSize, hasOnePage, withMetadata } from "./pdf-file";
 import type { Site } from "./site";
 import { prepareTemplate } from "./template";
 
+type Warn = Reporter["warn"];
 type Settings = Protocol.Page.PrintToPDFRequest;
 
 const MILLIMETRE = PIXELS_PER_INCH / 25.4;
 const A4: PaperSize = { width: 210 * MILLIMETRE, height: 297 * MILLIMETRE };
 const USUAL_MARGIN = 10 * MILLIMETRE;
 const MARGIN_FOR_TEMPLATE = 20 * MILLIMETRE;
+
+/** The room on an A4 sheet. A page loads in a window of this size, so that its scripts draw for paper. */
+export const PRINT_WINDOW = { width: 718, height: 1046 };
+
+/** Chromium shrinks a page that is up to this many times too wide, and cuts off what is wider still. */
+const MOST_SHRINKING = 1.5;
+const SMALLEST_SCALE = 0.1;
+const SMALL_PRINT_SCALE = 0.5;
+
+/** Each rule is added only while the page is still more than `above` times too wide. */
+const NARROWING_RULES = [
+  {
+    above: MOST_SHRINKING,
+    css: "img { max-width: 100% !important; height: auto !important } pre { white-space: pre-wrap !important } body { overflow-wrap: break-word }",
+  },
+  { above: 4, css: "* { overflow-wrap: anywhere !important; text-wrap-mode: wrap !important }" },
+];
 
 const NO_PAGE_BREAKS =
   "* { break-before: auto !important; break-after: auto !important; break-inside: auto !important; page: auto !important }";
@@ -108,22 +127,45 @@ async function ownPaper(page: LoadedPage, settings: Settings): Promise<PaperSize
   return firstPageSize(await print(page, { ...settings, ...plain, pageRanges: "1" }));
 }
 
+/** Gives the window the size that the content has on a sheet, so that it can be measured. Returns the margins. */
+async function layOutAsOnPaper(page: LoadedPage, options: PrintOptions, paper: PaperSize): Promise<Margins> {
+  const margins = marginsOf(options);
+  const declared = options.margin ? {} : await page.call("declaredMargins");
+  for (const side of ["top", "right", "bottom", "left"] as const) {
+    margins[side] = parseLength(declared[side] ?? "") ?? margins[side];
+  }
+  const width = Math.floor((paper.width - margins.left - margins.right) / options.scale);
+  const height = Math.floor((paper.height - margins.top - margins.bottom) / options.scale);
+  if (width < 1 || height < 1) throw noRoom();
+  await setWindowSize(page.session, width, height);
+  return margins;
+}
+
+/** Narrows a page whose side would be cut off. Returns the scale at which all of it fits. */
+async function fitWidth(page: LoadedPage, options: PrintOptions, paper: PaperSize, warn: Warn): Promise<number> {
+  await layOutAsOnPaper(page, options, paper);
+  for (const { above, css } of NARROWING_RULES) {
+    if ((await page.call("overflow")) > above) await page.call("addStyle", css);
+  }
+  const overflow = await page.call("overflow");
+  if (overflow <= MOST_SHRINKING) return options.scale;
+  const scale = Math.max(SMALLEST_SCALE, options.scale / overflow);
+  if (overflow * scale > options.scale * MOST_SHRINKING) {
+    warn("content_missing", "The page is far wider than the paper, so its side is cut off. Set a wider paper.");
+  } else if (scale < SMALL_PRINT_SCALE) {
+    warn("small_print", `The page was scaled to ${Math.round(scale * 100)}% to fit. Set landscape or a wider paper.`);
+  }
+  return scale;
+}
+
 async function printOnOnePage(
   page: LoadedPage,
   settings: Settings,
   options: PrintOptions,
   paper: PaperSize,
 ): Promise<Buffer> {
-  const margins = marginsOf(options);
-  const declared = options.margin ? {} : await page.call("declaredMargins");
-  for (const side of ["top", "right", "bottom", "left"] as const) {
-    margins[side] = parseLength(declared[side] ?? "") ?? margins[side];
-  }
+  const margins = await layOutAsOnPaper(page, options, paper);
   await page.call("addStyle", `${NO_PAGE_BREAKS} ${marginRule(margins)}`);
-  const width = Math.floor((paper.width - margins.left - margins.right) / options.scale);
-  const height = Math.floor((paper.height - margins.top - margins.bottom) / options.scale);
-  if (width < 1 || height < 1) throw noRoom();
-  await setWindowSize(page.session, width, height);
   const contentHeight = (await page.call("contentHeight")) * options.scale;
   for (const allowance of SINGLE_PAGE_ALLOWANCES) {
     const length = Math.ceil(contentHeight * allowance + margins.top + margins.bottom) + 2;
@@ -134,14 +176,23 @@ async function printOnOnePage(
   throw new ConvertdError("limit_exceeded", "The page does not fit on one sheet. Leave single_page out.");
 }
 
-export async function printPage(page: LoadedPage, site: Site, job: PageJob, options: PrintOptions): Promise<void> {
+export async function printPage(
+  page: LoadedPage,
+  site: Site,
+  job: PageJob,
+  options: PrintOptions,
+  warn: Warn,
+): Promise<void> {
   const { landscape, single_page } = options;
   const oriented = (size: PaperSize): PaperSize => (landscape ? turned(size) : size);
   const asked = parsePaper(options.paper ?? "");
   let paper = oriented(asked ?? A4);
   const settings = await settingsOf(options, paper, site);
   await page.call("prepareForPrint", parse(job.page.name).name);
-  if (!asked && (landscape || single_page)) paper = oriented(await ownPaper(page, settings));
+  const mayBeTooWide = (await page.call("overflow")) > 1;
+  if (!asked && (landscape || single_page || mayBeTooWide)) paper = oriented(await ownPaper(page, settings));
+  const scale = mayBeTooWide ? await fitWidth(page, options, paper, warn) : options.scale;
+  settings.scale = scale;
 
   const margins = marginsOf(options);
   const rules = [
@@ -152,6 +203,8 @@ export async function printPage(page: LoadedPage, site: Site, job: PageJob, opti
   ].join("");
   if (rules) await page.call("addStyle", rules);
 
-  const pdf = single_page ? await printOnOnePage(page, settings, options, paper) : await print(page, settings);
+  const pdf = single_page
+    ? await printOnOnePage(page, settings, { ...options, scale }, paper)
+    : await print(page, settings);
   await Bun.write(job.output, withMetadata(pdf, job.preserveMetadata ? page.metadata : {}));
 }
