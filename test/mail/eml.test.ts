@@ -9,6 +9,7 @@ import { htmlBody } from "../../src/engines/mail/worker/html-body";
 import { safeName } from "../../src/engines/mail/worker/mail";
 import { mimeMail, mimePart, multipart, PICTURE } from "../support/mail";
 import { mailRig } from "../support/mail-rig";
+import { tool } from "../support/tools";
 
 const { render, write, rig, folder } = await mailRig("eml");
 
@@ -59,7 +60,7 @@ describe("the page of a mail", () => {
     const { page } = await render(
       mimeMail(mimePart("text/plain; format=flowed", "> one \r\n> two \r\nthree \r\nfour")),
     );
-    expect(page).toMatch(/&gt; one two <\/span><br>.*three four/);
+    expect(page).toMatch(/&gt; one two \nthree four/);
   });
 
   test("holds its inline pictures, and nothing that runs or refers outside", async () => {
@@ -89,6 +90,39 @@ describe("the page of a mail", () => {
   test("warns of a mail that is cut off", async () => {
     const { warnings } = await render(mimeMail(multipart("mixed", plain("words"))).replace(/--\w+--/, ""));
     expect(warnings).toEqual(["content_missing"]);
+  });
+
+  test("loses no words of a file without headers, or of one whose parts cannot be found", async () => {
+    expect((await render("Dear Bob,\n\nwords")).text).toEndWith("Dear Bob, words");
+    const { text, warnings } = await render(mimeMail('Content-Type: multipart/mixed; boundary="b"\r\n\r\nwords'));
+    expect(text).toEndWith("words");
+    expect(warnings).toContain("input_repaired");
+  });
+
+  test("takes tags that are never closed, up to a limit", async () => {
+    expect((await render(mimeMail(html(`${"<font>".repeat(1900)}words`)))).text).toEndWith("words");
+    await expect(render(mimeMail(html("<font>".repeat(5000))))).rejects.toMatchObject({ code: "limit_exceeded" });
+  });
+
+  test("is printed on A4 with its headers and all of its body, whatever the body's CSS and widths are", async () => {
+    const css = "@page { size: 2in 2in } h1, header, .mail-header, body ~ *, .preview { display: none !important }";
+    const column = (word) => `<td><table width="700"><tr><td align="right">${word}</table>`;
+    const cells = Array.from({ length: 20 }, (_, position) => `<td nowrap>Column${position}`).join("");
+    const body = `<style>${css}</style><p class="preview">preview</p><table width="1400"><tr>${column("Left")}${column("Right")}</table>
+      <table><tr>${cells}</table><pre>${"word ".repeat(80)}Last</pre><table><tr><td>${"x".repeat(400)}<td>Beside</table>`;
+    const { output } = await rig.convert(write(mimeMail(html(body))), "pdf");
+    const text = tool("pdftotext", output, "-");
+    for (const word of ["Report", "ann@example.org", "Right", "Column19", "Last", "Beside"])
+      expect(text).toContain(word);
+    expect(text).not.toContain("preview");
+    expect(tool("pdfinfo", output)).toContain("(A4)");
+  });
+
+  test("cannot be asked to run scripts", async () => {
+    const request = { options: { javascript: true } };
+    await expect(rig.convert(write(mimeMail(plain("words"))), "pdf", request)).rejects.toMatchObject({
+      code: "not_applicable",
+    });
   });
 
   test("becomes plain text without what the body hides", async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
+import * as fc from "fast-check";
 import iconv from "iconv-lite";
 import { mimePart, multipart, outlookMessage, PICTURE } from "../support/mail";
 import { mailRig } from "../support/mail-rig";
@@ -108,4 +109,23 @@ test("refuses a message that is cut off", async () => {
   for (const length of [600, 2000, 20_000]) {
     await expect(render(whole.subarray(0, length))).rejects.toMatchObject({ code: "corrupt_input" });
   }
+});
+
+test("a message with any byte changed is shown, or refused with a cause", async () => {
+  const whole = outlookMessage({
+    subject: "S",
+    body: "words",
+    attachments: [{ fileName: "a", data: Buffer.alloc(5000) }],
+  });
+  const outcome = (bytes) =>
+    render(bytes).then(
+      () => "shown",
+      ({ code }) => code,
+    );
+  const property = fc.asyncProperty(fc.integer({ min: 8, max: 3000 }), fc.nat(255), async (position, byte) => {
+    const changed = Buffer.from(whole);
+    changed[position] = byte;
+    expect(["shown", "corrupt_input", "nothing_to_convert"]).toContain(await outcome(changed));
+  });
+  await fc.assert(property, { seed: 14, numRuns: 150, endOnFailure: true });
 });

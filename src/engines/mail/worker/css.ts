@@ -10,9 +10,14 @@ export type Resolve = (reference: string) => string | undefined;
 const PIXELS: Record<string, number> = { "": 1, px: 1, pt: 4 / 3, in: 96, cm: 37.8, mm: 3.78, em: 16, rem: 16 };
 const PAGE_ROOT = /^(?:(?:html|:root)(?![\w-])[\s>]*(?=body\b))?(?:html|body|:root)(?![\w-])/i;
 
-export function isWiderThanPage(length: string | undefined): boolean {
+/** Zero for a percentage or a keyword. */
+export function pixelsOf(length: string | undefined): number {
   const [, amount, unit = ""] = /^\s*([\d.]+)([a-z]*)\s*$/i.exec(length ?? "") ?? [];
-  return Number(amount) * (PIXELS[unit.toLowerCase()] ?? 0) > PAGE_WIDTH;
+  return Number(amount) * (PIXELS[unit.toLowerCase()] ?? 0);
+}
+
+export function isWiderThanPage(length: string | undefined): boolean {
+  return pixelsOf(length) > PAGE_WIDTH;
 }
 
 function resolveAddresses(declaration: Declaration, resolve: Resolve): void {

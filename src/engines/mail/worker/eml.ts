@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import type { Address } from "postal-mime";
-import { ConvertdError } from "../../../core/errors";
 import { type MimePart, readMime } from "../../../readers/mime";
 import { decodeAs, decodeLabelled, namedCharset } from "./charset";
 import { type BodyPiece, EncryptedMail, type Mail, type MailFile, mailbox, type Reading, safeName } from "./mail";
@@ -27,6 +26,12 @@ async function withUtf8Headers(file: Buffer, { encoding }: Reading): Promise<Buf
   if (isUtf8(headers)) return file;
   const text = await decodeLabelled(headers, [encoding, namedCharset(file)]);
   return Buffer.concat([Buffer.from(text), file.subarray(headers.length)]);
+}
+
+/** The library would take the first paragraph of a file without headers for them, and drop it. */
+function withHeaders(file: Buffer): Buffer {
+  const startsWithHeader = /^\s*([!-9;-~]+:|From )/.test(file.toString("utf8", 0, 1024));
+  return startsWithHeader ? file : Buffer.concat([Buffer.from("Content-Type: text/plain\n\n"), file]);
 }
 
 /** Joins the lines that the sender's program broke, which end in a space (RFC 3676). */
@@ -87,7 +92,8 @@ async function contentOf(part: MimePart, reading: Reading, signatures: number): 
     return readContent(signedContent(part.bytes, reading), reading, signatures + 1);
   }
   if (type.startsWith("multipart/")) {
-    throw new ConvertdError("corrupt_input", "The mail announces several parts, but none of them can be found.");
+    reading.warn("input_repaired", "The mail announces parts that cannot be found, so it is shown as it is written.");
+    return { body: [await textPiece(part, reading)], files: [] };
   }
   const isAttached = part.disposition === "attachment";
   if ((type === "text/html" || PLAIN_TEXT.test(type)) && !isAttached && !name) {
@@ -106,7 +112,7 @@ export async function readContent(bytes: Buffer, reading: Reading, signatures = 
 }
 
 export async function readEml(bytes: Buffer, reading: Reading): Promise<Mail> {
-  const { mail, root, parts, isCutOff } = await readMime(await withUtf8Headers(bytes, reading));
+  const { mail, root, parts, isCutOff } = await readMime(withHeaders(await withUtf8Headers(bytes, reading)));
   for (const part of parts) reading.keep(part.bytes);
   const content = await contentOf(root, reading, 0);
   if (isCutOff) reading.warn("content_missing", "The mail lacks its closing line, so its end may be missing.");

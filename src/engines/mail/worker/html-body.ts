@@ -1,8 +1,8 @@
-import { type ChildNode, type Element, isTag, isText } from "domhandler";
+import { type ChildNode, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
 import { parseDocument } from "htmlparser2";
 import { ConvertdError } from "../../../core/errors";
-import { adaptedStyleAttribute, isWiderThanPage, PAGE_WIDTH, type Resolve, scopedStyleSheet } from "./css";
+import { adaptedStyleAttribute, isWiderThanPage, PAGE_WIDTH, pixelsOf, type Resolve, scopedStyleSheet } from "./css";
 
 // A body is written anew from known tags and attributes, so that it can neither run, fetch, nor close what is around it.
 
@@ -24,8 +24,8 @@ const KEPT_ATTRIBUTES = words(
 );
 const PORTABLE_LINK = /^\s*(#|(https?|ftp|mailto|tel):)/i;
 
-/** Browsers stop nesting at about this depth too. */
-const MAX_DEPTH = 500;
+/** Some programs never close their tags, so that each line of a mail lies one level deeper. */
+const MAX_DEPTH = 2000;
 const LONG_WORD = /[!-~]{40,}/g;
 const LONGEST_UNBROKEN_LINE = 60;
 const ESTIMATED_PIXELS = { letter: 8, cellPadding: 10 };
@@ -59,6 +59,19 @@ function zoomOf(table: Element): number {
   return Math.min(1, PAGE_WIDTH / width);
 }
 
+function widthOf({ attribs }: Element): number {
+  return pixelsOf(/(?:^|;)\s*width\s*:([^;!]*)/i.exec(attribs.style ?? "")?.[1] ?? attribs.width);
+}
+
+/** A table of a fixed width does not give way when the table around it is narrowed to the page. */
+function mustGiveWay(table: Element): boolean {
+  if (widthOf(table) < PAGE_WIDTH / 4) return false;
+  for (let outer: ParentNode | null = table; outer; outer = outer.parent) {
+    if (isTag(outer) && widthOf(outer) > PAGE_WIDTH) return true;
+  }
+  return false;
+}
+
 function styleOf(element: Element, { resolve }: Draft): string {
   const { style = "", background, nowrap } = element.attribs;
   const declarations = [adaptedStyleAttribute(style, resolve)];
@@ -66,6 +79,8 @@ function styleOf(element: Element, { resolve }: Draft): string {
   if (picture) declarations.unshift(`background-image:url(${JSON.stringify(picture)})`);
   const isUnbroken = nowrap !== undefined || /nowrap/i.test(style);
   if (isUnbroken && textContent(element).length > LONGEST_UNBROKEN_LINE) declarations.push("white-space:normal");
+  if (element.name === "img" && widthOf(element) > PAGE_WIDTH) declarations.push("height:auto");
+  if (element.name === "table" && mustGiveWay(element)) declarations.push(`width:100%;max-width:${widthOf(element)}px`);
   const zoom = element.name === "table" ? zoomOf(element) : 1;
   if (zoom < 1) declarations.push(`zoom:${zoom.toFixed(2)}`);
   return declarations.filter(Boolean).join(";");
@@ -104,12 +119,9 @@ function takeBodyAttributes(element: Element, draft: Draft): void {
   draft.bodyAttributes = { ...draft.bodyAttributes, ...others, style: [colours, style].filter(Boolean).join(";") };
 }
 
-function nodeHtml(node: ChildNode, draft: Draft, depth: number): string {
+function nodeHtml(node: ChildNode, draft: Draft): string {
   if (isText(node)) return breakableText(node.data);
   if (!isTag(node)) return "";
-  if (depth > MAX_DEPTH) {
-    throw new ConvertdError("limit_exceeded", `The mail's HTML is nested more than ${MAX_DEPTH} elements deep.`);
-  }
   const { name, attribs } = node;
   if (name === "img") return pictureHtml(node, draft);
   if (name === "style") {
@@ -125,10 +137,21 @@ function nodeHtml(node: ChildNode, draft: Draft, depth: number): string {
   if (linked) draft.resolve(linked);
   if (UNSHOWN.has(name)) return "";
 
-  const content = node.children.map((child) => nodeHtml(child, draft, depth + 1)).join("");
+  const content = node.children.map((child) => nodeHtml(child, draft)).join("");
   const tag = OTHER_BLOCKS.has(name) ? "div" : name;
   if (!KEPT_TAGS.has(tag)) return content;
   return `${startTag(tag, attributesOf(node, draft))}${content}${WITHOUT_END_TAG.has(tag) ? "" : `</${tag}>`}`;
+}
+
+/** Everything else walks the elements by recursion, so this must not. */
+function requireShallow(nodes: ChildNode[]): void {
+  let level = nodes;
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > MAX_DEPTH) {
+      throw new ConvertdError("limit_exceeded", `The mail's HTML is nested more than ${MAX_DEPTH} elements deep.`);
+    }
+    level = level.filter(isTag).flatMap(({ children }) => children);
+  }
 }
 
 /**
@@ -138,7 +161,8 @@ function nodeHtml(node: ChildNode, draft: Draft, depth: number): string {
 export function htmlBody(html: string, id: string, resolve: Resolve): { markup: string; css: string } {
   const draft: Draft = { scope: `#${id}`, resolve, css: [], bodyAttributes: {} };
   const { children } = parseDocument(html.replaceAll("\0", ""));
-  const content = children.map((node) => nodeHtml(node, draft, 0)).join("");
+  requireShallow(children);
+  const content = children.map((node) => nodeHtml(node, draft)).join("");
   return {
     markup: `${startTag("article", { ...draft.bodyAttributes, id })}${content}</article>`,
     css: draft.css.join("\n"),

@@ -33,9 +33,39 @@ function damaged(cause?: unknown): ConvertdError {
   return new ConvertdError("corrupt_input", "The Outlook message is damaged or cut off.", { cause });
 }
 
+/** The parts of the library's reader of OLE files that follow the file's own pointers and sizes. */
+type OleReader = {
+  getNextBlockInner(sector: number, table: number[]): number;
+  createPropertyHierarchy(entries: object[], folder: object): void;
+  readProperty(entry: { sizeBlock: number }): Uint8Array;
+};
+
+/** In a damaged file, pointers can form a circle, which the library would follow until memory runs out. */
+function boundByFileSize(reader: MsgReader, fileBytes: number): void {
+  const ole = (reader as unknown as { reader: OleReader }).reader;
+  const { getNextBlockInner, createPropertyHierarchy, readProperty } = ole;
+  // A sector has at least 64 bytes, and a sound file has each of them visited only a few times.
+  let stepsLeft = fileBytes / 4;
+  function step<Value>(value: Value): Value {
+    if (stepsLeft-- < 0) throw new Error("The file's pointers form a circle.");
+    return value;
+  }
+  ole.getNextBlockInner = (sector, table) => step(getNextBlockInner.call(ole, sector, table));
+  ole.createPropertyHierarchy = (entries, folder) => {
+    // The library calls this again for each folder, and hands the counting list on.
+    ole.createPropertyHierarchy = createPropertyHierarchy;
+    ole.createPropertyHierarchy(new Proxy(entries, { get: (list, key) => step(Reflect.get(list, key)) }), folder);
+  };
+  ole.readProperty = (entry) => {
+    if (entry.sizeBlock > fileBytes) throw new Error("A stream is larger than the file.");
+    return readProperty.call(ole, entry);
+  };
+}
+
 function parse(bytes: Buffer, config: MsgReader["parserConfig"]): { reader: MsgReader; fields: FieldsData } {
   try {
     const reader = new MsgReader(new Uint8Array(bytes).buffer);
+    boundByFileSize(reader, bytes.length);
     reader.parserConfig = config;
     const fields = reader.getFileData();
     if (fields.error) throw new Error(fields.error);

@@ -13,7 +13,7 @@ body { margin: 0; font: 10.5pt "Liberation Sans", Arial, sans-serif; overflow-wr
 .mail-header { margin: 0 0 1pt; padding-left: 7.5em; text-indent: -7.5em }
 .mail-label { display: inline-block; width: 7.5em; margin-right: -0.28em; text-indent: 0; color: #555 }
 .mail-body { position: relative; display: flow-root; overflow-y: clip }
-.mail-text { margin: 0; white-space: pre-wrap; font: 9.5pt/1.35 "Liberation Mono", monospace }
+.mail-text { margin: 0; white-space: pre-wrap; unicode-bidi: plaintext; font: 9.5pt/1.35 "Liberation Mono", monospace }
 .mail-forwarded { margin: 18pt 0 0; padding-left: 10pt; border-left: 2px solid #bbb }
 :where(.mail-body) :where(*) { max-width: 100% }
 :where(.mail-body) :where(pre) { white-space: pre-wrap }
@@ -72,11 +72,9 @@ function resolve(reference: string, mail: Mail, draft: Draft): string | undefine
   return address;
 }
 
-/** The line breaks are written out, because LibreOffice ignores `white-space`. */
 function textHtml(text: string): string {
-  const lines = text.trimEnd().split(/\r\n?|\n/);
-  const written = lines.map((line) => `<span dir="auto">${escaped(line.replace(/(?!\t)\p{Cc}/gu, ""))}</span>`);
-  return `<p class="mail-text" dir="auto">${written.join("<br>")}</p>`;
+  const printable = text.replace(/\r\n?/g, "\n").replace(/(?![\t\n])\p{Cc}/gu, "");
+  return `<pre class="mail-text">${escaped(printable.trimEnd())}</pre>`;
 }
 
 function writtenPieceHtml(piece: BodyPiece, mail: Mail, draft: Draft): string {
