@@ -31,7 +31,7 @@ describe("the page of a mail", () => {
     );
     expect(text).toBe(
       "<i>Kündigung</i> From: Ann <ann@example.org> To: bob@example.org Cc: Team: c@example.org; " +
-        "Date: Mon, 2 Nov 2026 10:00:00 +0100 Attachments: a.bin (2 kB) rich version",
+        "Date: Mon, 2 Nov 2026 10:00:00 +0100 rich version Attachments: a.bin (2 kB)",
     );
     expect(warnings).toEqual([]);
     expect(files).toEqual([]);
@@ -82,7 +82,7 @@ describe("the page of a mail", () => {
       multipart("mixed", plain("outer words"), mimePart("message/rfc822", inner), attached("locked.eml", locked)),
     );
     const { text, messages, files } = await render(mail, { attachments: "append" });
-    expect(text).toMatch(/outer words Inner From: .* in\.txt \(1 byte\) inner words$/);
+    expect(text).toMatch(/outer words Attachments: .* Inner From: .* inner words Attachments: in\.txt \(1 byte\)$/);
     expect(messages).toEqual([expect.stringMatching(/locked\.eml is not shown.*PGP/)]);
     expect(files.map(({ name }) => name)).toEqual(["in.txt", "locked.eml"]);
   });
@@ -126,7 +126,7 @@ describe("the page of a mail", () => {
   });
 
   test("becomes plain text without what the body hides", async () => {
-    const body = html('<div style="display:none">preview</div><p>Grüße</p>');
+    const body = html('<style>.a { display: none }</style><div class="a">preview</div><p>Grüße</p>');
     const { output } = await rig.convert(write(mimeMail(body)), "txt");
     expect(readFileSync(output, "utf8")).toMatch(/Report\s+From: Ann <ann@example.org>\s+To: bob@example.org\s+Grüße/);
   });

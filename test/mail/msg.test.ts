@@ -36,7 +36,7 @@ test("shows the headers, the HTML body with its picture, and the attachments", a
   });
   const { page, text, files, scanned } = await render(message, { attachments: "embed" });
   expect(text).toBe(
-    "Grüße From: Ann To: Bob <bob@example.org> Cc: Cy <cy@example.org> Attachments: notes.txt (5 bytes) Привет",
+    "Grüße From: Ann To: Bob <bob@example.org> Cc: Cy <cy@example.org> Привет Attachments: notes.txt (5 bytes)",
   );
   expect(page).toContain(PICTURE.toString("base64"));
   expect(files.map(({ name, path }) => [name, readFileSync(path, "utf8")])).toEqual([["notes.txt", "notes"]]);
@@ -86,7 +86,7 @@ test("shows a forwarded message, and scans what that holds", async () => {
     outlookMessage({ subject: "Outer", body: "outer words", attachments: [{ message }] }),
   );
   expect(text).toMatch(
-    /^Outer Attachments: Inner\.msg .* outer words Inner Attachments: a\.txt \(4 bytes\) inner words$/,
+    /^Outer outer words Attachments: Inner\.msg .* Inner inner words Attachments: a\.txt \(4 bytes\)$/,
   );
   expect(scanned).toContainEqual(Buffer.from("deep"));
 });

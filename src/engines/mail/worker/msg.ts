@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import MsgReader, { type FieldsData } from "@kenjiuno/msgreader";
+import library, { type FieldsData } from "@kenjiuno/msgreader";
 import iconv from "iconv-lite";
 import { encodingNamed } from "../../../catalog/options/text";
 import { ConvertdError } from "../../../core/errors";
@@ -8,6 +8,10 @@ import { type Content, readContent } from "./eml";
 import { type BodyPiece, type Mail, type MailFile, mailbox, type Reading, safeName } from "./mail";
 import { readRtfBody } from "./rtf";
 import { signedContent } from "./smime";
+
+/** From this CommonJS module, the default import is the class when run from source, but the module once compiled. */
+const MsgReader = (library as { default?: typeof library }).default ?? library;
+type MsgReader = library;
 
 /** The lower half of a property's tag is its type. This one is a string in the message's code page. */
 const EIGHT_BIT_STRING = 0x001e;
@@ -28,6 +32,12 @@ const LANGUAGES: Record<string, number[]> = {
   cp1257: [0x25, 0x26, 0x27],
   cp1258: [0x2a],
 };
+
+const TEXT_FIELDS = (
+  "subject body bodyHtml headers messageClass senderName senderEmail senderSmtpAddress name email smtpAddress " +
+  "fileName fileNameShort attachMimeTag pidContentId clientSubmitTime messageDeliveryTime apptStartWhole apptEndWhole " +
+  "apptLocation"
+).split(" ") as (keyof FieldsData)[];
 
 function damaged(cause?: unknown): ConvertdError {
   return new ConvertdError("corrupt_input", "The Outlook message is damaged or cut off.", { cause });
@@ -62,6 +72,14 @@ function boundByFileSize(reader: MsgReader, fileBytes: number): void {
   };
 }
 
+/** The library gives a property the type that the file states, which in a damaged file may be any. */
+function requireTextFields(fields: FieldsData): void {
+  const wrong = TEXT_FIELDS.find((key) => fields[key] !== undefined && typeof fields[key] !== "string");
+  if (wrong) throw new Error(`The property ${wrong} is not text.`);
+  const { recipients = [], attachments = [], innerMsgContentFields } = fields;
+  for (const inner of [...recipients, ...attachments, innerMsgContentFields]) if (inner) requireTextFields(inner);
+}
+
 function parse(bytes: Buffer, config: MsgReader["parserConfig"]): { reader: MsgReader; fields: FieldsData } {
   try {
     const reader = new MsgReader(new Uint8Array(bytes).buffer);
@@ -69,6 +87,7 @@ function parse(bytes: Buffer, config: MsgReader["parserConfig"]): { reader: MsgR
     reader.parserConfig = config;
     const fields = reader.getFileData();
     if (fields.error) throw new Error(fields.error);
+    requireTextFields(fields);
     return { reader, fields };
   } catch (cause) {
     throw damaged(cause);

@@ -10,10 +10,11 @@ const STYLE = `
 body { margin: 0; font: 10.5pt "Liberation Sans", Arial, sans-serif; overflow-wrap: break-word }
 .mail-headers { border-bottom: 1px solid #999; padding-bottom: 8pt; margin-bottom: 12pt }
 .mail-subject { font-size: 15pt; margin: 0 0 6pt }
-.mail-header { margin: 0 0 1pt; padding-left: 7.5em; text-indent: -7.5em }
-.mail-label { display: inline-block; width: 7.5em; margin-right: -0.28em; text-indent: 0; color: #555 }
+.mail-header { margin: 0 0 1pt; padding-left: 5em; text-indent: -5em }
+.mail-label { display: inline-block; min-width: 5em; margin-right: -0.28em; text-indent: 0; color: #555 }
 .mail-body { position: relative; display: flow-root; overflow-y: clip }
 .mail-text { margin: 0; white-space: pre-wrap; unicode-bidi: plaintext; font: 9.5pt/1.35 "Liberation Mono", monospace }
+.mail-attachments { margin: 14pt 0 0; padding-top: 8pt; border-top: 1px solid #999; line-height: 1.35 }
 .mail-forwarded { margin: 18pt 0 0; padding-left: 10pt; border-left: 2px solid #bbb }
 :where(.mail-body) :where(*) { max-width: 100% }
 :where(.mail-body) :where(pre) { white-space: pre-wrap }
@@ -113,14 +114,20 @@ function oneLine(text: string): string {
 }
 
 function headersHtml(mail: Mail, heading: "h1" | "h2"): string {
-  const attached = mail.files.filter(({ shown }) => shown !== "in the text");
-  const attachments = attached.map(({ name, bytes }) => `${name} (${sizeInWords(bytes.length)})`).join(", ");
-  const lines = Object.entries({ ...mail.headers, Attachments: attachments })
+  const lines = Object.entries(mail.headers)
     .filter(([, value]) => value)
-    .map(([label, value]) => `<p class="mail-header"><b class="mail-label">${label}:</b> ${oneLine(value)}</p>`);
+    .map(([label, value]) => `<p class="mail-header"><b class="mail-label">${label}:</b> ${oneLine(value ?? "")}</p>`);
   const subject = oneLine(mail.subject) || "(no subject)";
   const title = `<${heading} class="mail-subject" dir="auto">${subject}</${heading}>`;
   return `<header class="mail-headers">${title}\n${lines.join("\n")}</header>`;
+}
+
+function attachmentsHtml({ files }: Mail): string {
+  const lines = files
+    .filter(({ shown }) => shown !== "in the text")
+    .map(({ name, bytes }) => `<bdi>${escaped(name)}</bdi> (${sizeInWords(bytes.length)})`);
+  if (lines.length === 0) return "";
+  return `<p class="mail-attachments"><b class="mail-label">Attachments:</b><br>${lines.join("<br>")}</p>`;
 }
 
 function mailHtml(mail: Mail, heading: "h1" | "h2", draft: Draft): string {
@@ -129,7 +136,7 @@ function mailHtml(mail: Mail, heading: "h1" | "h2", draft: Draft): string {
   const forwarded = mail.files.map(
     (file) => file.forwarded && `<article class="mail-forwarded">${mailHtml(file.forwarded, "h2", draft)}</article>`,
   );
-  return [headersHtml(mail, heading), body, ...forwarded.filter(Boolean)].join("\n");
+  return [headersHtml(mail, heading), body, attachmentsHtml(mail), ...forwarded.filter(Boolean)].join("\n");
 }
 
 /** A mail as one page that refers to no other file. It marks the files that it shows. */
