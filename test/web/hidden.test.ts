@@ -41,7 +41,7 @@ const PAGES = {
   "nesting and @supports":
     "<style>@supports (display:grid){div{& > b{display:none} i{display:none}}} @supports not (display:grid){div{display:none}}</style><div><b>GONE</b><i>GONE</i>SEEN</div>",
   "escaped and faulty CSS":
-    "<style><!-- a{color red} .md\\:off{display:none} p::after,p:hover{display:none} .b{display:none --></style><p class=md:off>GONE<p>SEEN<p class=b>GONE",
+    "<style><!-- a{color red} .md\\:off{display:none} p::after,p:hover{display:none} --> .b{display:none</style><p class=md:off>GONE<p>SEEN<p class=b>GONE",
   "implied elements":
     "<style>body>table>tbody>tr:nth-child(2n){display:none}</style><table><tr><td>SEEN<tr><td>GONE</table>",
   siblings:
