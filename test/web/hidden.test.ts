@@ -208,3 +208,19 @@ test("right-to-left text keeps the centring that a style sheet sets", async () =
   const paragraphs = READERS.docx(output).match(/<w:p>.*?<\/w:p>/gs);
   expect(paragraphs.map((paragraph) => paragraph.includes('<w:jc w:val="center"'))).toEqual([true, true, false]);
 });
+
+test("in a document, wide pictures and tables fit the page, and paragraphs start where they are read from", async () => {
+  const picture = await sharp({ create: { width: 3000, height: 60, channels: 3, background: "teal" } })
+    .png()
+    .toBuffer();
+  const cells = Array.from({ length: 8 }, (_, index) => `<td width=300 nowrap>cell${index}`).join("");
+  const html = `<title/><img src="data:image/png;base64,${picture.toString("base64")}">
+    <table width=2400><tr>${cells}</table><p>שלום עולם 11 בלבד<p>Plain 22`;
+  const saved = await documents.convert(file("a.html", html).path, "odt");
+  const { output } = await documents.convert(saved.output, "pdf");
+  const words = tool("pdftotext", "-bbox", output, "-");
+  const isAtRight = (word) => Number(new RegExp(`xMin="([\\d.]+)"[^>]*>${word}<`).exec(words)[1]) > 300;
+  expect(["cell7", "11", "22"].map(isAtRight)).toEqual([true, true, false]);
+  const columns = tool("pdfimages", "-list", output).split("\n")[2].trim().split(/\s+/);
+  expect(columns[3] / columns[12]).toBeCloseTo(6.67, 1);
+});
