@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { afterAll, expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PDFDocument } from "pdf-lib";
@@ -7,7 +7,10 @@ import { engineRig } from "../support/converter";
 import { inputPath, tempDir } from "../support/folders";
 import { attempt, tool } from "../support/tools";
 
-const { convert, run, catalog } = await engineRig();
+let requests = 0;
+const allowed = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(`${++requests}`) });
+afterAll(() => allowed.stop(true));
+const { convert, run, catalog } = await engineRig({ fetch: { allowed_hosts: [allowed.url.host] } });
 const input = (name) => readFileSync(inputPath(name));
 const pagesOf = (path, ...options) =>
   attempt("pdftotext", ...options, path, "-")
@@ -141,6 +144,15 @@ test("an attached page sees none of the job's assets", async () => {
   expect(pagesOf(output)[1]).toContain("A page");
   expect(warnings).toEqual(["links_ignored"]);
   expect(messages[0]).toStartWith('"page.html": ');
+});
+
+test("an attached page fetches nothing, even from an allowed host", async () => {
+  const page = `<!doctype html><p>A page<img src="${allowed.url}seen.png">`;
+  const { output } = await print(mail("Hello", ["page.html", page]), { attachments: "append" });
+  expect(pagesOf(output)[1]).toContain("A page");
+  expect(requests).toBe(0);
+  await convert(saved(page), "pdf", { source: "html" });
+  expect(requests).toBe(1);
 });
 
 test("the pictures of a mail's pages include the appended ones", async () => {
