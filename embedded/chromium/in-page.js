@@ -107,6 +107,10 @@ globalThis.inPage = {
       isBlank: !treesOf(document).some(showsText) && !everywhere("*").some(paints),
       damagedPictures: embedded.filter((image) => image.naturalWidth === 0 && image.checkVisibility()).length,
       rareCharacters: rareCharacters(),
+      mostRows: [...document.querySelectorAll("table")].reduce(
+        (most, table) => Math.max(most, table.rows?.length ?? 0),
+        0,
+      ),
       metadata: {
         Title: document.title,
         Author: metaContent("author"),

@@ -89,7 +89,9 @@ test("linked files are left out, and nothing is fetched", async () => {
 test("Markdown has tables, code and tasks, and no front matter", async () => {
   const markdown =
     "---\r\ntitle: Plan\r\ndraft: true\r\n---\r\n|a|b|\r\n|-|-|\r\n|1|2|\r\n\r\n```\r\n<i>x</i>\r\n```\r\n- [x] done";
-  expect(printed((await convert("a.md", markdown, "pdf")).output)).toMatch(/^Plan a b 1 2 <i>x<\/i> .*☑ ?done$/);
+  expect(printed((await convert("a.md", markdown, "pdf")).output)).toMatch(
+    /^Plan a b 1 2 <i>x<\/i> .*☑ ?done 1 ?\/ ?1$/,
+  );
 });
 
 test.each(["docx", "epub", "rtf"])("HTML is saved as %s", async (target) => {

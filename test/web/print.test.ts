@@ -145,6 +145,12 @@ test("the PDF is tagged, has an outline, and keeps only the links that lead some
   expect(objectsOf(output)).not.toContain("page.invalid");
 });
 
+test("a very long table is printed whole, without tags and with a warning", async () => {
+  const { output, warnings } = await print(`<table>${"<tr><td>x".repeat(5000)}<tr><td>Last</table>`);
+  expect(textOf(output)).toBe(`${"x ".repeat(5000)}Last`);
+  expect([tool("pdfinfo", output), warnings]).toEqual([expect.stringMatching(/Tagged: +no/), ["features_dropped"]]);
+});
+
 test("the title and the author are kept only on request", async () => {
   const html = '<title>Größe (1)</title><meta name="author" content="Ann"><p>Text';
   expect(tool("pdfinfo", (await print(html)).output)).not.toMatch(/Title|Author|Creator|Producer|Date/);

@@ -12,7 +12,13 @@ type LoadOptions = { javascript: boolean; media: string; wait_for?: string; widt
 type InPage = {
   hasMatch(selector: string): boolean | "invalid";
   settle(): void;
-  survey(): { isBlank: boolean; damagedPictures: number; rareCharacters: string; metadata: Record<string, string> };
+  survey(): {
+    isBlank: boolean;
+    damagedPictures: number;
+    rareCharacters: string;
+    mostRows: number;
+    metadata: Record<string, string>;
+  };
   prepareForPrint(untitled: string): void;
   addStyle(css: string): void;
   declaredMargins(): Record<string, string>;

@@ -42,6 +42,12 @@ const NARROWING_RULES = [
   { above: 4, css: "* { overflow-wrap: anywhere !important; text-wrap-mode: wrap !important }" },
 ];
 
+/** The time that Chromium takes to tag a table grows faster than its rows, so a very long one would run out of time. */
+const MOST_TAGGED_ROWS = 5000;
+
+/** Chromium makes the outline from the tags. */
+const UNTAGGED: Settings = { generateTaggedPDF: false, generateDocumentOutline: false };
+
 const NO_PAGE_BREAKS =
   "* { break-before: auto !important; break-after: auto !important; break-inside: auto !important; page: auto !important }";
 
@@ -123,8 +129,7 @@ async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site): 
 
 /** The size that the page's own rules choose, which only printing tells. */
 async function ownPaper(page: LoadedPage, settings: Settings): Promise<PaperSize> {
-  const plain = { generateTaggedPDF: false, generateDocumentOutline: false, displayHeaderFooter: false };
-  return firstPageSize(await print(page, { ...settings, ...plain, pageRanges: "1" }));
+  return firstPageSize(await print(page, { ...settings, ...UNTAGGED, displayHeaderFooter: false, pageRanges: "1" }));
 }
 
 /** Gives the window the size that the content has on a sheet, so that it can be measured. Returns the margins. */
@@ -188,6 +193,10 @@ export async function printPage(
   const asked = parsePaper(options.paper ?? "");
   let paper = oriented(asked ?? A4);
   const settings = await settingsOf(options, paper, site);
+  if (page.mostRows > MOST_TAGGED_ROWS) {
+    Object.assign(settings, UNTAGGED);
+    warn("features_dropped", `The PDF has no tags and no outline, because a table has over ${MOST_TAGGED_ROWS} rows.`);
+  }
   await page.call("prepareForPrint", parse(job.page.name).name);
   const mayBeTooWide = (await page.call("overflow")) > 1;
   if (!asked && (landscape || single_page || mayBeTooWide)) paper = oriented(await ownPaper(page, settings));
