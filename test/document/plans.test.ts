@@ -14,6 +14,7 @@ async function secondsGrantedToLibreOffice(path, target) {
       workDir: documents.scratch.create("job"),
       signal: new AbortController().signal,
       progress() {},
+      assets: [],
       warn() {},
       hasWarned: () => false,
       extendTimeout(seconds) {
