@@ -30,6 +30,7 @@ test.each([
   ["mail", "a", "text/plain", "txt"],
   ["mail", "a.eml", "text/markdown", "md"],
   ["mail with pictures", "a", "message/rfc822", "eml"],
+  ["mail with pictures", "a", "application/msword", "txt"],
   ["mail from an mbox", "a.eml", UNKNOWN, "eml"],
   ["mail from an mbox", "inbox", UNKNOWN, "txt"],
   ["memo", "memo", UNKNOWN, "txt"],

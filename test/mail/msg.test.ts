@@ -4,8 +4,10 @@ import * as fc from "fast-check";
 import iconv from "iconv-lite";
 import { mimePart, multipart, outlookMessage, PICTURE } from "../support/mail";
 import { mailRig } from "../support/mail-rig";
+import { BINARY } from "../support/service";
+import { tool } from "../support/tools";
 
-const { render } = await mailRig("msg");
+const { render, write } = await mailRig("msg");
 
 /** Valid LZFu in which every byte is a literal, and a last reference that points at the end. */
 function compressedRtf(rtf) {
@@ -102,6 +104,13 @@ test("opens a signed message, and refuses an encrypted one", async () => {
   expect((await render(wrapping("IPM.Note.SMIME.MultipartSigned", Buffer.from(signed)))).text).toBe("S signed words");
   const enveloped = Buffer.from("308006092a864886f70d010703a080", "hex");
   await expect(render(wrapping("IPM.Note.SMIME", enveloped))).rejects.toMatchObject({ code: "unsupported_input" });
+});
+
+test("the compiled executable reads a message too, though it imports the libraries differently", () => {
+  const rtf = compressedRtf(String.raw`{\rtf1\ansi\fromhtml1 {\*\htmltag64 <p>}Quarterly report}`);
+  const path = write(outlookMessage({ subject: "S", rtf }));
+  tool(BINARY, "convert", path, "--to", "csv");
+  expect(readFileSync(path.replace(/msg$/, "csv"), "utf8")).toContain("Quarterly report");
 });
 
 test("refuses a message that is cut off", async () => {

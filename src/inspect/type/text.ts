@@ -61,8 +61,9 @@ export function isTextWithNul({ head, claims }: Probe): boolean {
 function isMhtml(probe: Probe, start: string): boolean {
   if (!/^[\w-]+:/.test(start)) return false;
   const [headers = ""] = start.split(/\r?\n\r?\n/, 1);
+  if (!probe.claimed("mhtml") && /^(to|b?cc|received|x-unsent):/im.test(headers)) return false;
   if (probe.claimed("mhtml", "doc", "xls")) return /^content-type:\s*(multipart\/|text\/html)/im.test(headers);
-  return /^content-type:\s*multipart\/related/im.test(headers) && !/^(to|b?cc|received|x-unsent):/im.test(headers);
+  return /^content-type:\s*multipart\/related/im.test(headers);
 }
 
 /**

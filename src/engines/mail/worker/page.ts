@@ -8,18 +8,21 @@ const MAX_PICTURES_MB = 96;
 /** The rules for a body have no weight, so that its own win. Clipping keeps it from being drawn over the headers. */
 const STYLE = `
 body { margin: 0; font: 10.5pt "Liberation Sans", Arial, sans-serif; overflow-wrap: break-word }
-.mail-headers { border-bottom: 1px solid #999; padding-bottom: 8pt; margin-bottom: 12pt }
+.mail-rule { margin: 10pt 0; border-style: none; height: 1px; background: #999 }
 .mail-subject { font-size: 15pt; margin: 0 0 6pt }
 .mail-header { margin: 0 0 1pt; padding-left: 5em; text-indent: -5em }
 .mail-label { display: inline-block; min-width: 5em; margin-right: -0.28em; text-indent: 0; color: #555 }
 .mail-body { position: relative; display: flow-root; overflow-y: clip }
 .mail-text { margin: 0; white-space: pre-wrap; unicode-bidi: plaintext; font: 9.5pt/1.35 "Liberation Mono", monospace }
-.mail-attachments { margin: 14pt 0 0; padding-top: 8pt; border-top: 1px solid #999; line-height: 1.35 }
-.mail-forwarded { margin: 18pt 0 0; padding-left: 10pt; border-left: 2px solid #bbb }
+.mail-attachments { margin: 0; line-height: 1.35 }
+.mail-forwarded { padding: 24pt 0 0 18pt }
 :where(.mail-body) :where(*) { max-width: 100% }
 :where(.mail-body) :where(pre) { white-space: pre-wrap }
 :where(.mail-body) :where(img) { object-fit: contain; max-height: 24cm }
 :where(.mail-body) :where(blockquote[type="cite"]) { margin: 0.5em 0; padding-left: 1em; border-left: 2px solid #ccc }`;
+
+/** LibreOffice would turn a border into a box around each line. */
+const RULE = '<hr class="mail-rule">';
 
 /** What a browser can draw, by the start of its bytes. Mails often give pictures a wrong type, or none. */
 const PICTURE_TYPES: Record<string, RegExp> = {
@@ -119,7 +122,7 @@ function headersHtml(mail: Mail, heading: "h1" | "h2"): string {
     .map(([label, value]) => `<p class="mail-header"><b class="mail-label">${label}:</b> ${oneLine(value ?? "")}</p>`);
   const subject = oneLine(mail.subject) || "(no subject)";
   const title = `<${heading} class="mail-subject" dir="auto">${subject}</${heading}>`;
-  return `<header class="mail-headers">${title}\n${lines.join("\n")}</header>`;
+  return `<header>${title}\n${lines.join("\n")}</header>${RULE}`;
 }
 
 function attachmentsHtml({ files }: Mail): string {
@@ -127,7 +130,7 @@ function attachmentsHtml({ files }: Mail): string {
     .filter(({ shown }) => shown !== "in the text")
     .map(({ name, bytes }) => `<bdi>${escaped(name)}</bdi> (${sizeInWords(bytes.length)})`);
   if (lines.length === 0) return "";
-  return `<p class="mail-attachments"><b class="mail-label">Attachments:</b><br>${lines.join("<br>")}</p>`;
+  return `${RULE}<p class="mail-attachments"><b class="mail-label">Attachments:</b><br>${lines.join("<br>")}</p>`;
 }
 
 function mailHtml(mail: Mail, heading: "h1" | "h2", draft: Draft): string {
