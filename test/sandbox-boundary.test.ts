@@ -9,7 +9,7 @@ const PARSING_LIBRARY = new RegExp(
   `^(${[
     "(node:)?zlib",
     "yauzl|fflate|archiver|tar-stream|seek-bzip|xz-decompress",
-    "sax|saxes|saxes|markdown-it|katex|highlight.js|postcss|csv-parse|entities|chardet",
+    "sax|saxes|saxes|markdown-it|temml|highlight.js|postcss|csv-parse|entities|chardet",
     "sharp|libheif-js|pdf-lib|file-type",
   ].join("|")})(/|$)`,
 );

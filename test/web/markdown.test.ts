@@ -32,11 +32,11 @@ test.each([
   ["$HOME/$USER, \\$a\\$, `$a$`, $5 in `x$`", []],
   ["It costs $5, and $n$ is small", ["n"]],
 ])("the formulas of %j", (markdown, formulas) => {
-  expect(rendered(markdown).values(".katex-html", "aria-label")).toEqual(formulas);
+  expect(rendered(markdown).values("math", "alttext")).toEqual(formulas);
 });
 
-test("math brings its fonts along, and a formula that cannot be read is shown and warned of", () => {
-  expect(rendered("$x$").html.match(/url\((?!data:)/)).toBeNull();
+test("math brings its font along, and a formula that cannot be read is shown and warned of", () => {
+  expect(rendered("$x$").html.match(/url\((?!"?data:|%23)/)).toBeNull();
   expect(rendered("$x$").html).toContain("data:font/woff2");
   const broken = rendered("$\\nosuch{x}$");
   expect(broken.texts("code")).toEqual(["$\\nosuch{x}$"]);

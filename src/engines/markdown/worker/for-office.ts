@@ -18,6 +18,7 @@ export function dressForOffice(parser: MarkdownIt): void {
     return `<${cell?.tag}${shade}${side ? ` align="${side}"` : ""} style="border: 0.5pt solid #bbbbbb">`;
   };
   rules.th_open = rules.td_open;
+  rules.footnote_open = (tokens, index) => `<li><a name="note:${tokens[index]?.meta?.number}"></a>`;
   // Each anchor becomes a bookmark, so only those that a link needs are written.
   rules.heading_open = (tokens, index) => {
     const heading = tokens[index];

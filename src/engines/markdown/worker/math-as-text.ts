@@ -5,15 +5,13 @@ import { parseDocument } from "htmlparser2";
 const SPACED_OPERATOR = /^[=≠<>≤≥≈≡∼∝+−±∓×÷⋅∗∈∉⊂⊆∪∩∧∨→←↔⇒⇔↦]$/;
 const SCRIPT_CHARACTERS = "0123456789+−=()in";
 const SMALL_CHARACTERS = { "^": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿ", _: "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢₙ" };
-const NUMBER_SETS: Record<string, string> = { C: "ℂ", N: "ℕ", Q: "ℚ", R: "ℝ", Z: "ℤ" };
 const COMBINING_ACCENTS: Record<string, string> = {
-  "^": "\u0302",
+  ˆ: "\u0302",
   "~": "\u0303",
-  ˉ: "\u0304",
-  "‾": "\u0305",
+  "‾": "\u0304",
   "˙": "\u0307",
   "¨": "\u0308",
-  "\u20d7": "\u20d7",
+  "→": "\u20d7",
 };
 
 /** Brackets a part of a fraction or a root, unless it is one number or letter. */
@@ -26,7 +24,7 @@ function grouped(html = ""): string {
 function script(sign: "_" | "^", html = ""): string {
   const text = html
     .replace(/<\/?[ib]>/g, "")
-    .replace(/ +([+−=]) +/g, "$1")
+    .replace(/ *([+−=]) */g, "$1")
     .trim();
   const small = [...text].map((character) => SMALL_CHARACTERS[sign][SCRIPT_CHARACTERS.indexOf(character)]);
   return small.includes(undefined) ? sign + grouped(text) : small.join("");
@@ -35,10 +33,9 @@ function script(sign: "_" | "^", html = ""): string {
 function symbol(element: Element): string {
   const text = textContent(element).replace(/[\u2061-\u2064]/g, " ");
   const html = Bun.escapeHTML(text);
-  if (element.name === "mo" && SPACED_OPERATOR.test(text)) return element.prev ? ` ${html} ` : html;
+  if (element.name === "mo" && SPACED_OPERATOR.test(text))
+    return element.attribs.form === "prefix" ? html : ` ${html} `;
   if (element.name === "mo" && text === ",") return ", ";
-  if (element.attribs.mathvariant === "double-struck") return NUMBER_SETS[text] ?? html;
-  if (element.attribs.mathvariant?.startsWith("bold")) return `<b>${html}</b>`;
   return element.name === "mi" && /^\p{L}$/u.test(text) && !element.attribs.mathvariant ? `<i>${html}</i>` : html;
 }
 
@@ -64,6 +61,8 @@ function written(node: ChildNode): string {
     case "msubsup":
     case "munderover":
       return `${first}${script("_", second)}${script("^", third)} `;
+    case "menclose":
+      return node.attribs.notation === "top" ? `${grouped(parts.join(""))}\u0305` : parts.join("");
     case "mtable":
       return parts.join("; ");
     case "mtr":
@@ -73,7 +72,7 @@ function written(node: ChildNode): string {
   }
 }
 
-/** KaTeX's MathML as one line of text, because LibreOffice reads no math in HTML. */
+/** MathML as one line of text, because LibreOffice reads no math in HTML. */
 export function mathAsText(mathml: string): string {
   return parseDocument(mathml, { xmlMode: true }).children.map(written).join("").replace(/ +/g, " ").trim();
 }

@@ -1,5 +1,9 @@
-import katex from "katex";
+import { readFileSync } from "node:fs";
+import mathFont from "@fontsource/stix-two-math/files/stix-two-math-latin-400-normal.woff2" with { type: "file" };
 import type { MarkdownIt, StateBlock, StateInline } from "markdown-it";
+import temml from "temml";
+import primesFont from "temml/dist/Temml.woff2" with { type: "file" };
+import temmlStyle from "temml/dist/Temml-Local.css" with { type: "file" };
 import { mathAsText } from "./math-as-text";
 
 const DISPLAYED = /^\$\$((?:[^$\\]|\\[\s\S])+)\$\$/;
@@ -8,6 +12,9 @@ const QUOTED = /^\$`([^`]+)`\$/;
 const INLINE = /^\$(?!\s)((?:[^$`\\]|\\[\s\S])+)(?<!\s)\$(?![A-Za-z\d])/;
 /** Such as the "5, or 7 in US" of "$5, or 7 in US$". */
 const PRICE_AND_WORDS = /^\d[\d.,]*[kKmM]?[\s/(]+[^\\^_=+]*\p{L}{2}[^\\^_=+]{0,200}$/u;
+
+const LONG_FORMULA = 80;
+const NEEDS_DISPLAY_MODE = /\\(begin|tag|\\)/;
 
 function inlineMath(state: StateInline, silent: boolean): boolean {
   if (state.src[state.pos] !== "$") return false;
@@ -61,14 +68,18 @@ export function renderMathWith(parser: MarkdownIt, form: "typeset" | "text"): { 
 
   function render(formula: string, displayMode: boolean): string {
     formulas.count++;
-    const options = { displayMode, macros, strict: false, maxSize: 50 };
+    // Only an inline formula can wrap, and one that is wider than the paper makes Chromium shrink every page.
+    const wraps = displayMode && formula.length > LONG_FORMULA && !NEEDS_DISPLAY_MODE.test(formula);
     try {
-      if (form === "text") return mathAsText(katex.renderToString(formula, { ...options, output: "mathml" }));
-      // A tagged PDF then gives the formula's source to a screen reader.
-      const described = `role="img" aria-label="${Bun.escapeHTML(formula)}"`;
-      return katex
-        .renderToString(formula, { ...options, output: "html" })
-        .replace('aria-hidden="true"', () => described);
+      // MathML keeps printing linear. Chromium visits each positioned box of formulas set in HTML once for every page.
+      const mathml = temml.renderToString(wraps ? `\\displaystyle ${formula}` : formula, {
+        displayMode: displayMode && !wraps,
+        macros,
+        throwOnError: true,
+        maxSize: [50, 500],
+      });
+      if (form === "text") return mathAsText(mathml);
+      return mathml.replace("<math", () => `<math alttext="${Bun.escapeHTML(formula)}"`);
     } catch {
       formulas.unreadable++;
       const signs = displayMode ? "$$" : "$";
@@ -80,4 +91,14 @@ export function renderMathWith(parser: MarkdownIt, form: "typeset" | "text"): { 
   rules.math = (tokens, index) => render(tokens[index]?.content ?? "", tokens[index]?.markup === "$$");
   rules.math_block = (tokens, index) => `<p align="center">${render(tokens[index]?.content ?? "", true)}</p>\n`;
   return formulas;
+}
+
+function fontAddress(path: string): string {
+  return `url(data:font/woff2;base64,${readFileSync(path, "base64")})`;
+}
+
+/** Temml's style sheet, with the fonts inside it. Temml's own font has only primes and script capitals. */
+export function mathStyle(): string {
+  const style = readFileSync(temmlStyle, "utf8").replace(/url\(['"]?[./]*Temml\.woff2['"]?\)/, fontAddress(primesFont));
+  return `${style} @font-face { font-family: "STIX Two Math"; src: ${fontAddress(mathFont)} }`;
 }

@@ -1,5 +1,10 @@
 // Imported `with { type: "file" }`, which embeds the file and gives its path.
-declare module "katex/dist/*" {
+declare module "temml/dist/*" {
+  const path: string;
+  export default path;
+}
+
+declare module "*.woff2" {
   const path: string;
   export default path;
 }

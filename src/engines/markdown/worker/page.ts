@@ -5,8 +5,7 @@ import { embeddedPath } from "../../../system/platform";
 import { dressForBrowser } from "./for-browser";
 import { dressForOffice } from "./for-office";
 import { createParser, isNestedTooDeeply, textOf } from "./github";
-import { renderMathWith } from "./math";
-import { mathStyle } from "./math-style";
+import { mathStyle, renderMathWith } from "./math";
 import { withoutActiveContent } from "./raw-html";
 
 export type PageSettings = { forOffice: boolean };
