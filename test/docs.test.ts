@@ -36,9 +36,12 @@ test("the API page names every error code", () => {
   expect(codes.filter((code) => !page("docs/api.md").includes(`\`${code}\``))).toEqual([]);
 });
 
+/** A link in a code block or between backticks is an example, and leads nowhere. */
+const withoutCode = (text) => text.replace(/^```.*?^```/gms, "").replace(/(`+).+?\1/g, "");
+
 test("every link between pages leads somewhere", () => {
   const links = ["README.md", "CONTRIBUTING.md", ...new Bun.Glob("docs/*.md").scanSync(root)].flatMap((name) =>
-    [...page(name).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, path]) => join(dirname(name), path)),
+    [...withoutCode(page(name)).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, path]) => join(dirname(name), path)),
   );
   expect(links.length).toBeGreaterThan(5);
   expect(links.filter((path) => !existsSync(join(root, path)))).toEqual([]);
