@@ -91,6 +91,10 @@ globalThis.inPage = {
     const unfinished = everywhere("img").filter((image) => !image.complete);
     for (const image of unfinished) image.loading = "eager";
     await Promise.allSettled(unfinished.map((image) => image.decode()));
+    // Our own pages mark the pictures whose description is better than the icon of a broken file.
+    for (const image of document.querySelectorAll("img[data-convertd-describe]")) {
+      if (image.naturalWidth === 0 && image.naturalHeight === 0) image.replaceWith(image.alt);
+    }
     // A font starts to load only once a layout needs it.
     document.documentElement?.getBoundingClientRect();
     if (document.fonts.status === "loading") await document.fonts.ready;

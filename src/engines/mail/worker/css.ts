@@ -39,8 +39,17 @@ function isUnfitForPaper({ prop, value }: Declaration): boolean {
   return name === "page" || name === "table-layout";
 }
 
+/** Newsletters set their columns side by side only "on a screen that is wide enough", which paper is too. */
+function withDesktopLayout(query: string): string {
+  const isForDesktops = /min-width/i.test(query) && !/max-(device-)?width|\bnot\b/i.test(query);
+  return isForDesktops ? query.replace(/\bscreen\b/gi, "all") : query;
+}
+
 function adapt(root: Root, resolve: Resolve): void {
   root.walkComments((comment) => void comment.remove());
+  root.walkAtRules(/^media$/i, (rule) => {
+    rule.params = withDesktopLayout(rule.params);
+  });
   root.walkDecls((declaration) => {
     if (isUnfitForPaper(declaration)) return void declaration.remove();
     if (/^(max-)?width$/i.test(declaration.prop) && isWiderThanPage(declaration.value)) declaration.value = "100%";

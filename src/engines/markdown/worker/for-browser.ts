@@ -70,11 +70,22 @@ function markDirections({ tokens }: StateCore, around: Direction): void {
   }
 }
 
+/** Asks for a picture's description in its place, should it be missing. Most READMEs start with badges from the web. */
+function markPictures({ tokens }: StateCore): void {
+  for (const { children } of tokens) {
+    for (const picture of children ?? []) {
+      const isLinked = picture.type === "image" && picture.content && !/^data:/i.test(String(picture.attrGet("src")));
+      if (isLinked) picture.attrSet("data-convertd-describe", "");
+    }
+  }
+}
+
 /** `direction` is that of the whole document, and is given only if it has right-to-left text. */
 export function dressForBrowser(parser: MarkdownIt, direction: Direction | undefined): void {
   const { rules } = parser.renderer;
   rules.fence = (tokens, index) => codeBlock(tokens[index] ?? { content: "", info: "" });
   rules.code_block = rules.fence;
   parser.core.ruler.push("table_widths", measureTables);
+  parser.core.ruler.push("pictures", markPictures);
   if (direction) parser.core.ruler.push("directions", (state) => markDirections(state, direction));
 }

@@ -5,6 +5,7 @@ import temml from "temml";
 import primesFont from "temml/dist/Temml.woff2" with { type: "file" };
 import temmlStyle from "temml/dist/Temml-Local.css" with { type: "file" };
 import { mathAsText } from "./math-as-text";
+import { inWrappingPieces } from "./math-wrapping";
 
 const DISPLAYED = /^\$\$((?:[^$\\]|\\[\s\S])+)\$\$/;
 const QUOTED = /^\$`([^`]+)`\$/;
@@ -13,8 +14,9 @@ const INLINE = /^\$(?!\s)((?:[^$`\\]|\\[\s\S])+)(?<!\s)\$(?![A-Za-z\d])/;
 /** Such as the "5, or 7 in US" of "$5, or 7 in US$". */
 const PRICE_AND_WORDS = /^\d[\d.,]*[kKmM]?[\s/(]+[^\\^_=+]*\p{L}{2}[^\\^_=+]{0,200}$/u;
 
-const LONG_FORMULA = 80;
-const NEEDS_DISPLAY_MODE = /\\(begin|tag|\\)/;
+/** A formula whose source has no more characters than this is kept on one line. */
+const SHORT_FORMULA = 40;
+const ARRANGES_OWN_LINES = /\\(begin|tag|substack)/;
 
 function inlineMath(state: StateInline, silent: boolean): boolean {
   if (state.src[state.pos] !== "$") return false;
@@ -61,6 +63,13 @@ export function addMathSyntax(parser: MarkdownIt): void {
   });
 }
 
+/** LaTeX ignores \\ in a displayed formula, but Markdown editors start a new line there. */
+function withLineBreaks(formula: string): string {
+  if (!formula.includes("\\\\") || ARRANGES_OWN_LINES.test(formula)) return formula;
+  const layout = formula.includes("&") ? "aligned" : "gathered";
+  return `\\begin{${layout}}${formula}\n\\end{${layout}}`;
+}
+
 /** Sets how formulas are written. The counts that it returns grow as the document is rendered. */
 export function renderMathWith(parser: MarkdownIt, form: "typeset" | "text"): { count: number; unreadable: number } {
   const formulas = { count: 0, unreadable: 0 };
@@ -68,18 +77,17 @@ export function renderMathWith(parser: MarkdownIt, form: "typeset" | "text"): { 
 
   function render(formula: string, displayMode: boolean): string {
     formulas.count++;
-    // Only an inline formula can wrap, and one that is wider than the paper makes Chromium shrink every page.
-    const wraps = displayMode && formula.length > LONG_FORMULA && !NEEDS_DISPLAY_MODE.test(formula);
     try {
       // MathML keeps printing linear. Chromium visits each positioned box of formulas set in HTML once for every page.
-      const mathml = temml.renderToString(wraps ? `\\displaystyle ${formula}` : formula, {
-        displayMode: displayMode && !wraps,
+      const mathml = temml.renderToString(displayMode ? withLineBreaks(formula) : formula, {
+        displayMode,
         macros,
         throwOnError: true,
         maxSize: [50, 500],
       });
       if (form === "text") return mathAsText(mathml);
-      return mathml.replace("<math", () => `<math alttext="${Bun.escapeHTML(formula)}"`);
+      const fitted = formula.length > SHORT_FORMULA ? inWrappingPieces(mathml) : mathml;
+      return fitted.replace("<math", () => `<math alttext="${Bun.escapeHTML(formula)}"`);
     } catch {
       formulas.unreadable++;
       const signs = displayMode ? "$$" : "$";
