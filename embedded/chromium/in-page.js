@@ -111,6 +111,7 @@ globalThis.inPage = {
       isBlank: !treesOf(document).some(showsText) && !everywhere("*").some(paints),
       damagedPictures: embedded.filter((image) => image.naturalWidth === 0 && image.checkVisibility()).length,
       rareCharacters: rareCharacters(),
+      elementCount: document.getElementsByTagName("*").length,
       mostRows: [...document.querySelectorAll("table")].reduce(
         (most, table) => Math.max(most, table.rows?.length ?? 0),
         0,

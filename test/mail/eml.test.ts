@@ -56,6 +56,16 @@ describe("the page of a mail", () => {
     expect((await render(mail("text/plain"), { encoding: "koi8-r" })).text).toMatch(/^Счёт .* Да$/);
   });
 
+  test.each([
+    ["only screen and (min-width:480px)", "only all and (min-width:480px)"],
+    ["screen and (max-width:600px)", "screen and (max-width:600px)"],
+    ["screen and (min-width:320px) and (max-width:800px)", "screen and (min-width:320px) and (max-width:800px)"],
+  ])("applies the rules for %s to %s", (written, applied) => {
+    expect(scopedStyleSheet(`@media ${written}{p{width:50%}}`, "#b", () => undefined)).toStartWith(
+      `@media ${applied}{`,
+    );
+  });
+
   test("joins flowed lines, but not across a change of quoting", async () => {
     const { page } = await render(
       mimeMail(mimePart("text/plain; format=flowed", "> one \r\n> two \r\nthree \r\nfour")),

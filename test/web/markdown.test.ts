@@ -52,6 +52,11 @@ test.each([
   expect(rendered(`$${formula}$`, { forOffice: true }).texts("p")).toEqual([text]);
 });
 
+test("dividing a formula for wrapping keeps its symbols, and leaves what is nested whole", () => {
+  const page = rendered("$$-1 + \\frac{2 + 3}{4} < \\left(5 - 6\\right) = \\sqrt{7 + 8}$$");
+  expect(page.texts("math > mrow")).toEqual(["−1", "+2+34", "<(5−6)", "=7+8"]);
+});
+
 test("links reach headings by GitHub's anchors, and only web addresses are linked unasked", () => {
   const page = rendered("# Größe & `x`\n## A\n## A\n[1](#größe--x) [2](#A-1) [3](b.md) README.md www.example.com");
   expect(page.values("h1, h2", "id")).toEqual(["größe--x", "a", "a-1"]);
@@ -146,6 +151,30 @@ test("a report has page numbers and repeated table headers, and nothing runs off
   expect(pages.length).toBeGreaterThan(1);
   expect(tool("pdfinfo", output)).toContain("(A4)");
   expect(tool("pdfinfo", "-dests", output)).toMatch(/"gr.+e"/);
+});
+
+test("a long formula wraps and shrinks nothing, and an equation's number stands at the margin", async () => {
+  const sum = Array.from({ length: 60 }, (_, index) => 700 + index).join(" + ");
+  const markdown = `Start\n\n$$${sum}$$\n\n$${sum}$\n\n$$81 \\\\ 82$$\n\n$$x \\tag{9}$$`;
+  const { output, warnings } = await rig.convert(written("math.md", markdown), "pdf");
+  const boxes = tool("pdftotext", "-bbox", output, "-");
+  function edges(word) {
+    const box = new RegExp(`yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">${RegExp.escape(word)}<`).exec(boxes);
+    return { top: Number(box[1]), right: Number(box[2]), bottom: Number(box[3]) };
+  }
+  expect(warnings).toEqual([]);
+  expect(pagesOf(output)[0].match(/759/g)).toHaveLength(2);
+  // A line of Noto Sans at 10 pt is 13.6 pt high, and the right margin is at 539 pt.
+  expect(edges("Start").bottom - edges("Start").top).toBeCloseTo(13.6, 0);
+  expect(edges("(9)").right).toBeGreaterThan(530);
+  expect(edges("82").top).toBeGreaterThan(edges("81").top + 10);
+});
+
+test("a missing picture leaves its description, and no icon", async () => {
+  const { output, warnings } = await rig.convert(written("badge.md", "![Build passes](badge.svg)"), "pdf");
+  expect(warnings).toEqual(["links_ignored"]);
+  expect(pagesOf(output)[0]).toContain("Build passes");
+  expect(tool("pdfimages", "-list", output)).not.toContain("image");
 });
 
 test("the request's encoding, paper, margin and footer win", async () => {

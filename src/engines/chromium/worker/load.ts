@@ -16,6 +16,7 @@ type InPage = {
     isBlank: boolean;
     damagedPictures: number;
     rareCharacters: string;
+    elementCount: number;
     mostRows: number;
     metadata: Record<string, string>;
   };

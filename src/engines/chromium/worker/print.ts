@@ -44,6 +44,8 @@ const NARROWING_RULES = [
 
 /** The time that Chromium takes to tag a table grows faster than its rows, so a very long one would run out of time. */
 const MOST_TAGGED_ROWS = 5000;
+/** Tags take several kB of memory for each element, so a page of thousands of sheets would pass the memory limit. */
+const MOST_TAGGED_ELEMENTS = 200_000;
 
 /** Chromium makes the outline from the tags. */
 const UNTAGGED: Settings = { generateTaggedPDF: false, generateDocumentOutline: false };
@@ -181,6 +183,12 @@ async function printOnOnePage(
   throw new ConvertdError("limit_exceeded", "The page does not fit on one sheet. Leave single_page out.");
 }
 
+function reasonAgainstTags({ mostRows, elementCount }: LoadedPage): string | undefined {
+  if (mostRows > MOST_TAGGED_ROWS) return `a table has over ${MOST_TAGGED_ROWS} rows`;
+  if (elementCount > MOST_TAGGED_ELEMENTS) return `the document has over ${MOST_TAGGED_ELEMENTS} elements`;
+  return undefined;
+}
+
 export async function printPage(
   page: LoadedPage,
   site: Site,
@@ -193,9 +201,10 @@ export async function printPage(
   const asked = parsePaper(options.paper ?? "");
   let paper = oriented(asked ?? A4);
   const settings = await settingsOf(options, paper, site);
-  if (page.mostRows > MOST_TAGGED_ROWS) {
+  const whyUntagged = reasonAgainstTags(page);
+  if (whyUntagged) {
     Object.assign(settings, UNTAGGED);
-    warn("features_dropped", `The PDF has no tags and no outline, because a table has over ${MOST_TAGGED_ROWS} rows.`);
+    warn("features_dropped", `The PDF has no tags and no outline, because ${whyUntagged}.`);
   }
   await page.call("prepareForPrint", parse(job.page.name).name);
   const mayBeTooWide = (await page.call("overflow")) > 1;
