@@ -44,10 +44,73 @@ describe("the page of a mail", () => {
     ["us-ascii", "cp1251", "Добрый день, высылаю вам договор на подпись"],
     ["iso-8859-1", "utf-8", "Grüße aus Köln"],
     ["utf-8", "cp1252", "Grüße aus Köln"],
+    ["windows-1251", "utf-8", "Добрый день"],
+    ["iso-2022-jp", "utf-8", "会議"],
+    ["ibm850", "cp850", "Grüße aus Köln"],
     ["unknown-8bit", "cp1252", "Grüße aus Köln"],
-  ])("reads a body labelled %s that is %s", async (label, encoding, words) => {
-    const { text } = await render(mimeMail(mimePart(`text/plain; charset=${label}`, iconv.encode(words, encoding))));
-    expect(text).toEndWith(words);
+  ])("reads a body, headers and a file name labelled %s that are %s", async (label, encoding, words) => {
+    const bytes = iconv.encode(words, encoding);
+    const word = (piece) => `=?${label}?B?${piece.toString("base64")}?=`;
+    const divided = `${word(bytes.subarray(0, 3))}\r\n ${word(bytes.subarray(3))}`;
+    const body = multipart("mixed", mimePart(`text/plain; charset=${label}`, bytes), attached(word(bytes), "x"));
+    const { text } = await render(mimeMail(body, { Subject: divided, Cc: `${word(bytes)} <c@example.org>` }));
+    expect(text).toStartWith(`${words} From:`);
+    expect(text).toContain(`Cc: ${words} <c@example.org>`);
+    expect(text).toEndWith(`${words} Attachments: ${words} (1 byte)`);
+  });
+
+  test.each([
+    ["=?iso-2022-jp?Q?=1B$B2q=1B(B?= =?iso-2022-jp?Q?=1B$B5D=1B(B?=", "会議"],
+    ["\x1b$B2q5D\x1b(B", "会議"],
+    ["=?iso-2022-kr?Q?=1B$)C=0EH8@G=0F_1?=", "회의 1"],
+    ["=?hz-gb-2312?Q?~{;aRi~}~~?=", "会议~"],
+    ["Re: =?utf-8*de?q?K=C3=B6ln_?= =?koi8-r?B?5ME=?= 1", "Re: Köln Да 1"],
+  ])("reads the subject %j", async (Subject, words) => {
+    expect((await render(mimeMail(plain("x"), { Subject }))).text).toStartWith(`${words} From:`);
+  });
+
+  test("reads a raw file name in the body's charset, and an appended text in its own", async () => {
+    const file = attached("Счёт.txt", iconv.encode("ąś", "latin2"), "text/plain; charset=iso-8859-2");
+    const mail = mimeMail(multipart("mixed", mimePart("text/plain; charset=koi8-r", "x"), file));
+    const { files } = await render(iconv.encode(mail, "koi8-r"), { attachments: "append" });
+    expect(files.map(({ name, path }) => [name, readFileSync(path, "utf8")])).toEqual([["Счёт.txt", "ąś"]]);
+  });
+
+  test("decodes a uuencoded attachment", async () => {
+    const headers = "Content-Disposition: attachment\r\nContent-Transfer-Encoding: x-uuencode";
+    const part = `${headers}\r\n\r\nbegin 644 a\r\n%0V%T<R$\r\n\`\r\nend\r\n`;
+    const { files } = await render(mimeMail(multipart("mixed", plain("x"), part)), { attachments: "embed" });
+    expect(readFileSync(files[0].path, "utf8")).toBe("Cats!");
+  });
+
+  test("shows a body that has a file name, and finds its pictures by name or by an id in another case", async () => {
+    const { text, warnings } = await render(
+      mimeMail(
+        multipart(
+          "related",
+          mimePart("text/html; name=body.html", 'Words<img src="cid:LOGO"><img src="b.png">'),
+          mimePart("image/png", PICTURE, "Content-ID: <logo>"),
+          mimePart("image/png; name=b.png", PICTURE),
+        ),
+      ),
+    );
+    expect(text).toMatch(/Words Attachments: body.html \(\d+ bytes\)$/);
+    expect(warnings).toEqual([]);
+  });
+
+  test.each([
+    [
+      'DTSTART;TZID="(UTC+01:00) Bern":20260310T140000\nDTEND:20260310T140000Z\nLOCATION:Room 4\\,\n  Main',
+      "Start: Tue, 10 Mar 2026 14:00 (UTC+01:00) Bern End: Tue, 10 Mar 2026 14:00 GMT Location: Room 4, Main",
+    ],
+    [
+      "DTSTART;VALUE=DATE:20260227\nDTEND;VALUE=DATE:20260301\nRRULE:FREQ=YEARLY",
+      "Start: Fri, 27 Feb 2026 End: Sat, 28 Feb 2026 Repeats: FREQ=YEARLY",
+    ],
+  ])("says when and where an invitation is for (%#)", async (event, shown) => {
+    const calendar = `BEGIN:VTIMEZONE\nDTSTART:16010101T030000\nEND:VTIMEZONE\nBEGIN:VEVENT\n${event}\nEND:VEVENT\n`;
+    const body = multipart("alternative", plain("Come"), mimePart("text/calendar; method=REQUEST", calendar));
+    expect((await render(mimeMail(body))).text).toContain(`${shown} Come`);
   });
 
   test("reads raw headers in the body's charset, and unlabelled text in the chosen encoding", async () => {

@@ -64,7 +64,7 @@ test("unwraps HTML from compressed RTF", async () => {
 });
 
 test("shows the words of rich text, and says that its layout is lost", async () => {
-  const rtf = String.raw`{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}}{\colortbl;\red0;}{\stylesheet{Normal;}}{\info{\author Zed}}\f0 Gr\'fc\'dfe\par{\pict 0102}a\cell b\cell\row}`;
+  const rtf = String.raw`{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}}{\colortbl;\red0;}{\stylesheet{Normal;}}{\info{\author Zed}}{\header Top}\f0 Gr\'fc{\v x}\v y\v0 \'df\v z\plain e\par{\pict 0102}a\cell b\cell\row}`;
   const { text, warnings } = await render(outlookMessage({ subject: "S", rtf: compressedRtf(rtf) }));
   expect(text).toBe("S Grüße a b");
   expect(warnings).toEqual(["layout_approximate"]);

@@ -1,7 +1,8 @@
-import { isUtf8 } from "node:buffer";
-import type { Address } from "postal-mime";
-import { type MimePart, readMime } from "../../../readers/mime";
-import { decodeAs, decodeLabelled, namedCharset } from "./charset";
+import { type Address, addressParser } from "postal-mime";
+import { type MimeMessage, type MimePart, readMime } from "../../../readers/mime";
+import { decodeAs, decodeLabelled, markedCharset, namedCharset } from "./charset";
+import { headerText, rawHeadersAsUtf8, withUtf8Words } from "./header-text";
+import { invitationHeaders } from "./invitation";
 import { type BodyPiece, EncryptedMail, type Mail, type MailFile, mailbox, type Reading, safeName } from "./mail";
 import { signedContent, warnOfSignature } from "./smime";
 
@@ -9,23 +10,33 @@ export type Content = Pick<Mail, "body" | "files">;
 
 const SIGNATURE = /^application\/(x-)?(pkcs7|pgp)-signature$/;
 const PLAIN_TEXT = /^(text\/(plain|enriched|rfc822-headers)|message\/(delivery-status|disposition-notification))$/;
+const TEXT_NAME = /^[^.]*$|\.(txt|html?)$/i;
 const MAX_SIGNATURES = 4;
 
-function addresses(list: (Address | undefined)[] = []): string {
+function addresses(list: Address[]): string {
   return list
-    .map((entry) => (entry?.group ? `${entry.name}: ${addresses(entry.group)};` : mailbox(entry?.name, entry?.address)))
+    .map((entry) => (entry.group ? `${entry.name}: ${addresses(entry.group)};` : mailbox(entry.name, entry.address)))
     .join(", ");
 }
 
-/** The library reads headers as UTF-8, but older programs write them in the body's charset. */
+/** The mail's own headers are recoded together, because more text makes a better guess at its charset. */
 async function withUtf8Headers(file: Buffer, { encoding }: Reading): Promise<Buffer> {
-  const wide = { fffe: "utf-16le", feff: "utf-16be" }[file.toString("hex", 0, 2)];
+  const wide = markedCharset(file);
   if (wide) return Buffer.from(decodeAs(file, wide) ?? "");
   const ends = [file.indexOf("\n\n"), file.indexOf("\n\r\n")].filter((end) => end >= 0);
   const headers = file.subarray(0, Math.min(file.length, ...ends));
-  if (isUtf8(headers)) return file;
-  const text = await decodeLabelled(headers, [encoding, namedCharset(file)]);
-  return Buffer.concat([Buffer.from(text), file.subarray(headers.length)]);
+  const recoded = await rawHeadersAsUtf8(headers, [encoding, namedCharset(file)]);
+  return recoded === headers ? file : Buffer.concat([recoded, file.subarray(headers.length)]);
+}
+
+async function readParts(bytes: Buffer, reading: Reading): Promise<MimeMessage> {
+  const labels = [reading.encoding, namedCharset(bytes)];
+  const message = await readMime(bytes, (line) => rawHeadersAsUtf8(line, labels));
+  for (const part of message.parts) {
+    reading.keep(part.bytes);
+    part.name &&= await headerText(part.name, reading.encoding);
+  }
+  return message;
 }
 
 /** The library would take the first paragraph of a file without headers for them, and drop it. */
@@ -58,8 +69,12 @@ async function textPiece({ type, bytes, params }: MimePart, { encoding }: Readin
   return { text: isFlowed ? unflowed(text, params.delsp?.toLowerCase() === "yes") : text };
 }
 
-function fileOf({ name, type, bytes, id, location }: MimePart): MailFile {
-  return { name: safeName(name, type), type, bytes, id, location };
+function isInlineText({ type, disposition }: MimePart): boolean {
+  return (type === "text/html" || PLAIN_TEXT.test(type)) && disposition !== "attachment";
+}
+
+function fileOf({ name, type, bytes, id, location, charset }: MimePart): MailFile {
+  return { name: safeName(name, type), type, bytes, id, location, charset };
 }
 
 /** Of several versions of one body, the last that has HTML is the best. The files of all of them are kept. */
@@ -95,10 +110,7 @@ async function contentOf(part: MimePart, reading: Reading, signatures: number): 
     reading.warn("input_repaired", "The mail announces parts that cannot be found, so it is shown as it is written.");
     return { body: [await textPiece(part, reading)], files: [] };
   }
-  const isAttached = part.disposition === "attachment";
-  if ((type === "text/html" || PLAIN_TEXT.test(type)) && !isAttached && !name) {
-    return { body: [await textPiece(part, reading)], files: [] };
-  }
+  if (isInlineText(part) && !name) return { body: [await textPiece(part, reading)], files: [] };
   const file = fileOf(part);
   const isPlaced = type.startsWith("image/") && part.disposition === "inline";
   return { body: isPlaced ? [{ picture: file }] : [], files: [file] };
@@ -106,25 +118,38 @@ async function contentOf(part: MimePart, reading: Reading, signatures: number): 
 
 /** The body and files of a MIME message that was wrapped in another. */
 export async function readContent(bytes: Buffer, reading: Reading, signatures = 0): Promise<Content> {
-  const { root, parts } = await readMime(bytes);
-  for (const part of parts) reading.keep(part.bytes);
+  const { root } = await readParts(bytes, reading);
   return contentOf(root, reading, signatures);
 }
 
 export async function readEml(bytes: Buffer, reading: Reading): Promise<Mail> {
-  const { mail, root, parts, isCutOff } = await readMime(withHeaders(await withUtf8Headers(bytes, reading)));
-  for (const part of parts) reading.keep(part.bytes);
+  const { mail, root, parts, isCutOff } = await readParts(withHeaders(await withUtf8Headers(bytes, reading)), reading);
+  const written = (name: string): string[] => mail.headers.filter(({ key }) => key === name).map(({ value }) => value);
+  async function people(name: string): Promise<string> {
+    const lists = await Promise.all(written(name).map((value) => withUtf8Words(value, reading.encoding)));
+    return addresses(lists.flatMap((list) => addressParser(list)));
+  }
+
   const content = await contentOf(root, reading, 0);
+  // Some programs give the body a file name.
+  const [first] = parts;
+  const namedBody = content.files.find((file) => file.bytes === first?.bytes);
+  if (content.body.length === 0 && first && namedBody && isInlineText(first) && TEXT_NAME.test(namedBody.name)) {
+    content.body.push(await textPiece(first, reading));
+    namedBody.shown = "on its own";
+  }
+  const invitation = parts.find(({ type, params }) => type === "text/calendar" && params.method);
   if (isCutOff) reading.warn("content_missing", "The mail lacks its closing line, so its end may be missing.");
   return {
-    subject: mail.subject ?? "",
+    subject: await headerText(written("subject")[0] ?? "", reading.encoding),
     headers: {
-      From: addresses([mail.from]),
-      To: addresses(mail.to),
-      Cc: addresses(mail.cc),
-      Bcc: addresses(mail.bcc),
+      From: await people("from"),
+      To: await people("to"),
+      Cc: await people("cc"),
+      Bcc: await people("bcc"),
       // As it was written, the date keeps the sender's time zone.
-      Date: mail.headers.find(({ key }) => key === "date")?.value,
+      Date: written("date")[0],
+      ...(invitation && invitationHeaders(await decodeLabelled(invitation.bytes, [invitation.charset]))),
     },
     ...content,
   };

@@ -12,6 +12,8 @@ export type MailFile = {
   /** The media type that the mail claims for it, in lower case. */
   type: string;
   bytes: Buffer;
+  /** The charset that the mail claims for it, if it is text. */
+  charset?: string;
   /** The Content-ID and the Content-Location, by which an HTML body refers to it. */
   id?: string;
   location?: string;

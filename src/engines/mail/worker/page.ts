@@ -59,11 +59,14 @@ function pictureAddress({ bytes }: MailFile, draft: Draft): string | undefined {
 
 /** Some programs leave the id out, and refer to a picture by its name: cid:image001.png@01D9 is image001.png. */
 function referredFile(files: MailFile[], reference: string): MailFile | undefined {
-  if (!/^cid:/i.test(reference)) return files.find(({ location }) => location === reference);
+  if (!/^cid:/i.test(reference)) {
+    return files.find(({ location }) => location === reference) ?? files.find(({ name }) => name === reference);
+  }
   const written = reference.slice("cid:".length);
   const unescaped = written.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
   const byId = files.find(({ id }) => id === written || id === unescaped);
-  return byId ?? files.find(({ name }) => name === unescaped.split("@")[0]);
+  const byIdInAnyCase = files.find(({ id }) => id?.toLowerCase() === unescaped.toLowerCase());
+  return byId ?? byIdInAnyCase ?? files.find(({ name }) => name === unescaped.split("@")[0]);
 }
 
 function resolve(reference: string, mail: Mail, draft: Draft): string | undefined {

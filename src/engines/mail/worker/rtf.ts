@@ -6,7 +6,15 @@ import type { BodyPiece, Reading } from "./mail";
 /** Outlook keeps a body as RTF, which wraps the HTML or plain text of a mail that was not written as rich text. */
 export type RtfBody = { piece: BodyPiece; isRichText: boolean };
 
-const TABLE_WORDS: Record<string, string> = { cell: "\\tab", row: "\\par" };
+/** The library leaves out what stands between \htmlrtf and \htmlrtf0, which serves for hidden text too. */
+const STAND_INS: Record<string, string> = {
+  cell: "\\tab",
+  row: "\\par",
+  v: "\\htmlrtf",
+  v1: "\\htmlrtf",
+  v0: "\\htmlrtf0",
+  plain: "\\plain\\htmlrtf0",
+};
 
 function decode(bytes: Buffer, encoding: string): string {
   return (
@@ -18,8 +26,10 @@ function decode(bytes: Buffer, encoding: string): string {
 function markedAsText(rtf: string): string {
   return rtf
     .replace(/^\{\\rtf1?/, "$&\\fromtext")
-    .replace(/\\[\\{]|\{\\(info|pict)(?![a-z])/g, (whole, word) => (word ? `{\\*\\${word}` : whole))
-    .replace(/\\\\|\\(cell|row)(?![a-z])/g, (whole, word) => TABLE_WORDS[word] ?? whole);
+    .replace(/\\[\\{]|\{\\(info|pict|header[lrf]?|footer[lrf]?)(?![a-z])/g, (whole, word) =>
+      word ? `{\\*\\${word}` : whole,
+    )
+    .replace(/\\\\|\\(cell|row|plain|v[01]?)(?![a-z])/g, (whole, word) => STAND_INS[word] ?? whole);
 }
 
 /** Undefined if the RTF is damaged. */
