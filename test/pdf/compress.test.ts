@@ -5,7 +5,7 @@ import { deflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import { PDFDocument, PDFHexString, PDFName, PDFString } from "pdf-lib";
 import sharp from "sharp";
-import { tokensOf } from "../../src/engines/pdf/compress/worker/syntax";
+import { tokensOf } from "../../src/engines/pdf/worker/tokens";
 import { documents } from "../support/document";
 import { inputPath, tempDir } from "../support/folders";
 import { attempt, tool } from "../support/tools";

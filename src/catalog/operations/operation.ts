@@ -16,6 +16,10 @@ export type Operation<Id extends string = string, Specs extends readonly OptionS
   gathers?: true;
   /** Whether it also takes the attachments that an earlier stage brought out, and in what form. They come last. */
   takesAttachments?: "as they are" | "as PDFs";
+  /** The names of the job's assets that it reads. */
+  assetsUsed?(options: OptionsOf<Specs>): readonly string[];
+  /** What each page of a PDF adds to the time limit. */
+  secondsPerPage?: number;
   /** The format of its results, or undefined when only their content can tell. */
   produces(input: FormatId | undefined, options: OptionsOf<Specs>): FormatId | undefined;
   needs(input: FormatId | undefined, options: OptionsOf<Specs>): readonly Requirement[];

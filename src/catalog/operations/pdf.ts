@@ -22,13 +22,6 @@ export const REWRITE_PDF = operation({
   produces: () => "pdf",
 });
 
-export const ROTATE_PAGES = operation({
-  ...ON_PDF,
-  id: "pdf.rotate",
-  options: [pages.ANGLE, pages.PAGE_RANGE],
-  produces: () => "pdf",
-});
-
 export const MERGE_PDFS = operation({
   ...ON_PDF,
   id: "pdf.merge",
@@ -103,7 +96,6 @@ export const RENDER_PAGES = operation({
 
 export const PDF_OPERATIONS = [
   REWRITE_PDF,
-  ROTATE_PAGES,
   MERGE_PDFS,
   EMBED_ATTACHMENTS,
   APPEND_ATTACHMENTS,

@@ -1,5 +1,6 @@
 import type { OptionValues } from "../../core/records";
-import { COMPRESS_PDF, MERGE_PDFS, REWRITE_PDF, ROTATE_PAGES, SPLIT_PDF } from "../operations/pdf";
+import { COMPRESS_PDF, MERGE_PDFS, REWRITE_PDF, SPLIT_PDF } from "../operations/pdf";
+import { ROTATE_PAGES } from "../operations/pdf-edits";
 import { PAGE_RANGE } from "../options/pages";
 import type { OptionFault } from "../options/spec";
 import { pdfStep, type StepKind } from "./step";

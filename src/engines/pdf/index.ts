@@ -1,5 +1,6 @@
 import type { Engine } from "../../catalog/engine";
 import { OLDEST_QPDF, type PDF_OPERATIONS, PDF_PROGRAMS } from "../../catalog/operations/pdf";
+import type { PDF_EDITS } from "../../catalog/operations/pdf-edits";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
@@ -8,8 +9,9 @@ import { run as runProgram } from "../../system/run";
 import { appendAttachments, embedAttachments, merge, split } from "./assemble";
 import { compress } from "./compress";
 import { type PdfEngineContext, runOnPdf } from "./context";
+import { editRuns } from "./edit";
 import { extractText, renderPage, renderPages } from "./render";
-import { prepare, rewrite, rotate } from "./rewrite";
+import { prepare, rewrite } from "./rewrite";
 
 /** Too old a qpdf counts as missing, since it would fail on every file as if that were damaged. */
 async function installedPrograms({ launcher }: EngineContext): Promise<string[]> {
@@ -23,13 +25,13 @@ export function createPdfEngine(
   context: EngineContext,
   settings: WarmSettings & { max_megapixels: number },
   fonts: Fonts,
-): Engine<typeof PDF_OPERATIONS> {
+): Engine<[...typeof PDF_OPERATIONS, ...typeof PDF_EDITS]> {
   const pool = ownWorkers("pdf", context, settings, fonts);
   const engine: PdfEngineContext = { ...context, inSandbox: callerOf(pool), maxMegapixels: settings.max_megapixels };
   return {
     operations: {
       "pdf.rewrite": runOnPdf(engine, rewrite),
-      "pdf.rotate": runOnPdf(engine, rotate),
+      ...editRuns(engine),
       "pdf.compress": runOnPdf(engine, compress),
       "pdf.merge": (files, options, run) => merge(files, options, { ...engine, ...run }),
       "pdf.embed_attachments": (files, _, run) => embedAttachments(files, { ...engine, ...run }),

@@ -2,7 +2,7 @@ import { link } from "node:fs/promises";
 import { join } from "node:path";
 import type { LocalFile, ProducedFile } from "../../catalog/engine";
 import type { OptionsFor } from "../../catalog/operations/operation";
-import type { PREPARE_PDF, REWRITE_PDF, ROTATE_PAGES } from "../../catalog/operations/pdf";
+import type { PREPARE_PDF, REWRITE_PDF } from "../../catalog/operations/pdf";
 import type { PdfContext } from "./context";
 import { mustStripMetadata, type OpenPdf, openPdf } from "./open";
 import { selectPages } from "./selection";
@@ -44,17 +44,6 @@ export async function rewrite(
     return writeResult(file, { path: file.path }, { linearize, password }, context);
   const pdf = await openPdf(file, context, password === undefined ? "pdf" : "locked pdf");
   return writeResult(file, pdf, { keep: pagesToKeep(page_range, pdf), linearize, password }, context);
-}
-
-export async function rotate(
-  file: LocalFile,
-  { angle, page_range }: OptionsFor<typeof ROTATE_PAGES>,
-  context: PdfContext,
-): Promise<ProducedFile[]> {
-  const pdf = await openPdf(file, context);
-  // A page that the range names twice is turned once.
-  const pages = [...new Set(selectPages(page_range, pdf.pageCount))];
-  return writeResult(file, pdf, { rotate: { angle: Number(angle), pages } }, context);
 }
 
 /** The upload as LibreOffice should import it: decrypted, with only the pages asked for and the metadata allowed. */

@@ -1,5 +1,6 @@
 import { serveFunctions } from "../../../system/own-workers";
 import { compressPdf } from "../compress/worker";
+import { editPdf } from "../edit/worker";
 import { attachFiles } from "./attach";
 import { drawFieldValues } from "./field-values";
 import { mergePdfs } from "./merge";
@@ -15,6 +16,7 @@ const FUNCTIONS = {
   compressPdf,
   countPages,
   drawFieldValues,
+  editPdf,
   extractText,
   mergePdfs,
   normalizePdf,

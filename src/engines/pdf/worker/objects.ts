@@ -21,6 +21,7 @@ export type Objects = {
   replace(reference: string, entry: Entry): void;
   /** Adds an object, and returns a reference to it. */
   add(entry: Entry): string;
+  hasChanges(): boolean;
   /** What has changed since reading, for --update-from-json. */
   changes(): Buffer;
 };
@@ -55,6 +56,8 @@ export function readObjects(json: Buffer): Objects {
   const dict: Objects["dict"] = (value) => [resolve(value)].find(isDict);
   const trailer = dict(entries.trailer?.value) ?? {};
   let lastId = Number(String(header.maxobjectid).slice(1));
+  const changedEntries = (): [string, Entry][] =>
+    Object.entries(entries).filter(([key, entry]) => original.get(key) !== Bun.hash(JSON.stringify(entry)));
   return {
     pages: parsed.pages.map((page) => page.object),
     trailer,
@@ -76,11 +79,9 @@ export function readObjects(json: Buffer): Objects {
       entries[`obj:${reference}`] = entry;
       return reference;
     },
+    hasChanges: () => changedEntries().length > 0,
     changes() {
-      const changed = Object.entries(entries).filter(
-        ([key, entry]) => original.get(key) !== Bun.hash(JSON.stringify(entry)),
-      );
-      const update = JSON.stringify({ qpdf: [header, Object.fromEntries(changed)] });
+      const update = JSON.stringify({ qpdf: [header, Object.fromEntries(changedEntries())] });
       const restore = (token: string): string => (token.startsWith('"#') ? asJsonNumber(token.slice(2, -1)) : token);
       return Buffer.from(update.replace(STRING_OR_NUMBER, restore), "latin1");
     },

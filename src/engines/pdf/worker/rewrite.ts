@@ -19,8 +19,6 @@ export type Rewrite = {
   pageCount?: number;
   /** The pages of the result. Default: all, as they are. */
   keep?: number[];
-  /** Turns these pages clockwise. */
-  rotate?: { angle: number; pages: number[] };
   linearize?: boolean;
   password?: string;
 };
@@ -88,7 +86,7 @@ async function editObjects(job: WorkerJob, rewrite: Rewrite): Promise<QpdfJob> {
 
 /** Changes the document itself, where qpdf's copying of pages into a new one would lose its bookmarks and tags. */
 export async function rewritePdf(job: WorkerJob, rewrite: Rewrite): Promise<void> {
-  const { keep, rotate, linearize, password } = rewrite;
+  const { keep, linearize, password } = rewrite;
   await qpdf({
     ...(keep || rewrite.isUpload ? await editObjects(job, rewrite) : { inputFile: job.input }),
     outputFile: job.output,
@@ -96,7 +94,6 @@ export async function rewritePdf(job: WorkerJob, rewrite: Rewrite): Promise<void
     newlineBeforeEndstream: "",
     // Pages often share one list of pictures, which would keep those of the dropped pages.
     ...(keep && { pages: [{ file: ".", range: qpdfRange(keep) }], removeUnreferencedResources: "yes" }),
-    ...(rotate && { rotate: `+${rotate.angle}:${qpdfRange(rotate.pages)}` }),
     ...(linearize && { linearize: "" }),
     ...(password !== undefined && { encrypt: { userPassword: password, ownerPassword: password, "256bit": {} } }),
   });

@@ -3,8 +3,16 @@ import { join } from "node:path";
 import { PDFDocument, PDFName } from "pdf-lib";
 import type { Objects, Value } from "../../worker/objects";
 import { runProgram } from "../../worker/program";
+import {
+  type Filter,
+  LARGEST_UNPACKED,
+  numberIn,
+  numbersIn,
+  type Stream,
+  type Streams,
+  unpack,
+} from "../../worker/streams";
 import { type Raster, readJpeg, resample, type Size, widenSamples } from "./raster";
-import { type Filter, LARGEST_UNPACKED, numberIn, numbersIn, type Stream, type Streams, unpack } from "./streams";
 
 /** What a picture's dictionary says of it. */
 export type Picture = Size & {

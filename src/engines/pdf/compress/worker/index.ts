@@ -9,9 +9,6 @@ import type { Dict, Objects } from "../../worker/objects";
 import { blankPhotoTags } from "../../worker/photo-tags";
 import { qpdf } from "../../worker/qpdf";
 import { isSigned, loadObjects, readPdfaClaim, warnOfBrokenSignature } from "../../worker/rewrite";
-import { type PictureUse, type PictureWork, shrinkPicture } from "./pictures";
-import { findPlacements, type Placements } from "./placements";
-import { type Loss, settingsToTry } from "./settings";
 import {
   deflated,
   type Encoded,
@@ -20,8 +17,12 @@ import {
   locateStreams,
   numberIn,
   type Stream,
+  streamTable,
   unpack,
-} from "./streams";
+} from "../../worker/streams";
+import { type PictureUse, type PictureWork, shrinkPicture } from "./pictures";
+import { findPlacements, type Placements } from "./placements";
+import { type Loss, settingsToTry } from "./settings";
 import { dropUnused, linkedObjects, mergeDuplicates } from "./waste";
 
 export type Compression = {
@@ -122,14 +123,6 @@ async function inParallel(threads: number, streams: Stream[], work: (stream: Str
 function objectStreamsFor(claim: string | undefined, info: Dict | undefined): string {
   if (claim?.includes("<pdfaid:part>1<")) return "disable";
   return info?.["/GTS_PDFXVersion"] ? "preserve" : "generate";
-}
-
-async function streamTable(inputFile: string): Promise<string> {
-  let table = "";
-  await qpdf({ inputFile, showXref: "" }, (line) => {
-    if (line.includes("offset")) table += `${line}\n`;
-  });
-  return table;
 }
 
 /** Returns the size of the file that it wrote. */

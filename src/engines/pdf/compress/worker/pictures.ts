@@ -1,9 +1,9 @@
 import type { Objects } from "../../worker/objects";
+import { deflated, type Encoded, filtersOf, type Stream, type Streams, unpack } from "../../worker/streams";
 import { decodePicture, describePicture, type Picture } from "./decode";
 import type { DrawnSize } from "./placements";
 import { asFax, asFlate, asJpeg, asPalette, asPredictedFlate, type Raster, resample, type Size } from "./raster";
 import type { Loss } from "./settings";
-import { deflated, type Encoded, filtersOf, type Stream, type Streams, unpack } from "./streams";
 
 // Chooses a size and an encoding for each picture.
 

@@ -1,6 +1,6 @@
 import { type Dict, isReference, type Objects, type Value } from "../../worker/objects";
-import { LARGEST_UNPACKED, numberIn, numbersIn, type Streams, unpack } from "./streams";
-import { tokensOf, unescapeName } from "./syntax";
+import { LARGEST_UNPACKED, numberIn, numbersIn, type Streams, unpack } from "../../worker/streams";
+import { tokensOf, unescapeName } from "../../worker/tokens";
 
 // A picture has no resolution of its own: that follows from how large it is drawn.
 

@@ -1,7 +1,7 @@
 import type { Sharp } from "sharp";
 import { openImage } from "../../../../system/sharp";
 import type { Dict, Value } from "../../worker/objects";
-import { asNumber, deflated, type Encoded } from "./streams";
+import { asNumber, deflated, type Encoded } from "../../worker/streams";
 
 // Samples keep their meaning throughout: nothing here converts colours, so a picture's colour space still holds.
 

@@ -1,6 +1,6 @@
 import { type Dict, isReference, type Objects, type Value } from "../../worker/objects";
+import type { Streams } from "../../worker/streams";
 import { appearancesOf, type Placements } from "./placements";
-import type { Streams } from "./streams";
 
 const SHAREABLE_TYPES = ["/Font", "/FontDescriptor", "/Encoding", "/ExtGState"];
 const COLOUR_SPACES = ["/ICCBased", "/Indexed", "/CalRGB", "/CalGray", "/Lab", "/Separation", "/DeviceN"];

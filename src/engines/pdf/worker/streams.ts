@@ -1,10 +1,11 @@
 import { promisify } from "node:util";
 import { deflate, inflate } from "node:zlib";
 import { decodePDFRawStream, PDFContext, PDFRawStream } from "pdf-lib";
-import { MB } from "../../../../core/units";
-import type { Dict, Objects, Value } from "../../worker/objects";
-import { undoPngPredictor } from "../../worker/predictor";
-import { tokensOf } from "./syntax";
+import { MB } from "../../../core/units";
+import type { Dict, Objects, Value } from "./objects";
+import { undoPngPredictor } from "./predictor";
+import { qpdf } from "./qpdf";
+import { tokensOf } from "./tokens";
 
 /** A stream is read from its place in the file when it is needed, so that no copy of all of them is ever made. */
 export type Stream = { reference: string; dict: Dict; length: number; read(): Promise<Buffer> };
@@ -46,7 +47,16 @@ function startOfData(head: string): number | undefined {
   return undefined;
 }
 
-/** `table` is what `qpdf --show-xref` prints. A stream that does not end where it says is left out. */
+/** Lists where the file's objects start. */
+export async function streamTable(inputFile: string): Promise<string> {
+  let table = "";
+  await qpdf({ inputFile, showXref: "" }, (line) => {
+    if (line.includes("offset")) table += `${line}\n`;
+  });
+  return table;
+}
+
+/** `table` is what `streamTable` gives. A stream that does not end where it says is left out. */
 export async function locateStreams(path: string, table: string, objects: Objects): Promise<Streams> {
   const file = Bun.file(path);
   const bytesAt = async (start: number, length: number): Promise<Buffer> =>

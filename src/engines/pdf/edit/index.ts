@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import type { LocalFile, ProducedFile, Run } from "../../../catalog/engine";
+import { PDF_EDITS } from "../../../catalog/operations/pdf-edits";
+import type { Stage } from "../../../catalog/plan";
+import { ConvertdError } from "../../../core/errors";
+import type { OptionValues } from "../../../core/records";
+import { quoted } from "../../../core/spelling";
+import { type PdfContext, type PdfEngineContext, runOnPdf } from "../context";
+import { mustStripMetadata, openPdf } from "../open";
+import type { WantedEdit } from "./worker";
+
+function findAsset(name: string, context: PdfContext): LocalFile {
+  const asset = context.assets.find((each) => each.name === name);
+  if (!asset) throw new ConvertdError("invalid_request", `The job has no asset named ${quoted(name)}.`);
+  return asset;
+}
+
+/** Runs edits in one pass over the file. */
+export async function editPdf(file: LocalFile, stages: readonly Stage[], context: PdfContext): Promise<ProducedFile[]> {
+  const pdf = await openPdf(file, context);
+  const input = [pdf.path];
+  const edits: WantedEdit[] = [];
+  for (const { operation, options } of stages) {
+    const assets: WantedEdit["assets"] = [];
+    for (const name of operation.assetsUsed?.(options) ?? []) {
+      const { path, format } = findAsset(name, context);
+      assets.push({ name, format, position: input.length });
+      input.push(path);
+    }
+    edits.push({ id: operation.id as WantedEdit["id"], options, assets });
+    context.extendTimeout(pdf.pageCount * (operation.secondsPerPage ?? 0));
+  }
+
+  const output = join(context.workDir, "output.pdf");
+  const pass = {
+    edits,
+    stripMetadata: mustStripMetadata(file, context),
+    pageCount: pdf.pageCount,
+    threads: context.threads(),
+    maxMegapixels: context.maxMegapixels,
+  };
+  await context.inSandbox("editPdf", context, { input, output }, pass);
+  return [{ path: output, format: "pdf" }];
+}
+
+type EditRuns = Record<WantedEdit["id"], Run<OptionValues>>;
+
+/** Runs each edit in a pass of its own. */
+export function editRuns(engine: PdfEngineContext): EditRuns {
+  const runs = PDF_EDITS.map((operation) => [
+    operation.id,
+    runOnPdf<OptionValues>(engine, (file, options, context) => editPdf(file, [{ operation, options }], context)),
+  ]);
+  return Object.fromEntries(runs);
+}

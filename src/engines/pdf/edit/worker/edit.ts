@@ -1,0 +1,23 @@
+import type { FormatId } from "../../../../catalog/formats";
+import type { AnyOperation, OptionsFor } from "../../../../catalog/operations/operation";
+import type { Reporter } from "../../../../system/own-workers";
+import type { EditedPdf } from "./edited-pdf";
+
+/** One of the job's assets, as the worker sees it. Its name and its content are untrusted. */
+export type Asset = { path: string; name: string; format: FormatId | undefined };
+
+export type EditContext = Reporter & {
+  /** The assets that the operation's `assetsUsed` names, in that order. */
+  assets: Asset[];
+  /** How many cores it may keep busy. */
+  threads: number;
+  /** The largest picture that may be decoded or rendered. */
+  maxMegapixels: number;
+};
+
+/** Changes a PDF in memory. Neighbouring edits share one reading and one writing of the file. */
+export type Edit<Declared extends AnyOperation> = (
+  pdf: EditedPdf,
+  options: OptionsFor<Declared>,
+  context: EditContext,
+) => Promise<void>;

@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import type { PDF_EDITS } from "../../../../catalog/operations/pdf-edits";
+import type { OptionValues } from "../../../../core/records";
+import type { WorkerJob } from "../../../../system/own-workers";
+import { checkPageCount } from "../../worker/check-pages";
+import { stripMetadata } from "../../worker/metadata";
+import { blankPhotoTags } from "../../worker/photo-tags";
+import { isSigned, readPdfaClaim, warnOfBrokenSignature } from "../../worker/rewrite";
+import type { Asset, Edit } from "./edit";
+import { EditedPdf } from "./edited-pdf";
+import { rotate } from "./rotate";
+
+type Declared = (typeof PDF_EDITS)[number];
+
+const EDITS: { [Each in Declared as Each["id"]]: Edit<Each> } = {
+  "pdf.rotate": rotate,
+};
+
+/** An asset is the worker's input at `position`. */
+export type WantedEdit = {
+  id: Declared["id"];
+  options: OptionValues;
+  assets: (Omit<Asset, "path"> & { position: number })[];
+};
+
+export type Pass = {
+  edits: WantedEdit[];
+  stripMetadata: boolean;
+  pageCount: number;
+  threads: number;
+  maxMegapixels: number;
+};
+
+async function openWithoutMetadata(job: WorkerJob): Promise<EditedPdf> {
+  const blanked = join(job.folder, "blanked.pdf");
+  blankPhotoTags(job.input, blanked);
+  const [claim, pdf] = await Promise.all([readPdfaClaim(job.input), EditedPdf.open(blanked, job.folder)]);
+  stripMetadata(pdf.objects, claim);
+  return pdf;
+}
+
+/** Reads the PDF once, makes the edits in order, and writes it once. */
+export async function editPdf(job: WorkerJob, pass: Pass): Promise<void> {
+  const { edits, threads, maxMegapixels } = pass;
+  const pdf = pass.stripMetadata ? await openWithoutMetadata(job) : await EditedPdf.open(job.input, job.folder);
+  if (isSigned(pdf.objects)) warnOfBrokenSignature(job);
+
+  for (const [at, edit] of edits.entries()) {
+    const assets = edit.assets.map(({ position, ...asset }) => ({ ...asset, path: job.inputs[position] ?? "" }));
+    const progress = (fraction: number): void => job.progress((at + fraction) / edits.length);
+    // The catalog has validated the options against the declaration that the edit's types come from.
+    await EDITS[edit.id](pdf, edit.options as never, { assets, threads, maxMegapixels, progress, warn: job.warn });
+  }
+
+  await pdf.write(job.output, pdf.writing);
+  await checkPageCount(job, job.output, pass.pageCount);
+}
