@@ -23,7 +23,8 @@ type AcceptedTask = { family: Family; steps: Step[]; preserveMetadata: boolean }
 /** Checks a task against the engines that are installed. */
 function accept(catalog: Catalog, task: Task): AcceptedTask {
   if (task.kind === "steps") {
-    const { family } = catalog.acceptSteps(task.steps, task.inputs, true);
+    const assetNames = task.assets.map(({ name }) => name);
+    const { family } = catalog.acceptSteps(task.steps, task.inputs, true, assetNames);
     return { family, steps: task.steps, preserveMetadata: task.preserveMetadata };
   }
   const { route, preset, options, secrets } = catalog.accept(task.request, true);

@@ -36,6 +36,7 @@ export type Catalog = {
     steps: unknown,
     inputs: readonly { name: string; mime: string | undefined }[],
     paid: boolean,
+    assetNames?: readonly string[],
   ): AcceptedSteps;
   /** What an accepted step, with its passwords put back, does with a file of this type. */
   plan(step: Step, mime: string): Plan;
@@ -85,7 +86,7 @@ export function catalogFollowing(availability: () => Availability): Catalog {
     },
 
     accept: (request, paid) => acceptConversion(availability(), request, paid, CONVERSION_FIELDS),
-    acceptSteps: (steps, inputs, paid) => acceptSteps(availability(), steps, inputs, paid),
+    acceptSteps: (steps, inputs, paid, assetNames) => acceptSteps(availability(), steps, inputs, paid, assetNames),
     // The tier was checked when the job was accepted. That also holds for files that come out of an archive,
     // because what is paid for depends on the target and never on the source. A test keeps it so.
     plan: (step, mime) => acceptStep(availability(), step, mime, true).plan,

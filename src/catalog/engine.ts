@@ -6,6 +6,7 @@ import type { OptionValues } from "../core/records";
 import type { WarningCode } from "../core/warnings";
 import type { FormatId } from "./formats";
 import type { AnyOperation, OptionsFor } from "./operations/operation";
+import type { Stage } from "./plan";
 
 // What an engine is given, and what it gives back. It knows nothing of HTTP, SQL, storage or tiers.
 
@@ -53,6 +54,8 @@ export type RunContext = {
   workDir: string;
   /** Files that steps use but do not convert. */
   assets: readonly LocalFile[];
+  /** For an operation that declares `sharesPass`: those of the next steps, which it must run as well. */
+  joined?: readonly Stage[];
   preserveMetadata: boolean;
   /** Aborts on a cancel, a timeout or a stop. Throw its reason. */
   signal: AbortSignal;

@@ -10,6 +10,8 @@ export type Stage = {
   options: OptionValues;
   /** The stage is left out of the plan unless the request has these values. */
   onlyWith?: OptionValues;
+  /** The stages of the next steps, which run in the same pass over the file. */
+  joined?: readonly Stage[];
 };
 
 /** Operations that run in order, each on the files that the one before it left. */

@@ -65,6 +65,8 @@ export type ErrorDetails = {
   path?: string;
   /** Which of a job's inputs, followed by its assets, caused it. */
   input?: number;
+  /** Which of the operations that shared a pass caused it, counted from 0. */
+  stage?: number;
   /** For the log only; never shown to a client. */
   cause?: unknown;
 };

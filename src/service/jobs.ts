@@ -119,7 +119,8 @@ export async function createJob(
   const inputs = await resolveFiles(context, caller, "inputs", request.inputs);
   const assets = await resolveFiles(context, caller, "assets", assetReferences);
   checkAssets(assetReferences, assets);
-  const accepted = context.catalog.acceptSteps(request.steps, inputs, isPaid(account.tier));
+  const assetNames = assets.map(({ name }) => name);
+  const accepted = context.catalog.acceptSteps(request.steps, inputs, isPaid(account.tier), assetNames);
   checkJobSettings(context, caller, request);
 
   const id = newId();

@@ -25,7 +25,7 @@ export type WorkerSpec = {
 };
 
 /** `cause` is for the server's log, such as what a program wrote to standard error. */
-export type WorkerError = { code: string; message: string; cause?: string };
+export type WorkerError = { code: string; message: string; cause?: string; stage?: number };
 
 /** A worker reads one JSON request a line, and answers with any number of events and then a result or an error. */
 export type WorkerMessage = { event: unknown } | { result: unknown } | { error: WorkerError };
@@ -115,9 +115,10 @@ export function startWorker(spec: WorkerSpec): OwnedWorker {
         if ("event" in message) onEvent?.(message.event as Event);
         else if ("result" in message) return message.result as Result;
         else if ("error" in message) {
-          const { code, message: text, cause } = message.error;
+          const { code, message: text, cause, stage } = message.error;
           throw new ConvertdError(Object.hasOwn(ERROR_STATUS, code) ? (code as ErrorCode) : "engine_failed", text, {
             cause,
+            stage,
           });
         }
       }

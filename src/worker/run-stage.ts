@@ -93,6 +93,7 @@ export async function runStage(
   const context = {
     workDir,
     assets: run.assets,
+    joined: stage.joined,
     preserveMetadata,
     signal,
     scan,

@@ -3,12 +3,13 @@ import { baseName, withDistinctNames, withStem } from "../catalog/file-names";
 import { formatOfMime } from "../catalog/formats";
 import type { Plan, Stage } from "../catalog/plan";
 import { stepGathers } from "../catalog/steps";
-import { ConvertdError } from "../core/errors";
+import { ConvertdError, hasCode } from "../core/errors";
 import type { Warning } from "../core/records";
 import { quoted } from "../core/spelling";
 import { producedSize, removeTree } from "../system/scratch";
 import type { StepRunner } from "./context";
 import { createFetcher } from "./fetcher";
+import { stagesToJoin, withJoined } from "./join-steps";
 import { collectWarnings } from "./reporting";
 import { runPlan } from "./run-plan";
 import { requireFewEnough, runStage } from "./run-stage";
@@ -18,15 +19,26 @@ export type OutputFile = { path: string; name: string; mime: string; sizeBytes: 
 
 export type Outcome = { outputs: OutputFile[]; warnings: Warning[] };
 
+type PlannedFile = { file: PassingFile; plan: Plan };
+
 /** Where to put a job's input or asset. An engine can neither misread such a name nor be misled by its extension. */
 export function localPath(folder: string, role: "input" | "asset", position: number, mime: string): string {
   return join(folder, `${role}-${position}.${formatOfMime(mime) ?? "bin"}`);
 }
 
+/** Running out of time or memory cannot be laid on one of the steps that shared a pass, so it names them all. */
+function nameStep({ work, index, joinedSteps }: StepRun, error: ConvertdError): string {
+  const names = work.steps.slice(index, index + joinedSteps + 1).map(({ op }) => op);
+  const isShared = error.details.stage === undefined && hasCode(error, "timeout", "limit_exceeded", "engine_failed");
+  if (isShared && joinedSteps > 0) return `Steps ${index + 1} to ${index + names.length} (${names.join(", ")})`;
+  const at = error.details.stage ?? 0;
+  return `Step ${index + at + 1} (${names[at]})`;
+}
+
 /** Makes an error name the step and, if it is known, the file. */
 function locate(run: StepRun, file: PassingFile | undefined, error: unknown): unknown {
   if (!(error instanceof ConvertdError) || error === run.work.signal.reason) return error;
-  const where = `Step ${run.index + 1} (${run.step.op}) failed${file ? ` on ${quoted(file.name)}` : ""}.`;
+  const where = `${nameStep(run, error)} failed${file ? ` on ${quoted(file.name)}` : ""}.`;
   const message = run.work.isConversion ? error.message : `${where} ${error.message}`;
   return new ConvertdError(error.code, message, { ...error.details, input: file?.isMixed ? undefined : file?.origin });
 }
@@ -58,8 +70,7 @@ async function gather(
   }
 }
 
-async function runStep(run: StepRun, files: readonly PassingFile[], progress: Report): Promise<PassingFile[]> {
-  const planned = planEach(run, files);
+async function runStep(run: StepRun, planned: readonly PlannedFile[], progress: Report): Promise<PassingFile[]> {
   const gathering = stepGathers(run.step) ? planned[0]?.plan.at(-1) : undefined;
   const results: PassingFile[] = [];
   const sources: PassingFile[] = [];
@@ -70,7 +81,7 @@ async function runStep(run: StepRun, files: readonly PassingFile[], progress: Re
         run,
         gathering ? plan.slice(0, -1) : plan,
         file,
-        partOf(eachProgress, at, files.length),
+        partOf(eachProgress, at, planned.length),
       );
       results.push(...made);
       sources.push(...made.map(() => file));
@@ -83,7 +94,7 @@ async function runStep(run: StepRun, files: readonly PassingFile[], progress: Re
 }
 
 /** Plans every file before running any, so that one which the step cannot take fails the job at once. */
-function planEach(run: StepRun, files: readonly PassingFile[]): { file: PassingFile; plan: Plan }[] {
+function planEach(run: StepRun, files: readonly PassingFile[]): PlannedFile[] {
   const plans = new Map<string, Plan>();
   return files.map((file) => {
     try {
@@ -126,12 +137,15 @@ export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome>
     isMixed: false,
   }));
   let earlierFolders: string[] = [];
+  let stepsDone = 0;
   for (const [index, step] of work.steps.entries()) {
+    if (index < stepsDone) continue;
     const run: StepRun = {
       runner,
       work,
       step,
       index,
+      joinedSteps: 0,
       assets,
       warnings,
       fetcher,
@@ -139,7 +153,16 @@ export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome>
       folders: [],
       unpackedBytes: new Map(),
     };
-    files = await runStep(run, files, partOf(work.progress, index, work.steps.length));
+    const planned = planEach(run, files);
+    const plans = planned.map(({ plan }) => plan);
+    const joined = stagesToJoin(runner.engines.catalog, plans, work.steps.slice(index + 1));
+    const stepCount = 1 + joined.length;
+    files = await runStep(
+      { ...run, joinedSteps: joined.length },
+      planned.map(({ file, plan }) => ({ file, plan: withJoined(plan, joined) })),
+      (fraction) => work.progress((index + fraction * stepCount) / work.steps.length),
+    );
+    stepsDone += stepCount;
     // Every step writes files of its own, so those of the step before are no longer needed.
     for (const folder of earlierFolders) await removeTree(folder);
     earlierFolders = run.folders;

@@ -39,6 +39,8 @@ export type StepRun = {
   work: Work;
   step: Step;
   index: number;
+  /** How many of the next steps run in the same pass over each file. */
+  joinedSteps: number;
   assets: readonly LocalFile[];
   warnings: WarningList;
   fetcher: Fetcher;

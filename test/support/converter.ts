@@ -46,8 +46,11 @@ export async function engineRig({ workers = {}, fetch = {}, sandbox: sandboxMode
 
   async function execute(work, request) {
     const progress = [];
-    const run = (stage, inputs, context) =>
-      engines.run(stage, inputs, { ...context, extendTimeout: request.extendTimeout ?? context.extendTimeout });
+    const operations = [];
+    function run(stage, inputs, context) {
+      operations.push(stage.operation.id);
+      return engines.run(stage, inputs, { ...context, extendTimeout: request.extendTimeout ?? context.extendTimeout });
+    }
     const { outputs, warnings } = await runSteps(
       { engines: { ...engines, run }, scratch, detectType },
       {
@@ -70,10 +73,11 @@ export async function engineRig({ workers = {}, fetch = {}, sandbox: sandboxMode
       warnings: warnings.map(({ code }) => code),
       messages: warnings.map(({ message }) => message),
       progress,
+      operations,
     };
   }
 
-  /** Resolves to `{ output, warnings, messages, progress }`, or throws the conversion's error. */
+  /** Resolves to `{ output, warnings, messages, progress, operations }`, or throws the conversion's error. */
   async function convert(path, target, request = {}) {
     const folder = scratch.create("job");
     const input = place(folder, "input", { path, name: request.inputName, source: request.source }, 0);
@@ -87,7 +91,8 @@ export async function engineRig({ workers = {}, fetch = {}, sandbox: sandboxMode
     const folder = scratch.create("job");
     const inputs = files.map((file, position) => place(folder, "input", file, position));
     const assets = (request.assets ?? []).map((file, position) => place(folder, "asset", file, position));
-    const accepted = catalog.acceptSteps(steps, inputs, true);
+    const assetNames = assets.map(({ name }) => name);
+    const accepted = catalog.acceptSteps(steps, inputs, true, assetNames);
     const restored = restoreSecrets({ kind: "job", inputs, steps: accepted.steps }, accepted.secrets);
     return execute({ folder, inputs, assets, steps: restored.steps, isConversion: false }, request);
   }

@@ -16,8 +16,8 @@ export type Operation<Id extends string = string, Specs extends readonly OptionS
   gathers?: true;
   /** Whether it also takes the attachments that an earlier stage brought out, and in what form. They come last. */
   takesAttachments?: "as they are" | "as PDFs";
-  /** The names of the job's assets that it reads. */
-  assetsUsed?(options: OptionsOf<Specs>): readonly string[];
+  /** Whether it edits a PDF in memory, so that neighbouring steps can share one reading and writing of the file. */
+  sharesPass?: true;
   /** What each page of a PDF adds to the time limit. */
   secondsPerPage?: number;
   /** The format of its results, or undefined when only their content can tell. */

@@ -4,7 +4,7 @@ import { PDF_PROGRAMS } from "./pdf";
 
 // An edit changes a PDF and keeps its pages. Each has its function in engines/pdf/edit/worker.
 
-const EDIT = { family: "document", needs: () => PDF_PROGRAMS, produces: () => "pdf" as const } as const;
+const EDIT = { family: "document", sharesPass: true, needs: () => PDF_PROGRAMS, produces: () => "pdf" as const } as const;
 
 export const ROTATE_PAGES = operation({
   ...EDIT,

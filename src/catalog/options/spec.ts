@@ -20,6 +20,8 @@ export type OptionSpec = {
       type: "string";
       /** Completes "KEY must be …" for a bad value. Must not repeat the value, which may be a password. */
       check(value: string): string | undefined;
+      /** For an option that refers to the job's assets: the names in a value. */
+      assetNames?(value: string): readonly string[];
     }
 );
 
@@ -44,6 +46,15 @@ export type OptionsOf<Specs extends readonly OptionSpec[]> = {
 } & {
   readonly [Spec in Exclude<Specs[number], AlwaysSet> as Spec["key"]]?: ValueOf<Spec>;
 };
+
+/** The assets that these values refer to, each with the key of the option that names it. */
+export function assetsNamed(specs: readonly OptionSpec[], values: OptionValues): { key: string; name: string }[] {
+  return specs.flatMap((spec) => {
+    const value = values[spec.key];
+    if (spec.type !== "string" || typeof value !== "string") return [];
+    return (spec.assetNames?.(value) ?? []).map((name) => ({ key: spec.key, name }));
+  });
+}
 
 /** A named set of option values, which a request's own options override. */
 export type Preset = { id: string; label: string; params: OptionValues };

@@ -6,6 +6,7 @@ import { type Availability, missingPackages } from "../availability";
 import { FORMAT_IDS, FORMATS, type FormatId, formatOfMime, splitExtension } from "../formats";
 import { explainContent } from "../formats/unconvertible";
 import { type AcceptedOptions, acceptOptions, invalidOption, unknownOption } from "../options/accept";
+import { assetsNamed } from "../options/spec";
 import { type Plan, trace } from "../plan";
 import { ROUTES, TARGETS } from "../routes";
 import { acceptConversion } from "../routes/accept";
@@ -160,6 +161,16 @@ function refuseLockInMidJob(secrets: OptionValues, next: GivenStep | undefined):
   throw invalidOption({ key: "password", problem: "set on the last step, or the next one would have to remove it" });
 }
 
+function requireAssets(plan: Plan, assetNames: readonly string[]): void {
+  const named = plan.flatMap(({ operation, options }) => assetsNamed(operation.options, options));
+  const missing = named.find(({ name }) => !assetNames.includes(name));
+  if (!missing) return;
+  const guess = nearest(missing.name, assetNames);
+  const hint = guess ? `; did you mean ${quoted(guess)}?` : ".";
+  const message = `${missing.key} must name an asset of the job, and there is none named ${quoted(missing.name)}${hint}`;
+  throw new ConvertdError("invalid_value", message, { field: missing.key });
+}
+
 /** Files of one type meet the same plan, so the first stands for all. */
 function oneOfEachType(files: readonly Expected[]): Expected[] {
   return [...Map.groupBy(files, ({ mime }) => mime).values()].flatMap((group) => group.slice(0, 1));
@@ -167,13 +178,14 @@ function oneOfEachType(files: readonly Expected[]): Expected[] {
 
 /**
  * Follows the inputs' types through the steps, and throws the error that the API answers with for the first mistake.
- * An input whose type is not known yet has an undefined `mime`.
+ * An input whose type is not known yet has an undefined `mime`. Without `assetNames`, a step may name any asset.
  */
 export function acceptSteps(
   available: Availability,
   given: unknown,
   inputs: readonly Expected[],
   paid: boolean,
+  assetNames?: readonly string[],
 ): AcceptedSteps {
   const list = readList(given);
   const steps: Step[] = [];
@@ -186,6 +198,7 @@ export function acceptSteps(
       files = oneOfEachType(files).map((file) => {
         const accepted = acceptForFile(available, step, file, paid);
         refuseLockInMidJob(accepted.secrets, list[index + 1]);
+        if (assetNames) requireAssets(accepted.plan, assetNames);
         steps[index] = { op: String(step.op), ...accepted.options };
         for (const [key, value] of Object.entries(accepted.secrets)) secrets[`steps[${index}].${key}`] = value;
         stages.push(...accepted.plan);

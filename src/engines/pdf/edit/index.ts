@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { LocalFile, ProducedFile, Run } from "../../../catalog/engine";
 import { PDF_EDITS } from "../../../catalog/operations/pdf-edits";
+import { assetsNamed } from "../../../catalog/options/spec";
 import type { Stage } from "../../../catalog/plan";
 import { ConvertdError } from "../../../core/errors";
 import type { OptionValues } from "../../../core/records";
@@ -22,7 +23,7 @@ export async function editPdf(file: LocalFile, stages: readonly Stage[], context
   const edits: WantedEdit[] = [];
   for (const { operation, options } of stages) {
     const assets: WantedEdit["assets"] = [];
-    for (const name of operation.assetsUsed?.(options) ?? []) {
+    for (const { name } of assetsNamed(operation.options, options)) {
       const { path, format } = findAsset(name, context);
       assets.push({ name, format, position: input.length });
       input.push(path);
@@ -45,11 +46,11 @@ export async function editPdf(file: LocalFile, stages: readonly Stage[], context
 
 type EditRuns = Record<WantedEdit["id"], Run<OptionValues>>;
 
-/** Runs each edit in a pass of its own. */
+/** Whichever edit comes first runs the pass, for itself and for the steps that have joined it. */
 export function editRuns(engine: PdfEngineContext): EditRuns {
   const runs = PDF_EDITS.map((operation) => [
     operation.id,
-    runOnPdf<OptionValues>(engine, (file, options, context) => editPdf(file, [{ operation, options }], context)),
+    runOnPdf<OptionValues>(engine, (file, options, context) => editPdf(file, [{ operation, options }, ...(context.joined ?? [])], context)),
   ]);
   return Object.fromEntries(runs);
 }

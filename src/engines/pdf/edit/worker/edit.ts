@@ -7,7 +7,7 @@ import type { EditedPdf } from "./edited-pdf";
 export type Asset = { path: string; name: string; format: FormatId | undefined };
 
 export type EditContext = Reporter & {
-  /** The assets that the operation's `assetsUsed` names, in that order. */
+  /** The assets that the options name, in their order. */
   assets: Asset[];
   /** How many cores it may keep busy. */
   threads: number;

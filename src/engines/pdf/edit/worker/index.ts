@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { PDF_EDITS } from "../../../../catalog/operations/pdf-edits";
+import { asConvertdError, ConvertdError } from "../../../../core/errors";
 import type { OptionValues } from "../../../../core/records";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { checkPageCount } from "../../worker/check-pages";
@@ -48,8 +49,13 @@ export async function editPdf(job: WorkerJob, pass: Pass): Promise<void> {
   for (const [at, edit] of edits.entries()) {
     const assets = edit.assets.map(({ position, ...asset }) => ({ ...asset, path: job.inputs[position] ?? "" }));
     const progress = (fraction: number): void => job.progress((at + fraction) / edits.length);
-    // The catalog has validated the options against the declaration that the edit's types come from.
-    await EDITS[edit.id](pdf, edit.options as never, { assets, threads, maxMegapixels, progress, warn: job.warn });
+    try {
+      // The catalog has validated the options against the declaration that the edit's types come from.
+      await EDITS[edit.id](pdf, edit.options as never, { assets, threads, maxMegapixels, progress, warn: job.warn });
+    } catch (error) {
+      const known = asConvertdError(error);
+      throw known ? new ConvertdError(known.code, known.message, { ...known.details, stage: at }) : error;
+    }
   }
 
   await pdf.write(job.output, pdf.writing);
