@@ -23,6 +23,24 @@ const EXAMPLES = {
     { "report.pdf": "270" },
   ],
   compress: [["report.pdf"], {}, words, { "report.pdf": ALL }],
+  attach: [
+    ["report.pdf"],
+    { files: "bmi.csv" },
+    (pdf) => tool("pdfdetach", "-list", pdf),
+    { "report.pdf": "1 embedded files\n1: bmi.csv" },
+  ],
+  metadata: [
+    ["report.pdf"],
+    { title: "Größe" },
+    (pdf) => tool("exiftool", "-b", "-Title", pdf),
+    { "report.pdf": "Größe" },
+  ],
+  encrypt: [
+    ["report.pdf"],
+    { password: "open" },
+    (pdf) => /AES-\d+/.exec(tool("pdfinfo", "-upw", "open", pdf))[0],
+    { "report.pdf": "AES-256" },
+  ],
   unpack: [
     ["server.log.gz"],
     {},
@@ -43,7 +61,8 @@ test.each(Object.keys(EXAMPLES))("%s runs through the API", async (op) => {
   const user = (await sharedService()).admin();
   const inputs = [];
   for (const name of names) inputs.push((await user.upload(fileAt(inputPath(name)))).id);
-  const { id } = ok(await user.post("/v2/jobs", { inputs, steps: [{ op, ...options }] }), 202);
+  const assets = options.files ? [(await user.upload(fileAt(inputPath(options.files)))).id] : [];
+  const { id } = ok(await user.post("/v2/jobs", { inputs, assets, steps: [{ op, ...options }] }), 202);
   const job = ok(await user.get(`/v2/jobs/${id}?wait=60`));
   expect(job.status, job.error_message).toBe("completed");
 

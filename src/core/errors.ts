@@ -35,6 +35,7 @@ export const ERROR_STATUS = {
   nothing_to_convert: 422,
   unsafe_input: 422,
   unsupported_input: 422,
+  not_conformant: 422,
   limit_exceeded: 422,
   timeout: 422,
   engine_failed: 422,

@@ -35,7 +35,7 @@ export const WARNINGS = {
   metadata_kept: "A PDF could not be made smaller, and was returned as it is, with its metadata.",
   modes_changed: "Some entries' permissions were changed.",
   name_encoding_guessed: "The encoding of an archive's names is a guess. If they look wrong, set `name_encoding`.",
-  names_changed: "Names were changed on the way into or out of an archive, to be plain and distinct paths.",
+  names_changed: "Names in an archive, or of a PDF's new attachments, were changed to be plain and distinct.",
   not_normalized: "The loudness could not be measured, so it was left as it is.",
   pages_dropped: "Pages, slides or further pictures were left out.",
   pages_without_text: "Some pages are blank or scanned, and gave no text.",

@@ -5,7 +5,12 @@ import type { WorkerError, WorkerMessage } from "./warm-worker";
 function describe(error: unknown): WorkerError {
   const known = asConvertdError(error);
   const cause = known?.cause === undefined ? undefined : messageOf(known.cause);
-  return { code: known?.code ?? "engine_failed", message: messageOf(known ?? error), cause, stage: known?.details.stage };
+  return {
+    code: known?.code ?? "engine_failed",
+    message: messageOf(known ?? error),
+    cause,
+    stage: known?.details.stage,
+  };
 }
 
 /** The worker's side of a warm pool: answers requests one at a time until its input closes. */

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "no
 import { dirname, join, relative } from "node:path";
 import { zipSync } from "fflate";
 import { STEP_KINDS } from "../../src/catalog/steps";
+import { inputPath } from "../support/folders";
 import { BINARY, descendants, sharedService } from "../support/service";
 import { tool, until } from "../support/tools";
 import { place } from "./place";
@@ -83,6 +84,12 @@ describe.each([
     await succeed(here, "unpack a.7z -o back/ --set-file input_password=secret");
     expect(here.files("back")).toEqual([".settings", "img/a.png", "sub/deep/é.bin"]);
     tool("diff", "-r", here.path("dir"), here.path("back"));
+  });
+
+  test("a file that an option names becomes an asset", async () => {
+    const here = await open({ "a.pdf": "report.pdf", "data/b.csv": "bmi.csv" });
+    await succeed(here, `attach a.pdf --set files=./data/b.csv,${inputPath("quadrants.png")} -o out.pdf`);
+    expect(tool("pdfdetach", "-list", here.path("out.pdf"))).toEndWith("1: b.csv\n2: quadrants.png");
   });
 
   test("run takes steps from a file, assets, and a password for each input", async () => {

@@ -28,7 +28,8 @@ async function convertSample(runner: StepRunner, { source, steps, plan }: Trial,
   const { outputs } = await runSteps(runner, {
     folder,
     inputs: [input],
-    assets: [],
+    // A step that needs an asset names the input.
+    assets: [input],
     steps,
     outputName: null,
     isConversion: true,

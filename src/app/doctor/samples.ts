@@ -48,6 +48,12 @@ export const SAMPLES: Record<Family, Sample[]> = {
     running("pdf", { op: "split", every: 1 }, { op: "merge" }),
     running("pdf", { op: "rotate", angle: 90 }),
     running("pdf", { op: "compress" }),
+    running(
+      "pdf",
+      { op: "attach", files: "input.pdf" },
+      { op: "metadata", title: "Sample" },
+      { op: "encrypt", password: "sample" },
+    ),
   ],
   archive: [converting("zip", "tar.gz"), converting("zip", "7z", "tar.bz2"), running("zip", { op: "unpack" })],
 };

@@ -1,10 +1,17 @@
 import * as pages from "../options/pages";
+import * as passwords from "../options/passwords";
+import * as properties from "../options/pdf-properties";
 import { operation } from "./operation";
 import { PDF_PROGRAMS } from "./pdf";
 
 // An edit changes a PDF and keeps its pages. Each has its function in engines/pdf/edit/worker.
 
-const EDIT = { family: "document", sharesPass: true, needs: () => PDF_PROGRAMS, produces: () => "pdf" as const } as const;
+const EDIT = {
+  family: "document",
+  sharesPass: true,
+  needs: () => PDF_PROGRAMS,
+  produces: () => "pdf" as const,
+} as const;
 
 export const ROTATE_PAGES = operation({
   ...EDIT,
@@ -12,4 +19,28 @@ export const ROTATE_PAGES = operation({
   options: [pages.ANGLE, pages.PAGE_RANGE],
 });
 
-export const PDF_EDITS = [ROTATE_PAGES] as const;
+export const ATTACH_FILES = operation({
+  ...EDIT,
+  id: "pdf.attach",
+  options: [properties.ATTACHED_FILES, properties.RELATIONSHIP],
+});
+
+export const SET_METADATA = operation({
+  ...EDIT,
+  id: "pdf.metadata",
+  options: [properties.TITLE, properties.AUTHOR, properties.SUBJECT, properties.KEYWORDS, properties.LANGUAGE],
+});
+
+export const ENCRYPT_PDF = operation({
+  ...EDIT,
+  id: "pdf.encrypt",
+  options: [
+    { ...passwords.PASSWORD, help: "Is needed to open the PDF. Without it, anyone can read the PDF." },
+    passwords.OWNER_PASSWORD,
+    passwords.ALLOW_PRINT,
+    passwords.ALLOW_COPY,
+    passwords.ALLOW_EDIT,
+  ],
+});
+
+export const PDF_EDITS = [ROTATE_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF] as const;

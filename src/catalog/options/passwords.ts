@@ -36,3 +36,18 @@ export function checkZipPassword(password: unknown): OptionFault | undefined {
   if (Buffer.byteLength(String(password ?? "")) <= MAX_ZIP_PASSWORD_BYTES) return undefined;
   return { key: "password", problem: `at most ${MAX_ZIP_PASSWORD_BYTES} bytes for a zip, or 7-Zip cannot open it` };
 }
+
+export const OWNER_PASSWORD = option({
+  ...PASSWORD,
+  key: "owner_password",
+  label: "Owner password",
+  help: "Opens the PDF without its restrictions. Without it, nobody can lift them.",
+});
+
+function permission<const Key extends string>(key: Key, label: string, help: string) {
+  return option({ key, label, group: "Security", help, type: "boolean", default: "true" });
+}
+
+export const ALLOW_PRINT = permission("allow_print", "Allow printing", "Lets readers print.");
+export const ALLOW_COPY = permission("allow_copy", "Allow copying", "Lets readers copy text and pictures.");
+export const ALLOW_EDIT = permission("allow_edit", "Allow editing", "Lets readers edit, comment and fill in fields.");

@@ -11,6 +11,7 @@ import { type Plan, trace } from "../plan";
 import { ROUTES, TARGETS } from "../routes";
 import { acceptConversion } from "../routes/accept";
 import { CONVERT_STEP, MAX_STEPS, STEP_KINDS, STEP_NAMES, stepGathers } from ".";
+import { refuseContradictions } from "./contradictions";
 import type { StepKind } from "./step";
 
 /** A step as a request gives it. */
@@ -155,12 +156,6 @@ function readList(given: unknown): GivenStep[] {
   return given;
 }
 
-/** Only `pack` can take a locked file further without opening it again. */
-function refuseLockInMidJob(secrets: OptionValues, next: GivenStep | undefined): void {
-  if (secrets.password === undefined || next === undefined || next.op === "pack") return;
-  throw invalidOption({ key: "password", problem: "set on the last step, or the next one would have to remove it" });
-}
-
 function requireAssets(plan: Plan, assetNames: readonly string[]): void {
   const named = plan.flatMap(({ operation, options }) => assetsNamed(operation.options, options));
   const missing = named.find(({ name }) => !assetNames.includes(name));
@@ -189,6 +184,7 @@ export function acceptSteps(
 ): AcceptedSteps {
   const list = readList(given);
   const steps: Step[] = [];
+  const withSecrets: Step[] = [];
   const secrets: Record<string, OptionValue | undefined> = {};
   const stages: Plan[number][] = [];
   let files = inputs;
@@ -197,9 +193,9 @@ export function acceptSteps(
     try {
       files = oneOfEachType(files).map((file) => {
         const accepted = acceptForFile(available, step, file, paid);
-        refuseLockInMidJob(accepted.secrets, list[index + 1]);
         if (assetNames) requireAssets(accepted.plan, assetNames);
         steps[index] = { op: String(step.op), ...accepted.options };
+        withSecrets[index] = { op: String(step.op), ...accepted.options, ...accepted.secrets };
         for (const [key, value] of Object.entries(accepted.secrets)) secrets[`steps[${index}].${key}`] = value;
         stages.push(...accepted.plan);
         const { output } = trace(accepted.plan, formatOfMime(file.mime ?? ""));
@@ -209,6 +205,8 @@ export function acceptSteps(
       throw inField(`steps[${index}].`, error);
     }
   }
+
+  refuseContradictions(withSecrets);
 
   const families = SLOWEST_FIRST.filter((family) => stages.some(({ operation }) => operation.family === family));
   const family = families.find((candidate) => available.served.includes(candidate));

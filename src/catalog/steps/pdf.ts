@@ -1,6 +1,6 @@
 import type { OptionValues } from "../../core/records";
 import { COMPRESS_PDF, MERGE_PDFS, REWRITE_PDF, SPLIT_PDF } from "../operations/pdf";
-import { ROTATE_PAGES } from "../operations/pdf-edits";
+import { ATTACH_FILES, ENCRYPT_PDF, ROTATE_PAGES, SET_METADATA } from "../operations/pdf-edits";
 import { PAGE_RANGE } from "../options/pages";
 import type { OptionFault } from "../options/spec";
 import { pdfStep, type StepKind } from "./step";
@@ -8,6 +8,21 @@ import { pdfStep, type StepKind } from "./step";
 function checkOneWayToSplit(options: OptionValues): OptionFault | undefined {
   const [first, second] = SPLIT_PDF.options.filter(({ key }) => (options[key] ?? false) !== false);
   return first && second && { key: second.key, problem: `left out when ${first.key} is given` };
+}
+
+function checkSomeProperty(options: OptionValues): OptionFault | undefined {
+  if (Object.keys(options).length > 0) return undefined;
+  return { key: "title", problem: "given, or else author, subject, keywords or language" };
+}
+
+function checkPasswords({ password, owner_password, ...permissions }: OptionValues): OptionFault | undefined {
+  if (password === undefined && owner_password === undefined) {
+    return { key: "password", problem: "given, or else owner_password" };
+  }
+  if (password === owner_password && Object.values(permissions).includes(false)) {
+    return { key: "owner_password", problem: "different from password, or no restriction would apply" };
+  }
+  return undefined;
 }
 
 export const PDF_STEPS: readonly StepKind[] = [
@@ -29,5 +44,22 @@ export const PDF_STEPS: readonly StepKind[] = [
     op: "compress",
     summary: "Makes a PDF smaller, mostly by resampling its pictures.",
     operation: COMPRESS_PDF,
+  }),
+  pdfStep({
+    op: "attach",
+    summary: "Puts assets inside a PDF, as files that a reader can save.",
+    operation: ATTACH_FILES,
+  }),
+  pdfStep({
+    op: "metadata",
+    summary: "Sets a PDF's title, author and other properties.",
+    operation: SET_METADATA,
+    check: checkSomeProperty,
+  }),
+  pdfStep({
+    op: "encrypt",
+    summary: "Locks a PDF with AES-256, and can restrict what its readers may do.",
+    operation: ENCRYPT_PDF,
+    check: checkPasswords,
   }),
 ];

@@ -7,6 +7,7 @@ import { INPUT_PASSWORD } from "../../catalog/options/passwords";
 import { STEP_KINDS, stepGathers } from "../../catalog/steps";
 import type { GivenStep } from "../../catalog/steps/accept";
 import { ConvertdError } from "../../core/errors";
+import type { Step } from "../../core/records";
 import { quoted } from "../../core/spelling";
 import { printable } from "../output";
 import { wrongUsage } from "../usage";
@@ -15,6 +16,7 @@ import type { RunFlags, StepFlags } from "./flags";
 import { isFolder, listInputs, type Screening, screenInputs, type TypedInput, withoutRepeats } from "./inputs";
 import { interruptibly } from "./interrupt";
 import { checkJobFlags, type Job, runBatch } from "./jobs";
+import { pathsInOptions, withAssetNames } from "./option-assets";
 import { jobJson, note } from "./report";
 import { checkedPassword, readOptions, readPasswords, readSteps } from "./request";
 import { checkSteps, requireSuited, shapeOf, withOptions, withTarget } from "./step-list";
@@ -40,6 +42,26 @@ async function readAssets(paths: string[], output: string | undefined, screening
     if (same.length > 1) wrongUsage(screening.command, `Two assets have the name ${quoted(name)}.`);
   }
   return assets;
+}
+
+type StepsAndAssets = { steps: Step[]; assets: TaskFile[] };
+
+/** Reads the assets at `paths`, and the files that the steps' options name. */
+async function withAssets(
+  steps: Step[],
+  paths: string[],
+  output: string | undefined,
+  screening: Screening,
+): Promise<StepsAndAssets> {
+  const given = await readAssets(paths, output, screening);
+  const named = pathsInOptions(
+    steps,
+    given.map(({ name }) => name),
+  );
+  if (named.length === 0) return { steps, assets: given };
+  const assets = await readAssets([...paths, ...named], output, screening);
+  const nameOf = (path: string): string => assets.find((asset) => resolve(asset.path) === resolve(path))?.name ?? path;
+  return { steps: withAssetNames(steps, new Map(named.map((path) => [path, nameOf(path)]))), assets };
 }
 
 /** A lone folder's files are named by their paths inside it. Beside other inputs, they also keep the folder's name. */
@@ -76,26 +98,26 @@ async function run(given: GivenStep[], paths: string[], flags: StepFlags, comman
     return { path, name, mime, password: passwords.get(resolve(path)) ?? sharedPassword };
   }
 
-  function jobOf(first: TypedInput, files: TypedInput[], assets: TaskFile[]): Job {
+  function jobOf(first: TypedInput, files: TypedInput[], work: StepsAndAssets): Job {
     const shape = shapeOf(catalog, steps, first);
     if (outputFormat && shape.format && outputFormat !== shape.format) {
       wrongUsage(command, `The result is a ${shape.format} file, so it cannot be named ${outputFile}.`);
     }
-    const task = { kind: "steps" as const, inputs: files.map(fileOf), assets, steps, preserveMetadata };
+    const task = { kind: "steps" as const, inputs: files.map(fileOf), ...work, preserveMetadata };
     if (outputFile !== undefined) return { task, destination: { file: outputFile } };
     if (gathers) return { task, destination: destinationOfGathered(first, paths, output, shape) };
     return { task, destination: destinationOfEach(first, paths, output, shape) };
   }
 
   await interruptibly(async (signal) => {
-    const assets = await readAssets(flags.asset ?? [], output, { command, flags, signal, mayBeEmpty: true });
+    const work = await withAssets(steps, flags.asset ?? [], output, { command, flags, signal, mayBeEmpty: true });
     const check = (input: TypedInput): void => requireSuited(catalog, steps, input);
     const { taken, refused } = await screenInputs(inputs, { command, flags, signal, mayBeEmpty: takesAnyFile, check });
     const jobs: Job[] = [];
     if (!gathers) {
-      for (const input of taken) jobs.push(jobOf(input, [input], assets));
+      for (const input of taken) jobs.push(jobOf(input, [input], work));
     } else if (taken[0] && !refused.some(({ status }) => status === "failed")) {
-      jobs.push(jobOf(taken[0], taken, assets));
+      jobs.push(jobOf(taken[0], taken, work));
     }
     await runBatch({ jobs, refused, purpose: `that ${steps[0]?.op} takes`, toJson: jobJson }, flags, command, signal);
   });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { LocalFile, ProducedFile, Run } from "../../../catalog/engine";
-import { PDF_EDITS } from "../../../catalog/operations/pdf-edits";
+import { ENCRYPT_PDF, PDF_EDITS } from "../../../catalog/operations/pdf-edits";
 import { assetsNamed } from "../../../catalog/options/spec";
 import type { Stage } from "../../../catalog/plan";
 import { ConvertdError } from "../../../core/errors";
@@ -18,7 +18,8 @@ function findAsset(name: string, context: PdfContext): LocalFile {
 
 /** Runs edits in one pass over the file. */
 export async function editPdf(file: LocalFile, stages: readonly Stage[], context: PdfContext): Promise<ProducedFile[]> {
-  const pdf = await openPdf(file, context);
+  const locks = stages.some(({ operation }) => operation.id === ENCRYPT_PDF.id);
+  const pdf = await openPdf(file, context, locks ? "locked pdf" : "pdf");
   const input = [pdf.path];
   const edits: WantedEdit[] = [];
   for (const { operation, options } of stages) {
@@ -50,7 +51,9 @@ type EditRuns = Record<WantedEdit["id"], Run<OptionValues>>;
 export function editRuns(engine: PdfEngineContext): EditRuns {
   const runs = PDF_EDITS.map((operation) => [
     operation.id,
-    runOnPdf<OptionValues>(engine, (file, options, context) => editPdf(file, [{ operation, options }, ...(context.joined ?? [])], context)),
+    runOnPdf<OptionValues>(engine, (file, options, context) =>
+      editPdf(file, [{ operation, options }, ...(context.joined ?? [])], context),
+    ),
   ]);
   return Object.fromEntries(runs);
 }

@@ -4,6 +4,7 @@ import type { WorkerJob } from "../../../system/own-workers";
 import type { Dict, Objects, Value } from "./objects";
 import { qpdf } from "./qpdf";
 import { loadObjects } from "./rewrite";
+import { textOf } from "./strings";
 
 // A form may store a field's value without its look, which PDF calls an appearance. poppler then draws the value in
 // the form's own font, and leaves out the letters which that font lacks. So those values are drawn here instead.
@@ -31,12 +32,6 @@ const TURNS: Record<number, number[]> = { 90: [0, 1, -1, 0], 180: [-1, 0, 0, -1]
 
 const numberOf = (value: Value | undefined): number => (typeof value === "string" ? Number(value.slice(1)) || 0 : 0);
 const asNumbers = (numbers: number[]): string[] => numbers.map((number) => `#${number.toFixed(2)}`);
-
-function textOf(value: Value | undefined): string {
-  if (typeof value !== "string") return "";
-  if (value.startsWith("b:")) return Buffer.from(value.slice(2), "hex").toString("latin1");
-  return value.startsWith("u:") ? Buffer.from(value.slice(2), "latin1").toString() : "";
-}
 
 /** A field takes what it does not say itself from the fields above it. */
 function inherited(objects: Objects, widget: Dict, key: string): Value | undefined {

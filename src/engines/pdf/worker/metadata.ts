@@ -1,31 +1,15 @@
-import { isReference, type Objects } from "./objects";
-
-const PDFA_NAMESPACE = "http://www.aiim.org/pdfa/ns/id/";
+import type { Objects } from "./objects";
+import { writeXmp, type XmpProperty } from "./xmp";
 
 /** The keys under which any object may hold XMP or an editor's private data. */
 export const PRIVATE_DATA = ["/Metadata", "/PieceInfo"];
 /** The keys of a comment's author and dates. */
 export const COMMENT_METADATA = ["/T", "/M", "/CreationDate"];
 
-/** The smallest XMP that makes the same PDF/A claim, or undefined when there is none. */
-export function pdfaClaim(xmp: string): string | undefined {
-  const prefix = /xmlns:(\w+)\s*=\s*["']http:\/\/www\.aiim\.org\/pdfa\/ns\/id\//.exec(xmp)?.[1];
-  const fields = ["part", "conformance", "rev"].flatMap((name) => {
-    const value = new RegExp(`${prefix}:${name}(?:\\s*=\\s*["']|(?:\\s[^<>]*)?>)\\s*(\\w{1,4})`).exec(xmp)?.[1];
-    return value ? [`<pdfaid:${name}>${value}</pdfaid:${name}>`] : [];
-  });
-  if (!prefix || fields.length === 0) return undefined;
-  return [
-    '<?xpacket begin="\uFEFF" id="W5M0MpCehiHzreSzNTczkc9d"?>',
-    '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">',
-    `<rdf:Description rdf:about="" xmlns:pdfaid="${PDFA_NAMESPACE}">${fields.join("")}</rdf:Description>`,
-    '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>',
-  ].join("\n");
-}
+export const XMP_STREAM = { "/Type": "/Metadata", "/Subtype": "/XML" } as const;
 
-/** Unlinks the metadata: qpdf writes only what is still linked, and only the last revision. */
-export function stripMetadata(objects: Objects, claim: string | undefined): void {
-  const xmp = objects.catalog["/Metadata"];
+/** Unlinks all metadata but `claims`: qpdf writes only what is still linked, and only the last revision. */
+export function stripMetadata(objects: Objects, claims: readonly XmpProperty[]): void {
   delete objects.trailer["/Info"];
   objects.eachDict((dict) => {
     for (const key of PRIVATE_DATA) delete dict[key];
@@ -33,8 +17,10 @@ export function stripMetadata(objects: Objects, claim: string | undefined): void
     const isComment = dict["/Rect"] && dict["/Subtype"] && objects.resolve(dict["/Subtype"]) !== "/Widget";
     if (isComment) for (const key of COMMENT_METADATA) delete dict[key];
   });
-  if (!claim || !isReference(xmp)) return;
-  const dict = { "/Type": "/Metadata", "/Subtype": "/XML" };
-  objects.replace(xmp, { stream: { dict, data: Buffer.from(claim).toString("base64") } });
-  objects.catalog["/Metadata"] = xmp;
+  if (claims.length > 0) replaceXmp(objects, claims);
+}
+
+export function replaceXmp(objects: Objects, xmp: readonly XmpProperty[]): void {
+  const data = Buffer.from(writeXmp(xmp)).toString("base64");
+  objects.catalog["/Metadata"] = objects.add({ stream: { dict: { ...XMP_STREAM }, data } });
 }

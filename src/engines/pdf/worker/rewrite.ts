@@ -1,15 +1,18 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { MB } from "../../../core/units";
 import type { EngineWarning } from "../../../core/warnings";
 import type { Reporter, WorkerJob } from "../../../system/own-workers";
 import { pageRuns } from "../selection";
 import { checkPageCount } from "./check-pages";
+import { claimsIn, isPdfaClaim } from "./claims";
 import { dropPages } from "./drop-pages";
-import { pdfaClaim, stripMetadata } from "./metadata";
+import { replaceXmp, stripMetadata } from "./metadata";
 import { type Objects, readObjects } from "./objects";
 import { blankPhotoTags } from "./photo-tags";
 import { runProgram } from "./program";
 import { type QpdfJob, qpdf } from "./qpdf";
+import { readXmp, type XmpProperty } from "./xmp";
 
 export type Rewrite = {
   /** Whether the file came from outside, and so may be signed or claim PDF/A. */
@@ -22,6 +25,9 @@ export type Rewrite = {
   linearize?: boolean;
   password?: string;
 };
+
+/** XMP can hold megabytes of thumbnails and editing history. */
+const LONGEST_XMP = 16 * MB;
 
 const qpdfRange = (pages: readonly number[]): string =>
   pageRuns(pages)
@@ -45,14 +51,13 @@ export function warnOfBrokenSignature(reporter: Pick<Reporter, "warn">): void {
   reporter.warn(SIGNATURE_BROKEN.code, SIGNATURE_BROKEN.message);
 }
 
-export async function readPdfaClaim(path: string): Promise<string | undefined> {
-  // XMP can hold megabytes of thumbnails and editing history.
+export async function readDocumentXmp(path: string): Promise<XmpProperty[]> {
   let xmp = "";
   function onLine(line: string): void {
-    if (/pdfa|:(?:part|conformance|rev)\b/.test(line) && xmp.length < 2 ** 20) xmp += `${line}\n`;
+    if (xmp.length < LONGEST_XMP) xmp += `${line}\n`;
   }
   await runProgram(["pdfinfo", "-meta", path], { onLine });
-  return pdfaClaim(xmp);
+  return readXmp(xmp);
 }
 
 /** Every object of a PDF but the data of its streams. `changes()` gives what qpdf's updateFromJson takes. */
@@ -64,9 +69,13 @@ export async function loadObjects(inputFile: string, folder: string): Promise<Ob
 
 /** Edits the objects, and returns the part of a qpdf job that reads the file with those edits. */
 async function editObjects(job: WorkerJob, rewrite: Rewrite): Promise<QpdfJob> {
-  const [claim, objects] = await Promise.all([readPdfaClaim(job.input), loadObjects(job.input, job.folder)]);
-  const encrypting = rewrite.password !== undefined;
-  if (claim && encrypting) job.warn("pdfa_dropped", "PDF/A forbids encryption, so the result is no longer PDF/A.");
+  const [found, objects] = await Promise.all([readDocumentXmp(job.input), loadObjects(job.input, job.folder)]);
+  const losesPdfa = rewrite.password !== undefined && found.some(isPdfaClaim);
+  const xmp = losesPdfa ? found.filter((property) => !isPdfaClaim(property)) : found;
+  if (losesPdfa) {
+    job.warn("pdfa_dropped", "PDF/A forbids encryption, so the result is no longer PDF/A.");
+    replaceXmp(objects, xmp);
+  }
 
   let hasPhotos = false;
   objects.eachDict((dict) => {
@@ -74,7 +83,7 @@ async function editObjects(job: WorkerJob, rewrite: Rewrite): Promise<QpdfJob> {
   });
   if (isSigned(objects)) warnOfBrokenSignature(job);
   if (rewrite.keep) dropPages(objects, rewrite.keep);
-  if (rewrite.stripMetadata) stripMetadata(objects, encrypting ? undefined : claim);
+  if (rewrite.stripMetadata) stripMetadata(objects, claimsIn(xmp));
   const updateFromJson = join(job.folder, "changes.json");
   await writeFile(updateFromJson, objects.changes());
 
@@ -88,7 +97,9 @@ async function editObjects(job: WorkerJob, rewrite: Rewrite): Promise<QpdfJob> {
 export async function rewritePdf(job: WorkerJob, rewrite: Rewrite): Promise<void> {
   const { keep, linearize, password } = rewrite;
   await qpdf({
-    ...(keep || rewrite.isUpload ? await editObjects(job, rewrite) : { inputFile: job.input }),
+    ...(keep || rewrite.isUpload || password !== undefined
+      ? await editObjects(job, rewrite)
+      : { inputFile: job.input }),
     outputFile: job.output,
     // PDF/A requires it.
     newlineBeforeEndstream: "",

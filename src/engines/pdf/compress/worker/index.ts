@@ -4,11 +4,12 @@ import PQueue from "p-queue";
 import type { CompressionLevel } from "../../../../catalog/options/compress";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { checkPageCount } from "../../worker/check-pages";
+import { claimsIn, pdfaPart } from "../../worker/claims";
 import { stripMetadata } from "../../worker/metadata";
 import type { Dict, Objects } from "../../worker/objects";
 import { blankPhotoTags } from "../../worker/photo-tags";
 import { qpdf } from "../../worker/qpdf";
-import { isSigned, loadObjects, readPdfaClaim, warnOfBrokenSignature } from "../../worker/rewrite";
+import { isSigned, loadObjects, readDocumentXmp, warnOfBrokenSignature } from "../../worker/rewrite";
 import {
   deflated,
   type Encoded,
@@ -120,8 +121,8 @@ async function inParallel(threads: number, streams: Stream[], work: (stream: Str
 }
 
 /** PDF/A-1 and the older kinds of PDF/X rest on PDF 1.4, which has no object streams. */
-function objectStreamsFor(claim: string | undefined, info: Dict | undefined): string {
-  if (claim?.includes("<pdfaid:part>1<")) return "disable";
+function objectStreamsFor(claimedPart: string | undefined, info: Dict | undefined): string {
+  if (claimedPart === "1") return "disable";
   return info?.["/GTS_PDFXVersion"] ? "preserve" : "generate";
 }
 
@@ -146,14 +147,14 @@ async function write(job: WorkerJob, inputFile: string, objects: Objects, object
 /** Writes the smallest file that the settings allow, or the input itself if that is no larger. */
 export async function compressPdf(job: WorkerJob, compression: Compression): Promise<void> {
   const { level, maxBytes, threads, mostSamples } = compression;
-  const [claim, objects, table] = await Promise.all([
-    readPdfaClaim(job.input),
+  const [xmp, objects, table] = await Promise.all([
+    readDocumentXmp(job.input),
     loadObjects(job.input, job.folder),
     streamTable(job.input),
   ]);
   const info = objects.dict(objects.trailer["/Info"]);
   const hadMetadata = Boolean(info ?? objects.catalog["/Metadata"]);
-  if (compression.stripMetadata) stripMetadata(objects, claim);
+  if (compression.stripMetadata) stripMetadata(objects, claimsIn(xmp));
 
   const streams = await locateStreams(job.input, table, objects);
   await mergeDuplicates(objects, streams);
@@ -183,7 +184,7 @@ export async function compressPdf(job: WorkerJob, compression: Compression): Pro
       source = join(job.folder, "blanked.pdf");
       blankPhotoTags(job.input, source);
     }
-    size = await write(job, source, objects, objectStreamsFor(claim, info));
+    size = await write(job, source, objects, objectStreamsFor(pdfaPart(xmp), info));
     if (size <= (maxBytes ?? Infinity)) break;
   }
 

@@ -9,6 +9,8 @@ import { LARGEST_UNPACKED, locateStreams, type Stream, type Streams, streamTable
 export class EditedPdf {
   /** Options for the qpdf job that writes the result, such as its encryption. */
   readonly writing: Record<string, unknown> = {};
+  /** The password that opens the result, if `writing` encrypts it. */
+  resultPassword: string | undefined;
   private storedStreams: Promise<Streams> | undefined;
   private readonly newStreams = new Map<string, Stream>();
   private savedPath: string | undefined;
@@ -51,9 +53,25 @@ export class EditedPdf {
     const datafile = this.scratchPath("stream");
     const bytes = typeof data === "string" ? Buffer.from(data, "latin1") : data;
     await writeFile(datafile, bytes);
+    this.useFile(reference, dict, datafile);
+  }
+
+  private useFile(reference: string, dict: Dict, datafile: string): void {
     delete dict["/Length"];
     this.objects.replace(reference, { stream: { dict, datafile } });
-    this.newStreams.set(reference, { reference, dict, length: bytes.length, read: () => readFile(datafile) });
+    this.newStreams.set(reference, {
+      reference,
+      dict,
+      length: Bun.file(datafile).size,
+      read: () => readFile(datafile),
+    });
+  }
+
+  /** As `addStream`, for data that may be too large to hold in memory. */
+  addStreamFromFile(dict: Dict, path: string): string {
+    const reference = this.objects.add({ value: null });
+    this.useFile(reference, dict, path);
+    return reference;
   }
 
   /** As `setStream`, for a new object. Returns a reference to it. */

@@ -4,16 +4,24 @@ import { asConvertdError, ConvertdError } from "../../../../core/errors";
 import type { OptionValues } from "../../../../core/records";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { checkPageCount } from "../../worker/check-pages";
+import { claimsIn } from "../../worker/claims";
 import { stripMetadata } from "../../worker/metadata";
 import { blankPhotoTags } from "../../worker/photo-tags";
-import { isSigned, readPdfaClaim, warnOfBrokenSignature } from "../../worker/rewrite";
+import { isSigned, warnOfBrokenSignature } from "../../worker/rewrite";
+import { attach } from "./attach";
+import { setXmp, xmpOf } from "./document-xmp";
 import type { Asset, Edit } from "./edit";
 import { EditedPdf } from "./edited-pdf";
+import { encrypt } from "./encrypt";
+import { setMetadata } from "./metadata";
 import { rotate } from "./rotate";
 
 type Declared = (typeof PDF_EDITS)[number];
 
 const EDITS: { [Each in Declared as Each["id"]]: Edit<Each> } = {
+  "pdf.attach": attach,
+  "pdf.encrypt": encrypt,
+  "pdf.metadata": setMetadata,
   "pdf.rotate": rotate,
 };
 
@@ -35,8 +43,10 @@ export type Pass = {
 async function openWithoutMetadata(job: WorkerJob): Promise<EditedPdf> {
   const blanked = join(job.folder, "blanked.pdf");
   blankPhotoTags(job.input, blanked);
-  const [claim, pdf] = await Promise.all([readPdfaClaim(job.input), EditedPdf.open(blanked, job.folder)]);
-  stripMetadata(pdf.objects, claim);
+  const pdf = await EditedPdf.open(blanked, job.folder);
+  const claims = claimsIn(await xmpOf(pdf));
+  stripMetadata(pdf.objects, []);
+  await setXmp(pdf, claims);
   return pdf;
 }
 
@@ -59,5 +69,5 @@ export async function editPdf(job: WorkerJob, pass: Pass): Promise<void> {
   }
 
   await pdf.write(job.output, pdf.writing);
-  await checkPageCount(job, job.output, pass.pageCount);
+  await checkPageCount(job, job.output, pass.pageCount, pdf.resultPassword);
 }

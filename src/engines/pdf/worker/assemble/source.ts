@@ -1,4 +1,5 @@
-import { pdfaClaim } from "../metadata";
+import { pdfaClaim } from "../claims";
+import { readXmp, writeXmp } from "../xmp";
 import type { PdfReader } from "./reader";
 import { type Dict, IrregularPdf, isDict, nameAsString, Reference, type Value } from "./syntax";
 import { readEntries, readTree, type Tree } from "./trees";
@@ -181,7 +182,8 @@ function readTags(
 
 function readPdfaClaim(pdf: PdfReader, catalog: Dict): string | undefined {
   try {
-    return pdfaClaim(pdf.decodedData(catalog["/Metadata"]).toString("latin1"));
+    const claim = pdfaClaim(readXmp(pdf.decodedData(catalog["/Metadata"]).toString()));
+    return claim.length > 0 ? writeXmp(claim) : undefined;
   } catch (error) {
     // Metadata that cannot be read claims nothing.
     if (error instanceof IrregularPdf) return undefined;
