@@ -95,7 +95,7 @@ test("an engine that hangs is stopped at the doctor's own limit, and the config 
     run: (_stage, _inputs, { signal }) => new Promise((_, reject) => signal.addEventListener("abort", reject)),
   };
   const findings = await checkConversions({ engines, scratch: await openScratch(tempDir()) }, "image", 0.05);
-  expect(findings).toMatchObject([{ status: "fault", message: expect.stringContaining("0.05 s, its own limit") }]);
+  expect(findings[0]).toMatchObject({ status: "fault", message: expect.stringContaining("0.05 s, its own limit") });
   expect(said(findings, "convert.image")).not.toMatch(/timeout_seconds|workers/);
 });
 

@@ -8,6 +8,7 @@ import sharp from "sharp";
 import { tokensOf } from "../../src/engines/pdf/worker/tokens";
 import { documents } from "../support/document";
 import { inputPath, tempDir } from "../support/folders";
+import { pdfaXmp } from "../support/pdf";
 import { attempt, tool } from "../support/tools";
 
 const SIDE = 600;
@@ -442,8 +443,7 @@ describe("the document", () => {
   ])("PDF/A-%d keeps its claim; object streams: %p", async (part, allowed) => {
     const input = await pdfWith(({ pdf, show, photo, stream }) => {
       show(photo());
-      const xmp = `<rdf:Description xmlns:pdfaid="http://www.aiim.org/pdfa/ns/id/" pdfaid:part="${part}" pdfaid:conformance="B"/>`;
-      pdf.catalog.set(PDFName.of("Metadata"), stream(xmp, { Type: "Metadata", Subtype: "XML" }));
+      pdf.catalog.set(PDFName.of("Metadata"), stream(pdfaXmp(part), { Type: "Metadata", Subtype: "XML" }));
     });
     const result = readFileSync((await compress(input)).output, "latin1");
     expect(result).toContain(`<pdfaid:part>${part}<`);

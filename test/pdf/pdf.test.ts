@@ -7,6 +7,7 @@ import { parsePageRange } from "../../src/catalog/page-range";
 import { pageRuns, selectPages } from "../../src/engines/pdf/selection";
 import { documents } from "../support/document";
 import { inputPath, tempDir } from "../support/folders";
+import { pdfaXmp } from "../support/pdf";
 import { attempt, tool } from "../support/tools";
 
 const { convert } = documents;
@@ -49,8 +50,7 @@ const rich = await made((pdf, add) => {
   for (const page of pages)
     pages[0].node.addAnnot(add({ Subtype: "Link", Rect: [0, 0, 9, 9], Dest: [page.ref, "Fit"] }));
   pdf.setAuthor("Private author");
-  const claim = 'xmlns:pdfaid="http://www.aiim.org/pdfa/ns/id/" pdfaid:part="2" pdfaid:conformance="B"';
-  pdf.catalog.set(PDFName.of("Metadata"), xmp(`<rdf:Description ${claim}>Private xmp</rdf:Description>`));
+  pdf.catalog.set(PDFName.of("Metadata"), xmp(pdfaXmp(2, 'xmlns:own="urn:own" own:note="Private xmp"')));
   set(pages[0].ref, "Metadata", xmp("Private page"));
   set(pages[0].ref, "PieceInfo", add({ Editor: PDFString.of("Private piece") }));
   pdf.catalog.set(PDFName.of("Perms"), add({ UR3: { ByteRange: [0, 1, 2, 3], Contents: PDFString.of("x") } }));
@@ -91,7 +91,7 @@ test("dropped pages leave the bytes, and the others keep bookmarks, links and fi
 test("metadata goes, the PDF/A claim stays, and a broken signature is reported", async () => {
   const { output, warnings } = await convert(rich, "pdf");
   expect(expanded(output)).not.toMatch(/Private|\/Author/);
-  expect(tool("pdfinfo", "-meta", output)).toMatch(/part>2<.*conformance>B</);
+  expect(tool("pdfinfo", "-meta", output)).toMatch(/part>2<.*conformance>B</s);
   expect(warnings).toEqual(["signature_broken"]);
   const kept = await convert(rich, "pdf", { preserveMetadata: true });
   expect(readFileSync(kept.output)).toEqual(readFileSync(rich));

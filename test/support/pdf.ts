@@ -102,3 +102,8 @@ export function featuresOf(path) {
     pagelabels,
   };
 }
+
+/** XMP that claims a part of PDF/A. */
+export const pdfaXmp = (part, more = "") =>
+  `<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description ${more}
+    xmlns:pdfaid="http://www.aiim.org/pdfa/ns/id/" pdfaid:part="${part}" pdfaid:conformance="B"/></rdf:RDF>`;
