@@ -3,6 +3,10 @@
 
 const PORTABLE_PROTOCOLS = ["http:", "https:", "ftp:", "mailto:", "tel:"];
 const PAPER_COLOURS = ["rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"];
+const SCROLLING_CANDIDATES =
+  "body :is(div, main, section, article, aside, figure, form, pre, code, table, tbody, ul, ol)";
+const SLIVER = 16;
+const FAR_LEFT = -999;
 const DRAWN_ELEMENTS =
   "svg, canvas, video, iframe, frame, object, embed, input, textarea, select, progress, meter, math";
 
@@ -68,6 +72,39 @@ function* activeRules(holder) {
   }
 }
 
+function allActiveRules() {
+  return [...document.styleSheets].flatMap((sheet) => [...activeRules(sheet)]);
+}
+
+/** Asks for the fonts that a browser would give up on, and for those of the page's margins, which no window shows. */
+async function requireFonts() {
+  if (document.fonts.size === 0) return;
+  const loading = [];
+  for (const rule of allActiveRules()) {
+    if (rule instanceof CSSFontFaceRule && /optional|fallback/.test(rule.style.getPropertyValue("font-display"))) {
+      rule.style.setProperty("font-display", "block");
+    }
+    const isOnSheet = rule instanceof CSSPageRule || rule.parentRule instanceof CSSPageRule;
+    if (!isOnSheet || !rule.style.fontFamily) continue;
+    const { fontStyle, fontWeight, fontFamily } = rule.style;
+    loading.push(document.fonts.load(`${fontStyle} ${fontWeight} 1em ${fontFamily}`));
+  }
+  await Promise.allSettled(loading);
+}
+
+/** Whether an element has a scroll bar, with more than a sliver out of sight. */
+function scrolls(element) {
+  const { overflowX, overflowY } = getComputedStyle(element);
+  return (
+    (/auto|scroll/.test(overflowX) && element.scrollWidth > element.clientWidth + SLIVER) ||
+    (/auto|scroll/.test(overflowY) && element.scrollHeight > element.clientHeight + SLIVER)
+  );
+}
+
+function isInClippingBox({ parentElement: parent }) {
+  return parent !== null && (getComputedStyle(parent).overflow !== "visible" || isInClippingBox(parent));
+}
+
 /** Whether a link would still lead somewhere from a PDF. */
 function isPortable(link) {
   const url = URL.parse(link.getAttribute("href") ?? link.href.baseVal, link.baseURI);
@@ -95,6 +132,7 @@ globalThis.inPage = {
     for (const image of document.querySelectorAll("img[data-convertd-describe]")) {
       if (image.naturalWidth === 0 && image.naturalHeight === 0) image.replaceWith(image.alt);
     }
+    await requireFonts();
     // A font starts to load only once a layout needs it.
     document.documentElement?.getBoundingClientRect();
     if (document.fonts.status === "loading") await document.fonts.ready;
@@ -106,10 +144,11 @@ globalThis.inPage = {
 
   /** The keys of `metadata` are those of a PDF. */
   survey() {
-    const embedded = [...document.querySelectorAll('img[src^="data:"]')];
+    const broken = [...document.images].filter((image) => image.naturalWidth === 0 && image.checkVisibility());
     return {
       isBlank: !treesOf(document).some(showsText) && !everywhere("*").some(paints),
-      damagedPictures: embedded.filter((image) => image.naturalWidth === 0 && image.checkVisibility()).length,
+      brokenPictures: broken.map(({ currentSrc, src }) => (currentSrc || src).replace(/^data:.*/s, "data:")),
+      isRightToLeft: document.body !== null && getComputedStyle(document.body).direction === "rtl",
       rareCharacters: rareCharacters(),
       elementCount: document.getElementsByTagName("*").length,
       mostRows: [...document.querySelectorAll("table")].reduce(
@@ -134,6 +173,49 @@ globalThis.inPage = {
     }
   },
 
+  /** Chromium cuts off a right-to-left page that is too wide, or prints it blank, unless its root runs left to right. */
+  mendRightToLeft() {
+    const { body, documentElement: root } = document;
+    if (inPage.overflow() <= 1) return;
+    // Pages hide a link far to the left, which in this direction makes them wider.
+    const hidden = [...body.querySelectorAll("*")].filter((element) => {
+      const { unit, value } = element.computedStyleMap().get("left") ?? {};
+      return unit === "px" && value <= FAR_LEFT && getComputedStyle(element).position === "absolute";
+    });
+    for (const element of hidden) element.style?.setProperty("display", "none", "important");
+    if (inPage.overflow() <= 1) return;
+    body.style.setProperty("direction", "rtl", "important");
+    root.style.setProperty("direction", "ltr", "important");
+  },
+
+  /** Paper cannot scroll. This lets wide tables and code out of their boxes, and counts the boxes that still hide text. */
+  openScrollingBoxes() {
+    const boxes = [...document.querySelectorAll(SCROLLING_CANDIDATES)].filter(scrolls);
+    const wide = boxes.filter(
+      (box) =>
+        box.scrollHeight <= box.clientHeight + SLIVER &&
+        box.matches("table, pre, :has(> table, > pre)") &&
+        !isInClippingBox(box),
+    );
+    for (const box of wide) box.style.setProperty("overflow", "visible", "important");
+    return boxes.filter((box) => scrolls(box) && box.textContent.trim()).length;
+  },
+
+  /** Keeps heights such as 100vh as they are now. On one long sheet they would grow with it, and never fit. */
+  freezeHeights() {
+    const frozen = [];
+    for (const element of document.querySelectorAll("*")) {
+      const style = element.computedStyleMap();
+      for (const property of ["height", "min-height", "max-height"]) {
+        const { unit, value } = style.get(property) ?? {};
+        const isOfWindow = unit === "percent" && element === document.documentElement;
+        if (unit === "px" && value > 0) frozen.push([element, property, value]);
+        else if (isOfWindow) frozen.push([element, property, (innerHeight * value) / 100]);
+      }
+    }
+    for (const [element, property, pixels] of frozen) element.style?.setProperty(property, `${pixels}px`, "important");
+  },
+
   /** An adopted sheet comes after all of the page's own, and no Content-Security-Policy forbids it. */
   addStyle(css) {
     const sheet = new CSSStyleSheet();
@@ -141,16 +223,22 @@ globalThis.inPage = {
     document.adoptedStyleSheets.push(sheet);
   },
 
-  /** The margins that the page's @page rules give to every sheet, by side. */
-  declaredMargins() {
-    const margins = {};
-    for (const rule of [...document.styleSheets].flatMap((sheet) => [...activeRules(sheet)])) {
+  /** In @page rules Chromium obeys the first important value, so adding a rule cannot change one. */
+  replaceLastStyle(css) {
+    document.adoptedStyleSheets.at(-1).replaceSync(css);
+  },
+
+  /** The `size`, and the margins by side, that the page's @page rules give to every sheet. */
+  declaredSheet() {
+    const sheet = {};
+    for (const rule of allActiveRules()) {
       if (!(rule instanceof CSSPageRule) || rule.selectorText) continue;
+      sheet.size = rule.style.getPropertyValue("size") || sheet.size;
       for (const side of ["top", "right", "bottom", "left"]) {
-        margins[side] = rule.style.getPropertyValue(`margin-${side}`) || margins[side];
+        sheet[side] = rule.style.getPropertyValue(`margin-${side}`) || sheet[side];
       }
     }
-    return margins;
+    return sheet;
   },
 
   /** How many times as wide as the window the content is, unless the page itself cuts off what sticks out. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { decodeHTMLAttribute } from "entities";
+import { decodeHTMLAttribute, escapeAttribute } from "entities";
 import parseValue from "postcss-value-parser";
 import { ConvertdError } from "../core/errors";
 import { MB } from "../core/units";
@@ -9,6 +9,8 @@ import { type MimePart, readMime } from "./mime";
 
 const MAX_MARKUP_MB = 128;
 const MAX_IMPORT_DEPTH = 8;
+const MAX_FRAME_DEPTH = 3;
+const CSS_URL = /url\(\s*(?:"([^"\n]{1,2000})"|'([^'\n]{1,2000})'|([^"'()\s]{1,2000}))\s*\)/gi;
 const UNKNOWN_ADDRESS = "file:///page";
 
 /** The file to read, a folder to work in, and where to report what is wrong with it. */
@@ -30,6 +32,11 @@ export async function readMarkup(path: string, encoding?: string, labelled?: str
   requireReadableSize(Bun.file(path).size);
   const { chunks } = await decodeText(path, encoding, labelled ?? (await declaredCharset(path)));
   return (await Array.fromAsync(chunks)).join("");
+}
+
+/** The encoding in which `readMarkup` reads a page. */
+export async function markupEncoding(path: string, encoding?: string): Promise<string> {
+  return (await decodeText(path, encoding, await declaredCharset(path))).encoding;
 }
 
 function fullAddress(reference: string, base = UNKNOWN_ADDRESS): string {
@@ -68,37 +75,57 @@ function withImportsInline(css: string, read: (reference: string) => string | un
   return sheet.toString();
 }
 
-/** Puts the pictures and style sheets that a page refers to into the page itself. */
-function withPartsInline(html: string, page: MimePart, parts: MimePart[]): string {
-  const findPart = partFinder(parts, page);
-  // A page can use one part any number of times.
-  let addedBytes = 0;
+const dataAddress = ({ type, bytes }: MimePart): string => `data:${type};base64,${bytes.toString("base64")}`;
+
+/** Makes a data: URI of each font and picture that `find` has. */
+function withFilesInline(css: string, find: (reference: string) => MimePart | undefined): string {
+  return css.replace(CSS_URL, (whole, ...spellings: (string | undefined)[]) => {
+    const part = find(spellings[0] ?? spellings[1] ?? spellings[2] ?? "");
+    return part ? `url(${dataAddress(part)})` : whole;
+  });
+}
+
+/** One MHTML file. `addedBytes` counts what its pages have taken in, because they can use a part any number of times. */
+type Archive = {
+  parts: MimePart[];
+  forBrowser: boolean;
+  addedBytes: number;
+  markupOf(page: MimePart): Promise<string>;
+};
+
+/** Puts the files that a page refers to into the page itself. `outer` are the pages that frame it. */
+async function withPartsInline(page: MimePart, archive: Archive, outer: MimePart[] = []): Promise<string> {
+  const findPart = partFinder(archive.parts, page);
   function take(reference: string | null, from?: MimePart): MimePart | undefined {
     const part = findPart(reference, from);
-    addedBytes += part?.bytes.length ?? 0;
-    requireReadableSize(addedBytes);
+    archive.addedBytes += part?.bytes.length ?? 0;
+    requireReadableSize(archive.addedBytes);
     return part;
+  }
+  function withFiles(css: string, sheet?: MimePart): string {
+    return archive.forBrowser ? withFilesInline(css, (reference) => take(reference, sheet)) : css;
   }
   /** `importers` are the sheets that lead to this one, innermost first. */
   function sheetAt(reference: string | null, importers: MimePart[]): string | undefined {
     const part = take(reference, importers[0]);
     if (!part || importers.includes(part) || importers.length > MAX_IMPORT_DEPTH) return undefined;
-    return withImportsInline(part.bytes.toString(), (imported) => sheetAt(imported, [part, ...importers]));
+    const css = withImportsInline(part.bytes.toString(), (imported) => sheetAt(imported, [part, ...importers]));
+    return withFiles(css, part);
   }
   let ownCss = "";
-  return new HTMLRewriter()
+  const rewriter = new HTMLRewriter()
     .on("style", {
       text(chunk) {
         ownCss += chunk.text;
         const css = chunk.lastInTextNode ? withImportsInline(ownCss, (imported) => sheetAt(imported, [])) : "";
-        chunk.replace(css, { html: true });
+        chunk.replace(withFiles(css), { html: true });
         if (chunk.lastInTextNode) ownCss = "";
       },
     })
     .on("img[src]", {
       element(image) {
         const part = take(image.getAttribute("src"));
-        if (part) image.setAttribute("src", `data:${part.type};base64,${part.bytes.toString("base64")}`);
+        if (part) image.setAttribute("src", dataAddress(part)).removeAttribute("srcset");
       },
     })
     .on('link[rel~="stylesheet" i]:not([rel~="alternate" i])', {
@@ -107,12 +134,52 @@ function withPartsInline(html: string, page: MimePart, parts: MimePart[]): strin
         const media = (link.getAttribute("media") ?? "all").replaceAll('"', "");
         if (css !== undefined) link.replace(`<style media="${media}">${css}</style>`, { html: true });
       },
+    });
+  if (!archive.forBrowser) return rewriter.transform(await archive.markupOf(page));
+
+  rewriter
+    .on('[style*="url(" i]', {
+      element(element) {
+        const css = decodeHTMLAttribute(element.getAttribute("style") ?? "");
+        element.setAttribute("style", escapeAttribute(withFiles(css)));
+      },
     })
-    .transform(html);
+    .on("[background]", {
+      element(element) {
+        const part = take(element.getAttribute("background"));
+        if (part) element.setAttribute("background", dataAddress(part));
+      },
+    })
+    .on("picture > source[srcset]", {
+      element(source) {
+        // The file holds only the picture that was shown.
+        const addresses = (source.getAttribute("srcset") ?? "").split(/,?\s+/);
+        const part = take(addresses.find((address) => findPart(address)) ?? null);
+        if (part) source.setAttribute("srcset", dataAddress(part));
+        else source.remove();
+      },
+    })
+    .on("template[shadowmode]", {
+      // Chromium saves a shadow tree under a name that it reads only in MHTML.
+      element: (template) => void template.setAttribute("shadowrootmode", "open"),
+    })
+    .on("iframe[src]", {
+      async element(frame) {
+        const part = take(frame.getAttribute("src"));
+        const pages = [page, ...outer];
+        if (part?.type !== "text/html" || pages.includes(part) || pages.length > MAX_FRAME_DEPTH) return;
+        frame.setAttribute("srcdoc", escapeAttribute(await withPartsInline(part, archive, pages)));
+      },
+    });
+  return rewriter.transform(new Response(await archive.markupOf(page))).text();
 }
 
 /** An MHTML file as one HTML page that holds its pictures and style sheets. */
-export async function readMhtml({ input, folder, warn }: Reading, encoding?: string): Promise<string> {
+export async function readMhtml(
+  { input, folder, warn }: Reading,
+  encoding?: string,
+  forBrowser = false,
+): Promise<string> {
   requireReadableSize(Bun.file(input).size);
   const { parts, startId, isCutOff } = await readMime(Buffer.from(await Bun.file(input).arrayBuffer()));
   const pages = parts.filter(({ type }) => type === "text/html" || type === "application/xhtml+xml");
@@ -120,21 +187,22 @@ export async function readMhtml({ input, folder, warn }: Reading, encoding?: str
   if (!first) throw new ConvertdError("corrupt_input", "This MHTML file holds no web page.");
   if (isCutOff) warn("content_missing", "This MHTML file lacks its closing line, so its end may be missing.");
 
-  async function htmlOf(page: MimePart): Promise<string> {
+  async function markupOf(page: MimePart): Promise<string> {
     const path = join(folder, "part.html");
     await Bun.write(path, page.bytes);
     // Office labels every part as ASCII, and names the true encoding inside it.
     const labelled = /ascii/i.test(page.charset ?? "") ? undefined : page.charset;
-    return withPartsInline(await readMarkup(path, encoding, labelled), page, parts);
+    return readMarkup(path, encoding, labelled);
   }
+  const archive: Archive = { parts, forBrowser, addedBytes: 0, markupOf };
 
-  let html = await htmlOf(first);
+  let html = await withPartsInline(first, archive);
   const framed = pages.filter((page) => page !== first && !page.location?.endsWith("tabstrip.htm"));
   if (framed.length === 0 || !/<frameset\b/i.test(html)) return html;
   // A page of frames shows nothing itself. Excel saves each sheet as a frame, and their tabs as one more.
   html = "";
   for (const page of framed) {
-    html += await htmlOf(page);
+    html += await withPartsInline(page, archive);
     requireReadableSize(html.length);
   }
   return html;

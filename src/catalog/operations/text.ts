@@ -1,5 +1,5 @@
 import { ENCODING, FROM_WORKBOOK } from "../options/text";
-import { REPLACES_BROWSER } from "../options/web";
+import { FOR_BROWSER, REPLACES_BROWSER } from "../options/web";
 import { operation } from "./operation";
 
 const BUILT_IN = { family: "document", needs: () => [] } as const;
@@ -24,7 +24,7 @@ export const PREPARE_PAGE = operation({
 export const UNPACK_MHTML = operation({
   ...BUILT_IN,
   id: "text.unpack_mhtml",
-  options: [ENCODING],
+  options: [ENCODING, FOR_BROWSER],
   produces: () => "html",
 });
 

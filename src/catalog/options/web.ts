@@ -190,6 +190,15 @@ export const REPLACES_BROWSER = option({
   type: "boolean",
 });
 
+/** Only a plan sets this. */
+export const FOR_BROWSER = option({
+  key: "for_browser",
+  label: "For a browser",
+  group: "Browser",
+  help: "Also keeps what only a browser can show, such as web fonts, backgrounds and frames.",
+  type: "boolean",
+});
+
 /** How a page is put on paper. */
 export const PAPER_OPTIONS = [
   PAPER,

@@ -62,7 +62,7 @@ const SOURCES: readonly WebSource[] = [
   { source: "html", toPage: [], fixed: {}, toOfficePage: [FOR_OFFICE], options: PAGE_OPTIONS },
   {
     source: "mhtml",
-    toPage: [stage(UNPACK_MHTML)],
+    toPage: [stage(UNPACK_MHTML, { for_browser: true })],
     fixed: DECODED,
     toOfficePage: [stage(UNPACK_MHTML), FOR_OFFICE],
     options: PAGE_OPTIONS,

@@ -28,7 +28,7 @@ function withEndTags(html: string, runsScripts: boolean): string {
 async function capture(tab: Tab, job: PageJob, downloads: Downloads, warn: Reporter["warn"]): Promise<void> {
   const options = "print" in job ? job.print : job.screenshot;
   const html = withEndTags(await readMarkup(job.page.path, options.encoding), options.javascript);
-  const site = createSite({ ...job, html, runsScripts: options.javascript }, downloads);
+  const site = createSite({ ...job, html, encoding: options.encoding, runsScripts: options.javascript }, downloads);
   const page = await loadPage(tab, site, { ...PRINT_WINDOW, ...options });
   if (page.isBlank) {
     const advice = options.javascript ? "" : " Its scripts run only with the option javascript.";
@@ -38,9 +38,9 @@ async function capture(tab: Tab, job: PageJob, downloads: Downloads, warn: Repor
   else await takeScreenshot(page, job, job.screenshot);
   if (site.describeLeftOut()) warn("links_ignored", site.describeLeftOut());
   if (page.rareCharacters) await warnOfMissingGlyphs({ warn }, new Set(page.rareCharacters));
-  if (page.damagedPictures > 0) {
-    warn("images_dropped", `Embedded pictures that are damaged or too large were left out: ${page.damagedPictures}.`);
-  }
+  if (page.hasDamagedFont) warn("font_missing", "One of the page's own fonts is damaged, and was replaced.");
+  const damaged = page.brokenPictures.filter((url) => url === "data:" || site.hasServed(url)).length;
+  if (damaged > 0) warn("images_dropped", `Pictures that are damaged or too large were left out: ${damaged}.`);
 }
 
 /** Keeps one Chromium, and in it one unused tab for the next job. */

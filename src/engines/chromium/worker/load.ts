@@ -14,7 +14,8 @@ type InPage = {
   settle(): void;
   survey(): {
     isBlank: boolean;
-    damagedPictures: number;
+    isRightToLeft: boolean;
+    brokenPictures: string[];
     rareCharacters: string;
     elementCount: number;
     mostRows: number;
@@ -22,13 +23,18 @@ type InPage = {
   };
   prepareForPrint(untitled: string): void;
   addStyle(css: string): void;
-  declaredMargins(): Record<string, string>;
+  openScrollingBoxes(): number;
+  mendRightToLeft(): void;
+  replaceLastStyle(css: string): void;
+  freezeHeights(): void;
+  declaredSheet(): Record<string, string>;
   contentHeight(): number;
   overflow(): number;
 };
 
 export type LoadedPage = ReturnType<InPage["survey"]> & {
   session: CDPSession;
+  hasDamagedFont: boolean;
   call<Name extends keyof InPage>(name: Name, ...args: Parameters<InPage[Name]>): Promise<ReturnType<InPage[Name]>>;
 };
 
@@ -42,10 +48,12 @@ const LONGEST_WAIT_FOR_QUIET_MS = 10_000;
 /** How Chromium's log names an address that it refuses without making a request. */
 const REFUSED_LOCAL_FILE = /^Not allowed to load local resource: (.*)/;
 
-type Traffic = { open: number; lastEnded: number };
+const DAMAGED_FONT = "Failed to decode downloaded font";
+
+type Traffic = { open: number; lastEnded: number; hasDamagedFont: boolean };
 
 function serve(tab: Tab, site: Site): Traffic {
-  const traffic = { open: 0, lastEnded: 0 };
+  const traffic = { open: 0, lastEnded: 0, hasDamagedFont: false };
   let isPageServed = false;
   tab.answerWith(async ({ request, frameId, resourceType }) => {
     if (frameId === tab.frameId && resourceType === "Document") {
@@ -58,7 +66,7 @@ function serve(tab: Tab, site: Site): Traffic {
     if (request.url === site.pageUrl) return undefined;
     traffic.open++;
     try {
-      return await site.get(request.url);
+      return await site.get(request.url, resourceType);
     } finally {
       traffic.open--;
       traffic.lastEnded = Date.now();
@@ -67,6 +75,7 @@ function serve(tab: Tab, site: Site): Traffic {
   tab.session.on("Log.entryAdded", ({ entry }) => {
     const url = entry.text.includes("ERR_UNKNOWN_URL_SCHEME") ? entry.url : REFUSED_LOCAL_FILE.exec(entry.text)?.[1];
     if (url) site.leaveOut(url);
+    if (entry.text.startsWith(DAMAGED_FONT)) traffic.hasDamagedFont = true;
   });
   return traffic;
 }
@@ -145,5 +154,6 @@ export async function loadPage(tab: Tab, site: Site, options: LoadOptions): Prom
   else if (javascript) await waitForQuiet(traffic, QUIET_MS);
   await call("settle");
   await waitForQuiet(traffic, 0);
-  return { session, call, ...(await call("survey")) };
+  const survey = await call("survey");
+  return { ...survey, session, call, hasDamagedFont: traffic.hasDamagedFont };
 }

@@ -30,6 +30,7 @@ export const PRINT_WINDOW = { width: 718, height: 1046 };
 
 /** Chromium shrinks a page that is up to this many times too wide, and cuts off what is wider still. */
 const MOST_SHRINKING = 1.5;
+const ROOMY_SIZE = /^(a3|a4|letter|legal|auto|portrait|landscape)\b/i;
 const SMALLEST_SCALE = 0.1;
 const SMALL_PRINT_SCALE = 0.5;
 
@@ -134,13 +135,25 @@ async function ownPaper(page: LoadedPage, settings: Settings): Promise<PaperSize
   return firstPageSize(await print(page, { ...settings, ...UNTAGGED, displayHeaderFooter: false, pageRanges: "1" }));
 }
 
-/** Gives the window the size that the content has on a sheet, so that it can be measured. Returns the margins. */
-async function layOutAsOnPaper(page: LoadedPage, options: PrintOptions, paper: PaperSize): Promise<Margins> {
+function marginsOnPaper(options: PrintOptions, declared: Record<string, string>): Margins {
   const margins = marginsOf(options);
-  const declared = options.margin ? {} : await page.call("declaredMargins");
+  if (options.margin) return margins;
   for (const side of ["top", "right", "bottom", "left"] as const) {
     margins[side] = parseLength(declared[side] ?? "") ?? margins[side];
   }
+  return margins;
+}
+
+/** Whether content that fits the window in which the page loaded could still be cut off on paper. */
+function mayLackRoom(options: PrintOptions, paper: PaperSize, declared: Record<string, string>): boolean {
+  if (!options.paper && declared.size && !ROOMY_SIZE.test(declared.size)) return true;
+  const { left, right } = marginsOnPaper(options, declared);
+  return ((paper.width - left - right) / options.scale) * MOST_SHRINKING < PRINT_WINDOW.width;
+}
+
+/** Gives the window the size that the content has on a sheet, so that it can be measured. Returns the margins. */
+async function layOutAsOnPaper(page: LoadedPage, options: PrintOptions, paper: PaperSize): Promise<Margins> {
+  const margins = marginsOnPaper(options, await page.call("declaredSheet"));
   const width = Math.floor((paper.width - margins.left - margins.right) / options.scale);
   const height = Math.floor((paper.height - margins.top - margins.bottom) / options.scale);
   if (width < 1 || height < 1) throw noRoom();
@@ -151,11 +164,14 @@ async function layOutAsOnPaper(page: LoadedPage, options: PrintOptions, paper: P
 /** Narrows a page whose side would be cut off. Returns the scale at which all of it fits. */
 async function fitWidth(page: LoadedPage, options: PrintOptions, paper: PaperSize, warn: Warn): Promise<number> {
   await layOutAsOnPaper(page, options, paper);
+  if (page.isRightToLeft) await page.call("mendRightToLeft");
   for (const { above, css } of NARROWING_RULES) {
     if ((await page.call("overflow")) > above) await page.call("addStyle", css);
   }
   const overflow = await page.call("overflow");
-  if (overflow <= MOST_SHRINKING) return options.scale;
+  // Chromium's own shrinking cuts off a right-to-left page.
+  const mostShrinking = page.isRightToLeft ? 1 : MOST_SHRINKING;
+  if (overflow <= mostShrinking) return options.scale;
   const scale = Math.max(SMALLEST_SCALE, options.scale / overflow);
   if (overflow * scale > options.scale * MOST_SHRINKING) {
     warn("content_missing", "The page is far wider than the paper, so its side is cut off. Set a wider paper.");
@@ -172,11 +188,13 @@ async function printOnOnePage(
   paper: PaperSize,
 ): Promise<Buffer> {
   const margins = await layOutAsOnPaper(page, options, paper);
-  await page.call("addStyle", `${NO_PAGE_BREAKS} ${marginRule(margins)}`);
+  const rules = `${NO_PAGE_BREAKS} ${marginRule(margins)}`;
+  await page.call("addStyle", rules);
+  await page.call("freezeHeights");
   const contentHeight = (await page.call("contentHeight")) * options.scale;
   for (const allowance of SINGLE_PAGE_ALLOWANCES) {
     const length = Math.ceil(contentHeight * allowance + margins.top + margins.bottom) + 2;
-    await page.call("addStyle", sizeRule({ width: paper.width, height: length }));
+    await page.call("replaceLastStyle", `${rules} ${sizeRule({ width: paper.width, height: length })}`);
     const pdf = await print(page, settings);
     if (hasOnePage(pdf)) return pdf;
   }
@@ -206,15 +224,24 @@ export async function printPage(
     Object.assign(settings, UNTAGGED);
     warn("features_dropped", `The PDF has no tags and no outline, because ${whyUntagged}.`);
   }
-  await page.call("prepareForPrint", parse(job.page.name).name);
-  const mayBeTooWide = (await page.call("overflow")) > 1;
+  // The page answers in order, so these need not wait for each other.
+  const [, scrollingBoxes, overflow, declared] = await Promise.all([
+    page.call("prepareForPrint", parse(job.page.name).name),
+    page.call("openScrollingBoxes"),
+    page.call("overflow"),
+    page.call("declaredSheet"),
+  ]);
+  if (scrollingBoxes > 0) {
+    warn("content_missing", `Boxes with a scroll bar show only part of their text on paper: ${scrollingBoxes}.`);
+  }
+  const mayBeTooWide = overflow > 1 || page.isRightToLeft || mayLackRoom(options, paper, declared);
   if (!asked && (landscape || single_page || mayBeTooWide)) paper = oriented(await ownPaper(page, settings));
   const scale = mayBeTooWide ? await fitWidth(page, options, paper, warn) : options.scale;
   settings.scale = scale;
 
   const margins = marginsOf(options);
   const rules = [
-    asked || landscape ? sizeRule(paper) : "",
+    (asked || landscape) && !single_page ? sizeRule(paper) : "",
     options.margin ? marginRule(margins) : "",
     options.header ? clearEdgeRule("top") : "",
     options.footer ? clearEdgeRule("bottom") : "",

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import type { NamedFile } from "../protocol";
+import { assetType } from "./asset-type";
 import type { Downloads } from "./downloads";
 import type { Answer } from "./tab";
 
@@ -14,14 +15,15 @@ const LONGEST_NAME = 100;
 export type Site = {
   pageUrl: string;
   page: Answer;
-  /** An asset or a download. Any other address is noted as left out. */
-  get(url: string): Promise<Answer | undefined>;
+  /** An asset or a download. Any other address is noted as left out. `use` is Chromium's word, such as Stylesheet. */
+  get(url: string, use?: string): Promise<Answer | undefined>;
+  hasServed(url: string): boolean;
   leaveOut(url: string): void;
   /** Empty if nothing was left out. */
   describeLeftOut(): string;
 };
 
-type SiteFiles = { page: NamedFile; html: string; assets: NamedFile[]; runsScripts: boolean };
+type SiteFiles = { page: NamedFile; html: string; encoding?: string; assets: NamedFile[]; runsScripts: boolean };
 
 const pathOfName = (name: string): string => posix.join("/", name.toWellFormed().normalize());
 
@@ -50,6 +52,7 @@ export function createSite(files: SiteFiles, downloads: Downloads): Site {
   const findAsset = assetFinder(files);
   const pagePath = pathOfName(files.page.name);
   const leftOut = new Set<string>();
+  const served = new Set<string>();
 
   function answer(type: string, body: Buffer): Answer {
     const headers = {
@@ -62,11 +65,12 @@ export function createSite(files: SiteFiles, downloads: Downloads): Site {
     return { status: 200, headers, body };
   }
 
-  async function find(url: URL): Promise<Answer | undefined> {
+  async function find(url: URL, use?: string): Promise<Answer | undefined> {
     if (url.origin === ORIGIN) {
       const asset = findAsset(url);
-      // Bun knows a file's type from its extension, without opening it.
-      return asset && answer(Bun.file(posix.basename(asset.name).toLowerCase()).type, await readFile(asset.path));
+      if (!asset) return undefined;
+      const body = await readFile(asset.path);
+      return answer(await assetType({ name: asset.name, body, use }, files.page.path, files.encoding), body);
     }
     if (url.protocol !== "http:" && url.protocol !== "https:") return undefined;
     const { file } = await downloads.get(url.href);
@@ -87,9 +91,12 @@ export function createSite(files: SiteFiles, downloads: Downloads): Site {
     page: answer("text/html; charset=utf-8", Buffer.from(files.html)),
     leaveOut,
 
-    async get(url) {
-      const found = await find(new URL(url));
-      if (!found) leaveOut(url);
+    hasServed: (url) => served.has(url),
+
+    async get(url, use) {
+      const found = await find(new URL(url), use);
+      if (found) served.add(url);
+      else leaveOut(url);
       return found;
     },
 

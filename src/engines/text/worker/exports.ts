@@ -8,8 +8,11 @@ import type { WorkerJob } from "../../../system/own-workers";
 type Settings = { encoding?: string };
 
 /** The page starts with a byte order mark, which outranks both its own charset and the request's in the next stage. */
-export async function unpackMhtml(job: WorkerJob, { encoding }: Settings): Promise<void> {
-  await Bun.write(job.output, `\ufeff${await readMhtml(job, encoding)}`);
+export async function unpackMhtml(
+  job: WorkerJob,
+  { encoding, for_browser }: Settings & { for_browser?: boolean },
+): Promise<void> {
+  await Bun.write(job.output, `\ufeff${await readMhtml(job, encoding, for_browser)}`);
 }
 
 /** The width of the text on a page with usual margins, in twentieths of a point. */
