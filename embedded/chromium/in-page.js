@@ -5,7 +5,11 @@ const PORTABLE_PROTOCOLS = ["http:", "https:", "ftp:", "mailto:", "tel:"];
 const PAPER_COLOURS = ["rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"];
 const SCROLLING_CANDIDATES =
   "body :is(div, main, section, article, aside, figure, form, pre, code, table, tbody, ul, ol)";
+const SCROLLS = /auto|scroll/;
+/** A box may hide this many pixels, which are padding or rounding rather than text. */
 const SLIVER = 16;
+const PARAGRAPHS = "p, div, h1, h2, h3, h4, h5, h6, ul, ol, dt, dd, blockquote, td, th";
+const STARTS_RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 const FAR_LEFT = -999;
 const DRAWN_ELEMENTS =
   "svg, canvas, video, iframe, frame, object, embed, input, textarea, select, progress, meter, math";
@@ -92,13 +96,28 @@ async function requireFonts() {
   await Promise.allSettled(loading);
 }
 
-/** Whether an element has a scroll bar, with more than a sliver out of sight. */
-function scrolls(element) {
-  const { overflowX, overflowY } = getComputedStyle(element);
-  return (
-    (/auto|scroll/.test(overflowX) && element.scrollWidth > element.clientWidth + SLIVER) ||
-    (/auto|scroll/.test(overflowY) && element.scrollHeight > element.clientHeight + SLIVER)
+/** The boxes that get a scroll bar if their content does not fit. */
+function scrollingBoxes() {
+  return [...document.querySelectorAll(SCROLLING_CANDIDATES)].filter((box) =>
+    SCROLLS.test(getComputedStyle(box).overflow),
   );
+}
+
+function hidesWidth(box) {
+  return SCROLLS.test(getComputedStyle(box).overflowX) && box.scrollWidth > box.clientWidth + SLIVER;
+}
+
+function hidesHeight(box) {
+  return SCROLLS.test(getComputedStyle(box).overflowY) && box.scrollHeight > box.clientHeight + SLIVER;
+}
+
+/** A page with no style sheet and no direction is plain text, whose paragraphs start at the side they are read from. */
+function directPlainParagraphs() {
+  if (document.styleSheets.length > 0 || document.querySelector('[dir], [style*="direction" i]')) return;
+  const paragraphs = [...document.querySelectorAll(PARAGRAPHS)].filter((block) => !block.querySelector(PARAGRAPHS));
+  for (const paragraph of paragraphs) {
+    if (STARTS_RIGHT_TO_LEFT.test(paragraph.textContent)) paragraph.dir = "auto";
+  }
 }
 
 function isInClippingBox({ parentElement: parent }) {
@@ -132,6 +151,7 @@ globalThis.inPage = {
     for (const image of document.querySelectorAll("img[data-convertd-describe]")) {
       if (image.naturalWidth === 0 && image.naturalHeight === 0) image.replaceWith(image.alt);
     }
+    directPlainParagraphs();
     await requireFonts();
     // A font starts to load only once a layout needs it.
     document.documentElement?.getBoundingClientRect();
@@ -188,17 +208,21 @@ globalThis.inPage = {
     root.style.setProperty("direction", "ltr", "important");
   },
 
-  /** Paper cannot scroll. This lets wide tables and code out of their boxes, and counts the boxes that still hide text. */
+  hasScrollingBoxes: () => scrollingBoxes().length > 0,
+
+  /** Paper cannot scroll. This wraps code, lets wide tables out of their boxes, and counts the boxes that still hide text. */
   openScrollingBoxes() {
-    const boxes = [...document.querySelectorAll(SCROLLING_CANDIDATES)].filter(scrolls);
-    const wide = boxes.filter(
-      (box) =>
-        box.scrollHeight <= box.clientHeight + SLIVER &&
-        box.matches("table, pre, :has(> table, > pre)") &&
-        !isInClippingBox(box),
+    const boxes = scrollingBoxes();
+    const code = boxes.filter(hidesWidth).flatMap((box) => [box, ...box.querySelectorAll("pre, pre > code")]);
+    for (const { style } of code.filter((element) => element.matches("pre, pre > code"))) {
+      style.setProperty("white-space", "pre-wrap", "important");
+      style.setProperty("overflow-wrap", "anywhere", "important");
+    }
+    const tables = boxes.filter(
+      (box) => hidesWidth(box) && !hidesHeight(box) && box.matches("table, :has(table)") && !isInClippingBox(box),
     );
-    for (const box of wide) box.style.setProperty("overflow", "visible", "important");
-    return boxes.filter((box) => scrolls(box) && box.textContent.trim()).length;
+    for (const box of tables) box.style.setProperty("overflow", "visible", "important");
+    return boxes.filter((box) => (hidesWidth(box) || hidesHeight(box)) && box.textContent.trim()).length;
   },
 
   /** Keeps heights such as 100vh as they are now. On one long sheet they would grow with it, and never fit. */

@@ -8,6 +8,7 @@ import { parseCss, parseImport } from "./html/css";
 import { type MimePart, readMime } from "./mime";
 
 const MAX_MARKUP_MB = 128;
+const MAX_DECORATION_MB = 32;
 const MAX_IMPORT_DEPTH = 8;
 const MAX_FRAME_DEPTH = 3;
 const CSS_URL = /url\(\s*(?:"([^"\n]{1,2000})"|'([^'\n]{1,2000})'|([^"'()\s]{1,2000}))\s*\)/gi;
@@ -102,8 +103,13 @@ async function withPartsInline(page: MimePart, archive: Archive, outer: MimePart
     requireReadableSize(archive.addedBytes);
     return part;
   }
+  /** A background can be used very often. Past their share they stay links, which the browser names as left out. */
+  function takeDecoration(reference: string | null, from?: MimePart): MimePart | undefined {
+    const bytes = findPart(reference, from)?.bytes.length ?? 0;
+    return archive.addedBytes + bytes > MAX_DECORATION_MB * MB ? undefined : take(reference, from);
+  }
   function withFiles(css: string, sheet?: MimePart): string {
-    return archive.forBrowser ? withFilesInline(css, (reference) => take(reference, sheet)) : css;
+    return archive.forBrowser ? withFilesInline(css, (reference) => takeDecoration(reference, sheet)) : css;
   }
   /** `importers` are the sheets that lead to this one, innermost first. */
   function sheetAt(reference: string | null, importers: MimePart[]): string | undefined {
@@ -146,7 +152,7 @@ async function withPartsInline(page: MimePart, archive: Archive, outer: MimePart
     })
     .on("[background]", {
       element(element) {
-        const part = take(element.getAttribute("background"));
+        const part = takeDecoration(element.getAttribute("background"));
         if (part) element.setAttribute("background", dataAddress(part));
       },
     })

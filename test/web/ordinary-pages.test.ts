@@ -25,6 +25,8 @@ test.each([
   ["on the page's own narrow paper", `<style>@page { size: 100mm 150mm }</style>${table(680)}`, {}],
   ["that is enlarged", table(680), { scale: 2 }],
   ["in a box that scrolls", `<div style="overflow-x: auto">${table(1100)}</div>`, {}],
+  ["in a box that scrolls only on its paper", `<div style="overflow: auto">${table(680)}</div>`, { paper: "a5" }],
+  ["in a centred column", `<div style="width: 600px; margin: auto">${table(1000)}</div>`, {}],
   ["that runs right to left", `<html dir=rtl><style>@page { margin: 30mm }</style>${table(680)}`, {}],
   [
     "beside a link hidden to the left",
@@ -35,6 +37,13 @@ test.each([
   const { output, warnings } = await print(`<!doctype html>${html}`, options);
   expect(wordsOf(output)).toBe("First Last");
   expect(warnings).not.toContain("content_missing");
+});
+
+test("code that scrolls is wrapped", async () => {
+  const line = `${"word ".repeat(60)}end`;
+  const html = `<style>div, code { display: block; overflow-x: auto }</style><div><pre><code>${line}</code></pre></div>`;
+  const { output, warnings } = await print(html);
+  expect([textOf(output), warnings]).toEqual([line, []]);
 });
 
 test("single_page works with paper, and with heights that follow the window", async () => {

@@ -23,6 +23,7 @@ type InPage = {
   };
   prepareForPrint(untitled: string): void;
   addStyle(css: string): void;
+  hasScrollingBoxes(): boolean;
   openScrollingBoxes(): number;
   mendRightToLeft(): void;
   replaceLastStyle(css: string): void;

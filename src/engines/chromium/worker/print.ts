@@ -161,16 +161,36 @@ async function layOutAsOnPaper(page: LoadedPage, options: PrintOptions, paper: P
   return margins;
 }
 
+/** How many times as wide the window must be to hold the content. A centred column moves along as the window grows. */
+async function wideningNeeded(
+  page: LoadedPage,
+  options: PrintOptions,
+  paper: PaperSize,
+  overflow: number,
+): Promise<number> {
+  if (overflow <= 1) return overflow;
+  await layOutAsOnPaper(page, { ...options, scale: options.scale / overflow }, paper);
+  const shareLeft = (((await page.call("overflow")) - 1) * overflow) / (overflow - 1);
+  // Content that grows as fast as the window would never fit.
+  const isCentred = shareLeft > 0.25 && shareLeft < 0.75;
+  return isCentred ? 1 + (overflow - 1) / (1 - shareLeft) : overflow;
+}
+
 /** Narrows a page whose side would be cut off. Returns the scale at which all of it fits. */
 async function fitWidth(page: LoadedPage, options: PrintOptions, paper: PaperSize, warn: Warn): Promise<number> {
   await layOutAsOnPaper(page, options, paper);
+  const unopened = await page.call("openScrollingBoxes");
+  if (unopened > 0) {
+    warn("content_missing", `Boxes with a scroll bar show only part of their text on paper: ${unopened}.`);
+  }
   if (page.isRightToLeft) await page.call("mendRightToLeft");
   for (const { above, css } of NARROWING_RULES) {
     if ((await page.call("overflow")) > above) await page.call("addStyle", css);
   }
-  const overflow = await page.call("overflow");
-  // Chromium's own shrinking cuts off a right-to-left page.
-  const mostShrinking = page.isRightToLeft ? 1 : MOST_SHRINKING;
+  const measured = await page.call("overflow");
+  const overflow = await wideningNeeded(page, options, paper, measured);
+  // Chromium's own shrinking cuts off a centred or right-to-left page.
+  const mostShrinking = page.isRightToLeft || overflow > measured ? 1 : MOST_SHRINKING;
   if (overflow <= mostShrinking) return options.scale;
   const scale = Math.max(SMALLEST_SCALE, options.scale / overflow);
   if (overflow * scale > options.scale * MOST_SHRINKING) {
@@ -225,17 +245,15 @@ export async function printPage(
     warn("features_dropped", `The PDF has no tags and no outline, because ${whyUntagged}.`);
   }
   // The page answers in order, so these need not wait for each other.
-  const [, scrollingBoxes, overflow, declared] = await Promise.all([
+  const [, hasScrollingBoxes, overflow, declared] = await Promise.all([
     page.call("prepareForPrint", parse(job.page.name).name),
-    page.call("openScrollingBoxes"),
+    page.call("hasScrollingBoxes"),
     page.call("overflow"),
     page.call("declaredSheet"),
   ]);
-  if (scrollingBoxes > 0) {
-    warn("content_missing", `Boxes with a scroll bar show only part of their text on paper: ${scrollingBoxes}.`);
-  }
-  const mayBeTooWide = overflow > 1 || page.isRightToLeft || mayLackRoom(options, paper, declared);
-  if (!asked && (landscape || single_page || mayBeTooWide)) paper = oriented(await ownPaper(page, settings));
+  const mayBeTooWide = overflow > 1 || hasScrollingBoxes || page.isRightToLeft || mayLackRoom(options, paper, declared);
+  const needsOwnPaper = landscape || single_page || overflow > 1 || (mayBeTooWide && declared.size);
+  if (!asked && needsOwnPaper) paper = oriented(await ownPaper(page, settings));
   const scale = mayBeTooWide ? await fitWidth(page, options, paper, warn) : options.scale;
   settings.scale = scale;
 
