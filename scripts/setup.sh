@@ -2,9 +2,9 @@
 # Installs whatever is missing for one purpose, and stays silent when nothing is.
 #   build          the npm packages
 #   run            also the Debian packages that serving needs
-#   test           also the Debian packages of the tests, and MinIO
+#   test           also the Debian packages of the tests, MinIO and veraPDF
 #   newest-ffmpeg  all that the tests need, and conda-forge's newest ffmpeg
-#   debian13       the npm packages, MinIO, and the Debian packages that make a Debian 13 root
+#   debian13       the npm packages, MinIO, veraPDF, and the Debian packages that make a Debian 13 root
 #   bench          the Debian packages of serving and of the benchmark
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
@@ -99,6 +99,15 @@ install_minio() {
   return 1
 }
 
+# It brings its own Java, and lies in the checkout, so the Debian 13 root sees it too.
+install_verapdf() {
+  if has verapdf || [[ -x .tools/verapdf/bin/verapdf ]]; then return; fi
+  conda_install verapdf verapdf && return
+  say "WARNING: NO VERAPDF, SO THE PDF/A TESTS WILL BE SKIPPED."
+  say "Put verapdf on PATH, or install micromamba, mamba or conda so that it can be fetched."
+  return 1
+}
+
 # The environment has other programs too, such as xz, so only links to these two go on PATH.
 install_newest_ffmpeg() {
   [[ -x .tools/ffmpeg/on-path/ffmpeg ]] && return
@@ -117,9 +126,9 @@ purpose=${1:-}
 case $purpose in
   build) groups=() tools=() ;;
   run) groups=(run) tools=() ;;
-  test) groups=(run test) tools=(minio) ;;
-  newest-ffmpeg) groups=(run test) tools=(minio newest_ffmpeg) ;;
-  debian13) groups=(debian13) tools=(minio) ;;
+  test) groups=(run test) tools=(minio verapdf) ;;
+  newest-ffmpeg) groups=(run test) tools=(minio verapdf newest_ffmpeg) ;;
+  debian13) groups=(debian13) tools=(minio verapdf) ;;
   bench) groups=(run bench) tools=() ;;
   *) say "Usage: scripts/setup.sh build|run|test|newest-ffmpeg|debian13|bench"; exit 2 ;;
 esac
