@@ -44,3 +44,19 @@ export function* tokensOf(text: string): Generator<Token> {
     else yield { kind: /^[()<>[\]{}]/.test(found) ? "other" : "word", text: found, end };
   }
 }
+
+const NESTING_OPERATOR = /%[^\r\n]*|\(|(?<![^\0\t\n\f\r )>\]])(?:[qQ]|[BE]T|B[DM]C|EMC|ID)(?![^\0\t\n\f\r (<[/%])/g;
+
+/** The operators that open and close saved states, text and marked content. It is far quicker than `tokensOf`. */
+export function* nestingOperatorsOf(text: string): Generator<string> {
+  let end = 0;
+  for (;;) {
+    NESTING_OPERATOR.lastIndex = end;
+    const found = NESTING_OPERATOR.exec(text)?.[0];
+    if (found === undefined) return;
+    end = NESTING_OPERATOR.lastIndex;
+    if (found === "(") end = endOfString(text, end);
+    else if (found === "ID") end = endOfInlinePicture(text, end);
+    else if (found[0] !== "%") yield found;
+  }
+}
