@@ -59,6 +59,10 @@ test.each([
 
 test.each([
   ["loops", "for (;;);"],
+  [
+    "never finishes loading",
+    "(function more() { document.write('<script src=none.js><\\/script><script>(' + more + ')()<\\/script>') })()",
+  ],
   ["opens dialogs without end", "for (;;) alert(1)"],
 ])("a page that %s ends with its job's time", async (_, script) => {
   await expectNextJobToWork();

@@ -18,6 +18,7 @@ function print(html, options = {}, assets = {}, name = "page.html") {
 
 const table = (width) => `<table width=${width}><tr><td>First<td style="text-align: end">Last</table>`;
 const wordsOf = (pdf) => textOf(pdf).split(" ").sort().join(" ");
+const font = (name) => readFileSync(tool("fc-match", "-f", "%{file}", name).trim());
 const bytes = (text) => Buffer.from(text, "latin1");
 
 test.each([
@@ -65,7 +66,6 @@ test("assets are read in the page's encoding or their own, whatever their names"
 });
 
 test("optional fonts and those of the margins are used, and what is damaged or out of sight is named", async () => {
-  const font = (name) => readFileSync(tool("fc-match", "-f", "%{file}", name).trim());
   const html = `<!doctype html><style>
     @font-face { font-family: A; src: url(a.ttf); font-display: optional }
     @font-face { font-family: B; src: url(b.ttf) }
@@ -80,7 +80,7 @@ test("optional fonts and those of the margins are used, and what is damaged or o
   expect(warnings.sort()).toEqual(["content_missing", "font_missing", "images_dropped"]);
 });
 
-test("MHTML shows its backgrounds, frames and shadow trees", async () => {
+test("MHTML shows its fonts, backgrounds, frames and shadow trees", async () => {
   const picture = (width) =>
     sharp({ create: { width, height: 9, channels: 3, background: "red" } })
       .png()
@@ -92,7 +92,12 @@ test("MHTML shows its backgrounds, frames and shadow trees", async () => {
     <picture><source srcset="none.png 1x, c.png 2x"><img src="none.png"></picture><iframe src="frame"></iframe>`;
   const parts = [
     part("text/html", "", page),
-    part("text/css", "css/a.css", "h1 { background: url('a.png') no-repeat }"),
+    part(
+      "text/css",
+      "css/a.css",
+      "@font-face { font-family: A; src: url(a.ttf) } h1 { font: 2em A; background: url('a.png') no-repeat }",
+    ),
+    part("font/ttf", "css/a.ttf", font("Liberation Mono")),
     part("text/html", "frame", '<meta charset=utf-8>"Café" &amp;lt;<iframe src="frame" hidden srcdoc=""></iframe>'),
     part("image/png", "css/a.png", await picture(11)),
     part("image/png", "b.png", await picture(12)),
@@ -101,6 +106,7 @@ test("MHTML shows its backgrounds, frames and shadow trees", async () => {
   const mhtml = `MIME-Version: 1.0\r\nContent-Type: multipart/related; boundary=B\r\n\r\n${parts.join("")}--B--\r\n`;
   const { output, warnings } = await print(mhtml, {}, {}, "page.mhtml");
   expect([textOf(output), warnings]).toEqual(['Title Shadow "Café" &lt;', []]);
+  expect(tool("pdffonts", output)).toContain("LiberationMono");
   const widths = tool("pdfimages", "-list", output).match(/(?<= image +)\d+/g);
   expect(widths.sort()).toEqual(["11", "12", "13"]);
 });
