@@ -23,7 +23,7 @@ async function readCoverage(): Promise<Uint8Array | undefined> {
 const MOST_NAMED = 8;
 
 /** What needs no glyph, and the range in which symbol fonts keep theirs, which LibreOffice maps to its own. */
-const NEEDS_NO_FONT = /[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\uf000-\uf0ff\ufffc]/u;
+export const NEEDS_NO_FONT = /[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\uf000-\uf0ff\ufffc]/u;
 
 let coverage: Promise<Uint8Array | undefined> | undefined;
 
@@ -35,6 +35,10 @@ export async function warnOfMissingGlyphs(job: Pick<Reporter, "warn">, character
   const missing = [...characters].filter(
     (character) => !covered[character.codePointAt(0) ?? 0] && !NEEDS_NO_FONT.test(character),
   );
+  warnOfUndrawable(job, missing);
+}
+
+export function warnOfUndrawable(job: Pick<Reporter, "warn">, missing: readonly string[]): void {
   if (missing.length === 0) return;
   const names = missing
     .slice(0, MOST_NAMED)

@@ -1,0 +1,4 @@
+declare module "harfbuzzjs/dist/*.wasm" {
+  const path: string;
+  export default path;
+}
