@@ -67,6 +67,11 @@ export class EmbeddedFont {
     return new EmbeddedFont(face, postScriptName.replace(/[^\w-]/g, "") || "Font");
   }
 
+  /** A CFF font may have names for its glyphs instead. */
+  private get hasCids(): boolean {
+    return this.isTrueType || this.cids !== undefined;
+  }
+
   /** In thousandths of the font's size, as PDF measures glyphs. */
   private scaled(units: number): number {
     return Math.round((units * 100_000) / this.face.unitsPerEm) / 100;
@@ -92,10 +97,6 @@ export class EmbeddedFont {
   private async descriptor(pdf: EditedPdf, name: string): Promise<Dict> {
     const measure = (table: string, at: number): string =>
       asNumber(this.scaled(this.face.table(table).readInt16BE(at)));
-    const codes = [...this.uses.keys()];
-    // The gaps in a CFF font without CIDs count as glyphs, and PDF/A wants all glyphs listed.
-    const present =
-      this.isTrueType || this.cids ? codes : Array.from({ length: Math.max(...codes) }, (_, at) => at + 1);
     return {
       "/Type": "/FontDescriptor",
       "/FontName": name,
@@ -106,7 +107,7 @@ export class EmbeddedFont {
       "/CapHeight": measure("hhea", 4),
       "/ItalicAngle": asNumber(0),
       "/StemV": asNumber(80),
-      "/CIDSet": await pdf.addStream({}, bitSet([0, ...present])),
+      ...(this.hasCids && { "/CIDSet": await pdf.addStream({}, bitSet([0, ...this.uses.keys()])) }),
       ...(await this.fontFile(pdf)),
     };
   }
@@ -119,6 +120,8 @@ export class EmbeddedFont {
 
   /** Six capitals tell a subset from others of the same font. */
   private subsetName(): string {
+    // PDF/A-1 wants a list of CIDs for each font that is named as a subset.
+    if (!this.hasCids) return `/${this.postScriptName}`;
     const digest = new Bun.CryptoHasher("md5").update(JSON.stringify([...this.uses])).digest();
     return `/${String.fromCharCode(...digest.subarray(0, 6).map((byte) => 65 + (byte % 26)))}+${this.postScriptName}`;
   }

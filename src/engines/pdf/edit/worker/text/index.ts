@@ -33,6 +33,13 @@ function textsOfGlyphs({ glyphs, text, fromRight }: Cluster): string[] {
   return (fromRight ? texts.reverse() : texts).map((each) => each || ZERO_WIDTH_SPACE);
 }
 
+/** Readers take a cluster to start at its first glyph. If that is a mark over the letter, they would see a gap. */
+function leadingBlank({ font, glyphs: [first] }: Cluster): ShapedGlyph[] {
+  if (!first || (first.x === 0 && first.y === 0)) return [];
+  const blanks = font.face.shape(" ", 0, 1, "ltr").filter(({ id }) => id !== 0);
+  return blanks.map((blank) => ({ ...blank, advance: 0 }));
+}
+
 /**
  * Sets text of any script in embedded fonts, so that it can be searched and is valid in PDF/A.
  * Shape and show any number of lines, and then call `finish` once, before the PDF is saved.
@@ -138,12 +145,13 @@ export class TextSetter {
     const operators = ["BT"];
     let pen = x;
     for (const [position, cluster] of clusters.entries()) {
-      const { font, glyphs, text, fromRight } = cluster;
+      const { font, text, fromRight } = cluster;
       if (font !== clusters[position - 1]?.font) operators.push(`${this.nameOf(font)} ${operands([size])} Tf`);
       const unit = size / font.face.unitsPerEm;
       const texts = textsOfGlyphs(cluster);
-      const shown = glyphs.map((glyph, at) => {
-        const { code, readsAs } = font.use(glyph.id, texts[at] ?? "");
+      const blank = leadingBlank(cluster);
+      const shown = [...blank, ...cluster.glyphs].map((glyph, at) => {
+        const { code, readsAs } = font.use(glyph.id, texts[at - blank.length] ?? ZERO_WIDTH_SPACE);
         const place = operands([pen + glyph.x * unit, y + glyph.y * unit]);
         pen += glyph.advance * unit;
         return { readsAs, operators: `1 0 0 1 ${place} Tm <${hexOfCode(code)}> Tj` };
