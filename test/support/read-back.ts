@@ -61,6 +61,7 @@ export function readBack(path, target, source) {
   const { family } = ROUTES.find((route) => route.target === target && route.source === source);
   if (target === "pdf") tool("qpdf", "--check", path);
   if (target in IMAGE_TYPES) return readImage(path, target);
+  if (source === "svg" && target === "pdf") return expect(tool("pdftocairo", "-svg", path, "-")).toContain("<path");
   if (family === "image") return expect(tool("pdfimages", "-list", path)).toMatch(/^ +1 +0 image/m);
   if (family === "document" && target === "zip") {
     const folder = tempDir("pages");

@@ -44,7 +44,7 @@ test.each([
   ["a.png", /name promises png.*start is damaged/, () => sample("png").fill(0, 0, 16)],
   ["a.docx", /name promises docx/, () => sample("docx").fill(0, 0, 64)],
   ["a.bin", /not of any type/, () => joined("\x01\x02\x03\x04\x05\x06\x10\x11\x12")],
-  ["a.msg", /compound file.*Outlook/, () => renamedStream("WordDocument", "Other")],
+  ["a.msi", /compound file.*installer/, () => renamedStream("WordDocument", "Other")],
   ["locked", /locked Office/, () => renamedStream("WordDocument", "EncryptedPackage")],
 ])("%s is refused with its cause", (name, cause, content) => expectCause(content(), name, cause));
 

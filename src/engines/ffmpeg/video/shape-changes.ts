@@ -3,10 +3,13 @@ import type { EngineWarning } from "../../../core/warnings";
 // A call's recording or a broadcast can change its size midway. ffprobe reports only the first size, and ffmpeg says
 // nothing, but it sets up its filters again at each change.
 
-/** Logs the picture's width over its height whenever the filters are set up. 24 is the level of a warning. */
-export const LOG_SHAPE = "setsar='1+0*print(dar,24)'";
+/**
+ * Logs the picture's width over its height whenever the filters are set up. 24 is the level of a warning.
+ * The minus sign tells it from the gaps in the sound, which are logged as bare numbers too.
+ */
+export const LOG_SHAPE = "setsar='1+0*print(-dar,24)'";
 
-const LOGGED_SHAPE = /(?<=\[warning\] )\d+\.\d{6}$/gm;
+const LOGGED_SHAPE = /(?<=\[warning\] -)\d+\.\d{6}$/gm;
 
 /** The sizes of an adaptive stream differ in shape by a little rounding. */
 const LEAST_STRETCH = 1.05;
