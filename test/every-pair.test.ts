@@ -4,6 +4,7 @@ import { ROUTES } from "../src/catalog/routes";
 import { fileAt, ok, order } from "./support/client";
 import { readBack } from "./support/read-back";
 import { samplePath } from "./support/samples";
+import { pictureWithWord } from "./support/scans";
 import { sharedService } from "./support/service";
 
 test.each([...new Set(ROUTES.map((route) => route.source))])(
@@ -16,7 +17,12 @@ test.each([...new Set(ROUTES.map((route) => route.source))])(
     const declared = ROUTES.filter((route) => route.source === source).map((route) => route.target);
     expect(entries.map(([target]) => target)).toEqual(declared);
 
-    const orders = entries.map(([target, { presets }]) => order(file, target, { preset: { id: presets[0].id } }));
+    // A picture converts to text only if it shows some.
+    const isPicture = FORMATS[source].kind === "image";
+    const legible = isPicture ? await user.upload(fileAt(await pictureWithWord(source), file.mime_type)) : file;
+    const orders = entries.map(([target, { presets }]) =>
+      order(target === "txt" ? legible : file, target, { preset: { id: presets[0].id } }),
+    );
     for (const { conversion_id, target_format } of ok(await user.bulk(orders), 202).items) {
       await readBack(await user.save(await user.ended(conversion_id)), target_format, source);
     }

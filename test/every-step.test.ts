@@ -23,6 +23,7 @@ const EXAMPLES = {
     { "report.pdf": "270" },
   ],
   compress: [["report.pdf"], {}, words, { "report.pdf": ALL }],
+  ocr: [["scan.png"], {}, words, { "scan.pdf": ALL }],
   attach: [
     ["report.pdf"],
     { files: "bmi.csv" },

@@ -2,6 +2,7 @@ import { FAMILIES, type Family } from "../core/families";
 import type { Step } from "../core/records";
 import { type Availability, missingPackages } from "./availability";
 import { FORMAT_IDS, type FormatId } from "./formats";
+import { withInstalledValues } from "./options/installed";
 import type { OptionSpec } from "./options/spec";
 import { type Plan, trace } from "./plan";
 import { ROUTES } from "./routes";
@@ -56,7 +57,7 @@ function offerStep(available: Availability, kind: StepKind, paid: boolean): Offe
     gathers: kind.gathers,
     accepts: FORMAT_IDS.filter(canRun),
     acceptsAnyType: canRun(undefined),
-    options: kind.options.filter((option) => paid || !option.proOnly),
+    options: withInstalledValues(available, kind.options).filter((option) => paid || !option.proOnly),
   };
 }
 

@@ -18,7 +18,7 @@ const ENGINE_PROGRAMS = [
     "tiffcp",
     "tiff2rgba",
   ],
-  ...["qpdf", "pdftoppm", "pdftocairo", "pdftotext", "pdfinfo", "pdfimages", "pdffonts", "pdfdetach"],
+  ...["qpdf", "pdftoppm", "pdftocairo", "pdftotext", "pdfinfo", "pdfimages", "pdffonts", "pdfdetach", "tesseract"],
   ...["bsdtar", "7zz", "7z", "pigz", "gzip", "lbzip2", "bzip2", "xz", "zstd"],
 ];
 
@@ -26,7 +26,7 @@ const ENGINE_PROGRAMS = [
 const LINKS_FOLDER = "/run/engines";
 
 /** Not the whole prefix, which may be a home folder. */
-const PARTS_OF_PREFIX = ["lib", "lib64", "libexec", "share/poppler", "share/fontconfig", "etc/fonts"];
+const PARTS_OF_PREFIX = ["lib", "lib64", "libexec", "share/poppler", "share/tessdata", "share/fontconfig", "etc/fonts"];
 
 export type OutsidePrograms = {
   /** The PATH on which a sandboxed process finds the same programs as the server. */

@@ -13,6 +13,7 @@ const EDITS = [
   [{ op: "compress" }, []],
   [{ op: "encrypt", owner_password: "owner" }, []],
   [{ op: "metadata", title: "New" }, []],
+  [{ op: "ocr" }, []],
   [{ op: "rotate", angle: 90 }, ["turns"]],
 ];
 

@@ -48,6 +48,8 @@ export const SAMPLES: Record<Family, Sample[]> = {
     running("pdf", { op: "split", every: 1 }, { op: "merge" }),
     running("pdf", { op: "rotate", angle: 90 }),
     running("pdf", { op: "compress" }),
+    // The picture has no text, so the last step fails unless its word was recognised.
+    running("pdf", { op: "convert", to: "png", dpi: 300 }, { op: "ocr" }, { op: "convert", to: "txt" }),
     running(
       "pdf",
       { op: "attach", files: "input.pdf" },

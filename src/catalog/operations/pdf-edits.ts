@@ -1,8 +1,9 @@
+import * as ocr from "../options/ocr";
 import * as pages from "../options/pages";
 import * as passwords from "../options/passwords";
 import * as properties from "../options/pdf-properties";
 import { operation } from "./operation";
-import { PDF_PROGRAMS } from "./pdf";
+import { PDF_PROGRAMS, TESSERACT } from "./pdf";
 
 // An edit changes a PDF and keeps its pages. Each has its function in engines/pdf/edit/worker.
 
@@ -43,4 +44,13 @@ export const ENCRYPT_PDF = operation({
   ],
 });
 
-export const PDF_EDITS = [ROTATE_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF] as const;
+export const OCR_PDF = operation({
+  ...EDIT,
+  id: "pdf.ocr",
+  options: [ocr.LANGUAGES, ocr.OCR_MODE, ocr.AUTO_ROTATE],
+  needs: () => [...PDF_PROGRAMS, TESSERACT],
+  // A dense page in several languages takes that long on a busy core, if it must be read again the other way up.
+  secondsPerPage: 60,
+});
+
+export const PDF_EDITS = [OCR_PDF, ROTATE_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF] as const;

@@ -1,4 +1,5 @@
 import { COMPRESSION_LEVEL, MAX_PDF_SIZE } from "../options/compress";
+import { LANGUAGES } from "../options/ocr";
 import * as pages from "../options/pages";
 import { PASSWORD } from "../options/passwords";
 import { targetOption } from "../options/spec";
@@ -11,6 +12,8 @@ export const PDF_PROGRAMS: readonly Requirement[] = [
   { id: "qpdf", package: `qpdf (version ${OLDEST_QPDF} or later)` },
   { id: "pdftoppm", package: "poppler-utils" },
 ];
+
+export const TESSERACT: Requirement = { id: "tesseract", package: "tesseract-ocr" };
 
 const ON_PDF = { family: "document", needs: () => PDF_PROGRAMS } as const;
 
@@ -79,6 +82,15 @@ export const EXTRACT_PDF_TEXT = operation({
   produces: () => "txt",
 });
 
+/** As EXTRACT_PDF_TEXT, and reads scanned pages too. */
+export const RECOGNISE_PDF_TEXT = operation({
+  ...ON_PDF,
+  id: "pdf.text_with_ocr",
+  options: [pages.PAGE_RANGE, LANGUAGES],
+  needs: () => [...PDF_PROGRAMS, TESSERACT],
+  produces: () => "txt",
+});
+
 export const RENDER_PAGE = operation({
   ...ON_PDF,
   id: "pdf.render_page",
@@ -103,6 +115,7 @@ export const PDF_OPERATIONS = [
   PREPARE_PDF,
   COMPRESS_PDF,
   EXTRACT_PDF_TEXT,
+  RECOGNISE_PDF_TEXT,
   RENDER_PAGE,
   RENDER_PAGES,
 ] as const;

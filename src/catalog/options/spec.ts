@@ -22,6 +22,8 @@ export type OptionSpec = {
       check(value: string): string | undefined;
       /** For an option that refers to the job's assets: the names in a value. */
       assetNames?(value: string): readonly string[];
+      /** For an option that names things which must be installed. Each counts as installed under `prefix` and its name. */
+      installable?: { prefix: string; namesIn(value: string): readonly string[]; packageOf(name: string): string };
     }
 );
 

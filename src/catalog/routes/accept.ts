@@ -11,6 +11,7 @@ import {
   unknownOption,
   withDefaults,
 } from "../options/accept";
+import { requireInstalledValues, withInstalledValues } from "../options/installed";
 import type { Preset } from "../options/spec";
 import { type Plan, withOptions } from "../plan";
 import { findRoute, ROUTES, routesFrom } from ".";
@@ -34,12 +35,14 @@ export type AcceptedRequest = AcceptedOptions & { source: FormatId; route: Route
 export type FieldNames = { target: string; preset: string; optionPrefix: string };
 
 export function offeredRoutes(available: Availability, source: FormatId | undefined, paid: boolean): Route[] {
-  return routesFrom(source).filter(
-    (route) =>
-      (paid || route.freeAllowed) &&
-      available.served.includes(route.family) &&
-      installedPlan(available, route) !== undefined,
-  );
+  return routesFrom(source)
+    .filter(
+      (route) =>
+        (paid || route.freeAllowed) &&
+        available.served.includes(route.family) &&
+        installedPlan(available, route) !== undefined,
+    )
+    .map((route) => ({ ...route, options: withInstalledValues(available, route.options) }));
 }
 
 function acceptRoute(available: Availability, request: ConversionRequest, paid: boolean, field: string): Route {
@@ -105,6 +108,7 @@ export function acceptConversion(
     if (fault) throw invalidOption(fault);
     const asked = Object.keys({ ...preset.params, ...accepted.options, ...accepted.secrets });
     const plan = withOptions(choosePlan(available, route, asked), { ...values, preset: preset.id });
+    requireInstalledValues(available, route.options, values);
     return { source: route.source, route, preset, plan, ...accepted };
   } catch (error) {
     throw inField(fields.optionPrefix, error);

@@ -4,9 +4,17 @@ import { PACK } from "../operations/archive";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
-import { EXTRACT_PDF_TEXT, PREPARE_PDF, RENDER_PAGE, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
+import {
+  EXTRACT_PDF_TEXT,
+  PREPARE_PDF,
+  RECOGNISE_PDF_TEXT,
+  RENDER_PAGE,
+  RENDER_PAGES,
+  REWRITE_PDF,
+} from "../operations/pdf";
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
 import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
+import { LANGUAGES } from "../options/ocr";
 import * as pages from "../options/pages";
 import { INPUT_PASSWORD, PASSWORD } from "../options/passwords";
 import { IMAGE_PRESETS } from "../options/pictures";
@@ -39,7 +47,7 @@ function takesPassword(format: FormatId): boolean {
 }
 
 /** How a target is reached, and what a request may say about it. */
-type Way = { plan: Plan; options?: OptionSpec[]; presets?: Presets };
+type Way = { plan: Plan; fallback?: Plan; options?: OptionSpec[]; presets?: Presets };
 
 const RENDERING = [pages.PAGE_DPI, pages.PAGE_GRAYSCALE];
 
@@ -53,7 +61,11 @@ export const FROM_PDF = {
     plan: [stage(RENDER_PAGES), stage(PACK, { to: "zip" })],
     options: [pages.PAGE_RANGE, pages.IMAGE_FORMAT, pages.JPEG_QUALITY, ...RENDERING],
   },
-  txt: { plan: [stage(EXTRACT_PDF_TEXT)], options: [pages.PAGE_RANGE] },
+  txt: {
+    plan: [stage(RECOGNISE_PDF_TEXT)],
+    fallback: [stage(EXTRACT_PDF_TEXT)],
+    options: [pages.PAGE_RANGE, LANGUAGES],
+  },
   png: { plan: [stage(RENDER_PAGE, { to: "png" })], options: [pages.ONE_PAGE, ...RENDERING], presets: IMAGE_PRESETS },
   jpg: {
     plan: [stage(RENDER_PAGE, { to: "jpg" })],
@@ -110,6 +122,7 @@ function routes(sources: readonly FormatId[], ways: Partial<Record<FormatId, Way
     routesBetween(sources, [target], (source) => ({
       family: "document",
       plan: planFrom(source, target, way),
+      fallback: way.fallback,
       presets: way.presets ?? [STANDARD_PRESET],
       options: [...(way.options ?? []), ...sourceOptions(source, target)],
       freeAllowed: true,

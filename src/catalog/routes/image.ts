@@ -1,9 +1,11 @@
 import type { OptionValues } from "../../core/records";
 import { type FormatId, formatsOfKind } from "../formats";
 import { PRINT_PAGE } from "../operations/chromium";
+import { RECOGNISE_PDF_TEXT } from "../operations/pdf";
 import { CONVERT_IMAGE, FRAME_DRAWING } from "../operations/sharp";
+import { LANGUAGES } from "../options/ocr";
 import * as picture from "../options/pictures";
-import type { OptionFault, OptionSpec } from "../options/spec";
+import { type OptionFault, type OptionSpec, STANDARD_PRESET } from "../options/spec";
 import { type Plan, stage } from "../plan";
 import { type Route, routesBetween } from "./route";
 
@@ -42,15 +44,22 @@ function plansFor(source: FormatId, to: picture.ImageTarget): Pick<Route, "plan"
   return source === "svg" && to === "pdf" ? { plan: PRINT_DRAWING, fallback: asPixels } : { plan: asPixels };
 }
 
-export const IMAGE_ROUTES: readonly Route[] = routesBetween(
-  formatsOfKind("image"),
-  picture.IMAGE_TARGETS,
-  (source, to) => ({
-    family: "image",
-    ...plansFor(source, to),
-    presets: picture.IMAGE_PRESETS,
-    options: optionsFor(to),
-    freeAllowed: to !== "avif",
-    check: checkSizes,
-  }),
-);
+const PICTURE_ROUTES = routesBetween(formatsOfKind("image"), picture.IMAGE_TARGETS, (source, to) => ({
+  family: "image",
+  ...plansFor(source, to),
+  presets: picture.IMAGE_PRESETS,
+  options: optionsFor(to),
+  freeAllowed: to !== "avif",
+  check: checkSizes,
+}));
+
+/** The best quality keeps every pixel, so that nothing blurs the letters on their way to OCR. */
+const TEXT_ROUTES = routesBetween(formatsOfKind("image"), ["txt"], () => ({
+  family: "document",
+  plan: [stage(CONVERT_IMAGE, { to: "pdf", quality: picture.QUALITY.max }), stage(RECOGNISE_PDF_TEXT)],
+  presets: [STANDARD_PRESET],
+  options: [LANGUAGES],
+  freeAllowed: true,
+}));
+
+export const IMAGE_ROUTES: readonly Route[] = [...PICTURE_ROUTES, ...TEXT_ROUTES];

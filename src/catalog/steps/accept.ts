@@ -6,6 +6,7 @@ import { type Availability, missingPackages } from "../availability";
 import { FORMAT_IDS, FORMATS, type FormatId, formatOfMime, splitExtension } from "../formats";
 import { explainContent } from "../formats/unconvertible";
 import { type AcceptedOptions, acceptOptions, invalidOption, unknownOption } from "../options/accept";
+import { requireInstalledValues } from "../options/installed";
 import { assetsNamed } from "../options/spec";
 import { type Plan, trace } from "../plan";
 import { ROUTES, TARGETS } from "../routes";
@@ -85,6 +86,7 @@ function acceptKind(
     const message = `${kind.op} on ${format ?? mime} needs the server to install: ${missing.join(", ")}.`;
     throw new ConvertdError("unsupported_target", message, { field: "op" });
   }
+  requireInstalledValues(available, kind.options, values);
   return { ...accepted, plan };
 }
 

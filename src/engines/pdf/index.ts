@@ -10,6 +10,7 @@ import { appendAttachments, embedAttachments, merge, split } from "./assemble";
 import { compress } from "./compress";
 import { type PdfEngineContext, runOnPdf } from "./context";
 import { editRuns } from "./edit";
+import { installedOcr } from "./ocr/installed";
 import { extractText, renderPage, renderPages } from "./render";
 import { prepare, rewrite } from "./rewrite";
 
@@ -39,11 +40,12 @@ export function createPdfEngine(
       "pdf.split": runOnPdf(engine, split),
       "pdf.prepare": runOnPdf(engine, prepare),
       "pdf.text": runOnPdf(engine, extractText),
+      "pdf.text_with_ocr": runOnPdf(engine, extractText),
       "pdf.render_page": runOnPdf(engine, renderPage),
       "pdf.render_pages": runOnPdf(engine, renderPages),
     },
     readFacts: (file, run) => engine.inSandbox("readFacts", run, { input: file.path }, null),
-    installed: () => installedPrograms(context),
+    installed: async () => (await Promise.all([installedPrograms(context), installedOcr(context.launcher)])).flat(),
     close: pool.close,
   };
 }

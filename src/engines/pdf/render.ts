@@ -1,7 +1,9 @@
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { LocalFile, ProducedFile } from "../../catalog/engine";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import type { EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_PAGES } from "../../catalog/operations/pdf";
+import { OCR_PDF } from "../../catalog/operations/pdf-edits";
 import { MB } from "../../core/units";
 import type { PdfContext } from "./context";
 import { type OpenPdf, openPdf } from "./open";
@@ -9,19 +11,37 @@ import { pagesInWords, selectPages } from "./selection";
 import type { Rendering } from "./worker/render";
 
 const SECONDS_PER_PAGE = { text: 0.2, image: 2 };
+const EXTRACTION_SHARE = 0.1;
 const USUAL_DPI = 150;
 const MOST_FIELDS_NAMED = 5;
 
+/** With `languages`, scanned pages are read too. */
 export async function extractText(
   file: LocalFile,
-  { page_range }: OptionsFor<typeof EXTRACT_PDF_TEXT>,
+  { page_range, languages }: OptionsFor<typeof EXTRACT_PDF_TEXT> & { languages?: string },
   context: PdfContext,
 ): Promise<ProducedFile[]> {
   const pdf = await openPdf(file, context, "other format");
   const pages = selectPages(page_range, pdf.pageCount);
   context.extendTimeout(pages.length * SECONDS_PER_PAGE.text);
   const output = join(context.workDir, "output.txt");
-  await context.inSandbox("extractText", context, { input: pdf.path, output }, { pages, placeholder: pdf.placeholder });
+  const files = { input: pdf.path, output };
+  const wanted = { pages, placeholder: pdf.placeholder };
+  // Until it is known that no page needs OCR, the text that is there is only a small part of the work.
+  const first = languages
+    ? { ...context, progress: (fraction: number) => context.progress(fraction * EXTRACTION_SHARE) }
+    : context;
+  const scans = await context.inSandbox("extractText", first, files, {
+    ...wanted,
+    findsScans: languages !== undefined,
+  });
+  if (languages && scans.length > 0) {
+    context.extendTimeout(scans.length * (OCR_PDF.secondsPerPage ?? 0));
+    await rm(output);
+    const progress = (fraction: number): void => context.progress(EXTRACTION_SHARE + fraction * (1 - EXTRACTION_SHARE));
+    const recognition = { languages, ...renderingLimits(context) };
+    await context.inSandbox("extractTextWithScans", { ...context, progress }, files, { ...wanted, scans, recognition });
+  }
   return [{ path: output, format: "txt" }];
 }
 

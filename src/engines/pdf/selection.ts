@@ -3,6 +3,8 @@ import { ConvertdError } from "../../core/errors";
 
 const MAX_REPEATED_PAGES = 10_000;
 
+const MOST_RUNS_NAMED = 20;
+
 export type PageRun = { first: number; last: number };
 
 export const pagesInWords = (count: number): string => (count === 1 ? "1 page" : `${count} pages`);
@@ -34,4 +36,11 @@ export function pageRuns(pages: readonly number[], longest = Number.POSITIVE_INF
     else runs.push({ first: page, last: page });
   }
   return runs;
+}
+
+/** For a message, as in "page 2" or "pages 1-3, 7". */
+export function listPages(pages: readonly number[]): string {
+  const runs = pageRuns(pages.toSorted((a, b) => a - b));
+  const named = runs.slice(0, MOST_RUNS_NAMED).map(({ first, last }) => (first === last ? first : `${first}-${last}`));
+  return `${pages.length === 1 ? "page" : "pages"} ${named.join(", ")}${runs.length > named.length ? " and more" : ""}`;
 }

@@ -8,7 +8,7 @@ import { checkUpload, countPages, normalizePdf, readFacts } from "./open";
 import { renderPage, renderPages } from "./render";
 import { rewritePdf } from "./rewrite";
 import { splitPdf } from "./split";
-import { extractText } from "./text";
+import { extractText, extractTextWithScans } from "./text";
 
 const FUNCTIONS = {
   attachFiles,
@@ -18,6 +18,7 @@ const FUNCTIONS = {
   drawFieldValues,
   editPdf,
   extractText,
+  extractTextWithScans,
   mergePdfs,
   normalizePdf,
   readFacts,

@@ -12,7 +12,7 @@ export const spanArguments = ({ first, last }: PageRun): string[] => ["-f", `${f
 export type Poppler = (command: string[], onLine?: (line: string) => void) => Promise<void>;
 
 /** Runs poppler's programs, and warns once if they skip damaged content or text. */
-export function popplerFor(job: WorkerJob): Poppler {
+export function popplerFor(job: Pick<WorkerJob, "warn">): Poppler {
   let warned = false;
   let warnedOfText = false;
   return async (command, onLine) => {

@@ -5,15 +5,15 @@ import { type Exit, startProcess } from "../../../system/process";
 
 const SIGXFSZ_EXIT = 128 + 25;
 
-type Streams = { stdin?: string; onLine?: (line: string) => void };
+type Settings = { env?: Record<string, string>; stdin?: string; onLine?: (line: string) => void };
 
 /** Starts a program from the worker, whose sandbox, limits and fonts it inherits. */
-export async function runProgram(command: readonly string[], { stdin, onLine }: Streams = {}): Promise<Exit> {
+export async function runProgram(command: readonly string[], { env, stdin, onLine }: Settings = {}): Promise<Exit> {
   // On a machine without bubblewrap, nothing else ends the program when a cancel kills the worker.
   const setpriv = findProgram("setpriv");
   const child = startProcess({
     command: setpriv ? [setpriv, "--pdeathsig", "KILL", "--", ...command] : command,
-    env: process.env as Record<string, string>,
+    env: { ...(process.env as Record<string, string>), ...env },
     stdin: stdin === undefined ? undefined : { text: stdin },
   });
   try {

@@ -3,6 +3,7 @@ import type { PDF_EDITS } from "../../../../catalog/operations/pdf-edits";
 import { asConvertdError, ConvertdError } from "../../../../core/errors";
 import type { OptionValues } from "../../../../core/records";
 import type { WorkerJob } from "../../../../system/own-workers";
+import { ocr } from "../../ocr/worker";
 import { checkPageCount } from "../../worker/check-pages";
 import { claimsIn } from "../../worker/claims";
 import { stripMetadata } from "../../worker/metadata";
@@ -22,6 +23,7 @@ const EDITS: { [Each in Declared as Each["id"]]: Edit<Each> } = {
   "pdf.attach": attach,
   "pdf.encrypt": encrypt,
   "pdf.metadata": setMetadata,
+  "pdf.ocr": ocr,
   "pdf.rotate": rotate,
 };
 
