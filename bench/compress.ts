@@ -13,9 +13,9 @@ const PAGES = 3;
 const A4 = { width: 595, height: 842 };
 const SLIDE = { width: 960, height: 540 };
 
-async function renderedText(at: At, dpi: number): Promise<string[]> {
-  await command("pdftoppm", "-r", `${dpi}`, await makePdf(at("text.pdf"), PAGES), at("text"), "-png");
-  return Array.from({ length: PAGES }, (_, page) => at(`text-${page + 1}.png`));
+async function renderedText(at: At, dpi: number, pages = PAGES): Promise<string[]> {
+  await command("pdftoppm", "-r", `${dpi}`, await makePdf(at("text.pdf"), pages), at("text"), "-png");
+  return Array.from({ length: pages }, (_, page) => at(`text-${page + 1}.png`));
 }
 
 async function saved(pdf: PDFDocument, path: string): Promise<string> {
@@ -23,10 +23,10 @@ async function saved(pdf: PDFDocument, path: string): Promise<string> {
   return path;
 }
 
-/** Pages of text as a scanner gives them: colour JPEGs, a little blurred, on grainy paper. */
-async function makeScan(at: At, dpi: number): Promise<string> {
+/** Pages of text as a scanner gives them: colour JPEGs, a little blurred, on grainy paper. text.pdf has their words. */
+export async function makeScan(at: At, dpi: number, pages = PAGES): Promise<string> {
   const pdf = await PDFDocument.create();
-  for (const page of await renderedText(at, dpi)) {
+  for (const page of await renderedText(at, dpi, pages)) {
     const { data, info } = await sharp(page).blur(0.6).raw().toBuffer({ resolveWithObject: true });
     const grain = await sharp(await makePhoto(at("grain.png"), info.width, info.height))
       .raw()

@@ -8,6 +8,7 @@ import { type Bench, CONVERSION_BENCHES } from "./conversions";
 import { JOB_BENCHES } from "./jobs";
 import { markdownScaling } from "./markdown";
 import { formatRow } from "./measure";
+import { recognition } from "./ocr";
 import { queueScaling } from "./queue";
 import { SERVER_BENCHES } from "./server";
 import { startService } from "./service";
@@ -20,6 +21,7 @@ const BENCHES: Record<string, Bench> = {
   ...SERVER_BENCHES,
   compress: compression,
   markdown: markdownScaling,
+  ocr: recognition,
   queue: queueScaling,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);

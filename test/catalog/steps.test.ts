@@ -32,7 +32,7 @@ test.each([
   [["pdf"], [{ op: "rotate", angle: 45 }], "invalid_value", "steps[0].angle", /90, 180, 270/],
   [["pdf", "mp3"], [{ op: "merge" }], "not_applicable", "steps[0].op", /a\.mp3/],
   [["pdf"], [{ op: "convert" }], "invalid_request", "steps[0].to", /required/],
-  [["pdf", "png"], [{ op: "convert", to: "txt" }], "unsupported_target", "steps[0].to", /a\.png/],
+  [["pdf", "png"], [{ op: "convert", to: "docx" }], "unsupported_target", "steps[0].to", /a\.png/],
   [["pdf", "png"], [{ op: "convert", to: "pdf", page_range: "1" }], "not_applicable", "steps[0].page_range", /a\.png/],
   [["png"], [{ op: "convert", to: "jpg", preset: "x" }], "unknown_preset", "steps[0].preset", /web, high/],
   [["mp4"], [{ op: "convert", to: "mp3" }, { op: "merge" }], "not_applicable", "steps[1].op", /audio\/mpeg/],

@@ -5,9 +5,10 @@ import { createCatalog, fullCatalog } from "../../src/catalog/catalog";
 import { readContent, withoutInvisibleText } from "../../src/engines/pdf/ocr/worker/content";
 import { pixelsFor } from "../../src/engines/pdf/ocr/worker/page-picture";
 import { documents } from "../support/document";
-import { inspect, saved, textOf } from "../support/pdf";
+import { inspect, pdfaXmp, saved, textOf } from "../support/pdf";
 import { SCAN, scanOf } from "../support/scans";
 import { attempt, tool } from "../support/tools";
+import { hasVerapdf, verapdf } from "../support/verapdf";
 
 const LINES = ["Harbour council meeting", "The members agreed to repair", "the northern pier before winter."];
 const SENTENCE = LINES.join(" ");
@@ -131,9 +132,18 @@ test("Hebrew and Chinese can be searched as they are written", async () => {
   }
 });
 
-test("a PDF/A-1b file stays valid", async () => {
-  const { output } = await documents.convert(saved("Quarterly", "a.txt"), "pdf", { preset: "archive" });
-  expect(textOf(output)).toBe("Quarterly");
+test.skipIf(!hasVerapdf)("a PDF/A-1b file stays valid", async () => {
+  const pdf = await PDFDocument.load(readFileSync(await scanned({})), { updateMetadata: false });
+  const { context } = pdf;
+  for (const [, { dict }] of context.enumerateIndirectObjects()) {
+    if (!dict?.has?.(PDFName.of("ColorSpace"))) continue;
+    dict.set(PDFName.of("ColorSpace"), context.obj(["CalGray", { WhitePoint: [0.95, 1, 1.09] }]));
+  }
+  const xmp = context.stream(pdfaXmp(1), { Type: "Metadata", Subtype: "XML" });
+  pdf.catalog.set(PDFName.of("Metadata"), context.register(xmp));
+  const { output } = await documents.run([saved(await pdf.save({ useObjectStreams: false }))], [OCR]);
+  expect(textOf(output)).toBe(SENTENCE);
+  expect(await verapdf([output])).toEqual([{ profile: "pdf/a-1b", failures: [] }]);
 });
 
 test("a photo with a shadow, and a scan among real pages, convert to txt", async () => {
@@ -192,6 +202,7 @@ describe("what is installed", () => {
     expect(() => bare.acceptSteps([OCR], inputs, true)).toThrow("install: tesseract-ocr.");
     expect(() => toText(bare, {}, "image/png")).toThrow("install: tesseract-ocr.");
     expect(() => toText(bare, { languages: "eng" })).toThrow("install: tesseract-ocr.");
-    expect(toText(bare, {}).plan.map(({ operation }) => operation.id)).toEqual(["pdf.text"]);
+    const optionsOf = (catalog) => toText(catalog, {}).plan.map(({ options }) => options);
+    expect([optionsOf(bare), optionsOf(german)]).toEqual([[{}], [{ languages: "eng" }]]);
   });
 });

@@ -82,10 +82,9 @@ export const EXTRACT_PDF_TEXT = operation({
   produces: () => "txt",
 });
 
-/** As EXTRACT_PDF_TEXT, and reads scanned pages too. */
+/** The same operation, which reads scanned pages too once it is given languages. */
 export const RECOGNISE_PDF_TEXT = operation({
-  ...ON_PDF,
-  id: "pdf.text_with_ocr",
+  ...EXTRACT_PDF_TEXT,
   options: [pages.PAGE_RANGE, LANGUAGES],
   needs: () => [...PDF_PROGRAMS, TESSERACT],
   produces: () => "txt",
@@ -115,7 +114,6 @@ export const PDF_OPERATIONS = [
   PREPARE_PDF,
   COMPRESS_PDF,
   EXTRACT_PDF_TEXT,
-  RECOGNISE_PDF_TEXT,
   RENDER_PAGE,
   RENDER_PAGES,
 ] as const;

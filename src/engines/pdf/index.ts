@@ -40,7 +40,6 @@ export function createPdfEngine(
       "pdf.split": runOnPdf(engine, split),
       "pdf.prepare": runOnPdf(engine, prepare),
       "pdf.text": runOnPdf(engine, extractText),
-      "pdf.text_with_ocr": runOnPdf(engine, extractText),
       "pdf.render_page": runOnPdf(engine, renderPage),
       "pdf.render_pages": runOnPdf(engine, renderPages),
     },
