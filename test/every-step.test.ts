@@ -42,6 +42,18 @@ const EXAMPLES = {
     (pdf) => /AES-\d+/.exec(tool("pdfinfo", "-upw", "open", pdf))[0],
     { "report.pdf": "AES-256" },
   ],
+  watermark: [
+    ["report.pdf"],
+    { text: "Черновик", angle: 0, page_range: "2-" },
+    (pdf) => tool("pdftotext", pdf, "-").match(/Черновик/g).length,
+    { "report.pdf": 2 },
+  ],
+  page_numbers: [
+    ["report.pdf"],
+    { format: "{n}/{total}" },
+    (pdf) => tool("pdftotext", pdf, "-").match(/^\d\/3$/gm),
+    { "report.pdf": ["1/3", "2/3", "3/3"] },
+  ],
   unpack: [
     ["server.log.gz"],
     {},

@@ -34,8 +34,9 @@ export type OpenEngines = Engines & {
 function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family: Family) => EngineContext) {
   const document = contextOf("document");
   const fonts = openFonts(document, workers.document.font_dir);
+  const fontsForPictures = openFonts(document, workers.document.font_dir, { colour: true });
   return {
-    sharp: createSharpEngine(contextOf("image"), workers.image),
+    sharp: createSharpEngine(contextOf("image"), workers.image, fontsForPictures),
     ffmpeg: createFfmpegEngine({ audio: contextOf("audio"), video: contextOf("video") }),
     libreoffice: createLibreOfficeEngine(document, workers.document, fonts),
     chromium: createChromiumEngine(document, workers.document, fonts),

@@ -3,6 +3,7 @@ import { asConvertdError, ConvertdError } from "../core/errors";
 import type { Facts } from "../core/facts";
 import type { ByteRange } from "../core/file-source";
 import type { OptionValues } from "../core/records";
+import { quoted } from "../core/spelling";
 import type { WarningCode } from "../core/warnings";
 import type { FormatId } from "./formats";
 import type { AnyOperation, OptionsFor } from "./operations/operation";
@@ -25,6 +26,12 @@ export type LocalFile = {
   /** It was attached to the file that is being converted, such as a mail. */
   isAttachment?: true;
 };
+
+/** `conversions` holds, by the id of an operation, what the asset has been converted to for it. */
+export type Asset = LocalFile & { mime: string; conversions?: Record<string, LocalFile | undefined> };
+
+/** An asset in the form that an operation takes. `givenFormat` is the one that the job gave it in. */
+export type UsedAsset = Pick<LocalFile, "path" | "name" | "format"> & { givenFormat: FormatId | undefined };
 
 /** A file that an operation wrote in its `workDir`. */
 export type ProducedFile = {
@@ -53,7 +60,7 @@ export type RunContext = {
   /** An empty folder for this run alone. */
   workDir: string;
   /** Files that steps use but do not convert. */
-  assets: readonly LocalFile[];
+  assets: readonly Asset[];
   /** For an operation that declares `sharesPass`: those of the next steps, which it must run as well. */
   joined?: readonly Stage[];
   preserveMetadata: boolean;
@@ -162,4 +169,17 @@ export async function blaming<Result>(file: LocalFile, work: () => Promise<Resul
     const known = asConvertdError(error);
     throw known ? new ConvertdError(known.code, known.message, { ...known.details, path: file.path }) : error;
   }
+}
+
+export function assetFor(operation: AnyOperation, name: string, context: Pick<RunContext, "assets">): UsedAsset {
+  const asset = context.assets.find((each) => each.name === name);
+  if (!asset) throw new ConvertdError("invalid_request", `The job has no asset named ${quoted(name)}.`);
+  const { path, format } = asset.conversions?.[operation.id] ?? asset;
+  return { path, name, format, givenFormat: asset.format };
+}
+
+/** Makes an error name the asset, which its reader would otherwise take to be about the input. */
+export function aboutAsset(name: string, error: unknown, stage?: number): unknown {
+  if (!(error instanceof ConvertdError)) return error;
+  return new ConvertdError(error.code, `The asset ${quoted(name)} cannot be used. ${error.message}`, { stage });
 }

@@ -1,3 +1,4 @@
+import { quoted } from "../core/spelling";
 import { lines } from "./lines";
 import type { Reporter } from "./own-workers";
 import { findProgram } from "./platform";
@@ -5,19 +6,25 @@ import { startProcess } from "./process";
 
 const CODE_POINTS = 0x110000;
 
+/** Says whether fontconfig's tools are installed and gave the whole list. */
+async function listFonts(options: readonly string[], onLine: (line: string) => void): Promise<boolean> {
+  const program = findProgram("fc-list");
+  if (!program) return false;
+  const env = { FONTCONFIG_FILE: process.env.FONTCONFIG_FILE ?? "", HOME: process.env.HOME ?? "" };
+  const child = startProcess({ command: [program, ...options], env });
+  for await (const line of lines(child.stdout)) onLine(line);
+  return (await child.exited).code === 0;
+}
+
 /** A flag for each code point that some font can draw, or nothing where fontconfig's tools are not installed. */
 async function readCoverage(): Promise<Uint8Array | undefined> {
-  const program = findProgram("fc-list");
-  if (!program) return undefined;
-  const env = { FONTCONFIG_FILE: process.env.FONTCONFIG_FILE ?? "", HOME: process.env.HOME ?? "" };
-  const child = startProcess({ command: [program, "--format", "%{charset}\n"], env });
   const covered = new Uint8Array(CODE_POINTS);
-  for await (const line of lines(child.stdout)) {
+  const isWhole = await listFonts(["--format", "%{charset}\n"], (line) => {
     for (const [, first = "", last = first] of line.matchAll(/([\da-f]+)(?:-([\da-f]+))?/g)) {
       covered.fill(1, Number.parseInt(first, 16), Number.parseInt(last, 16) + 1);
     }
-  }
-  return (await child.exited).code === 0 ? covered : undefined;
+  });
+  return isWhole ? covered : undefined;
 }
 
 const MOST_NAMED = 8;
@@ -48,4 +55,12 @@ export function warnOfUndrawable(job: Pick<Reporter, "warn">, missing: readonly 
     "font_missing",
     `No installed font can draw ${names.join(", ")}${more}. Add one to the server's workers.document.font_dir.`,
   );
+}
+
+/** For workers only. Warns if a family that was asked for by name is not installed. */
+export async function warnOfMissingFamily(job: Pick<Reporter, "warn">, family: string | undefined): Promise<void> {
+  if (family === undefined || /^(serif|sans-serif|monospace)$/i.test(family)) return;
+  const found: string[] = [];
+  await listFonts([family.replaceAll("-", "\\-"), "family"], (line) => found.push(line));
+  if (found.length === 0) job.warn("font_missing", `The font ${quoted(family)} is not installed, and was replaced.`);
 }

@@ -10,13 +10,14 @@ export type Fonts = { read: readonly string[]; env: Record<string, string> };
 const NO_COLOUR_FONTS =
   '<selectfont><rejectfont><pattern><patelt name="color"><bool>true</bool></patelt></pattern></rejectfont></selectfont>';
 
-export function openFonts({ scratch }: EngineContext, fontDir: string): Fonts {
+export function openFonts({ scratch }: EngineContext, fontDir: string, { colour = false } = {}): Fonts {
   if (fontDir && !statSync(fontDir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new ConvertdError("misconfigured", `workers.document.font_dir is ${fontDir}, which is not a folder.`);
   }
   const folder = scratch.create("fonts");
   const file = join(folder, "fonts.conf");
   const extra = fontDir && `<dir>${Bun.escapeHTML(fontDir)}</dir>`;
-  writeFileSync(file, `<fontconfig><include>/etc/fonts/fonts.conf</include>${extra}${NO_COLOUR_FONTS}</fontconfig>`);
+  const rules = colour ? "" : NO_COLOUR_FONTS;
+  writeFileSync(file, `<fontconfig><include>/etc/fonts/fonts.conf</include>${extra}${rules}</fontconfig>`);
   return { read: fontDir ? [folder, fontDir] : [folder], env: { FONTCONFIG_FILE: file } };
 }

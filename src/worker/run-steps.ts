@@ -8,6 +8,7 @@ import type { Warning } from "../core/records";
 import { quoted } from "../core/spelling";
 import { producedSize, removeTree } from "../system/scratch";
 import type { StepRunner } from "./context";
+import { convertAssets } from "./convert-assets";
 import { createFetcher } from "./fetcher";
 import { stagesToJoin, withJoined } from "./join-steps";
 import { collectWarnings } from "./reporting";
@@ -70,7 +71,22 @@ async function gather(
   }
 }
 
-async function runStep(run: StepRun, planned: readonly PlannedFile[], progress: Report): Promise<PassingFile[]> {
+async function withConvertedAssets(run: StepRun, planned: readonly PlannedFile[]): Promise<StepRun> {
+  try {
+    return {
+      ...run,
+      assets: await convertAssets(
+        run,
+        planned.map(({ plan }) => plan),
+      ),
+    };
+  } catch (error) {
+    throw locate(run, undefined, error);
+  }
+}
+
+async function runStep(given: StepRun, planned: readonly PlannedFile[], progress: Report): Promise<PassingFile[]> {
+  const run = await withConvertedAssets(given, planned);
   const gathering = stepGathers(run.step) ? planned[0]?.plan.at(-1) : undefined;
   const results: PassingFile[] = [];
   const sources: PassingFile[] = [];

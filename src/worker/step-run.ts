@@ -1,4 +1,4 @@
-import type { LocalFile, RunContext } from "../catalog/engine";
+import type { Asset, LocalFile, RunContext } from "../catalog/engine";
 import type { Step } from "../core/records";
 import type { WarningCode } from "../core/warnings";
 import type { StepRunner } from "./context";
@@ -41,7 +41,7 @@ export type StepRun = {
   index: number;
   /** How many of the next steps run in the same pass over each file. */
   joinedSteps: number;
-  assets: readonly LocalFile[];
+  assets: readonly Asset[];
   warnings: WarningList;
   fetcher: Fetcher;
   /** The codes that this step has warned of, by the path of the file that it was given. */

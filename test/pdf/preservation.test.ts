@@ -14,7 +14,9 @@ const EDITS = [
   [{ op: "encrypt", owner_password: "owner" }, []],
   [{ op: "metadata", title: "New" }, []],
   [{ op: "ocr" }, []],
+  [{ op: "page_numbers" }, []],
   [{ op: "rotate", angle: 90 }, ["turns"]],
+  [{ op: "watermark", text: "Draft" }, []],
 ];
 
 const assets = [saved("More", "more.txt")];

@@ -18,7 +18,7 @@ const running = (source: Sample["source"], ...steps: Step[]): Sample => ({ sourc
 
 /** Together these run every operation, which a test checks. Each of ffmpeg's targets has a command line of its own. */
 export const SAMPLES: Record<Family, Sample[]> = {
-  image: [converting("svg", "jpg"), converting("svg", "pdf")],
+  image: [converting("svg", "jpg"), converting("svg", "pdf"), running("svg", { op: "watermark", text: "Sample" })],
   audio: [
     ...AUDIO_TARGETS.map((to) => converting("wav", to)),
     running("avi", { op: "convert", to: "mp3", normalize: true }),
@@ -47,6 +47,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("pdf", "zip"),
     running("pdf", { op: "split", every: 1 }, { op: "merge" }),
     running("pdf", { op: "rotate", angle: 90 }),
+    running("pdf", { op: "watermark", text: "Sample" }, { op: "page_numbers" }),
     running("pdf", { op: "compress" }),
     // The picture has no text, so the last step fails unless its word was recognised.
     running("pdf", { op: "convert", to: "png", dpi: 300 }, { op: "ocr" }, { op: "convert", to: "txt" }),

@@ -1,4 +1,5 @@
 import type { Family } from "../../core/families";
+import type { OptionValues } from "../../core/records";
 import type { FormatId } from "../formats";
 import type { OptionSpec, OptionsOf } from "../options/spec";
 
@@ -20,6 +21,8 @@ export type Operation<Id extends string = string, Specs extends readonly OptionS
   sharesPass?: true;
   /** What each page of a PDF adds to the time limit. */
   secondsPerPage?: number;
+  /** For an asset that its options name: the options of a `convert` step that must first make the asset fit for it. */
+  assetConversion?(format: FormatId | undefined): OptionValues | undefined;
   /** The format of its results, or undefined when only their content can tell. */
   produces(input: FormatId | undefined, options: OptionsOf<Specs>): FormatId | undefined;
   needs(input: FormatId | undefined, options: OptionsOf<Specs>): readonly Requirement[];

@@ -1,7 +1,9 @@
 import * as ocr from "../options/ocr";
+import { isOfKind } from "../formats";
 import * as pages from "../options/pages";
 import * as passwords from "../options/passwords";
 import * as properties from "../options/pdf-properties";
+import { PAGE_NUMBER_OPTIONS, WATERMARK_OPTIONS } from "../options/stamps";
 import { operation } from "./operation";
 import { PDF_PROGRAMS, TESSERACT } from "./pdf";
 
@@ -18,6 +20,25 @@ export const ROTATE_PAGES = operation({
   ...EDIT,
   id: "pdf.rotate",
   options: [pages.ANGLE, pages.PAGE_RANGE],
+});
+
+export const WATERMARK_PDF = operation({
+  ...EDIT,
+  id: "pdf.watermark",
+  options: WATERMARK_OPTIONS,
+  secondsPerPage: 0.02,
+  // In a PDF, a JPEG keeps its bytes and a drawing stays sharp. Other pictures would lose their transparency there.
+  assetConversion(format) {
+    const isPixels = format !== undefined && isOfKind(format, "image") && format !== "jpg" && format !== "svg";
+    return { to: isPixels ? "png" : "pdf" };
+  },
+});
+
+export const NUMBER_PAGES = operation({
+  ...EDIT,
+  id: "pdf.page_numbers",
+  options: PAGE_NUMBER_OPTIONS,
+  secondsPerPage: 0.02,
 });
 
 export const ATTACH_FILES = operation({
@@ -53,4 +74,4 @@ export const OCR_PDF = operation({
   secondsPerPage: 60,
 });
 
-export const PDF_EDITS = [OCR_PDF, ROTATE_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF] as const;
+export const PDF_EDITS = [OCR_PDF, ROTATE_PAGES, WATERMARK_PDF, NUMBER_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF] as const;

@@ -1,5 +1,7 @@
+import { type FormatId, isOfKind } from "../formats";
 import * as picture from "../options/pictures";
 import { targetOption } from "../options/spec";
+import { WATERMARK_OPTIONS } from "../options/stamps";
 import { operation } from "./operation";
 
 export const CONVERT_IMAGE = operation({
@@ -34,4 +36,18 @@ export const FRAME_DRAWING = operation({
   needs: () => [],
 });
 
-export const SHARP_OPERATIONS = [CONVERT_IMAGE, FRAME_DRAWING] as const;
+/** A picture's own format or, if that cannot be written, the nearest. */
+export function markedFormat(input: FormatId | undefined): picture.ImageTarget {
+  return picture.IMAGE_TARGETS.find((target) => target === input) ?? (input === "heic" ? "jpg" : "png");
+}
+
+export const WATERMARK_IMAGE = operation({
+  id: "sharp.watermark",
+  family: "image",
+  options: WATERMARK_OPTIONS,
+  assetConversion: (format) => (format && isOfKind(format, "image") ? undefined : { to: "png", dpi: 300 }),
+  produces: markedFormat,
+  needs: () => [],
+});
+
+export const SHARP_OPERATIONS = [CONVERT_IMAGE, WATERMARK_IMAGE, FRAME_DRAWING] as const;

@@ -23,14 +23,39 @@ export function largestSide(target: ImageTarget): number {
 
 const MAX_REQUESTED_SIDE = 30_000;
 const MAX_ICONS = 16;
-const COLOUR_NAMES = "white black gray silver red maroon yellow olive lime green aqua teal blue navy fuchsia purple";
+const COLOURS: Record<string, string> = {
+  white: "ffffff",
+  black: "000000",
+  gray: "808080",
+  silver: "c0c0c0",
+  red: "ff0000",
+  maroon: "800000",
+  yellow: "ffff00",
+  olive: "808000",
+  lime: "00ff00",
+  green: "008000",
+  aqua: "00ffff",
+  teal: "008080",
+  blue: "0000ff",
+  navy: "000080",
+  fuchsia: "ff00ff",
+  purple: "800080",
+};
+const COLOUR_NAMES = Object.keys(COLOURS);
 
 /** `#rrggbb` or a colour's name, from any accepted spelling. */
 export function parseColour(text: string): string | undefined {
   const word = text.trim().toLowerCase().replace("grey", "gray");
-  if (COLOUR_NAMES.split(" ").includes(word)) return word;
+  if (COLOUR_NAMES.includes(word)) return word;
   const digits = /^#?([\da-f]{3}|[\da-f]{6})$/.exec(word)?.[1];
   return digits && `#${digits}`;
+}
+
+/** Red, green and blue from 0 to 255, for a colour that `parseColour` accepts. */
+export function channelsOf(text: string): number[] {
+  const colour = parseColour(text) ?? "black";
+  const digits = COLOURS[colour] ?? colour.slice(1);
+  return [...Buffer.from(digits.length === 3 ? digits.replace(/./g, "$&$&") : digits, "hex")];
 }
 
 /** The distinct sizes of a list such as `16, 32,256`, smallest first. */
@@ -117,7 +142,7 @@ export const BACKGROUND = option({
   group: "Color",
   help: "Replaces transparency and fills padding, such as #ff8800 or black. Default: white in jpg, transparent elsewhere.",
   type: "string",
-  check: (value) => (parseColour(value) ? undefined : `#rrggbb, #rgb or one of ${COLOUR_NAMES.replaceAll(" ", ", ")}`),
+  check: (value) => (parseColour(value) ? undefined : `#rrggbb, #rgb or one of ${COLOUR_NAMES.join(", ")}`),
 });
 
 export const QUALITY = option({

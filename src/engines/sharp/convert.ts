@@ -13,11 +13,11 @@ import { writeStill } from "./write/still";
 import { writeTiff } from "./write/tiff";
 
 /** Decides whether a page's oblong pixels are made square, and gives it the resolution that it then has. */
-function shapedForTarget(page: Picture, { source, target, options }: ImageJob): Picture {
+function shapedForTarget(page: Picture, { source, target, options, addOverlays }: ImageJob): Picture {
   const { dpi, pixelAspect = 1 } = page;
   if (!dpi || !hasOblongPixels(page)) return page;
-  // tiff and pdf state both resolutions, so a fax keeps its pixels in them.
-  const keepsResolution = !options.dpi && !options.width && !options.height;
+  // tiff and pdf state both resolutions, so a fax keeps its pixels in them, unless a mark would be stretched with them.
+  const keepsResolution = !addOverlays && !options.dpi && !options.width && !options.height;
   if (source === "tiff" && (target === "tiff" || target === "pdf") && keepsResolution) {
     return { ...page, pixelAspect: undefined };
   }
@@ -64,7 +64,8 @@ async function readAndWrite(job: ImageJob, { ignoreJpegWarnings }: { ignoreJpegW
   job.progress(0.1);
   const [first, ...others] = source.pages;
   const pages: Source["pages"] = [shapedForTarget(first, job), ...others.map((page) => shapedForTarget(page, job))];
-  await write({ ...source, pages }, job);
+  const shaped = { ...source, pages };
+  await write((await job.addOverlays?.(shaped)) ?? shaped, job);
   await checkNotBlank(first, job);
   warnOfLosses(source, job);
 }

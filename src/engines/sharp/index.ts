@@ -1,9 +1,16 @@
-import { type Engine, oneToOne } from "../../catalog/engine";
+import { assetFor, type Engine, oneToOne } from "../../catalog/engine";
 import { type FormatId, isOfKind } from "../../catalog/formats";
-import { CONVERT_IMAGE, FRAME_DRAWING, type SHARP_OPERATIONS } from "../../catalog/operations/sharp";
+import {
+  CONVERT_IMAGE,
+  FRAME_DRAWING,
+  markedFormat,
+  type SHARP_OPERATIONS,
+  WATERMARK_IMAGE,
+} from "../../catalog/operations/sharp";
 import type { ImageSource } from "../../catalog/options/pictures";
 import { MB } from "../../core/units";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
+import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { imageOptions } from "./job";
 import type { ImageFunctions } from "./worker";
@@ -13,13 +20,23 @@ export type ImageSettings = WarmSettings & { max_megapixels: number };
 /** A worker keeps up to 32 MB of freed memory, because getting it from the kernel again for each job is slow. */
 const KEEP_FREED_MEMORY = { MALLOC_MMAP_THRESHOLD_: `${32 * MB}`, MALLOC_TRIM_THRESHOLD_: `${32 * MB}` };
 
+/** High enough that a photo which is encoded once more shows no loss. */
+const MARKED_QUALITY = 92;
+
 function imageSource(format: FormatId | undefined): ImageSource {
   if (format && isOfKind(format, "image")) return format;
   throw new Error(`The image engine was given ${format}, which is not a picture.`);
 }
 
-export function createSharpEngine(context: EngineContext, settings: ImageSettings): Engine<typeof SHARP_OPERATIONS> {
-  const pool = ownWorkers("image", context, settings, { env: KEEP_FREED_MEMORY });
+export function createSharpEngine(
+  context: EngineContext,
+  settings: ImageSettings,
+  fonts: Fonts,
+): Engine<typeof SHARP_OPERATIONS> {
+  const pool = ownWorkers("image", context, settings, {
+    read: fonts.read,
+    env: { ...fonts.env, ...KEEP_FREED_MEMORY },
+  });
   const callWorker = callerOf<ImageFunctions>(pool);
 
   return {
@@ -33,6 +50,23 @@ export function createSharpEngine(context: EngineContext, settings: ImageSetting
           preserveMetadata: task.preserveMetadata,
           maxMegapixels: settings.max_megapixels,
           threads: context.threads(),
+        });
+      }),
+
+      "sharp.watermark": oneToOne(WATERMARK_IMAGE, async (task) => {
+        const { image } = task.options;
+        const asset = image === undefined ? undefined : assetFor(WATERMARK_IMAGE, image, task);
+        const files = { input: asset ? [task.input, asset.path] : task.input, output: task.output };
+        const target = markedFormat(task.source);
+        await callWorker("watermark", task, files, {
+          source: imageSource(task.source),
+          target,
+          options: imageOptions({ to: target, fit: "inside", quality: MARKED_QUALITY }),
+          preserveMetadata: task.preserveMetadata,
+          maxMegapixels: settings.max_megapixels,
+          threads: context.threads(),
+          mark: task.options,
+          asset: asset && { name: asset.name, format: imageSource(asset.format), givenFormat: asset.givenFormat },
         });
       }),
 

@@ -1,4 +1,5 @@
 import type { FormatId } from "../../catalog/formats";
+import type { WatermarkOptions } from "../../catalog/mark-layout";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import type { CONVERT_IMAGE } from "../../catalog/operations/sharp";
 import {
@@ -10,6 +11,7 @@ import {
   WEB_QUALITY,
 } from "../../catalog/options/pictures";
 import type { Reporter } from "../../system/own-workers";
+import type { Source } from "./picture";
 
 type DeclaredOptions = OptionsFor<typeof CONVERT_IMAGE>;
 
@@ -33,11 +35,18 @@ export type ImageRequest = {
   threads: number;
 };
 
+/** Asks for a mark on a picture. The asset's file follows the picture among the inputs. */
+export type WatermarkRequest = ImageRequest & {
+  mark: WatermarkOptions;
+  asset?: { name: string; format: ImageSource; givenFormat: FormatId | undefined };
+};
+
 /** Asks for a page that shows an SVG. The assets' files follow the SVG among the inputs. */
 export type FrameRequest = { name: string; assets: { name: string; format?: FormatId }[]; options: ImageOptions };
 
 /** A request inside the worker, with its files and its way to report to the server. */
-export type ImageJob = ImageRequest & Reporter & { input: string; output: string };
+export type ImageJob = ImageRequest &
+  Reporter & { input: string; output: string; addOverlays?(source: Source): Promise<Source> };
 
 /** What is needed to open a picture, whether for a conversion or for its facts. */
 export type ReadRequest = Pick<ImageJob, "input" | "source" | "preserveMetadata" | "warn"> & {

@@ -1,4 +1,4 @@
-import type { Metadata, Sharp } from "sharp";
+import type { Metadata, OverlayOptions, Sharp } from "sharp";
 import { openImage } from "../../system/sharp";
 import type { Directory } from "./codecs/tiff";
 
@@ -7,6 +7,9 @@ export type Resolution = { x: number; y: number };
 
 /** Rows of 8-bit samples, without padding. */
 export type Pixels = Size & { channels: 1 | 2 | 3 | 4; data: Uint8Array };
+
+/** What is drawn onto a picture once that is upright and has its final size. */
+export type Overlay = { copies: OverlayOptions[]; isGrey: boolean };
 
 /** One still, page or frame, described without decoding it. Its size is that after the stored orientation. */
 export type Picture = Size & {
@@ -31,6 +34,7 @@ export type Picture = Size & {
   xmp?: string;
   /** The tags of a TIFF page, which libvips does not carry along. */
   tiffTags?: Directory;
+  overlay?: Overlay;
   open(): Promise<Sharp>;
 };
 

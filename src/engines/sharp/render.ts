@@ -26,20 +26,22 @@ export const holdsDeepColour = (target: ImageTarget): boolean => DEEP_TARGETS.in
 function planColour(picture: Picture, layout: Layout, { target, options, preserveMetadata }: Rendering): ColourPlan {
   const lossless = options.quality === LOSSLESS_QUALITY;
   const showsBackground = options.background !== undefined && (picture.hasAlpha || isPadded(layout));
+  const gainsColour = showsBackground || picture.overlay?.isGrey === false;
   if (picture.colour === "cmyk" && target === "tiff" && lossless && !options.grayscale) {
-    if (!showsBackground && !isPadded(layout)) return { working: "cmyk", result: "cmyk", keepsProfile: true };
+    if (!showsBackground && !picture.overlay && !isPadded(layout))
+      return { working: "cmyk", result: "cmyk", keepsProfile: true };
   }
   const deep = picture.bits === 16 && picture.colour !== "cmyk" && holdsDeepColour(target);
   const rgbSpace = deep ? "rgb16" : "srgb";
   const greySpace = deep ? "grey16" : "b-w";
-  const grey = GREY_TARGETS.includes(target) && (options.grayscale || (picture.colour === "grey" && !showsBackground));
+  const grey = GREY_TARGETS.includes(target) && (options.grayscale || (picture.colour === "grey" && !gainsColour));
   const profileFits = picture.colour === "grey" ? grey : picture.colour === "rgb" && !options.grayscale;
   // sharp takes 16-bit pixels to Display P3 instead of sRGB, so they stay as they are, with their profile.
   const wanted = lossless || preserveMetadata || deep;
   const keepsProfile = picture.profile !== undefined && profileFits && wanted && PROFILE_TARGETS.includes(target);
   const plan = { result: grey ? greySpace : rgbSpace, keepsProfile };
   if (picture.colour !== "grey") return plan;
-  if (showsBackground) return { ...plan, working: rgbSpace };
+  if (gainsColour) return { ...plan, working: rgbSpace };
   // sharp applies a grey profile only to 8-bit pixels.
   return picture.bits === 16 && !deep ? { ...plan, working: "b-w" } : plan;
 }
@@ -71,6 +73,8 @@ export function render(image: Sharp, picture: Picture, rendering: Rendering): Sh
   const background = options.background ?? (OPAQUE_TARGETS.includes(target) ? "white" : undefined);
   reshape(image, layout, options, background);
   if (background && picture.hasAlpha) image.flatten({ background });
+  if (picture.overlay) image.composite(picture.overlay.copies);
+  if (picture.overlay && !picture.hasAlpha) image.removeAlpha();
   const { working, result, keepsProfile } = planColour(picture, layout, rendering);
   // Unlike greyscale(), this comes after padding and leaves raw output its alpha.
   if (options.grayscale && !GREY_TARGETS.includes(target)) image.modulate({ saturation: 0 });

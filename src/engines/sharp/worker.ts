@@ -5,7 +5,7 @@ import { loadSharp } from "../../system/sharp";
 import { convertImage } from "./convert";
 import { readImageFacts } from "./facts";
 import { explainFault } from "./faults";
-import type { FrameRequest, ImageRequest } from "./job";
+import type { FrameRequest, ImageRequest, WatermarkRequest } from "./job";
 
 // This runs in the sandbox. It is the only way in to the code that reads and writes pictures.
 
@@ -13,6 +13,15 @@ async function convert(job: WorkerJob, request: ImageRequest): Promise<void> {
   loadSharp().concurrency(request.threads);
   try {
     await convertImage({ ...job, ...request });
+  } catch (error) {
+    throw explainFault(error, request.source);
+  }
+}
+
+async function watermark(job: WorkerJob, request: WatermarkRequest): Promise<void> {
+  loadSharp().concurrency(request.threads);
+  try {
+    await (await import("./watermark")).watermarkImage(job, request);
   } catch (error) {
     throw explainFault(error, request.source);
   }
@@ -34,7 +43,7 @@ async function frameDrawing(job: WorkerJob, request: FrameRequest): Promise<void
   }
 }
 
-const FUNCTIONS = { convert, frameDrawing, readFacts };
+const FUNCTIONS = { convert, frameDrawing, readFacts, watermark };
 
 export type ImageFunctions = typeof FUNCTIONS;
 

@@ -1,20 +1,12 @@
 import { join } from "node:path";
-import type { LocalFile, ProducedFile, Run } from "../../../catalog/engine";
+import { assetFor, type LocalFile, type ProducedFile, type Run } from "../../../catalog/engine";
 import { ENCRYPT_PDF, PDF_EDITS } from "../../../catalog/operations/pdf-edits";
 import { assetsNamed } from "../../../catalog/options/spec";
 import type { Stage } from "../../../catalog/plan";
-import { ConvertdError } from "../../../core/errors";
 import type { OptionValues } from "../../../core/records";
-import { quoted } from "../../../core/spelling";
 import { type PdfContext, type PdfEngineContext, runOnPdf } from "../context";
 import { mustStripMetadata, openPdf } from "../open";
 import type { WantedEdit } from "./worker";
-
-function findAsset(name: string, context: PdfContext): LocalFile {
-  const asset = context.assets.find((each) => each.name === name);
-  if (!asset) throw new ConvertdError("invalid_request", `The job has no asset named ${quoted(name)}.`);
-  return asset;
-}
 
 /** Runs edits in one pass over the file. */
 export async function editPdf(file: LocalFile, stages: readonly Stage[], context: PdfContext): Promise<ProducedFile[]> {
@@ -25,8 +17,8 @@ export async function editPdf(file: LocalFile, stages: readonly Stage[], context
   for (const { operation, options } of stages) {
     const assets: WantedEdit["assets"] = [];
     for (const { name } of assetsNamed(operation.options, options)) {
-      const { path, format } = findAsset(name, context);
-      assets.push({ name, format, position: input.length });
+      const { path, ...asset } = assetFor(operation, name, context);
+      assets.push({ ...asset, position: input.length });
       input.push(path);
     }
     edits.push({ id: operation.id as WantedEdit["id"], options, assets });

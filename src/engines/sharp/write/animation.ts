@@ -32,10 +32,12 @@ export async function writeAnimation(
   target: "gif" | "webp",
   job: ImageJob,
 ): Promise<void> {
-  const frame = { ...plainPicture(frameSize(first), true, first.open), pixelAspect: first.pixelAspect };
+  const { pixelAspect, overlay } = first;
+  const frame = { ...plainPicture(frameSize(first), true, first.open), pixelAspect, overlay };
   const layout = planLayout(frame, job.options);
   checkResult([layout.canvas], animation.frames, job);
-  const asOneStrip = !animation.decodedByUs && first.orientation === 1 && keepsGeometry(layout, job.options);
+  const asOneStrip =
+    !animation.decodedByUs && !overlay && first.orientation === 1 && keepsGeometry(layout, job.options);
   const image = asOneStrip
     ? render(await animation.open(), { ...first, hasAlpha: true }, job)
     : await renderEachFrame(animation, frame, layout.canvas, job);

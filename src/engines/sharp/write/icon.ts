@@ -18,9 +18,15 @@ function iconSizes(picture: Picture, { sizes, width, height }: ImageOptions): Si
   return (sizes ?? usual).map((size) => ({ width: size, height: size }));
 }
 
+/** An overlay fits only the picture's own size, so it is drawn before the smaller icons are made. */
+async function withOverlayDrawn(picture: Picture, job: ImageJob): Promise<Picture> {
+  const pixels = await toRgba(render(await picture.open(), picture, job));
+  return plainPicture(pixels, true, async () => openPixels(pixels));
+}
+
 export async function writeIcon(picture: Picture, job: ImageJob): Promise<void> {
   const icons: PngIcon[] = [];
-  let from = picture;
+  let from = picture.overlay ? await withOverlayDrawn(picture, job) : picture;
   let options = { ...job.options, fit: EXACT_FITS[job.options.fit] };
   for (const size of iconSizes(picture, job.options).reverse()) {
     const pixels = await toRgba(render(await from.open(), from, { ...job, options: { ...options, ...size } }));

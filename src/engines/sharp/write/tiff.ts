@@ -31,7 +31,7 @@ async function encodePage(page: Picture, job: ImageJob): Promise<Sharp> {
   const { dpi } = job.options;
   const { x, y } = dpi ? { x: dpi, y: dpi } : (turnedResolution(page, job.options) ?? { x: 72, y: 72 });
   const layout = planLayout(page, job.options);
-  const bilevel = page.bits === 1 && !page.hasAlpha && !layout.resized && !isPadded(layout);
+  const bilevel = page.bits === 1 && !page.hasAlpha && !page.overlay && !layout.resized && !isPadded(layout);
   const options = bilevel ? FAX : LOSSLESS_TIFF;
   return image.tiff({ ...options, xres: x / MM_PER_INCH, yres: y / MM_PER_INCH });
 }

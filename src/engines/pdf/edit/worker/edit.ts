@@ -1,10 +1,10 @@
-import type { FormatId } from "../../../../catalog/formats";
+import type { UsedAsset } from "../../../../catalog/engine";
 import type { AnyOperation, OptionsFor } from "../../../../catalog/operations/operation";
 import type { Reporter } from "../../../../system/own-workers";
 import type { EditedPdf } from "./edited-pdf";
 
 /** One of the job's assets, as the worker sees it. Its name and its content are untrusted. */
-export type Asset = { path: string; name: string; format: FormatId | undefined };
+export type Asset = Pick<UsedAsset, "path" | "name" | "format" | "givenFormat">;
 
 export type EditContext = Reporter & {
   /** The assets that the options name, in their order. */

@@ -27,6 +27,11 @@ export class EditedPdf {
     return new EditedPdf(path, await loadObjects(path, folder), folder);
   }
 
+  /** The file as it was last read, without the edits since. */
+  get storedPath(): string {
+    return this.path;
+  }
+
   /** A path for a working file. It is removed when the pass ends. */
   scratchPath(name: string): string {
     return join(this.folder, `${++this.fileCount}-${name}`);

@@ -16,6 +16,8 @@ import { EditedPdf } from "./edited-pdf";
 import { encrypt } from "./encrypt";
 import { setMetadata } from "./metadata";
 import { rotate } from "./rotate";
+import { numberPages } from "./stamps/page-numbers";
+import { watermark } from "./stamps/watermark";
 
 type Declared = (typeof PDF_EDITS)[number];
 
@@ -24,7 +26,9 @@ const EDITS: { [Each in Declared as Each["id"]]: Edit<Each> } = {
   "pdf.encrypt": encrypt,
   "pdf.metadata": setMetadata,
   "pdf.ocr": ocr,
+  "pdf.page_numbers": numberPages,
   "pdf.rotate": rotate,
+  "pdf.watermark": watermark,
 };
 
 /** An asset is the worker's input at `position`. */

@@ -132,7 +132,10 @@ export function contentsOf(objects: Objects, page: Dict): Value[] {
 }
 
 /** What must stand before and after a page's content, so that none of its state reaches what follows. */
-async function bracketsFor(pdf: EditedPdf, contents: readonly Value[]): Promise<{ before: string; after: string }> {
+export async function bracketsFor(
+  pdf: EditedPdf,
+  contents: readonly Value[],
+): Promise<{ before: string; after: string }> {
   const count = { q: 0, Q: 0, surplus: 0, marks: 0, texts: 0 };
   for (const stream of contents) {
     const content = (await pdf.streamData(stream))?.toString("latin1") ?? "";

@@ -1,0 +1,13 @@
+import { warnOfMissingFamily } from "../../../../../system/font-coverage";
+import type { EditContext } from "../edit";
+import type { EditedPdf } from "../edited-pdf";
+import { TextSetter } from "../text";
+
+export async function openSetter(
+  pdf: EditedPdf,
+  { font, bold }: { font?: string; bold?: boolean },
+  context: EditContext,
+): Promise<TextSetter> {
+  await warnOfMissingFamily(context, font);
+  return TextSetter.open(pdf, { family: font, bold });
+}
