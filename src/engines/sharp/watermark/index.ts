@@ -61,6 +61,9 @@ async function withMarks(
       "The picture is opaque, which hides a mark under it. Leave out under, and set opacity instead.",
     );
   }
+  if (pages.some(({ overlay, colour }) => overlay && colour === "cmyk")) {
+    job.warn("color_approximate", "The picture was CMYK, and the marked one is sRGB.");
+  }
   return { ...source, pages };
 }
 
