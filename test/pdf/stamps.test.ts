@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { PDFDocument, PDFName } from "pdf-lib";
 import { layOutMark } from "../../src/catalog/mark-layout";
 import { nestingOperatorsOf, tokensOf } from "../../src/engines/pdf/worker/tokens";
@@ -67,7 +67,11 @@ const CORNER = { position: "top-left", margin: 0, size: 50 };
 /** Where the two halves of the logo, and its transparent part, lie on a page of this shape. */
 function cornerColours(colourAt, aspect) {
   const [across, down] = aspect > 1 ? [0.5 / aspect, 0.5] : [0.5, 0.5 * aspect];
-  return [colourAt(across * 0.25, down * 0.25), colourAt(across * 0.75, down * 0.25), colourAt(across / 2, down * 0.8)].map(named);
+  return [
+    colourAt(across * 0.25, down * 0.25),
+    colourAt(across * 0.75, down * 0.25),
+    colourAt(across / 2, down * 0.8),
+  ].map(named);
 }
 
 describe("a watermark on a PDF", () => {
@@ -123,7 +127,8 @@ describe("a watermark on a PDF", () => {
   const TEXTS = ["Черновик Việt", "مسودة لا للنشر", "مُسَوَّدَة", "שָׁלוֹם", "प्रारूप हिन्दी", "வரைவு கொடு", "ฉบับร่าง น้ำ"];
   const LINES = [...TEXTS, "机密 Draft", "社外秘のドラフト", "대외비"];
   let inEveryScript;
-  const markInEveryScript = async () => mark(await blank(3), { text: `${LINES.join("\n")}\n\u{10fffd}`, angle: 0, page_range: "1,3" });
+  const markInEveryScript = async () =>
+    mark(await blank(3), { text: `${LINES.join("\n")}\n\u{10fffd}`, angle: 0, page_range: "1,3" });
 
   test("can be found in every script, with one subset of each font for all pages", async () => {
     inEveryScript ??= await markInEveryScript();
@@ -162,7 +167,8 @@ describe("a watermark on a PDF", () => {
 });
 
 describe("page numbers", () => {
-  const numbered = async (input, options) => (await documents.run([input], [{ op: "page_numbers", ...options }])).output;
+  const numbered = async (input, options) =>
+    (await documents.run([input], [{ op: "page_numbers", ...options }])).output;
 
   test.each([
     [{}, ["1", "2", "3"]],
@@ -196,7 +202,11 @@ describe("a watermark on a picture", () => {
     ["print.tiff", ["-colorspace", "cmyk"], "TIFF 8", ["color_approximate"]],
     ["old.bmp", [], "PNG 8", ["format_changed"]],
   ])("%s", async (name, settings, kind, expectedWarnings) => {
-    const { output, warnings } = await mark(picture(name, ...paper, ...settings), { image: "logo.png", ...CORNER }, logo);
+    const { output, warnings } = await mark(
+      picture(name, ...paper, ...settings),
+      { image: "logo.png", ...CORNER },
+      logo,
+    );
     expect(cornerColours(shownPicture(output), 2)).toEqual(["red", "blue", "white"]);
     expect(described(output, "%m %z %wx%h %[opaque]").toLowerCase()).toBe(`${kind} 80x40 true`.toLowerCase());
     expect(warnings).toEqual(expectedWarnings);
@@ -271,18 +281,24 @@ test("a mark stays within the margins at any angle", () => {
     angle: fc.integer({ min: -360, max: 360 }),
     margin: fc.integer({ min: 0, max: 40 }),
   });
-  const staysWithin = fc.property(size, size, fc.constantFrom("text", "picture", "document"), wishes, (page, own, kind, wished) => {
-    const { scale, angle, centres } = layOutMark(page, { ...own, kind }, wished);
-    const [cos, sin] = [Math.cos, Math.sin].map((of) => (of((angle * Math.PI) / 180) * scale) / 2);
-    const margin = (Math.min(page.width, page.height) * wished.margin) / 100 - 1e-6;
-    return [1, -1].every((across) =>
-      [1, -1].every((up) => {
-        const x = centres[0].x + across * own.width * cos - up * own.height * sin;
-        const y = centres[0].y + across * own.width * sin + up * own.height * cos;
-        return Math.min(x, y, page.width - x, page.height - y) >= margin;
-      }),
-    );
-  });
+  const staysWithin = fc.property(
+    size,
+    size,
+    fc.constantFrom("text", "picture", "document"),
+    wishes,
+    (page, own, kind, wished) => {
+      const { scale, angle, centres } = layOutMark(page, { ...own, kind }, wished);
+      const [cos, sin] = [Math.cos, Math.sin].map((of) => (of((angle * Math.PI) / 180) * scale) / 2);
+      const margin = (Math.min(page.width, page.height) * wished.margin) / 100 - 1e-6;
+      return [1, -1].every((across) =>
+        [1, -1].every((up) => {
+          const x = centres[0].x + across * own.width * cos - up * own.height * sin;
+          const y = centres[0].y + across * own.width * sin + up * own.height * cos;
+          return Math.min(x, y, page.width - x, page.height - y) >= margin;
+        }),
+      );
+    },
+  );
   fc.assert(staysWithin, { seed: 1 });
 });
 

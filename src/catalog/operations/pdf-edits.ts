@@ -1,5 +1,5 @@
-import * as ocr from "../options/ocr";
 import { isOfKind } from "../formats";
+import * as ocr from "../options/ocr";
 import * as pages from "../options/pages";
 import * as passwords from "../options/passwords";
 import * as properties from "../options/pdf-properties";
@@ -74,4 +74,12 @@ export const OCR_PDF = operation({
   secondsPerPage: 60,
 });
 
-export const PDF_EDITS = [OCR_PDF, ROTATE_PAGES, WATERMARK_PDF, NUMBER_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF] as const;
+export const PDF_EDITS = [
+  OCR_PDF,
+  ROTATE_PAGES,
+  WATERMARK_PDF,
+  NUMBER_PAGES,
+  ATTACH_FILES,
+  SET_METADATA,
+  ENCRYPT_PDF,
+] as const;
