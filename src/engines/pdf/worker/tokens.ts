@@ -45,7 +45,8 @@ export function* tokensOf(text: string): Generator<Token> {
   }
 }
 
-const NESTING_OPERATOR = /%[^\r\n]*|\(|(?<![^\0\t\n\f\r )>\]])(?:[qQ]|[BE]T|B[DM]C|EMC|ID)(?![^\0\t\n\f\r (<[/%])/g;
+const NESTING_OPERATOR =
+  /%[^\r\n]*|\(|(?<![^\0\t\n\f\r ()<>[\]{}])(?:[qQ]|[BE]T|B[DM]C|EMC|ID)(?![^\0\t\n\f\r ()<>[\]{}/%])/g;
 
 /** The operators that open and close saved states, text and marked content. It is far quicker than `tokensOf`. */
 export function* nestingOperatorsOf(text: string): Generator<string> {
