@@ -41,6 +41,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("csv", "xlsx", "csv"),
     converting("csv", "csv"),
     converting("odp", "pdf"),
+    running("txt", { op: "convert", to: "pdf", pdfua: true }),
     converting("pdf", "docx"),
     converting("pdf", "txt"),
     converting("pdf", "png"),

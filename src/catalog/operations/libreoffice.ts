@@ -1,4 +1,5 @@
 import { FORMATS, type FormatId } from "../formats";
+import * as office from "../options/office";
 import { PDFA } from "../options/pages";
 import { FIT_WIDTH, SHEET } from "../options/sheets";
 import { targetOption } from "../options/spec";
@@ -30,6 +31,12 @@ export const EXPORT_DOCUMENT = operation({
   options: [
     targetOption(["pdf", "docx", "odt", "rtf", "txt", "html", "epub", "xlsx", "ods", "fods", "pptx", "odp"]),
     PDFA,
+    office.TAGGED,
+    office.PDFUA,
+    office.NOTES,
+    office.COMMENTS,
+    office.HIDDEN_SLIDES,
+    office.UPDATE_INDEXES,
     FIT_WIDTH,
     SHEET,
   ],

@@ -1,5 +1,6 @@
 import { isOfKind } from "../formats";
 import * as ocr from "../options/ocr";
+import { PDFUA } from "../options/office";
 import * as pages from "../options/pages";
 import * as passwords from "../options/passwords";
 import * as properties from "../options/pdf-properties";
@@ -74,12 +75,8 @@ export const OCR_PDF = operation({
   secondsPerPage: 60,
 });
 
-export const PDF_EDITS = [
-  OCR_PDF,
-  ROTATE_PAGES,
-  WATERMARK_PDF,
-  NUMBER_PAGES,
-  ATTACH_FILES,
-  SET_METADATA,
-  ENCRYPT_PDF,
-] as const;
+/** Completes the tags of a PDF that LibreOffice has written. With `pdfua`, it also decides on that claim. */
+export const MEND_TAGS = operation({ ...EDIT, id: "pdf.mend_tags", options: [PDFUA], secondsPerPage: 0.1 });
+
+
+export const PDF_EDITS = [OCR_PDF, ROTATE_PAGES, WATERMARK_PDF, NUMBER_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF, MEND_TAGS] as const;

@@ -15,13 +15,15 @@ import {
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
 import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
 import { LANGUAGES } from "../options/ocr";
+import { MEND_TAGS } from "../operations/pdf-edits";
+import { printingOptions } from "../options/office";
 import * as pages from "../options/pages";
 import { INPUT_PASSWORD, PASSWORD } from "../options/passwords";
 import { IMAGE_PRESETS } from "../options/pictures";
 import { isDelimited, sheetOptions } from "../options/sheets";
 import { type OptionFault, type OptionSpec, type Presets, STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
-import { type Plan, stage } from "../plan";
+import { onlyWith, type Plan, stage } from "../plan";
 import { type Route, routesBetween } from "./route";
 
 const PREPARED_MAIL: Plan = [stage(RENDER_MAIL), stage(PREPARE_PAGE, { encoding: "utf-8" })];
@@ -79,9 +81,22 @@ const PRINT = stage(EXPORT_DOCUMENT, { to: "pdf" });
 
 export const PRINTED_PRESETS: Presets = [STANDARD_PRESET, pages.LINEARIZE_PRESET, pages.ARCHIVE_PRESET];
 
+/** The pages are chosen first, because PDF/UA is judged on those that stay. */
+const FINISH_AS_PDFUA: Plan = [
+  stage(REWRITE_PDF, { password: undefined, linearize: undefined }),
+  stage(MEND_TAGS),
+  stage(REWRITE_PDF, { page_range: undefined }),
+];
+
+const FINISH_PRINTED: Plan = [
+  onlyWith({ pdfua: false, tagged: true }, stage(MEND_TAGS)),
+  onlyWith({ pdfua: false }, stage(REWRITE_PDF)),
+  ...FINISH_AS_PDFUA.map((each) => onlyWith({ pdfua: true }, each)),
+];
+
 const THROUGH_PDF = {
   pdf: {
-    plan: [PRINT, ...FROM_PDF.pdf.plan],
+    plan: [PRINT, ...FINISH_PRINTED],
     options: FROM_PDF.pdf.options,
     presets: PRINTED_PRESETS,
   },
@@ -102,6 +117,7 @@ function sourceOptions(source: FormatId, target: FormatId): OptionSpec[] {
   return [
     ...(isOfKind(source, "sheet") ? sheetOptions(source, target) : []),
     ...(PREPARATION[source] && !isDelimited(source) ? [ENCODING] : []),
+    ...printingOptions(source, target),
     ...(takesPassword(source) ? [INPUT_PASSWORD] : []),
   ];
 }

@@ -40,12 +40,30 @@ function warnOfLostObjects(task: ExportTask, { attachments, newerCharts }: Readi
   }
 }
 
-/** Warns of words, slides and sheets that the result lacks, and of hidden text that it shows. */
-export async function compareWithInput(office: Office, task: ExportTask, input: Reading | undefined): Promise<void> {
+/** What the options add to the pages is expected there too. */
+function asPrinted({ options }: ExportTask, input: Reading): Reading {
+  if (input.slides === undefined) return input;
+  const { hidden_slides, notes } = options;
+  const slides = (hidden_slides ? input.slides : input.pages) ?? 0;
+  const passages = hidden_slides ? input.passages.map((passage) => ({ ...passage, unprinted: false })) : input.passages;
+  return { ...input, passages, pages: notes ? 2 * slides : slides };
+}
+
+/**
+ * Warns of words, slides and sheets that the result lacks, and of hidden text that it shows.
+ * `replacedText` is what the indexes held before they were updated.
+ */
+export async function compareWithInput(
+  office: Office,
+  task: ExportTask,
+  input: Reading | undefined,
+  replacedText: string,
+): Promise<void> {
   if (input) warnOfLostObjects(task, input);
   if (!input || task.hasWarned("content_missing", "input_repaired")) return;
   const comparison = {
-    input,
+    input: asPrinted(task, input),
+    replacedText,
     target: task.target,
     excused: excusedPlaces(task),
     lacksFont: task.hasWarned("font_missing"),

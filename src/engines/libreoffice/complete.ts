@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import type { RunContext } from "../../catalog/engine";
 import { FORMATS } from "../../catalog/formats";
 import type { OpenDocument } from "./document";
+import { entriesOf, giveHeadingsLevels } from "./indexes";
 import type { CheckedFile } from "./open";
 import { indexed, properties, typed, type UnoObject, unoException } from "./uno";
 import type { EmbeddedFormat } from "./worker/word/embedded-parts";
@@ -18,7 +19,6 @@ const EMBEDDED_FILTERS: Record<EmbeddedFormat, Record<string, unknown>> = {
 
 const FROM_BOOKMARK = typed("short", 2);
 const PAGE_NUMBER_AS_STYLED = typed("short", 4);
-const HEADING_LEVELS = 9;
 
 /** Removes a marker, and gives a cursor where it stood. */
 async function takeMarker({ uno, document }: OpenDocument, marker: string): Promise<UnoObject | undefined> {
@@ -57,15 +57,6 @@ async function insertPageNumbers(open: OpenDocument, file: CheckedFile): Promise
   }
 }
 
-/** Word knows its heading styles by name, so a script need not give them the outline level that LibreOffice goes by. */
-async function giveHeadingsLevels({ uno, document }: OpenDocument): Promise<void> {
-  const styles = await uno.call(await uno.get(document, "StyleFamilies"), "getByName", "ParagraphStyles");
-  for (let level = 1; level <= HEADING_LEVELS; level++) {
-    const style = await uno.call(styles, "getByName", `Heading ${level}`);
-    if ((await uno.get<number>(style, "OutlineLevel")) === 0) await uno.set(style, "OutlineLevel", level);
-  }
-}
-
 /** Lists with no entries, which hold at most a line such as "Right-click to update". */
 async function unfilledContents({ uno }: OpenDocument, lists: UnoObject[]): Promise<UnoObject[]> {
   const unfilled: UnoObject[] = [];
@@ -73,9 +64,7 @@ async function unfilledContents({ uno }: OpenDocument, lists: UnoObject[]): Prom
     if (!(await uno.call<string>(list, "getServiceName")).endsWith(".ContentIndex")) continue;
     const characters = await uno.distinct(await uno.call(list, "getAnchor"), "getString");
     if (characters.includes("\t")) continue;
-    const text = await uno.call<string>(await uno.call(list, "getAnchor"), "getString");
-    const title = await uno.get<string>(list, "Title");
-    if (!/\n|\d$/.test(text.replace(title, "").trim())) unfilled.push(list);
+    if (!/\n|\d$/.test(await entriesOf(uno, list))) unfilled.push(list);
   }
   return unfilled;
 }

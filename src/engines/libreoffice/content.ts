@@ -30,7 +30,7 @@ async function checkSlides(task: ExportTask, { uno, document }: OpenDocument): P
   let shown = 0;
   let hidden = 0;
   for await (const slide of indexed(uno, await uno.call(document, "getDrawPages"))) {
-    if (await uno.get<boolean>(slide, "Visible")) shown++;
+    if (task.options.hidden_slides || (await uno.get<boolean>(slide, "Visible"))) shown++;
     else hidden++;
   }
   if (shown === 0) throw new ConvertdError("nothing_to_convert", "This presentation has no slide that is not hidden.");

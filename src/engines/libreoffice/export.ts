@@ -8,9 +8,10 @@ import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from 
 import { adaptDirection, adaptToReflow, dropHiddenSections, warnOfReplacedFonts } from "./flat";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
 import { keepStoredResults, warnOfUnknownNames } from "./formulas";
+import { updateIndexes } from "./indexes";
 import { type CheckedFile, checkFile, withDocument } from "./open";
 import { layOutPages } from "./print-layout";
-import { clearProperties } from "./properties";
+import { clearProperties, hideCommentAuthors, requireTitle } from "./properties";
 import { saveDocument, takePictures } from "./save";
 import { chooseSheet, listSheets, recalculateIfAsked, requireContent } from "./workbook";
 
@@ -54,9 +55,11 @@ async function checkFonts(office: Office, task: ExportTask, open: OpenDocument, 
   if (open.kind !== "sheet" && !format.prepared) await warnOfReplacedFonts(office, task, open, drawn);
 }
 
-async function removeMetadata({ preserveMetadata, target }: ExportTask, open: OpenDocument): Promise<void> {
+async function removeMetadata({ preserveMetadata, target, options }: ExportTask, open: OpenDocument): Promise<void> {
   const holdsProperties = target !== "txt" && target !== "fods";
-  if (holdsProperties && !preserveMetadata) await clearProperties(open, target === "epub");
+  if (!holdsProperties || preserveMetadata) return;
+  await clearProperties(open, target === "epub" || options.pdfua);
+  if (options.comments) await hideCommentAuthors(open);
 }
 
 /** HTML and flat ODS go on to another stage, which must still see the name that the user gave the file. */
@@ -83,13 +86,16 @@ export async function exportDocument(
   const checked = await checkFile(office, file, format, task, { findMacros: losesMacros(format, target), target });
   const inputWords = readInputWords(office, task);
   const loaded = await keepStoredResults(office, task, checked);
+  let replacedText = "";
   const pictures = await withDocument(office, loaded, task, async (open) => {
     if (open.kind === "sheet") await fixUpWorkbook(task, open, checked);
     if (open.kind === "text") await fixUpText(office, task, open, checked);
+    if (open.kind === "text" && options.update_indexes) replacedText = await updateIndexes(task, open);
     warnOfLostEquations(office, task, checked);
     await checkContent(task, open);
     if (checked.hasMacros) task.warn("macros_dropped", `The file's macros are not carried over to ${target}.`);
     await removeMetadata(task, open);
+    if (options.pdfua) await requireTitle(open, task.inputName);
     // Saving may need the worker that reads the words, and would start another if it were busy.
     await inputWords;
     task.signal.throwIfAborted();
@@ -98,7 +104,7 @@ export async function exportDocument(
     return target === "html" ? takePictures(task, open) : [];
   });
   await warnOfLostFormFields(office, task, checked);
-  await compareWithInput(office, task, await inputWords);
+  await compareWithInput(office, task, await inputWords, replacedText);
   if (source === "pdf") await office.inSandbox("checkImportedText", task, { input: [file.path, task.output] }, null);
   return [resultOf(task), ...pictures];
 }

@@ -1,5 +1,6 @@
+import { baseName } from "../../catalog/file-names";
 import type { OpenDocument } from "./document";
-import { enumerated, unoException } from "./uno";
+import { enumerated, indexed, type UnoObject, unoException } from "./uno";
 
 const TEXTS = ["Title", "Subject", "Description", "TemplateName", "TemplateURL", "AutoloadURL"];
 const SHOWS_PROPERTY = /\.textfield\.(docinfo\.|Author$|ExtendedUser$)/i;
@@ -19,7 +20,7 @@ async function freezeFields({ uno, document }: OpenDocument): Promise<void> {
   }
 }
 
-/** Empties the document's standard and custom properties. An e-book keeps its title, which readers list it by. */
+/** Empties the document's standard and custom properties. An e-book and PDF/UA need the title. */
 export async function clearProperties(open: OpenDocument, keepTitle = false): Promise<void> {
   const { uno, document } = open;
   if (open.kind === "text") await freezeFields(open);
@@ -30,5 +31,43 @@ export async function clearProperties(open: OpenDocument, keepTitle = false): Pr
   const custom = await uno.call(standard, "getUserDefinedProperties");
   for (const { Name } of await uno.call<{ Name: string }[]>(custom, "getPropertyValues")) {
     await uno.call(custom, "removeProperty", Name);
+  }
+}
+
+/** Gives a document that has no title the name of its file. */
+export async function requireTitle(open: OpenDocument, fileName: string): Promise<void> {
+  const { uno, document } = open;
+  const standard = await uno.call(document, "getDocumentProperties");
+  if ((await uno.get<string>(standard, "Title")).trim()) return;
+  if (open.kind === "text") await freezeFields(open);
+  const name = baseName(fileName)
+    .toWellFormed()
+    .replace(/\p{Cc}/gu, " ");
+  await uno.set(standard, "Title", name.replace(/(?<=.)\.[^.]*$/, "").trim() || "Document");
+}
+
+/** A PDF names a sheet's comment after its cell, so those are not listed. */
+async function* commentsOf({ uno, document, kind }: OpenDocument): AsyncGenerator<UnoObject> {
+  if (kind === "text") {
+    for await (const field of enumerated(uno, await uno.call(document, "getTextFields"))) {
+      if (await uno.call<boolean>(field, "supportsService", "com.sun.star.text.textfield.Annotation")) yield field;
+    }
+  } else if (kind === "slides") {
+    for await (const slide of indexed(uno, await uno.call(document, "getDrawPages"))) {
+      const comments = await uno.call(slide, "createAnnotationEnumeration");
+      while (await uno.call<boolean>(comments, "hasMoreElements")) yield await uno.call(comments, "nextElement");
+    }
+  }
+}
+
+/** The authors become "Author 1", "Author 2" and so on, as they do in an editable result. */
+export async function hideCommentAuthors(open: OpenDocument): Promise<void> {
+  const { uno } = open;
+  const numbers = new Map<string, number>();
+  for await (const comment of commentsOf(open)) {
+    const author = await uno.get<string>(comment, "Author");
+    if (!numbers.has(author)) numbers.set(author, numbers.size + 1);
+    await uno.set(comment, "Author", `Author ${numbers.get(author)}`);
+    await uno.set(comment, "Initials", "");
   }
 }

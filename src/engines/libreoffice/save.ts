@@ -7,17 +7,19 @@ import { exportFilter } from "./formats";
 import { indexed, properties } from "./uno";
 
 /** LibreOffice remembers a setting that is left out, so each is given every time. */
-function pdfSettings(task: ExportTask): unknown {
+function pdfSettings({ options }: ExportTask): unknown {
   return properties({
-    SelectPdfVersion: task.options.pdfa ? 2 : 0,
+    SelectPdfVersion: options.pdfa ? 2 : 0,
     ExportBookmarks: true,
     ExportFormFields: true,
     ExportLinksRelativeFsys: true,
-    ExportNotes: false,
-    ExportNotesPages: false,
-    ExportHiddenSlides: false,
+    ExportNotes: options.comments,
+    ExportNotesPages: options.notes,
+    ExportOnlyNotesPages: false,
+    ExportHiddenSlides: options.hidden_slides,
     UseTransitionEffects: false,
-    UseTaggedPDF: false,
+    UseTaggedPDF: options.tagged || options.pdfua,
+    PDFUACompliance: options.pdfua,
     IsSkipEmptyPages: true,
     ReduceImageResolution: false,
     UseLosslessCompression: false,

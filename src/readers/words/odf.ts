@@ -12,7 +12,7 @@ type Walk = {
 /** Any other element inside a paragraph is a field or a mark, whose text may rightly change. */
 const PLAIN_INLINE = /^(text:(span|a|meta|ruby|ruby-base|note|text-input)|draw:.*)$/;
 const NOT_SHOWN =
-  /^(text:(tracked-changes|note-citation|number|.*-source)|office:(annotation|forms|binary-data)|presentation:notes|table:covered-table-cell|svg:(title|desc))$/;
+  /^(text:(tracked-changes|note-citation|number|.*-source)|\w+:annotation|office:(forms|binary-data)|presentation:notes|table:covered-table-cell|svg:(title|desc))$/;
 const LONGEST_STYLE_CHAIN = 20;
 
 function styleSetting({ styles }: Walk, name: string | undefined, group: string, setting: string): string | undefined {

@@ -23,6 +23,8 @@ export type Comparison = {
   excused: PlaceKind[];
   /** Whether it has been warned that some characters cannot be drawn. */
   lacksFont: boolean;
+  /** Text of the input that was meant to go. */
+  replacedText?: string;
 };
 
 /** Words by the place in which they stand. */
@@ -65,6 +67,7 @@ function findMissing(comparison: Comparison, result: Reading): Findings {
   const search = searchIn(textOf(result.passages), isDrawn);
   const missing: Findings = new Map();
   const seen = new Map<string, number>();
+  for (const word of wordsOf(comparison.replacedText ?? "").map(fold)) seen.set(word, (seen.get(word) ?? 0) - 1);
   const expected = expectedPassages(comparison, result).map((passage) => ({ passage, words: wordsOf(passage.text) }));
   for (const { passage, words } of expected) {
     const { kind, where, text } = passage;
@@ -78,6 +81,7 @@ function findMissing(comparison: Comparison, result: Reading): Findings {
       const isCounted = !isInMargin(passage) && kind !== "cell";
       const times = isCounted ? (seen.get(folded) ?? 0) + 1 : 1;
       if (isCounted) seen.set(folded, times);
+      if (times < 1) continue;
       // A single letter is inside some word of any text, so it tells something only as a variable.
       const isVariable = kind === "equation" && /^[a-z]$/i.test(word);
       if (isVariable ? search.hasWord(folded) : folded.length < 2 || search.holds(folded, times)) continue;

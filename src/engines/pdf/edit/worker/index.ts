@@ -18,12 +18,14 @@ import { setMetadata } from "./metadata";
 import { rotate } from "./rotate";
 import { numberPages } from "./stamps/page-numbers";
 import { watermark } from "./stamps/watermark";
+import { mendTags } from "./tags";
 
 type Declared = (typeof PDF_EDITS)[number];
 
 const EDITS: { [Each in Declared as Each["id"]]: Edit<Each> } = {
   "pdf.attach": attach,
   "pdf.encrypt": encrypt,
+  "pdf.mend_tags": mendTags,
   "pdf.metadata": setMetadata,
   "pdf.ocr": ocr,
   "pdf.page_numbers": numberPages,
