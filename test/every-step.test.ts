@@ -24,6 +24,7 @@ const EXAMPLES = {
   ],
   compress: [["report.pdf"], {}, words, { "report.pdf": ALL }],
   ocr: [["scan.png"], {}, words, { "scan.pdf": ALL }],
+  flatten: [["report.pdf"], {}, words, { "report.pdf": ALL }],
   attach: [
     ["report.pdf"],
     { files: "bmi.csv" },

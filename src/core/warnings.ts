@@ -40,6 +40,7 @@ export const WARNINGS = {
   name_encoding_guessed: "The encoding of an archive's names is a guess. If they look wrong, set `name_encoding`.",
   names_changed: "Names in an archive, or of a PDF's new attachments, were changed to be plain and distinct.",
   not_normalized: "The loudness could not be measured, so it was left as it is.",
+  not_redacted: "The PDF has marks for redaction that were never applied. What they mark can still be read.",
   pages_dropped: "Pages, slides or further pictures were left out.",
   pages_without_text: "Some pages gave no text: they are blank, illegible, or scanned with no OCR installed.",
   pdfa_dropped: "The input was PDF/A, and the result is not.",

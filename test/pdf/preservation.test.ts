@@ -12,6 +12,7 @@ const EDITS = [
   [{ op: "attach", files: "more.txt" }, ["attachments"]],
   [{ op: "compress" }, []],
   [{ op: "encrypt", owner_password: "owner" }, []],
+  [{ op: "flatten" }, ["fields"]],
   [{ op: "metadata", title: "New" }, []],
   [{ op: "ocr" }, []],
   [{ op: "page_numbers" }, []],

@@ -40,7 +40,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("wordml", "odt"),
     converting("csv", "xlsx", "csv"),
     converting("csv", "csv"),
-    converting("odp", "pdf"),
+    running("odp", { op: "convert", to: "pdf", comments: true }, { op: "flatten" }),
     running("txt", { op: "convert", to: "pdf", pdfua: true }),
     converting("pdf", "docx"),
     converting("pdf", "txt"),

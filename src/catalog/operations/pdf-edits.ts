@@ -79,4 +79,10 @@ export const OCR_PDF = operation({
 export const MEND_TAGS = operation({ ...EDIT, id: "pdf.mend_tags", options: [PDFUA], secondsPerPage: 0.1 });
 
 
-export const PDF_EDITS = [OCR_PDF, ROTATE_PAGES, WATERMARK_PDF, NUMBER_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF, MEND_TAGS] as const;
+/** Finishes the comments of a PDF that LibreOffice has written. */
+export const DRAW_STICKY_NOTES = operation({ ...EDIT, id: "pdf.draw_sticky_notes", options: [] });
+
+export const FLATTEN_PDF = operation({ ...EDIT, id: "pdf.flatten", options: [], secondsPerPage: 0.1 });
+
+
+export const PDF_EDITS = [OCR_PDF, ROTATE_PAGES, WATERMARK_PDF, NUMBER_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF, MEND_TAGS, DRAW_STICKY_NOTES, FLATTEN_PDF] as const;

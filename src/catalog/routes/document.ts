@@ -12,10 +12,10 @@ import {
   RENDER_PAGES,
   REWRITE_PDF,
 } from "../operations/pdf";
+import { DRAW_STICKY_NOTES, MEND_TAGS } from "../operations/pdf-edits";
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
 import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
 import { LANGUAGES } from "../options/ocr";
-import { MEND_TAGS } from "../operations/pdf-edits";
 import { printingOptions } from "../options/office";
 import * as pages from "../options/pages";
 import { INPUT_PASSWORD, PASSWORD } from "../options/passwords";
@@ -89,6 +89,7 @@ const FINISH_AS_PDFUA: Plan = [
 ];
 
 const FINISH_PRINTED: Plan = [
+  onlyWith({ comments: true }, stage(DRAW_STICKY_NOTES)),
   onlyWith({ pdfua: false, tagged: true }, stage(MEND_TAGS)),
   onlyWith({ pdfua: false }, stage(REWRITE_PDF)),
   ...FINISH_AS_PDFUA.map((each) => onlyWith({ pdfua: true }, each)),

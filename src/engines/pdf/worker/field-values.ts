@@ -27,14 +27,21 @@ const LETTERS_IN_A_FONT = 200;
 const FIRST_CODE = 33;
 const LONGEST_VALUE = 20_000;
 const DEEPEST_FIELD = 50;
-const FIELD_FLAGS = { multiline: 1 << 12, password: 1 << 13 };
-const TURNS: Record<number, number[]> = { 90: [0, 1, -1, 0], 180: [-1, 0, 0, -1], 270: [0, -1, 1, 0] };
+export const FIELD_FLAGS = {
+  multiline: 1 << 12,
+  password: 1 << 13,
+  radio: 1 << 15,
+  pushButton: 1 << 16,
+  combo: 1 << 17,
+  comb: 1 << 24,
+};
+export const TURNS: Record<number, number[]> = { 90: [0, 1, -1, 0], 180: [-1, 0, 0, -1], 270: [0, -1, 1, 0] };
 
 const numberOf = (value: Value | undefined): number => (typeof value === "string" ? Number(value.slice(1)) || 0 : 0);
 const asNumbers = (numbers: number[]): string[] => numbers.map((number) => `#${number.toFixed(2)}`);
 
 /** A field takes what it does not say itself from the fields above it. */
-function inherited(objects: Objects, widget: Dict, key: string): Value | undefined {
+export function inherited(objects: Objects, widget: Dict, key: string): Value | undefined {
   let field: Dict | undefined = widget;
   for (let depth = 0; field && depth < DEEPEST_FIELD; depth++) {
     if (key in field) return objects.resolve(field[key]);
@@ -43,7 +50,7 @@ function inherited(objects: Objects, widget: Dict, key: string): Value | undefin
   return undefined;
 }
 
-function shownValue(objects: Objects, widget: Dict): string {
+export function shownValue(objects: Objects, widget: Dict): string {
   const choices = objects.list(inherited(objects, widget, "/Opt")).map((choice) => objects.list(choice));
   const values = [inherited(objects, widget, "/V")].flat().map((value) => objects.resolve(value));
   const labels = values.map((value) => choices.find(([stored]) => stored === value)?.[1] ?? value);

@@ -24,7 +24,7 @@ function mimeOf({ name, format }: Asset): string {
   return Bun.file(baseName(name)).type.replace(/;.*/, "");
 }
 
-function freeName(wanted: string, taken: ReadonlySet<string>): string {
+export function freeName(wanted: string, taken: ReadonlySet<string>): string {
   let name = wanted;
   for (let number = 2; taken.has(name); number++) name = wanted.replace(/(?<=.)(\.[^.]*)?$/u, `-${number}$1`);
   return name;

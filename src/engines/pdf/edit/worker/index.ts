@@ -14,17 +14,21 @@ import { setXmp, xmpOf } from "./document-xmp";
 import type { Asset, Edit } from "./edit";
 import { EditedPdf } from "./edited-pdf";
 import { encrypt } from "./encrypt";
+import { flatten } from "./flatten";
 import { setMetadata } from "./metadata";
 import { rotate } from "./rotate";
 import { numberPages } from "./stamps/page-numbers";
 import { watermark } from "./stamps/watermark";
+import { drawStickyNotes } from "./sticky-notes";
 import { mendTags } from "./tags";
 
 type Declared = (typeof PDF_EDITS)[number];
 
 const EDITS: { [Each in Declared as Each["id"]]: Edit<Each> } = {
   "pdf.attach": attach,
+  "pdf.draw_sticky_notes": drawStickyNotes,
   "pdf.encrypt": encrypt,
+  "pdf.flatten": flatten,
   "pdf.mend_tags": mendTags,
   "pdf.metadata": setMetadata,
   "pdf.ocr": ocr,

@@ -20,8 +20,7 @@ export function describeAnnotation(objects: Objects, annotation: Dict): void {
     const field = annotation["/T"] || !parent ? annotation : parent;
     if (!textOf(field["/TU"])) field["/TU"] = asText(textOf(field["/T"]) || "Form field");
   } else if (!textOf(annotation["/Contents"])) {
-    const text = type === "/Link" ? whereItLeads(objects, annotation) : textOf(parent?.["/Contents"]);
-    annotation["/Contents"] = asText(text || "Comment");
+    annotation["/Contents"] = asText(type === "/Link" ? whereItLeads(objects, annotation) : "Comment");
   }
 }
 

@@ -82,7 +82,7 @@ export const mendTags: Edit<typeof MEND_TAGS> = async (pdf, { pdfua }, context) 
       describeAnnotation(objects, annotation);
       await fonts.addLooks(annotation["/AP"]);
       if (annotation["/Subtype"] === "/Screen") faults.add("it holds a video or a sound");
-      if (annotation["/Subtype"] !== "/Popup" && !tagged.has(reference)) untagged.push(reference);
+      if (!tagged.has(reference)) untagged.push(reference);
     }
     mended.added.push(...tagAnnotations(objects, page, untagged, bareLinks.get(page) ?? []));
     pages.set(page, mended);

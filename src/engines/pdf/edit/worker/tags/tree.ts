@@ -39,7 +39,10 @@ export const leavesIn = (kid: Kid): Leaf[] => (isTag(kid) ? kid.kids.flatMap(lea
 
 /** The dictionaries that hold a tag's attributes, such as a cell's span. */
 export function attributesOf(objects: Objects, tag: Tag): Dict[] {
-  return [objects.resolve(tag.dict["/A"])].flat().flatMap((each) => objects.dict(each) ?? []);
+  return [objects.resolve(tag.dict["/A"])]
+    .flat()
+    .map(objects.dict)
+    .filter((each) => each !== undefined);
 }
 
 /** LibreOffice names a paragraph's tag after its style, and the role map says which standard type that is. */
