@@ -78,11 +78,20 @@ export const OCR_PDF = operation({
 /** Completes the tags of a PDF that LibreOffice has written. With `pdfua`, it also decides on that claim. */
 export const MEND_TAGS = operation({ ...EDIT, id: "pdf.mend_tags", options: [PDFUA], secondsPerPage: 0.1 });
 
-
 /** Finishes the comments of a PDF that LibreOffice has written. */
 export const DRAW_STICKY_NOTES = operation({ ...EDIT, id: "pdf.draw_sticky_notes", options: [] });
 
 export const FLATTEN_PDF = operation({ ...EDIT, id: "pdf.flatten", options: [], secondsPerPage: 0.1 });
 
-
-export const PDF_EDITS = [OCR_PDF, ROTATE_PAGES, WATERMARK_PDF, NUMBER_PAGES, ATTACH_FILES, SET_METADATA, ENCRYPT_PDF, MEND_TAGS, DRAW_STICKY_NOTES, FLATTEN_PDF] as const;
+export const PDF_EDITS = [
+  OCR_PDF,
+  ROTATE_PAGES,
+  WATERMARK_PDF,
+  NUMBER_PAGES,
+  ATTACH_FILES,
+  SET_METADATA,
+  ENCRYPT_PDF,
+  MEND_TAGS,
+  DRAW_STICKY_NOTES,
+  FLATTEN_PDF,
+] as const;
