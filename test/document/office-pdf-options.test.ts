@@ -78,7 +78,7 @@ test.if(hasVerapdf)("a text, a sheet and slides become PDF/UA, also as PDF/A and
 
   expect(tool("pdfinfo", report)).toMatch(/Title: +Größe & more\n/);
   expect(tool("pdfinfo", workbook)).toMatch(/Title: +Budget 2\n/);
-  expect(structureOf(report)).toMatch(/H1 .*"Scope".* H2 .*"Detail".*"Apples".* T[HD] .*"Name"/);
+  expect(structureOf(report)).toMatch(/H1 .*"Scope".* H2 .*"Detail".*"Apples".* TH: .*"Name"/);
   expect(objectsOf(report)).toMatch(/"\/Alt": "u:Four squares",\s+"\/K": \[\s+\d/);
   expect(structureOf(workbook)).toContain("Harbour");
   for (const path of [report, workbook, deck]) {

@@ -1,6 +1,6 @@
 import type { Dict, Objects } from "../../../worker/objects";
 import { asText, textOf } from "../../../worker/strings";
-import { isTag, newTag, type Tag, tagsIn } from "./tree";
+import { isTag, newTag, setType, type Tag, tagsIn } from "./tree";
 
 // PDF/UA wants each annotation described, and inside a tag of the right type.
 
@@ -27,6 +27,9 @@ export function describeAnnotation(objects: Objects, annotation: Dict): void {
 /** Gives an annotation that lies in the wrong tag one of its own. */
 export function retagAnnotations(objects: Objects, document: Tag): void {
   for (const tag of [...tagsIn(document)]) {
+    // A field's tag may hold nothing but its annotation.
+    const [first, second] = tag.kids;
+    if (tag.type === "/Form" && !(first && "annotation" in first && !second)) setType(tag, "/Span");
     tag.kids = tag.kids.map((kid) => {
       if (isTag(kid) || !("annotation" in kid)) return kid;
       const type = tagTypeOf(objects.dict(kid.annotation));
