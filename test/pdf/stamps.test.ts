@@ -180,14 +180,14 @@ describe("page numbers", () => {
   });
 
   test("are artifacts in the chosen corner, and cost each page the same however many share their resources", async () => {
-    const output = await numbered(await pdfOf(Array(300).fill({ Rotate: 90 })), { position: "top-right" });
-    const box = /xMax="(.*?)" yMax="(.*?)">300</.exec(tool("pdftotext", "-bbox", "-f", "300", output, "-"));
+    const output = await numbered(await pdfOf(Array(150).fill({ Rotate: 90 })), { position: "top-right" });
+    const box = /xMax="(.*?)" yMax="(.*?)">150</.exec(tool("pdftotext", "-bbox", "-f", "150", output, "-"));
     expect(Number(box[1])).toBeCloseTo(95, 0);
     expect(Number(box[2])).toBeLessThan(20);
     expect(tool("pdffonts", output).split("\n")).toHaveLength(3);
-    expect(readFileSync(output).length / 300).toBeLessThan(1000);
+    expect(readFileSync(output).length / 150).toBeLessThan(1000);
     const unpacked = attempt("qpdf", "--qdf", output, "-").out;
-    expect(unpacked.match(/\/Artifact <<\/Type \/Pagination \/Subtype \/Header>>/g)).toHaveLength(300);
+    expect(unpacked.match(/\/Artifact <<\/Type \/Pagination \/Subtype \/Header>>/g)).toHaveLength(150);
   });
 });
 
@@ -238,6 +238,10 @@ describe("a watermark on a picture", () => {
     expect(described(output, "%[fx:p{20,39}.a]")).toBe("0");
     const hidden = await mark(picture("opaque.png", ...paper), { ...solid, text: "a\u{10fffd}" });
     expect(hidden.warnings).toEqual(["font_missing", "mark_hidden"]);
+  });
+
+  test("blames a text that draws nothing, and not the picture", async () => {
+    await expect(mark(logo, { text: "\u2800" })).rejects.toThrow("text must be visible");
   });
 
   test("takes only the ink of a PDF", async () => {

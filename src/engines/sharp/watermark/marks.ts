@@ -2,6 +2,7 @@ import type { Sharp } from "sharp";
 import type { Mark, WatermarkOptions } from "../../../catalog/mark-layout";
 import { channelsOf, type ImageSource } from "../../../catalog/options/pictures";
 import { linesOf } from "../../../catalog/options/stamps";
+import { ConvertdError, messageOf } from "../../../core/errors";
 import { warnOfMissingFamily, warnOfMissingGlyphs } from "../../../system/font-coverage";
 import { loadSharp } from "../../../system/sharp";
 import { checkBudget } from "../budget";
@@ -18,6 +19,11 @@ export type DrawableMark = Mark & { draw(scale: number): Promise<Pixels> };
 const MEASURED_SIZE = 30;
 const POINTS_PER_INCH = 72;
 
+function explainBlankText(error: unknown): never {
+  if (!messageOf(error).includes("no text to render")) throw error;
+  throw new ConvertdError("invalid_value", "text must be visible, and its characters are all blank.");
+}
+
 /** Pango, inside sharp, shapes the text and finds fonts for it. */
 export async function textMark(text: string, options: WatermarkOptions, job: ImageJob): Promise<DrawableMark> {
   const { font = "Liberation Sans", bold, color, position } = options;
@@ -31,7 +37,7 @@ export async function textMark(text: string, options: WatermarkOptions, job: Ima
     const described = `${font}, ${Math.max(1, size).toFixed(2)}`;
     return loadSharp()({ text: { text: markup, font: described, dpi: POINTS_PER_INCH, align, rgba: true } });
   }
-  const { width, height } = await set(MEASURED_SIZE).metadata();
+  const { width, height } = await set(MEASURED_SIZE).metadata().catch(explainBlankText);
   const size = { width: width / MEASURED_SIZE, height: height / MEASURED_SIZE };
   return { kind: "text", ...size, draw: (scale) => toRgba(set(scale)) };
 }
