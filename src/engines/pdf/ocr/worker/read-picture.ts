@@ -1,6 +1,7 @@
 import { type Area, keepWords, type Line, type Paragraph, type Word } from "./hocr";
 import { type PagePicture, type Turn, turned, turnedArea } from "./page-picture";
 import { isBlank, looksLikePaper } from "./paper";
+import { skewOf, straightened } from "./skew";
 import { detectTurn, recognise } from "./tesseract";
 import { isUnspaced } from "./words";
 
@@ -64,13 +65,18 @@ function isLegible(word: Word): boolean {
   return isSure(word) && (/[\p{L}\p{N}].*[\p{L}\p{N}].*[\p{L}\p{N}]/u.test(word.text) || isUnspaced(word.text));
 }
 
+async function readLevel(picture: PagePicture, { path, languages }: PictureToRead): Promise<Paragraph[]> {
+  const found = await recognise(picture, path, languages, "layout");
+  // The search for a layout misses a word or two that stand alone.
+  return found.length === 0 && looksLikePaper(picture) ? recognise(picture, path, languages, "one block") : found;
+}
+
 async function readTurned(page: PictureToRead, turn: Turn): Promise<Paragraph[]> {
   const picture = turned(page.picture, turn);
-  let found = await recognise(picture, page.path, page.languages, "layout");
-  // The search for a layout misses a word or two that stand alone.
-  if (found.length === 0 && looksLikePaper(picture)) {
-    found = await recognise(picture, page.path, page.languages, "one block");
-  }
+  const skew = skewOf(picture);
+  const level = skew === 0 ? undefined : straightened(picture, skew);
+  const read = await readLevel(level?.picture ?? picture, page);
+  const found = level?.putBack(read) ?? read;
   const written = page.written.map((area) => turnedArea(area, page.picture, turn));
   return keepWords(found, (word) => !written.some((area) => covers(area, word)));
 }
