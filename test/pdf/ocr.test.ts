@@ -153,10 +153,17 @@ test("a photo with a shadow, and a scan among real pages, convert to txt", async
   expect(readFileSync(photo.output, "utf8").trim().split(/\n+/)).toEqual(LINES);
 
   const typed = (_, pdf) => pdf.addPage([200, 100]).drawText("Typed", { x: 20, y: 50 });
-  const input = await scanned({ change: typed }, { lines: ["Annex"], change: stamp }, { lines: [] });
-  const { output, messages } = await documents.convert(input, "txt", { options: { page_range: "3,2,4,1" } });
-  expect(readFileSync(output, "utf8").replace(/\s+/g, " ").trim()).toBe(`FAX 0042 received Annex Typed ${SENTENCE}`);
-  expect(messages).toEqual(["Nothing legible was found on page 4."]);
+  const input = await scanned(
+    { change: typed },
+    { lines: ["Annex to the minutes"], change: stamp },
+    { lines: ["12 34 56", "78 90 21"] },
+    { lines: [] },
+  );
+  const { output, messages } = await documents.convert(input, "txt", { options: { page_range: "3,2,4-5,1" } });
+  expect(readFileSync(output, "utf8").replace(/\s+/g, " ").trim()).toBe(
+    `FAX 0042 received Annex to the minutes Typed 12 34 56 78 90 21 ${SENTENCE}`,
+  );
+  expect(messages).toEqual(["Nothing legible was found on page 5."]);
 });
 
 test("the time limit follows the pages, and a cancel ends the work", async () => {

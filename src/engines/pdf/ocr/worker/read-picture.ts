@@ -33,6 +33,11 @@ const GAIN_TO_TURN = 1.5;
 /** Real letters this many times as large as a word, such as a watermark's, are not that word. */
 const OTHER_SIZE = 3;
 
+/** On a page with real text, fewer letters than this are its bullets or its logo, and say nothing of how it lies. */
+const STRAY_LETTERS = 12;
+/** A page of short words, such as a table of small numbers, needs this many sure letters to count as legible. */
+const LEAST_SURE_LETTERS = 8;
+
 const wordsOf = (lines: readonly Line[]): Word[] => lines.flatMap(({ words }) => words);
 const lettersIn = (words: readonly Word[]): number => words.reduce((sum, { text }) => sum + text.length, 0);
 const isSure = ({ confidence }: Word): boolean => confidence >= CONFIDENCE.sure;
@@ -53,16 +58,18 @@ function isUpright(paragraphs: Paragraph[]): boolean {
   return paragraphs.length > 0 && uprightLetters(paragraphs) >= UPRIGHT_SHARE * lettersIn(wordsOf(paragraphs.flat()));
 }
 
-function covers(real: Area, word: Word): boolean {
+function covers(real: Area, word: Word, line: Line): boolean {
   const thickness = ({ left, top, right, bottom }: Area): number => Math.min(right - left, bottom - top);
   const [x, y] = [(word.left + word.right) / 2, (word.top + word.bottom) / 2];
   const isInside = x >= real.left && x <= real.right && y >= real.top && y <= real.bottom;
-  return isInside && thickness(real) <= OTHER_SIZE * (word.bottom - word.top);
+  return isInside && thickness(real) <= OTHER_SIZE * line.size;
 }
 
 /** Specks are read as a letter or two, now and then with confidence. */
-function isLegible(word: Word): boolean {
-  return isSure(word) && (/[\p{L}\p{N}].*[\p{L}\p{N}].*[\p{L}\p{N}]/u.test(word.text) || isUnspaced(word.text));
+function isLegible(paragraphs: Paragraph[]): boolean {
+  const isLong = ({ text }: Word): boolean => (text.match(/[\p{L}\p{N}]/gu)?.length ?? 0) > 2 || isUnspaced(text);
+  if (wordsOf(paragraphs.flat()).some((word) => isSure(word) && isLong(word))) return true;
+  return isUpright(paragraphs) && uprightLetters(paragraphs) >= LEAST_SURE_LETTERS;
 }
 
 async function readLevel(picture: PagePicture, { path, languages }: PictureToRead): Promise<Paragraph[]> {
@@ -78,7 +85,7 @@ async function readTurned(page: PictureToRead, turn: Turn): Promise<Paragraph[]>
   const read = await readLevel(level?.picture ?? picture, page);
   const found = level?.putBack(read) ?? read;
   const written = page.written.map((area) => turnedArea(area, page.picture, turn));
-  return keepWords(found, (word) => !written.some((area) => covers(area, word)));
+  return keepWords(found, (word, line) => !written.some((area) => covers(area, word, line)));
 }
 
 /** For a page that did not read well as it lies. The likeliest turn comes first. */
@@ -95,7 +102,8 @@ async function turnsToTry({ picture, path }: PictureToRead, lines: Line[]): Prom
 /** Reads a page whichever way up it lies. An upright page that reads well is read once, with no test of orientation. */
 export async function readPicture(page: PictureToRead): Promise<Reading> {
   let best = { turn: 0 as Turn, paragraphs: isBlank(page.picture) ? [] : await readTurned(page, 0) };
-  const isSettled = best.paragraphs.length === 0 || isUpright(best.paragraphs);
+  const letters = lettersIn(wordsOf(best.paragraphs.flat()));
+  const isSettled = letters <= (page.written.length > 0 ? STRAY_LETTERS : 0) || isUpright(best.paragraphs);
   for (const turn of isSettled ? [] : await turnsToTry(page, best.paragraphs.flat())) {
     const paragraphs = await readTurned(page, turn);
     if (uprightLetters(paragraphs) <= GAIN_TO_TURN * uprightLetters(best.paragraphs)) continue;
@@ -105,7 +113,7 @@ export async function readPicture(page: PictureToRead): Promise<Reading> {
 
   const paragraphs = keepWords(best.paragraphs, (_, line) => confidenceOf(line.words) >= CONFIDENCE.noise);
   const { width, height } = page.picture;
-  if (!wordsOf(paragraphs.flat()).some(isLegible)) return { paragraphs: [], turn: 0, width, height, isDoubtful: false };
+  if (!isLegible(paragraphs)) return { paragraphs: [], turn: 0, width, height, isDoubtful: false };
   const isDoubtful = confidenceOf(wordsOf(best.paragraphs.flat())) < CONFIDENCE.doubtful;
   const size = best.turn % 180 === 0 ? { width, height } : { width: height, height: width };
   return { paragraphs, turn: best.turn, ...size, isDoubtful };

@@ -12,6 +12,9 @@ const NARROWEST_SPACE = 0.2;
 /** In font sizes. A space that is stretched over a wider gap would join the columns of a table. */
 const WIDEST_SPACE = 1;
 
+/** In font sizes. A line that falls less gets one baseline, so that every reader sees it as one line. */
+const SLIGHT_FALL = 0.25;
+
 /** Numbers and Latin letters read from the left, also inside a word that reads from the right. */
 const PIECES = /[\p{N}\p{sc=Latin}]+(?:[.,:/-][\p{N}\p{sc=Latin}]+)*|./gsu;
 
@@ -32,7 +35,9 @@ function extentOf({ left, top, right, bottom }: Word, { runs }: Line): { start: 
 function placeOf(word: Word, line: Line, start: number, size: number, pageHeight: number): Matrix {
   if (line.runs === "down") return [0, -1, 1, 0, line.left + DEPTH * size, pageHeight - start];
   if (line.runs === "up") return [0, 1, -1, 0, line.right - DEPTH * size, pageHeight + start];
-  const baseline = line.baseline.start + line.baseline.slope * ((word.left + word.right) / 2 - line.left);
+  const { start: first, slope } = line.baseline;
+  const { left, right } = Math.abs(slope) * (line.right - line.left) < SLIGHT_FALL * size ? line : word;
+  const baseline = first + slope * ((left + right) / 2 - line.left);
   return [1, 0, 0, 1, start, pageHeight - baseline];
 }
 
@@ -48,9 +53,9 @@ function showLine(line: Line, font: GlyphlessFont, pageHeight: number): string[]
   const shown = words.map(({ word, start, end }, at) => {
     const next = words[at + 1]?.start ?? Number.POSITIVE_INFINITY;
     const width = Math.max(Math.min(end, next - NARROWEST_SPACE * size) - start, NARROWEST_SPACE * size);
-    const gap = at + 1 < words.length ? Math.min(next - start - width, WIDEST_SPACE * size) : 0;
+    const gap = Math.max(NARROWEST_SPACE * size, Math.min(next - start - width, WIDEST_SPACE * size));
     const place = placeOf(word, line, start, size, pageHeight).map(short).join(" ");
-    const space = stretched([" "], Math.max(gap, NARROWEST_SPACE * size));
+    const space = at + 1 < words.length ? stretched([" "], gap) : "";
     return `${place} Tm ${stretched(asSeen(word.text, line), width)} ${space}`;
   });
   return [`${FONT_NAME} ${short(size)} Tf`, ...shown];
