@@ -57,7 +57,7 @@ describe("a scan with pages of every kind", async () => {
     { turn: 180, change: stamp },
     { turn: 270 },
     { turn: 270, margin: 30, change: (page) => page.setRotation(degrees(90)) ?? page.setCropBox(30, 30, 144, 288) },
-    { skew: 4 },
+    { skew: 2 },
     { change: (page) => page.scale(0.5, 0.5) ?? page.node.set(PDFName.of("UserUnit"), page.doc.context.obj(2)) },
     { lines: [], behind: '<circle cx="90" cy="70" r="30" fill="gray"/>' },
   );
@@ -72,7 +72,7 @@ describe("a scan with pages of every kind", async () => {
     expect(pageText(output, 3).replace("FAX 0042 received", "").trim()).toBe(SENTENCE);
     for (const page of [1, 2, 3, 4, 5, 6]) expectOnFirstWord(output, page);
     expectOnFirstWord(output, 7, 0.5);
-    expect(boxOf(output, 6, "winter.").top - boxOf(output, 1, "winter.").top).toBeWithin(9, 13);
+    expect(boxOf(output, 6, "winter.").top - boxOf(output, 1, "winter.").top).toBeWithin(4, 8);
   });
 
   test("keeps its pictures byte for byte, reports progress, and names the page without words", async () => {
@@ -83,6 +83,15 @@ describe("a scan with pages of every kind", async () => {
     expect(messages).toEqual(['"made.pdf": Nothing legible was found on page 8.']);
     expect(new Set(progress).size).toBeGreaterThanOrEqual(8);
   });
+});
+
+test("a page that lies far askew is read line by line, and its words follow the slope", async () => {
+  const { output } = await documents.run([await scanned({ skew: 8 })], [OCR]);
+  expect(tool("pdftotext", "-raw", output, "-").replace(/\s+/g, " ").trim()).toBe(SENTENCE);
+  const [first, last] = [boxOf(output, 1, "The"), boxOf(output, 1, "repair")];
+  const slope = (last.top - first.top) / ((last.left + last.right - first.left - first.right) / 2);
+  expect(slope).toBeCloseTo(Math.tan((8 * Math.PI) / 180), 1);
+  expect(Math.abs(boxOf(output, 1, "Harbour").bottom - SCAN.firstBaseline - 6)).toBeLessThan(3);
 });
 
 test("without auto_rotate a sideways page looks the same, and is still read", async () => {
