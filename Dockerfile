@@ -5,9 +5,12 @@ COPY . .
 RUN npm run release && tar -xzf dist/convertd-linux-x64.tar.gz -C /opt
 
 FROM debian:12-slim
+# Any value adds the engines for rare formats.
+ARG WITH_OPTIONAL=
 COPY scripts/debian-packages.txt /tmp/
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends ca-certificates tini $(sed -n 's/^run //p' /tmp/debian-packages.txt) \
+      $([ -z "$WITH_OPTIONAL" ] || sed -n 's/^optional //p' /tmp/debian-packages.txt) \
  && rm -rf /var/lib/apt/lists/* /tmp/debian-packages.txt \
  && useradd --system --user-group --home-dir /var/lib/convertd convertd \
  && install -d -m 700 -o convertd -g convertd /var/lib/convertd

@@ -19,6 +19,7 @@ Usage: install.sh [OPTION]...
 With no option, as root: install or upgrade the system service. The config and the data are kept.
   --signatures DIR  give clamd the ClamAV signatures in DIR
   --no-antivirus    write a config in which nothing is scanned
+  --with-optional   also install the engines for rare formats, such as camera RAW
   --prefix DIR      install DIR/bin/convertd, with no root and no systemd
   --uninstall       remove the program, and keep the config and the data
 END
@@ -26,7 +27,7 @@ END
 misused() { say "install.sh: $1"; usage >&2; exit 2; }
 
 read_options() {
-  prefix='' signatures='' antivirus=required uninstall=false
+  prefix='' signatures='' antivirus=required optional=false uninstall=false
   while (($#)); do
     case $1 in
       --prefix=* | --signatures=*) set -- "${1%%=*}" "${1#*=}" "${@:2}"; continue ;;
@@ -35,6 +36,7 @@ read_options() {
         printf -v "${1#--}" %s "$(realpath -ms -- "$2")"
         shift ;;
       --no-antivirus) antivirus=off ;;
+      --with-optional) optional=true ;;
       --uninstall) uninstall=true ;;
       -h | --help) usage; exit ;;
       *) misused "There is no option $1." ;;
@@ -43,6 +45,7 @@ read_options() {
   done
   [[ $signatures && $antivirus == off ]] && misused "Give --signatures or --no-antivirus, not both."
   [[ $signatures && $prefix ]] && misused "--prefix leaves clamd alone, so it cannot take --signatures."
+  [[ $optional == true && $prefix ]] && misused "--prefix installs no packages, so it cannot take --with-optional."
   release=$(dirname "$(realpath -- "$0")")
   base=${prefix:-/usr/local}
   config=$prefix/etc/convertd/config.toml
@@ -98,6 +101,7 @@ plan_antivirus() {
 install_packages() {
   local wanted missing=() package apt=(apt-get -qq -o DPkg::Lock::Timeout=120)
   mapfile -t wanted <"$release/debian-packages.txt"
+  $optional && mapfile -t -O "${#wanted[@]}" wanted <"$release/debian-packages-optional.txt"
   $local_clamd && wanted+=(clamav-daemon)
   if ! command -v apt-get >/dev/null; then
     say "This system has no apt-get. Install its equivalents of: ${wanted[*]}"
@@ -120,7 +124,8 @@ install_packages() {
   fi
   "${apt[@]}" update || true
   DEBIAN_FRONTEND=noninteractive "${apt[@]}" install --yes --no-remove --no-install-recommends "${missing[@]}" >/dev/null ||
-    stop "Could not install the system packages. With no Debian mirror, use a release made with --with-debs."
+    stop "Could not install the system packages. With no Debian mirror, use a release made with --with-debs." \
+      "It holds the optional packages only if it was also made with --with-optional."
 }
 
 set_up_clamd() {

@@ -15,8 +15,9 @@ const BASE_SYSTEM = [
   "libnss-systemd",
 ];
 
-export function runPackages(root: string): string[] {
-  return readFileSync(join(root, "scripts/debian-packages.txt"), "utf8").match(/(?<=^run )\S+/gm) ?? [];
+export function packagesOf(group: "run" | "optional", root: string): string[] {
+  const list = readFileSync(join(root, "scripts/debian-packages.txt"), "utf8");
+  return list.match(new RegExp(`(?<=^${group} )\\S+`, "gm")) ?? [];
 }
 
 function indexEntry(folder: string, name: string): string {

@@ -3,10 +3,10 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { Command } from "commander";
-import { downloadDebs, runPackages } from "./release-debs";
+import { downloadDebs, packagesOf } from "./release-debs";
 import { thirdPartyLicences } from "./release-licences";
 
-type Options = { out: string; executable?: string; withMinio?: boolean; withDebs?: boolean };
+type Options = { out: string; executable?: string; withMinio?: boolean; withDebs?: boolean; withOptional?: boolean };
 
 const NAME = "convertd-linux-x64";
 const root = join(import.meta.dir, "..");
@@ -37,13 +37,18 @@ async function fill(folder: string, options: Options): Promise<void> {
   if (minio) cpSync(minio, join(folder, "minio"), { dereference: true });
   for (const path of COPIED) cpSync(join(root, path), join(folder, basename(path)), { recursive: true });
   chmodSync(join(folder, "install.sh"), 0o755);
-  writeFileSync(join(folder, "debian-packages.txt"), `${runPackages(root).join("\n")}\n`);
+  const needed = packagesOf("run", root);
+  const optional = packagesOf("optional", root);
+  writeFileSync(join(folder, "debian-packages.txt"), `${needed.join("\n")}\n`);
+  writeFileSync(join(folder, "debian-packages-optional.txt"), `${optional.join("\n")}\n`);
   writeFileSync(join(folder, "THIRD-PARTY-LICENSES.txt"), await thirdPartyLicences(root, minio));
-  if (options.withDebs) downloadDebs([...runPackages(root), "clamav-daemon"], join(folder, "debs"));
+  const packed = [...needed, ...(options.withOptional ? optional : []), "clamav-daemon"];
+  if (options.withDebs) downloadDebs(packed, join(folder, "debs"));
   writeFileSync(join(folder, "SHA256SUMS"), checksums(folder, [...new Bun.Glob("**").scanSync(folder)]));
 }
 
 async function release(options: Options): Promise<void> {
+  if (options.withOptional && !options.withDebs) throw new Error("--with-optional needs --with-debs.");
   const out = resolve(options.out);
   const archive = `${NAME}.tar.gz`;
   mkdirSync(out, { recursive: true });
@@ -64,6 +69,7 @@ async function release(options: Options): Promise<void> {
 const command = new Command("npm run release --")
   .option("--with-minio", "add the MinIO named by MINIO_BIN, or the one on PATH")
   .option("--with-debs", "add the Debian packages and all that they depend on")
+  .option("--with-optional", "with --with-debs, also add the engines for rare formats")
   .option("--executable <file>", "pack this build of the checkout instead of making one")
   .option("--out <folder>", "where to write the archive", join(root, "dist"));
 

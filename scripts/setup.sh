@@ -2,6 +2,7 @@
 # Installs whatever is missing for one purpose, and stays silent when nothing is.
 #   build          the npm packages
 #   run            also the Debian packages that serving needs
+#   optional       also the engines for rare formats
 #   test           also the Debian packages of the tests, MinIO and veraPDF
 #   newest-ffmpeg  all that the tests need, and conda-forge's newest ffmpeg
 #   debian13       the npm packages, MinIO, veraPDF, and the Debian packages that make a Debian 13 root
@@ -126,11 +127,12 @@ purpose=${1:-}
 case $purpose in
   build) groups=() tools=() ;;
   run) groups=(run) tools=() ;;
-  test) groups=(run test) tools=(minio verapdf) ;;
-  newest-ffmpeg) groups=(run test) tools=(minio verapdf newest_ffmpeg) ;;
+  optional) groups=(run optional) tools=() ;;
+  test) groups=(run optional test) tools=(minio verapdf) ;;
+  newest-ffmpeg) groups=(run optional test) tools=(minio verapdf newest_ffmpeg) ;;
   debian13) groups=(debian13) tools=(minio verapdf) ;;
   bench) groups=(run bench) tools=() ;;
-  *) say "Usage: scripts/setup.sh build|run|test|newest-ffmpeg|debian13|bench"; exit 2 ;;
+  *) say "Usage: scripts/setup.sh build|run|optional|test|newest-ffmpeg|debian13|bench"; exit 2 ;;
 esac
 
 # The three installers overlap. apt stays in the foreground, where sudo can ask for a password.

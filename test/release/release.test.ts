@@ -100,6 +100,7 @@ test("a damaged release, or a wrong option, installs nothing", () => {
   writeFileSync(page, whole);
   expect([damaged.code, damaged.err]).toEqual([1, expect.stringContaining("damaged")]);
   expect(attempt(installer, "--prefix", prefix, "--no-antivrus").code).toBe(2);
+  expect(attempt(installer, "--prefix", prefix, "--with-optional").code).toBe(2);
   expect(existsSync(prefix)).toBe(false);
 });
 

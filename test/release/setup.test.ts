@@ -7,7 +7,7 @@ import { attempt } from "../support/tools";
 const SETUP = join(import.meta.dir, "../../scripts/setup.sh");
 
 /** What set-up asks for on a release that has no packages yet. Stand-ins keep it from installing anything. */
-function packagesAskedFor(release) {
+function packagesAskedFor(release, purpose = "test") {
   const folder = tempDir();
   for (const program of ["apt-get", "dpkg-query", "sudo", "node", "npm", "minio", "verapdf"]) {
     writeFileSync(join(folder, program), "#!/bin/sh\n", { mode: 0o755 });
@@ -15,7 +15,7 @@ function packagesAskedFor(release) {
   const releaseFile = join(folder, "os-release");
   writeFileSync(releaseFile, `ID=debian\nVERSION_CODENAME=${release}\n`);
   const settings = [`PATH=${folder}:${process.env.PATH}`, `OS_RELEASE_FILE=${releaseFile}`];
-  const { err } = attempt("env", ...settings, "bash", SETUP, "test");
+  const { err } = attempt("env", ...settings, "bash", SETUP, purpose);
   return /Installing system packages: (.*)/.exec(err)[1].split(" ");
 }
 
@@ -23,4 +23,9 @@ test("a package for one release is installed only there", () => {
   const older = packagesAskedFor("bookworm");
   expect(older).toContain("ffmpeg");
   expect(packagesAskedFor("trixie").filter((name) => !older.includes(name))).toEqual(["libheif-plugin-x265"]);
+});
+
+test("the optional engines are installed on request, and for the tests", () => {
+  const getsThem = (purpose) => packagesAskedFor("bookworm", purpose).includes("libraw-bin");
+  expect(["run", "optional", "test"].map(getsThem)).toEqual([false, true, true]);
 });

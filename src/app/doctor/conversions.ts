@@ -98,7 +98,10 @@ export async function checkConversions(
     return { ...sample, name: describeSample(sample), plan, missing: missingPackages(available, plan, sample.source) };
   });
   const possible = trials.filter(({ missing }) => missing.length === 0);
-  const skipped = trials.filter(({ missing }) => missing.length > 0);
+  // A missing optional package is no cause for a warning, and another check lists it.
+  const skipped = trials.filter(({ plan, source }) =>
+    trace(plan, source).needs.some(({ id, adds }) => !adds && !available.installed.has(id)),
+  );
   const findings = possible.length > 0 ? [await runTrials(runner, family, possible, mostSeconds)] : [];
   if (skipped.length > 0) {
     const packages = [...new Set(skipped.flatMap(({ missing }) => missing))].join(", ");

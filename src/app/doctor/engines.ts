@@ -28,10 +28,18 @@ function describeSandbox({ weakness }: Sandbox, mode: Config["sandbox"]): Findin
   return warning("sandbox", message, mode === "off" ? 'Set sandbox = "required".' : ALLOW_SANDBOX);
 }
 
+/** An installation without the optional packages is complete, so this is no warning. */
+function describeOptional(installed: string[]): Finding[] {
+  const needs = ROUTES.flatMap((route) => plansOf(route).flatMap((plan) => trace(plan, route.source).needs));
+  const absent = needs.filter(({ id, adds }) => adds && !installed.includes(id));
+  const offers = new Set(absent.map((engine) => `The optional package ${engine.package} would add ${engine.adds}.`));
+  return [...offers].map((offer) => ok("engines.optional", offer));
+}
+
 function describeLeftOut(installed: string[]): Finding[] {
   const lacking = ROUTES.flatMap((route) => {
     const absentOfPlans = plansOf(route).map((plan) =>
-      trace(plan, route.source).needs.filter(({ id }) => !installed.includes(id)),
+      trace(plan, route.source).needs.filter(({ id, adds }) => !adds && !installed.includes(id)),
     );
     // A route is still offered while its fallback can run.
     return absentOfPlans.some((absent) => absent.length === 0)
@@ -76,7 +84,9 @@ function describeInstalled(installed: string[]): Finding[] {
     const message = "Some rare kinds of TIFF are refused, because libtiff-tools is missing.";
     findings.push(warning("engines", message, "Install libtiff-tools, and restart the server."));
   }
-  return findings.length > 0 ? findings : [ok("engines", "Every engine is installed.")];
+  const optional = describeOptional(installed);
+  const complete = ok("engines", `Every ${optional.length > 0 ? "usual " : ""}engine is installed.`);
+  return [...(findings.length > 0 ? findings : [complete]), ...optional];
 }
 
 async function tryEngines(config: Config, sandbox: Sandbox, scratch: Scratch): Promise<Finding[]> {

@@ -4,7 +4,12 @@ import type { FormatId } from "../formats";
 import type { OptionSpec, OptionsOf } from "../options/spec";
 
 /** A program, or a part of one, and the Debian package that brings it. */
-export type Requirement = { id: string; package: string };
+export type Requirement = {
+  id: string;
+  package: string;
+  /** Only for a package of the optional group, which an installation may well lack: what it adds, such as "camera RAW". */
+  adds?: string;
+};
 
 /** Work that takes files and gives files. It is declared here, and run by the engine that its id starts with. */
 export type Operation<Id extends string = string, Specs extends readonly OptionSpec[] = readonly OptionSpec[]> = {
