@@ -22,6 +22,12 @@ const EXAMPLES = {
     (pdf) => /rot: +(\d+)/.exec(tool("pdfinfo", pdf))[1],
     { "report.pdf": "270" },
   ],
+  pdfa: [
+    ["report.docx"],
+    { level: "1b" },
+    (pdf) => [tool("exiftool", "-b", "-XMP-pdfaid:Part", pdf), ...words(pdf)],
+    { "report.pdf": ["1", ...ALL] },
+  ],
   compress: [["report.pdf"], {}, words, { "report.pdf": ALL }],
   ocr: [["scan.png"], {}, words, { "scan.pdf": ALL }],
   flatten: [["report.pdf"], {}, words, { "report.pdf": ALL }],

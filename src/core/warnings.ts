@@ -42,6 +42,7 @@ export const WARNINGS = {
   not_normalized: "The loudness could not be measured, so it was left as it is.",
   not_redacted: "The PDF has marks for redaction that were never applied. What they mark can still be read.",
   pages_dropped: "Pages, slides or further pictures were left out.",
+  pages_rasterized: "Pages that PDF/A does not allow as they are became pictures, with their text unseen beneath.",
   pages_without_text: "Some pages gave no text: they are blank, illegible, or scanned with no OCR installed.",
   pdfa_dropped: "The input was PDF/A, and the result is not.",
   pdfua_not_met: "The result is tagged, but is not PDF/UA and does not claim to be. The message says what it lacks.",

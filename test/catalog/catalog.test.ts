@@ -19,7 +19,10 @@ test("each pair has one route, each type one format, and every plan reads its ro
     // An option or a preset's parameter that no stage declares would be dropped without a word.
     const read = plansOf(route)
       .flat()
-      .flatMap(({ operation }) => operation.options.map(({ key }) => key));
+      .flatMap(({ operation, onlyWith = {} }) => [
+        ...operation.options.map(({ key }) => key),
+        ...Object.keys(onlyWith),
+      ]);
     const given = [
       ...route.options.map(({ key }) => key),
       ...route.presets.flatMap(({ params }) => Object.keys(params)),

@@ -16,6 +16,7 @@ const EDITS = [
   [{ op: "metadata", title: "New" }, []],
   [{ op: "ocr" }, []],
   [{ op: "page_numbers" }, []],
+  [{ op: "pdfa", level: "3b" }, []],
   [{ op: "rotate", angle: 90 }, ["turns"]],
   [{ op: "watermark", text: "Draft" }, []],
 ];

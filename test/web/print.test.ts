@@ -204,10 +204,10 @@ test("the options of every PDF apply, and a page can be merged or become a zip o
   expect(tool("unzip", "-Z1", zip.output).trim().split("\n")).toHaveLength(2);
 });
 
-test("LibreOffice writes PDF/A and stands in for a missing Chromium, with a warning", async () => {
-  const { output, warnings } = await print("<p>Text", {}, { preset: "archive" });
+test("the browser prints PDF/A too, and LibreOffice stands in for a missing Chromium", async () => {
+  const { output, warnings } = await print("<p>Text", { paper: "a5" }, { preset: "archive" });
   expect(tool("pdfinfo", "-meta", output)).toContain("pdfaid");
-  expect(warnings).toEqual(["layout_approximate"]);
+  expect(warnings).toEqual([]);
   const catalog = createCatalog(documents.engines.installed.filter((id) => id !== CHROMIUM.id));
   const request = { sourceMime: "text/html", target: "pdf" };
   expect(catalog.accept(request, true).plan.map(({ operation }) => operation.id)).toContain("libreoffice.export");

@@ -50,6 +50,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     running("pdf", { op: "rotate", angle: 90 }),
     running("pdf", { op: "watermark", text: "Sample" }, { op: "page_numbers" }),
     running("pdf", { op: "compress" }),
+    running("pdf", { op: "pdfa" }),
     // The picture has no text, so the last step fails unless its word was recognised.
     running("pdf", { op: "convert", to: "png", dpi: 300 }, { op: "ocr" }, { op: "convert", to: "txt" }),
     running(

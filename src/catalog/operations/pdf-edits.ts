@@ -83,7 +83,16 @@ export const DRAW_STICKY_NOTES = operation({ ...EDIT, id: "pdf.draw_sticky_notes
 
 export const FLATTEN_PDF = operation({ ...EDIT, id: "pdf.flatten", options: [], secondsPerPage: 0.1 });
 
+export const MAKE_PDFA = operation({
+  ...EDIT,
+  id: "pdf.pdfa",
+  options: [properties.PDFA_LEVEL],
+  // A page that cannot be mended is drawn.
+  secondsPerPage: 5,
+});
+
 export const PDF_EDITS = [
+  MAKE_PDFA,
   OCR_PDF,
   ROTATE_PAGES,
   WATERMARK_PDF,

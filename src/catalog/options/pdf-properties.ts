@@ -53,3 +53,13 @@ export const RELATIONSHIP = option({
   values: ["unspecified", "source", "data", "alternative", "supplement"],
   default: "unspecified",
 });
+
+export const PDFA_LEVEL = option({
+  key: "level",
+  label: "Level",
+  group: "Output",
+  help: "1b allows no transparency or layers. Only 3b holds attachments.",
+  type: "enum",
+  values: ["1b", "2b", "3b"],
+  default: "2b",
+});

@@ -68,10 +68,11 @@ export function parseIconSizes(text: string): number[] | undefined {
 }
 
 export const WEB_QUALITY = 82;
+export const HIGH_QUALITY = 92;
 
 export const IMAGE_PRESETS: Presets = [
   { id: "web", label: "Web", params: { quality: WEB_QUALITY } },
-  { id: "high", label: "High quality", params: { quality: 92 } },
+  { id: "high", label: "High quality", params: { quality: HIGH_QUALITY } },
   { id: "lossless", label: "Lossless", params: { quality: 100 } },
 ];
 

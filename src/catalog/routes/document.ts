@@ -12,7 +12,8 @@ import {
   RENDER_PAGES,
   REWRITE_PDF,
 } from "../operations/pdf";
-import { DRAW_STICKY_NOTES, MEND_TAGS } from "../operations/pdf-edits";
+import { DRAW_STICKY_NOTES, MAKE_PDFA, MEND_TAGS } from "../operations/pdf-edits";
+
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
 import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
 import { LANGUAGES } from "../options/ocr";
@@ -53,11 +54,14 @@ type Way = { plan: Plan; fallback?: Plan; options?: OptionSpec[]; presets?: Pres
 
 const RENDERING = [pages.PAGE_DPI, pages.PAGE_GRAYSCALE];
 
+/** The last stage of every plan to PDF. */
+export const ARCHIVING = onlyWith(pages.ARCHIVE_PRESET.params, stage(MAKE_PDFA));
+
 export const FROM_PDF = {
   pdf: {
-    plan: [stage(REWRITE_PDF)],
+    plan: [stage(REWRITE_PDF), ARCHIVING],
     options: [pages.PAGE_RANGE, PASSWORD],
-    presets: [STANDARD_PRESET, pages.LINEARIZE_PRESET],
+    presets: [STANDARD_PRESET, pages.LINEARIZE_PRESET, pages.ARCHIVE_PRESET],
   },
   zip: {
     plan: [stage(RENDER_PAGES), stage(PACK, { to: "zip" })],
@@ -97,7 +101,7 @@ const FINISH_PRINTED: Plan = [
 
 const THROUGH_PDF = {
   pdf: {
-    plan: [PRINT, ...FINISH_PRINTED],
+    plan: [PRINT, ...FINISH_PRINTED, ARCHIVING],
     options: FROM_PDF.pdf.options,
     presets: PRINTED_PRESETS,
   },

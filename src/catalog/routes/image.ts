@@ -4,9 +4,11 @@ import { PRINT_PAGE } from "../operations/chromium";
 import { RECOGNISE_PDF_TEXT } from "../operations/pdf";
 import { CONVERT_IMAGE, FRAME_DRAWING } from "../operations/sharp";
 import { LANGUAGES } from "../options/ocr";
+import { ARCHIVE_PRESET } from "../options/pages";
 import * as picture from "../options/pictures";
-import { type OptionFault, type OptionSpec, STANDARD_PRESET } from "../options/spec";
+import { type OptionFault, type OptionSpec, type Presets, STANDARD_PRESET } from "../options/spec";
 import { type Plan, stage } from "../plan";
+import { ARCHIVING } from "./document";
 import { type Route, routesBetween } from "./route";
 
 function optionsFor(target: picture.ImageTarget): OptionSpec[] {
@@ -41,13 +43,21 @@ const PRINT_DRAWING: Plan = [
 
 function plansFor(source: FormatId, to: picture.ImageTarget): Pick<Route, "plan" | "fallback"> {
   const asPixels = [stage(CONVERT_IMAGE, { to })];
-  return source === "svg" && to === "pdf" ? { plan: PRINT_DRAWING, fallback: asPixels } : { plan: asPixels };
+  if (to !== "pdf") return { plan: asPixels };
+  const archiving = { ...ARCHIVING, operation: { ...ARCHIVING.operation, family: "image" as const } };
+  const plan = [...asPixels, archiving];
+  return source === "svg" ? { plan: [...PRINT_DRAWING, archiving], fallback: plan } : { plan };
 }
+
+const PDF_PRESETS: Presets = [
+  ...picture.IMAGE_PRESETS,
+  { ...ARCHIVE_PRESET, params: { ...ARCHIVE_PRESET.params, quality: picture.HIGH_QUALITY } },
+];
 
 const PICTURE_ROUTES = routesBetween(formatsOfKind("image"), picture.IMAGE_TARGETS, (source, to) => ({
   family: "image",
   ...plansFor(source, to),
-  presets: picture.IMAGE_PRESETS,
+  presets: to === "pdf" ? PDF_PRESETS : picture.IMAGE_PRESETS,
   options: optionsFor(to),
   freeAllowed: to !== "avif",
   check: checkSizes,

@@ -1,6 +1,15 @@
 import type { OptionValues } from "../../core/records";
 import { COMPRESS_PDF, MERGE_PDFS, REWRITE_PDF, SPLIT_PDF } from "../operations/pdf";
-import { ATTACH_FILES, ENCRYPT_PDF, FLATTEN_PDF, OCR_PDF, ROTATE_PAGES, SET_METADATA } from "../operations/pdf-edits";
+import {
+  ATTACH_FILES,
+  ENCRYPT_PDF,
+  FLATTEN_PDF,
+  MAKE_PDFA,
+  OCR_PDF,
+  ROTATE_PAGES,
+  SET_METADATA,
+} from "../operations/pdf-edits";
+
 import { PAGE_RANGE } from "../options/pages";
 import type { OptionFault } from "../options/spec";
 import { pdfStep, type StepKind } from "./step";
@@ -47,6 +56,7 @@ export const PDF_STEPS: readonly StepKind[] = [
   }),
   pdfStep({ op: "ocr", summary: "Makes scanned pages searchable, with invisible text.", operation: OCR_PDF }),
   pdfStep({ op: "flatten", summary: "Makes form fields and comments part of the pages.", operation: FLATTEN_PDF }),
+  pdfStep({ op: "pdfa", summary: "Makes a PDF/A for long-term keeping, or says why it cannot.", operation: MAKE_PDFA }),
   pdfStep({
     op: "attach",
     summary: "Puts assets inside a PDF, as files that a reader can save.",

@@ -13,7 +13,7 @@ import { callerOf, ownWorkers } from "../../system/own-workers";
 import type { TextFunctions } from "./worker";
 
 const WITHOUT_BROWSER =
-  "LibreOffice laid this page out, and follows little of CSS. It does so for PDF/A, and where chromium-headless-shell is not installed.";
+  "LibreOffice laid this page out, and follows little of CSS. It does so where chromium-headless-shell is not installed.";
 
 /** Prepares plain text and HTML for LibreOffice, and finishes the HTML that it writes. */
 export function createTextEngine(

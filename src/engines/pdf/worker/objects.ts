@@ -16,6 +16,9 @@ export type Objects = {
   resolve(value: Value | undefined): Value | undefined;
   dict(value: Value | undefined): Dict | undefined;
   list(value: Value | undefined): Value[];
+  isStream(value: Value | undefined): boolean;
+  /** The data of a stream that was given to `add` or `replace` along with its dictionary. */
+  inlineData(reference: string): Buffer | undefined;
   /** Visits every dictionary, nested ones too. */
   eachDict(visit: (dict: Dict) => void): void;
   replace(reference: string, entry: Entry): void;
@@ -67,6 +70,11 @@ export function readObjects(json: Buffer): Objects {
     list(value) {
       const found = resolve(value);
       return Array.isArray(found) ? found : [];
+    },
+    isStream: (value) => isReference(value) && entries[`obj:${value}`]?.stream !== undefined,
+    inlineData(reference) {
+      const data = entries[`obj:${reference}`]?.stream?.data;
+      return data === undefined ? undefined : Buffer.from(data, "base64");
     },
     eachDict(visit) {
       for (const entry of Object.values(entries)) walk(content(entry), visit);

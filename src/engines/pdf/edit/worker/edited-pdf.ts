@@ -42,6 +42,9 @@ export class EditedPdf {
     if (!isReference(value)) return undefined;
     const written = this.newStreams.get(value);
     if (written) return written;
+    const data = this.objects.inlineData(value);
+    if (data)
+      return { reference: value, dict: this.objects.dict(value) ?? {}, length: data.length, read: async () => data };
     this.storedStreams ??= streamTable(this.path).then((table) => locateStreams(this.path, table, this.objects));
     return (await this.storedStreams).get(value);
   }
@@ -104,6 +107,13 @@ export class EditedPdf {
     await this.write(path);
     await this.continueFrom(path);
     return path;
+  }
+
+  /** Forgets the edits since the file was opened or saved. */
+  async revert(): Promise<void> {
+    this.objects = await loadObjects(this.path, this.folder);
+    this.storedStreams = undefined;
+    this.newStreams.clear();
   }
 
   /** Goes on with a working file that another program has made of this one. */

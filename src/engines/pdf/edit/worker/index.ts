@@ -16,6 +16,7 @@ import { EditedPdf } from "./edited-pdf";
 import { encrypt } from "./encrypt";
 import { flatten } from "./flatten";
 import { setMetadata } from "./metadata";
+import { makePdfa, upholdPdfaClaim } from "./pdfa";
 import { rotate } from "./rotate";
 import { numberPages } from "./stamps/page-numbers";
 import { watermark } from "./stamps/watermark";
@@ -33,9 +34,16 @@ const EDITS: { [Each in Declared as Each["id"]]: Edit<Each> } = {
   "pdf.metadata": setMetadata,
   "pdf.ocr": ocr,
   "pdf.page_numbers": numberPages,
+  "pdf.pdfa": makePdfa,
   "pdf.rotate": rotate,
   "pdf.watermark": watermark,
 };
+
+/** These keep a PDF/A file valid, or take its claim away themselves. After any other, the pass sees to that. */
+const MINDFUL_OF_PDFA: readonly Declared["id"][] = ["pdf.attach", "pdf.encrypt", "pdf.metadata", "pdf.rotate"];
+
+/** These finish what LibreOffice has written. If that claims PDF/A, the plan ends by making it so. */
+const BEFORE_PDFA: readonly Declared["id"][] = ["pdf.draw_sticky_notes", "pdf.mend_tags"];
 
 /** An asset is the worker's input at `position`. */
 export type WantedEdit = {
@@ -68,16 +76,24 @@ export async function editPdf(job: WorkerJob, pass: Pass): Promise<void> {
   const pdf = pass.stripMetadata ? await openWithoutMetadata(job) : await EditedPdf.open(job.input, job.folder);
   if (isSigned(pdf.objects)) warnOfBrokenSignature(job);
 
-  for (const [at, edit] of edits.entries()) {
+  // PDF/A is made last, so that it covers what the other edits add.
+  const pdfa = edits.findLast(({ id }) => id === "pdf.pdfa");
+  const ordered = [...edits.filter(({ id }) => id !== "pdf.pdfa"), ...(pdfa ? [pdfa] : [])];
+  for (const [at, edit] of ordered.entries()) {
     const assets = edit.assets.map(({ position, ...asset }) => ({ ...asset, path: job.inputs[position] ?? "" }));
-    const progress = (fraction: number): void => job.progress((at + fraction) / edits.length);
+    const progress = (fraction: number): void => job.progress((at + fraction) / ordered.length);
     try {
       // The catalog has validated the options against the declaration that the edit's types come from.
       await EDITS[edit.id](pdf, edit.options as never, { assets, threads, maxMegapixels, progress, warn: job.warn });
     } catch (error) {
       const known = asConvertdError(error);
-      throw known ? new ConvertdError(known.code, known.message, { ...known.details, stage: at }) : error;
+      throw known
+        ? new ConvertdError(known.code, known.message, { ...known.details, stage: edits.indexOf(edit) })
+        : error;
     }
+  }
+  if (!pdfa && edits.some(({ id }) => !MINDFUL_OF_PDFA.includes(id) && !BEFORE_PDFA.includes(id))) {
+    await upholdPdfaClaim(pdf, { assets: [], threads, maxMegapixels, progress: () => {}, warn: job.warn });
   }
 
   await pdf.write(job.output, pdf.writing);
