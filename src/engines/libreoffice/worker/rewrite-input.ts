@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { zipSync } from "fflate";
 import { ConvertdError } from "../../../core/errors";
+import { parseXml } from "../../../readers/xml-tree";
 import type { WorkerJob } from "../../../system/own-workers";
 import type { OfficeFormat } from "../formats";
 import { unlinkOdfPictures, withoutPictureLinks } from "./links";
@@ -11,7 +12,6 @@ import { withStoredDocResults } from "./word/doc-fields";
 import { type DocxFindings, type DocxSettings, rewriteDocx, TEXT_PART } from "./word/docx";
 import { countFormFields } from "./word/docx-forms";
 import { withStoredRtfResults } from "./word/rtf-fields";
-import { parseXml } from "./xml-tree";
 
 // Rewrites what LibreOffice would lose or fetch. Each function writes `output` only if the file needs a change.
 

@@ -1,6 +1,6 @@
 import { textContent } from "domutils";
-import { ommlAsText } from "./equations";
-import { ancestor, descendant, descendants, nodesOf, parseXml, replaceWith, writeXml } from "./xml-tree";
+import { ommlAsText } from "../../../readers/equations";
+import { ancestor, descendant, descendants, nodesOf, parseXml, replaceWith, writeXml } from "../../../readers/xml-tree";
 
 /**
  * Impress keeps an equation only if it is all that its shape holds. The others are rewritten as text.

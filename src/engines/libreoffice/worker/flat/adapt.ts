@@ -1,9 +1,9 @@
 import { type Document, type Element, Text } from "domhandler";
 import { textContent } from "domutils";
 import type { FormatId } from "../../../../catalog/formats";
+import { mathMlAsText } from "../../../../readers/equations";
+import { ancestor, descendants, parseXml, replaceWith, writeXml } from "../../../../readers/xml-tree";
 import type { WorkerJob } from "../../../../system/own-workers";
-import { mathMlAsText } from "../equations";
-import { ancestor, descendants, parseXml, replaceWith, writeXml } from "../xml-tree";
 import { alignRightToLeft } from "./direction";
 import { removeHidden, removeHiddenSections } from "./hidden";
 import { bracketNoteMarks, markTableRows, moveMarginsIntoBody } from "./plain-text";

@@ -1,7 +1,7 @@
 import type { Document } from "domhandler";
 import { appendChild, textContent } from "domutils";
 import { directionOf } from "../../../../core/text-direction";
-import { descendant, descendants, nodesOf } from "../xml-tree";
+import { descendant, descendants, nodesOf } from "../../../../readers/xml-tree";
 
 /** Lays out from the right each paragraph of plain text that reads from the right. Returns whether there were any. */
 export function alignRightToLeft(document: Document): boolean {

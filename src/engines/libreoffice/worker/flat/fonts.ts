@@ -1,9 +1,9 @@
 import { type Document, type Element, isTag, isText } from "domhandler";
+import { descendants, parseXml } from "../../../../readers/xml-tree";
 import { lines } from "../../../../system/lines";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { findProgram } from "../../../../system/platform";
 import { startProcess } from "../../../../system/process";
-import { descendants, parseXml } from "../xml-tree";
 import { removeHidden } from "./hidden";
 import { pageMargins, stylesOf, type TextProperties } from "./styles";
 

@@ -1,6 +1,6 @@
 import { type Document, type Element, isTag } from "domhandler";
 import { removeElement, textContent } from "domutils";
-import { childElements, descendant, descendants } from "../xml-tree";
+import { childElements, descendant, descendants } from "../../../../readers/xml-tree";
 import type { Styles } from "./styles";
 
 /** Elements whose content takes its formatting from them. */

@@ -1,8 +1,8 @@
 import { type Document, type Element, Text } from "domhandler";
 import { append, appendChild, prepend, textContent } from "domutils";
 import { ConvertdError } from "../../../../core/errors";
+import { ancestor, childElements, descendant, descendants, nodesOf, replaceWith } from "../../../../readers/xml-tree";
 import type { WorkerJob } from "../../../../system/own-workers";
-import { ancestor, childElements, descendant, descendants, nodesOf, replaceWith } from "../xml-tree";
 import { pageMargins } from "./styles";
 
 // LibreOffice writes each paragraph of a table on a line of its own. These private characters end the paragraphs after

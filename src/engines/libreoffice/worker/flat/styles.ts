@@ -1,5 +1,5 @@
 import type { Document, Element } from "domhandler";
-import { childElements, descendants } from "../xml-tree";
+import { childElements, descendants } from "../../../../readers/xml-tree";
 
 // Flat ODF is how LibreOffice writes a whole document as one XML file, whatever format it was loaded from.
 

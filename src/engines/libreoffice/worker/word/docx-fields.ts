@@ -1,6 +1,6 @@
 import { type Document, type Element, isTag } from "domhandler";
 import { append, findAll, prepend, removeElement, textContent } from "domutils";
-import { ancestor, descendant, descendants, nodesOf, replaceWith } from "../xml-tree";
+import { ancestor, descendant, descendants, nodesOf, replaceWith } from "../../../../readers/xml-tree";
 import { type FieldContext, needsStoredResult, parseInstruction } from "./stored-results";
 
 /** A field that is written as marks among the runs: begin, its code, separate, its result, end. */

@@ -1,6 +1,6 @@
 import type { Document, Element } from "domhandler";
 import { prepend, removeElement } from "domutils";
-import { ancestor, childElements, descendant, descendants, nodesOf, writeXml } from "../xml-tree";
+import { ancestor, childElements, descendant, descendants, nodesOf, writeXml } from "../../../../readers/xml-tree";
 import { type Field, fieldsOf } from "./docx-fields";
 
 const FILLED_IN_CONTROLS = ["w:text", "w:dropDownList", "w:comboBox", "w:date", "w14:checkbox", "w:showingPlcHdr"];
