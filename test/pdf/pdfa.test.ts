@@ -105,6 +105,15 @@ test.each([{ op: "compress" }, { op: "split" }, { op: "pages", page_range: "1,1"
   },
 );
 
+test("changes reach objects that lie in many object streams", async () => {
+  const input = await inputs.onePage("packed", ({ add }) => {
+    const links = Array.from({ length: 150 }, () => add({ Subtype: "Link", Rect: [0, 0, 9, 9] }));
+    return { page: { Annots: links } };
+  });
+  const { output } = await made(input, "2b");
+  expect(expanded(output).match(/\/F 4\b/g)).toHaveLength(150);
+});
+
 test("an invoice stays one at level 3b, and takes further files", async () => {
   const attach = { op: "attach", files: "terms.txt", relationship: "supplement" };
   const { output, warnings } = await made(

@@ -47,6 +47,12 @@ function walk(value: Value | undefined, visit: (dict: Dict) => void): void {
   if (typeof value === "object" && value !== null) for (const item of Object.values(value)) walk(item, visit);
 }
 
+/**
+ * qpdf unpacks an object stream only when it first needs one of its objects, and then undoes any change to the others.
+ * Calling an object a stream makes qpdf read it at once. The leading zero keeps this key apart from that of the change.
+ */
+const readFirst = (key: string): [string, Entry] => [key.replace(":", ":0"), { stream: { dict: {}, data: "" } }];
+
 /** Latin-1 carries every byte there and back, and names need not be UTF-8. */
 export function readObjects(json: Buffer): Objects {
   const text = json.toString("latin1").replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `"#${token}"`));
@@ -89,7 +95,10 @@ export function readObjects(json: Buffer): Objects {
     },
     hasChanges: () => changedEntries().length > 0,
     changes() {
-      const update = JSON.stringify({ qpdf: [header, Object.fromEntries(changedEntries())] });
+      const changed = changedEntries().flatMap(([key, entry]) =>
+        original.has(key) && key !== "trailer" && !entry.stream ? [readFirst(key), [key, entry]] : [[key, entry]],
+      );
+      const update = JSON.stringify({ qpdf: [header, Object.fromEntries(changed)] });
       const restore = (token: string): string => (token.startsWith('"#') ? asJsonNumber(token.slice(2, -1)) : token);
       return Buffer.from(update.replace(STRING_OR_NUMBER, restore), "latin1");
     },

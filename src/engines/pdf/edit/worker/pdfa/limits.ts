@@ -45,12 +45,11 @@ export function numberWithinLimits(written: string, part: number): string {
 /** Newer versions of qpdf mark a name that is not UTF-8, and escape its bytes. */
 export const plainName = (name: string): string => (name.startsWith("n:/") ? unescapeName(name.slice(2)) : name);
 
-/** The names of fonts, inks and tags must be UTF-8. */
-function inUtf8(name: string): string {
-  const plain = plainName(name);
-  if (plain[0] !== "/" || /^[ -~]*$/.test(plain) || isUtf8(Buffer.from(plain, "latin1"))) return name;
-  return Buffer.from(plain).toString("latin1");
-}
+const inAscii = (name: string): string =>
+  plainName(name).replace(/[\x80-\xff]/g, (byte) => byte.charCodeAt(0).toString(16));
+
+/** The names of inks and tags must be UTF-8. */
+const inUtf8 = (name: string): string => (isUtf8(Buffer.from(plainName(name), "latin1")) ? name : inAscii(name));
 
 export function checkName(job: Conforming, name: string): void {
   if (name.length - 1 > LONGEST_NAME) job.refuse(`It has a name of more than ${LONGEST_NAME} bytes.`);
@@ -80,7 +79,9 @@ function mendNames(objects: Objects, holder: Dict | Value[]): void {
   }
   for (const key of ["/BaseFont", "/FontName", "/S"]) {
     const name = objects.resolve(holder[key]);
-    if (typeof name === "string" && name !== inUtf8(name)) holder[key] = inUtf8(name);
+    // Validators disagree on a font's name beyond ASCII, and once the font is embedded its name means nothing.
+    const allowed = key === "/S" ? inUtf8 : inAscii;
+    if (typeof name === "string" && /^(n:)?\//.test(name) && name !== allowed(name)) holder[key] = allowed(name);
   }
   for (const key of ["/RoleMap", "/Colorants"]) {
     const entries = Object.entries(objects.dict(holder[key]) ?? {});

@@ -1,4 +1,5 @@
 import type { Dict } from "../../../../worker/objects";
+import { asNumber } from "../../../../worker/streams";
 import type { Conforming } from "../conforming";
 import type { Glyph } from "./font";
 import { Face } from "./freetype";
@@ -9,13 +10,37 @@ export const PROGRAM_KEYS = ["/FontFile", "/FontFile2", "/FontFile3"];
 
 export const isSubset = (name: string): boolean => /^\/?[A-Z]{6}\+/.test(name);
 
+const SEGMENT_MARK = 0x80;
+const SEGMENT_HEADER = 6;
+
+/** A Type 1 font may still have the headers of a .pfb file between its parts, which PDF does not allow. */
+async function programData({ pdf }: Conforming, reference: string): Promise<Buffer | undefined> {
+  const data = await pdf.streamData(reference);
+  if (data?.[0] !== SEGMENT_MARK) return data;
+  const parts: Buffer[] = [];
+  for (let at = 0; data[at] === SEGMENT_MARK && at + SEGMENT_HEADER < data.length; ) {
+    const start = at + SEGMENT_HEADER;
+    at = start + data.readUInt32LE(at + 2);
+    parts.push(data.subarray(start, at));
+  }
+  const plain = Buffer.concat(parts);
+  const [first, last] = [parts[0]?.length ?? 0, parts.length > 2 ? (parts.at(-1)?.length ?? 0) : 0];
+  const lengths = {
+    "/Length1": asNumber(first),
+    "/Length2": asNumber(plain.length - first - last),
+    "/Length3": asNumber(last),
+  };
+  await pdf.setStream(reference, lengths, plain);
+  return plain;
+}
+
 /** The font's embedded program, if it has one that is sound and of the kind that its key says. */
 export async function openProgram(job: Conforming, descriptor: Dict): Promise<Face | undefined> {
   const { pdf } = job;
   const key = PROGRAM_KEYS.find((each) => descriptor[each]) ?? "";
   const reference = descriptor[key];
   if (typeof reference !== "string") return undefined;
-  const face = job.faces.get(reference) ?? Face.open(await pdf.streamData(reference));
+  const face = job.faces.get(reference) ?? Face.open(await programData(job, reference));
   if (!face) return undefined;
   job.faces.set(reference, face);
   const subtype = pdf.objects.resolve(pdf.objects.dict(reference)?.["/Subtype"]);

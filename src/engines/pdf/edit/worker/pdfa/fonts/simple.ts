@@ -15,6 +15,8 @@ const NOT_SYMBOLIC = 32;
 const STANDARD_FONT =
   /^((Helvetica|Courier)(-Bold|-Oblique|-BoldOblique)?|Times-(Roman|Bold|Italic|BoldItalic)|Symbol|ZapfDingbats)$/;
 const TRUETYPE_ENCODINGS = ["/WinAnsiEncoding", "/MacRomanEncoding"];
+/** The codes of the Mac's encoding that PDF's version of it leaves out. Viewers show them all the same. */
+const ONLY_ON_THE_MAC = [173, 176, 178, 179, 182, 183, 184, 185, 186, 189, 195, 197, 198, 202, 215, 240];
 const ALL_CODES = [...Array(256).keys()];
 
 /** What a font's dictionaries say. */
@@ -27,6 +29,8 @@ type Stated = {
   hasDifferences: boolean;
   /** A code's glyph name. `usual` is the encoding that applies when the font names none. */
   nameAt(code: number, usual?: string): string | undefined;
+  /** Whether the standard itself gives the code a glyph name, if the font names an encoding. */
+  isDefined(code: number): boolean;
   widthAt(code: number): number | undefined;
 };
 
@@ -44,6 +48,12 @@ function readStated(objects: Objects, font: Dict, name: string): Stated {
     base,
     hasDifferences: objects.dict(font["/Encoding"])?.["/Differences"] !== undefined,
     nameAt: (code, usual) => differences[code] ?? (namedEncoding(base) ?? namedEncoding(usual))?.[code],
+    isDefined(code) {
+      if (differences[code] || !namedEncoding(base)) return differences[code] !== "/.notdef";
+      return (
+        namedEncoding(base)?.[code] !== undefined && !(base === "/MacRomanEncoding" && ONLY_ON_THE_MAC.includes(code))
+      );
+    },
     widthAt: (code) => (Number.isFinite(widths[code - first]) ? widths[code - first] : otherWidth),
   };
 }
@@ -106,7 +116,7 @@ function keptFont(job: Conforming, stated: Stated, face: Face, lookUp: (code: nu
   const { font, descriptor } = stated;
   const glyphs = new Map<number, Glyph>();
   function judge(code: number): Glyph {
-    const glyph = lookUp(code);
+    const glyph = stated.isDefined(code) ? lookUp(code) : 0;
     const real = glyph ? face.widthOf(glyph) : undefined;
     const width = stated.widthAt(code) ?? real ?? 0;
     return real === undefined ? { width, isMissing: true } : withRealWidth(face, width, real);
@@ -117,7 +127,7 @@ function keptFont(job: Conforming, stated: Stated, face: Face, lookUp: (code: nu
       const glyph = glyphs.get(code) ?? judge(code);
       glyphs.set(code, glyph);
       // Invisible text needs no glyph, if its code has a name.
-      const isNamed = (stated.nameAt(code) ?? "/.notdef") !== "/.notdef";
+      const isNamed = stated.isDefined(code) && stated.nameAt(code) !== undefined;
       return glyph.isMissing && !isVisible && isNamed ? { width: glyph.width } : glyph;
     },
     async mend() {
@@ -204,6 +214,34 @@ function ownOutlines(stated: Stated, face: Face): Source {
   };
 }
 
+/** Is kept, unless the text has a code whose glyph viewers find and PDF/A's rule does not. */
+function trueTypeFont(job: Conforming, stated: Stated, face: Face, lookUp: (code: number) => number): Parts {
+  const kept = keptFont(job, stated, face, lookUp);
+  const source = ownOutlines(stated, face);
+  const widths = new Map<number, number>();
+  let mustRebuild = false;
+  return {
+    glyph(text, isVisible) {
+      const code = text.charCodeAt(0);
+      const glyph = kept.glyph(text, isVisible);
+      if (glyph.isMissing && (code === 0 || !lenientGlyph(face, stated, code))) return glyph;
+      mustRebuild ||= glyph.isMissing === true;
+      widths.set(code, glyph.newWidth ?? glyph.width);
+      return glyph.isMissing ? { width: glyph.width } : glyph;
+    },
+    mend() {
+      if (!mustRebuild) return kept.mend();
+      const outlineOf = (code: number, width: number): Outline => ({ contours: [], ...source.outlineAt(code), width });
+      return replaceProgram(
+        job,
+        stated,
+        source,
+        new Map([...widths].map(([code, width]) => [code, outlineOf(code, width)])),
+      );
+    },
+  };
+}
+
 async function substitutedFont(job: Conforming, stated: Stated): Promise<Parts> {
   const { name, flags, font } = stated;
   const substitute = await findSubstitute(job, name, flags);
@@ -234,14 +272,17 @@ async function partsOf(job: Conforming, stated: Stated): Promise<Parts> {
   const face = await openProgram(job, stated.descriptor);
   if (face?.format === "TrueType") {
     const lookUp = stated.font["/Subtype"] === "/TrueType" ? strictLookup(face, stated) : undefined;
-    return lookUp ? keptFont(job, stated, face, lookUp) : rebuiltFont(job, stated, ownOutlines(stated, face));
+    return lookUp ? trueTypeFont(job, stated, face, lookUp) : rebuiltFont(job, stated, ownOutlines(stated, face));
   }
   if (face && !face.isCidKeyed && stated.font["/Subtype"] !== "/TrueType") {
     return keptFont(job, stated, face, (code) => postScriptGlyph(face, stated, code));
   }
   return {
     fault: "a font whose program is damaged or of a kind that is not allowed",
-    glyph: (text) => ({ width: stated.widthAt(text.charCodeAt(0)) ?? 0, isMissing: text === "\0" }),
+    glyph: (text) => ({
+      width: stated.widthAt(text.charCodeAt(0)) ?? 0,
+      isMissing: text === "\0" || !stated.isDefined(text.charCodeAt(0)),
+    }),
     mend: async () => {},
   };
 }
