@@ -64,6 +64,8 @@ export type RunContext = {
   /** For an operation that declares `sharesPass`: those of the next steps, which it must run as well. */
   joined?: readonly Stage[];
   preserveMetadata: boolean;
+  /** The result becomes a thumbnail, so the engine may leave out all but the start of its input. */
+  isPreview?: boolean;
   /** Aborts on a cancel, a timeout or a stop. Throw its reason. */
   signal: AbortSignal;
   /** From 0 to 1. */

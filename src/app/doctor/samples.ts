@@ -30,6 +30,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
   ],
   document: [
     converting("txt", "pdf"),
+    converting("txt", "webp"),
     converting("md", "html"),
     converting("mhtml", "docx"),
     converting("mhtml", "pdf"),

@@ -1,6 +1,6 @@
 import { FORMATS, type FormatId } from "../formats";
 import * as office from "../options/office";
-import { PDFA } from "../options/pages";
+import { ONE_PAGE, PDFA } from "../options/pages";
 import { FIT_WIDTH, SHEET } from "../options/sheets";
 import { targetOption } from "../options/spec";
 import { operation, type Requirement } from "./operation";
@@ -44,4 +44,13 @@ export const EXPORT_DOCUMENT = operation({
   needs: officeRequirements,
 });
 
-export const LIBREOFFICE_OPERATIONS = [EXPORT_DOCUMENT] as const;
+/** Loads a document and saves one of its pages as a PDF: the first of the range. */
+export const EXPORT_ONE_PAGE = operation({
+  id: "libreoffice.export_page",
+  family: "document",
+  options: [ONE_PAGE, office.HIDDEN_SLIDES, office.UPDATE_INDEXES, FIT_WIDTH],
+  produces: () => "pdf",
+  needs: officeRequirements,
+});
+
+export const LIBREOFFICE_OPERATIONS = [EXPORT_DOCUMENT, EXPORT_ONE_PAGE] as const;

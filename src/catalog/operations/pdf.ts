@@ -2,6 +2,7 @@ import { COMPRESSION_LEVEL, MAX_PDF_SIZE } from "../options/compress";
 import { LANGUAGES } from "../options/ocr";
 import * as pages from "../options/pages";
 import { PASSWORD } from "../options/passwords";
+import { FIT } from "../options/pictures";
 import { targetOption } from "../options/spec";
 import { operation, type Requirement } from "./operation";
 
@@ -90,10 +91,26 @@ export const RECOGNISE_PDF_TEXT = operation({
   produces: () => "txt",
 });
 
+const ONE_PICTURE = [
+  targetOption(pages.PAGE_PICTURES),
+  pages.ONE_PAGE,
+  pages.PAGE_DPI,
+  pages.PAGE_GRAYSCALE,
+  pages.PAGE_QUALITY,
+] as const;
+
 export const RENDER_PAGE = operation({
   ...ON_PDF,
   id: "pdf.render_page",
-  options: [targetOption(["png", "jpg"]), pages.ONE_PAGE, pages.PAGE_DPI, pages.PAGE_GRAYSCALE, pages.PAGE_QUALITY],
+  options: [...ONE_PICTURE, pages.PAGE_WIDTH, pages.PAGE_HEIGHT, FIT],
+  produces: (_, { to }) => to,
+});
+
+/** The same operation, for a route whose width and height mean a browser's window. */
+export const RENDER_PAGE_AT_DPI = operation({
+  ...ON_PDF,
+  id: RENDER_PAGE.id,
+  options: ONE_PICTURE,
   produces: (_, { to }) => to,
 });
 

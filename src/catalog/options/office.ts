@@ -1,4 +1,5 @@
 import { type FormatId, isOfKind } from "../formats";
+import { isPagePicture } from "./pages";
 import { isDelimited } from "./sheets";
 import { type OptionSpec, option } from "./spec";
 
@@ -48,11 +49,11 @@ export const UPDATE_INDEXES = option({
 
 /** The options for a document that LibreOffice prints. Pictures of pages have neither tags nor sticky notes. */
 export function printingOptions(source: FormatId, target: FormatId): OptionSpec[] {
-  if (source === "pdf" || (target !== "pdf" && target !== "zip")) return [];
+  if (source === "pdf" || (target !== "pdf" && target !== "zip" && !isPagePicture(target))) return [];
   const isPlain = source === "txt" || isDelimited(source);
   const options: OptionSpec[] = target === "pdf" ? [TAGGED, PDFUA] : [];
   if (target === "pdf" && !isPlain) options.push(COMMENTS);
-  if (isOfKind(source, "slides")) options.push(NOTES, HIDDEN_SLIDES);
+  if (isOfKind(source, "slides")) options.push(...(isPagePicture(target) ? [] : [NOTES]), HIDDEN_SLIDES);
   if (isOfKind(source, "text") && !isPlain) options.push(UPDATE_INDEXES);
   return options;
 }

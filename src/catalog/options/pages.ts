@@ -1,4 +1,5 @@
 import { parsePageRange, splitRanges } from "../page-range";
+import { HEIGHT, WIDTH } from "./pictures";
 import { option, type Preset } from "./spec";
 
 export const PAGE_RANGE = option({
@@ -37,6 +38,16 @@ export const PAGE_DPI = option({
   max: 1200,
   default: "150",
 });
+
+/** The formats that one page can become. */
+export const PAGE_PICTURES = ["png", "jpg", "webp"] as const;
+
+export const isPagePicture = (format: string): boolean => PAGE_PICTURES.some((picture) => picture === format);
+
+const PAGE_SIDE_HELP = "In pixels, instead of dpi. Given alone, it keeps the aspect ratio.";
+
+export const PAGE_WIDTH = option({ ...WIDTH, help: PAGE_SIDE_HELP });
+export const PAGE_HEIGHT = option({ ...HEIGHT, help: PAGE_SIDE_HELP });
 
 export const PAGE_GRAYSCALE = option({
   key: "grayscale",

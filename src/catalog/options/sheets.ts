@@ -1,4 +1,5 @@
 import type { FormatId } from "../formats";
+import { isPagePicture } from "./pages";
 import { type OptionSpec, option } from "./spec";
 import { ENCODING } from "./text";
 
@@ -67,7 +68,7 @@ export const isDelimited = (format: FormatId): boolean => format === "csv" || fo
 /** The options that only spreadsheets have. */
 export function sheetOptions(source: FormatId, target: FormatId): OptionSpec[] {
   const reading = isDelimited(source) ? [DELIMITER, ENCODING] : [];
-  if (target === "pdf" || target === "zip") return [FIT_WIDTH, ...reading];
+  if (target === "pdf" || target === "zip" || isPagePicture(target)) return [FIT_WIDTH, ...reading];
   if (target === "csv") return [...(isDelimited(source) ? reading : [SHEET, INCLUDE_HIDDEN]), ESCAPE_FORMULAS];
   return reading;
 }

@@ -4,14 +4,7 @@ import { PACK } from "../operations/archive";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
-import {
-  EXTRACT_PDF_TEXT,
-  PREPARE_PDF,
-  RECOGNISE_PDF_TEXT,
-  RENDER_PAGE,
-  RENDER_PAGES,
-  REWRITE_PDF,
-} from "../operations/pdf";
+import { EXTRACT_PDF_TEXT, PREPARE_PDF, RECOGNISE_PDF_TEXT, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
 import { DRAW_STICKY_NOTES, MAKE_PDFA, MEND_TAGS } from "../operations/pdf-edits";
 
 import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
@@ -20,11 +13,11 @@ import { LANGUAGES } from "../options/ocr";
 import { printingOptions } from "../options/office";
 import * as pages from "../options/pages";
 import { INPUT_PASSWORD, PASSWORD } from "../options/passwords";
-import { IMAGE_PRESETS } from "../options/pictures";
 import { isDelimited, sheetOptions } from "../options/sheets";
 import { type OptionFault, type OptionSpec, type Presets, STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
 import { onlyWith, type Plan, stage } from "../plan";
+import { PDF_PAGE_PICTURES, PRINTED_PAGE_PICTURES } from "./page-pictures";
 import { type Route, routesBetween } from "./route";
 
 const PREPARED_MAIL: Plan = [stage(RENDER_MAIL), stage(PREPARE_PAGE, { encoding: "utf-8" })];
@@ -72,12 +65,7 @@ export const FROM_PDF = {
     fallback: [stage(EXTRACT_PDF_TEXT)],
     options: [pages.PAGE_RANGE, LANGUAGES],
   },
-  png: { plan: [stage(RENDER_PAGE, { to: "png" })], options: [pages.ONE_PAGE, ...RENDERING], presets: IMAGE_PRESETS },
-  jpg: {
-    plan: [stage(RENDER_PAGE, { to: "jpg" })],
-    options: [pages.ONE_PAGE, ...RENDERING, pages.PAGE_QUALITY],
-    presets: IMAGE_PRESETS,
-  },
+  ...PDF_PAGE_PICTURES,
   docx: { plan: [stage(PREPARE_PDF), stage(EXPORT_DOCUMENT, { to: "docx" })], options: [pages.PAGE_RANGE] },
 } satisfies Partial<Record<FormatId, Way>>;
 
@@ -106,6 +94,7 @@ const THROUGH_PDF = {
     presets: PRINTED_PRESETS,
   },
   zip: { plan: [PRINT, ...FROM_PDF.zip.plan], options: FROM_PDF.zip.options },
+  ...PRINTED_PAGE_PICTURES,
 } satisfies Partial<Record<FormatId, Way>>;
 
 function savedAs(...targets: (typeof EXPORT_DOCUMENT.options)[0]["values"][number][]): Partial<Record<FormatId, Way>> {

@@ -4,8 +4,7 @@ import { PRINT_PAGE, SCREENSHOT_PAGE } from "../operations/chromium";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
-import { APPEND_ATTACHMENTS, EMBED_ATTACHMENTS, RENDER_PAGE } from "../operations/pdf";
-import { CONVERT_IMAGE } from "../operations/sharp";
+import { APPEND_ATTACHMENTS, EMBED_ATTACHMENTS, RENDER_PAGE_AT_DPI } from "../operations/pdf";
 import { PREPARE_PAGE, UNPACK_MHTML } from "../operations/text";
 import { ATTACHMENTS, ATTACHMENTS_AS_PAGES } from "../options/mail";
 import { PAGE_QUALITY } from "../options/pages";
@@ -106,13 +105,11 @@ function routesOf({ source, toPage, fixed, toOfficePage, options, hasAttachments
   }
 
   function pictured(to: "png" | "jpg" | "webp"): Route {
-    const firstPage =
-      to === "webp" ? [stage(RENDER_PAGE, { to: "png" }), stage(CONVERT_IMAGE, { to })] : [stage(RENDER_PAGE, { to })];
     return {
       ...common,
       target: to,
       plan: [...toPage, stage(SCREENSHOT_PAGE, { ...fixed, to })],
-      fallback: [...printedByOffice, ...firstPage],
+      fallback: [...printedByOffice, stage(RENDER_PAGE_AT_DPI, { to })],
       presets: IMAGE_PRESETS,
       options: [...WINDOW_OPTIONS, ...(to === "png" ? [] : [PAGE_QUALITY]), ...options],
     };

@@ -30,7 +30,7 @@ function excusedPlaces({ target, hasWarned }: ExportTask): PlaceKind[] {
 const WITHOUT_EMBEDDED_FILES: readonly string[] = ["pdf", "html", "epub", "txt"];
 
 /** Warns of losses that a comparison of words cannot find. */
-function warnOfLostObjects(task: ExportTask, { attachments, newerCharts }: Reading): void {
+export function warnOfLostObjects(task: ExportTask, { attachments, newerCharts }: Reading): void {
   if (attachments && WITHOUT_EMBEDDED_FILES.includes(task.target)) {
     task.warn("features_dropped", `Embedded files that are shown as icons are left out: ${attachments}.`);
   }

@@ -34,7 +34,8 @@ async function checkSlides(task: ExportTask, { uno, document }: OpenDocument): P
     else hidden++;
   }
   if (shown === 0) throw new ConvertdError("nothing_to_convert", "This presentation has no slide that is not hidden.");
-  if (hidden > 0) task.warn("pages_dropped", `Hidden slides are left out: ${hidden} of ${shown + hidden}.`);
+  if (hidden > 0 && !task.options.onePage)
+    task.warn("pages_dropped", `Hidden slides are left out: ${hidden} of ${shown + hidden}.`);
 }
 
 /** Refuses a document whose result would be empty, and warns of what the target cannot hold. */

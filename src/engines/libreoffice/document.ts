@@ -22,7 +22,8 @@ export type Office = {
   hasMath: boolean;
 };
 
-export type ExportTask = Task<OptionsFor<typeof EXPORT_DOCUMENT>>;
+/** With `onePage`, the PDF holds only the first page of `page_range`. */
+export type ExportTask = Task<OptionsFor<typeof EXPORT_DOCUMENT> & { onePage?: true; page_range?: string }>;
 
 export type OpenDocument = {
   uno: Uno;

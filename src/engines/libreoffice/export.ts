@@ -1,7 +1,7 @@
 import { type LocalFile, type ProducedFile, type RunContext, taskFor } from "../../catalog/engine";
 import type { FormatId } from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
-import { compareWithInput, readInputWords } from "./compare";
+import { compareWithInput, readInputWords, warnOfLostObjects } from "./compare";
 import { completeText } from "./complete";
 import { acceptChanges, checkContent, warnOfLostEquations, warnOfLostFormFields } from "./content";
 import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from "./document";
@@ -9,6 +9,7 @@ import { adaptDirection, adaptToReflow, dropHiddenSections, warnOfReplacedFonts 
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
 import { keepStoredResults, warnOfUnknownNames } from "./formulas";
 import { updateIndexes } from "./indexes";
+import { choosePage } from "./one-page";
 import { type CheckedFile, checkFile, withDocument } from "./open";
 import { layOutPages } from "./print-layout";
 import { clearProperties, hideCommentAuthors, requireTitle } from "./properties";
@@ -49,8 +50,9 @@ async function fixUpText(office: Office, task: ExportTask, open: OpenDocument, f
 }
 
 async function checkFonts(office: Office, task: ExportTask, open: OpenDocument, format: OfficeFormat): Promise<void> {
-  const alsoHolds = open.kind === "text" ? await bodyCharacters(open) : "";
+  const alsoHolds = open.kind === "text" && !task.options.onePage ? await bodyCharacters(open) : "";
   const drawn = await office.inSandbox("checkGlyphs", task, { input: task.output }, { alsoHolds });
+  if (task.isPreview) return;
   // A web page lists fonts in the hope that one is there, and plain text names none.
   if (open.kind !== "sheet" && !format.prepared) await warnOfReplacedFonts(office, task, open, drawn);
 }
@@ -84,9 +86,10 @@ export async function exportDocument(
   }
 
   const checked = await checkFile(office, file, format, task, { findMacros: losesMacros(format, target), target });
-  const inputWords = readInputWords(office, task);
+  const inputWords = task.isPreview ? undefined : readInputWords(office, task);
   const loaded = await keepStoredResults(office, task, checked);
   let replacedText = "";
+  let isWhole = true;
   const pictures = await withDocument(office, loaded, task, async (open) => {
     if (open.kind === "sheet") await fixUpWorkbook(task, open, checked);
     if (open.kind === "text") await fixUpText(office, task, open, checked);
@@ -99,12 +102,16 @@ export async function exportDocument(
     // Saving may need the worker that reads the words, and would start another if it were busy.
     await inputWords;
     task.signal.throwIfAborted();
-    await saveDocument(office, task, open);
+    const page = options.onePage && (await choosePage(task, open));
+    isWhole = page?.isOnly ?? true;
+    await saveDocument(office, task, open, page?.number);
     if (target === "pdf") await checkFonts(office, task, open, format);
     return target === "html" ? takePictures(task, open) : [];
   });
-  await warnOfLostFormFields(office, task, checked);
-  await compareWithInput(office, task, await inputWords, replacedText);
+  if (!options.onePage) await warnOfLostFormFields(office, task, checked);
+  const words = await inputWords;
+  if (isWhole) await compareWithInput(office, task, words, replacedText);
+  else if (words) warnOfLostObjects(task, words);
   if (source === "pdf") await office.inSandbox("checkImportedText", task, { input: [file.path, task.output] }, null);
   return [resultOf(task), ...pictures];
 }

@@ -8,6 +8,16 @@ import { exportDocument } from "./export";
 import { readDocumentFacts } from "./facts";
 import { createOfficePool, installedParts, isAtLeast } from "./pool";
 
+/** A page that becomes a picture needs none of a PDF's extras. */
+const ONE_PLAIN_PAGE = {
+  to: "pdf",
+  onePage: true,
+  tagged: false,
+  pdfua: false,
+  notes: false,
+  comments: false,
+} as const;
+
 /** Loads, fixes up and saves office documents. Start reading at export.ts. The code in worker/ runs in the sandbox. */
 export function createLibreOfficeEngine(
   context: EngineContext,
@@ -23,7 +33,11 @@ export function createLibreOfficeEngine(
     hasMath: installedParts().includes("libreoffice-math"),
   };
   return {
-    operations: { "libreoffice.export": ([file], options, run) => exportDocument(office, file, options, run) },
+    operations: {
+      "libreoffice.export": ([file], options, run) => exportDocument(office, file, options, run),
+      "libreoffice.export_page": ([file], options, run) =>
+        exportDocument(office, file, { ...ONE_PLAIN_PAGE, ...options }, run),
+    },
     readFacts: (file, run) => readDocumentFacts(office, file, run),
     installed: async () => installedParts(),
     close: async () => void (await Promise.all([office.pool.close(), workers.close()])),

@@ -7,10 +7,11 @@ import { exportFilter } from "./formats";
 import { indexed, properties } from "./uno";
 
 /** LibreOffice remembers a setting that is left out, so each is given every time. */
-function pdfSettings({ options }: ExportTask): unknown {
+function pdfSettings({ options }: ExportTask, page: number | undefined): unknown {
   return properties({
     SelectPdfVersion: options.pdfa ? 2 : 0,
-    ExportBookmarks: true,
+    ...(page && { PageRange: `${page}` }),
+    ExportBookmarks: !page,
     ExportFormFields: true,
     ExportLinksRelativeFsys: true,
     ExportNotes: options.comments,
@@ -57,8 +58,8 @@ async function saveWithoutAuthors(
   rmSync(input);
 }
 
-/** Writes `task.output`. */
-export function saveDocument(office: Office, task: ExportTask, open: OpenDocument): Promise<void> {
+/** Writes `task.output`. With `page`, a PDF holds only that one. */
+export function saveDocument(office: Office, task: ExportTask, open: OpenDocument, page?: number): Promise<void> {
   const FilterName = exportFilter(open.kind, task.target);
   const withBase = { FilterName, DocumentBaseURL: open.shownUrl };
   switch (task.options.to) {
@@ -73,7 +74,7 @@ export function saveDocument(office: Office, task: ExportTask, open: OpenDocumen
     case "fods":
       return storeAs(open, { FilterName }, task.output);
     case "pdf":
-      return storeAs(open, { ...withBase, FilterData: pdfSettings(task) }, task.output);
+      return storeAs(open, { ...withBase, FilterData: pdfSettings(task, page) }, task.output);
     case "epub":
       return storeAs(open, withBase, task.output);
     default:

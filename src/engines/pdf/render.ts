@@ -4,6 +4,7 @@ import type { LocalFile, ProducedFile } from "../../catalog/engine";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import type { EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_PAGES } from "../../catalog/operations/pdf";
 import { OCR_PDF } from "../../catalog/operations/pdf-edits";
+import { WEB_QUALITY } from "../../catalog/options/pictures";
 import { MB } from "../../core/units";
 import type { PdfContext } from "./context";
 import { type OpenPdf, openPdf } from "./open";
@@ -62,9 +63,10 @@ function renderingLimits(context: PdfContext): Pick<Rendering, "threads" | "maxM
 
 export async function renderPage(
   file: LocalFile,
-  { to: format, page_range, dpi, quality, grayscale = false }: OptionsFor<typeof RENDER_PAGE>,
+  options: OptionsFor<typeof RENDER_PAGE>,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
+  const { to: format, page_range, dpi, quality = WEB_QUALITY, grayscale = false, width, height, fit } = options;
   const pdf = await openForPictures(file, context);
   const pages = selectPages(page_range, pdf.pageCount);
   if (pages.length > 1) {
@@ -72,7 +74,8 @@ export async function renderPage(
     context.warn("pages_dropped", message);
   }
   const output = join(context.workDir, `output.${format}`);
-  const look = { format, dpi, quality: Number(quality), grayscale };
+  const box = width || height ? { width, height, fit } : undefined;
+  const look = { format, dpi, box, quality, grayscale, omitsDpi: context.isPreview };
   const rendering = { pages: pages.slice(0, 1), ...look, ...renderingLimits(context) };
   await context.inSandbox("renderPage", context, { input: pdf.path, output }, rendering);
   return [{ path: output, format }];

@@ -4,6 +4,7 @@ import { ConvertdError } from "../../../core/errors";
 import type { WorkerJob } from "../../../system/own-workers";
 import { type PageRun, pageRuns } from "../selection";
 import type { PageFormat } from "./page-image";
+import { type Box, layOutInBox, type Size } from "./page-layout";
 import { type Poppler, popplerFor, spanArguments } from "./poppler";
 import { outputTooLarge } from "./program";
 import { damaged } from "./qpdf";
@@ -12,39 +13,55 @@ export type Rendering = {
   pages: number[];
   format: PageFormat;
   dpi: number;
+  /** For a single page: the size to draw it at, whatever `dpi` says. */
+  box?: Box;
+  /** Whether the picture is to state no resolution. */
+  omitsDpi?: boolean;
   quality: number;
   grayscale: boolean;
   threads: number;
   maxMegapixels: number;
 };
 
+const POINTS_PER_INCH = 72;
 const LONGEST_SIDE = { png: 1_000_000, jpg: 65_500, webp: 16_383 };
 /** One run of pdftoppm draws about this much before it is encoded and deleted. */
 const BATCH_MEGAPIXELS = 20;
 const BATCH_PAGES = 16;
 const MEGAPIXELS_AT_ONCE = 200;
 
-/** Refuses a page that is too large before any is drawn, and returns the largest one's megapixels. */
-async function measure(poppler: Poppler, input: string, rendering: Rendering): Promise<number> {
-  const { pages, dpi, format, maxMegapixels } = rendering;
+/** The sizes of the pages in points, as a viewer shows them. */
+async function pageSizes(poppler: Poppler, input: string, pages: number[]): Promise<(page: number) => Size> {
   const first = pages.reduce((a, b) => Math.min(a, b));
   const last = pages.reduce((a, b) => Math.max(a, b));
-  const sizes = new Map<number, number[]>();
+  const sizes = new Map<number, Size>();
   await poppler(["pdfinfo", ...spanArguments({ first, last }), input], (line) => {
-    const [, page, ...points] = /^Page +(\d+) size: +(\S+) x (\S+) pts/.exec(line) ?? [];
-    const pixels = points.map((side) => Math.ceil((Number(side) * dpi) / 72));
-    if (page) sizes.set(Number(page), pixels);
+    const [, page, width, height] = /^Page +(\d+) size: +(\S+) x (\S+) pts/.exec(line) ?? [];
+    if (page) sizes.set(Number(page), { width: Number(width), height: Number(height) });
+    const turned = Number(/^Page +(\d+) rot: +(?:90|270)$/.exec(line)?.[1]);
+    const stored = sizes.get(turned);
+    if (stored) sizes.set(turned, { width: stored.height, height: stored.width });
   });
-  return pages.reduce((largest, page) => {
-    const [width, height] = sizes.get(page) ?? [];
-    if (!width || !height) throw damaged();
-    const megapixels = (width * height) / 1e6;
-    const refusal = (limit: string): ConvertdError =>
-      new ConvertdError("limit_exceeded", `Page ${page} would be ${width} x ${height} pixels, ${limit}. Lower dpi.`);
-    if (megapixels > maxMegapixels) throw refusal(`over the server's limit of ${maxMegapixels} megapixels`);
-    if (Math.max(width, height) > LONGEST_SIDE[format]) throw refusal(`and ${format} holds ${LONGEST_SIDE[format]}`);
-    return Math.max(largest, megapixels);
-  }, 0);
+  return (page) => {
+    const size = sizes.get(page);
+    if (!size?.width || !size.height) throw damaged();
+    return size;
+  };
+}
+
+/** Refuses a page that is too large, and returns its megapixels. */
+function measure(page: number, { width, height }: Size, { format, maxMegapixels, box }: Rendering): number {
+  const megapixels = (width * height) / 1e6;
+  const advice = box ? "Set a smaller width or height." : "Lower dpi.";
+  const refusal = (limit: string): ConvertdError =>
+    new ConvertdError("limit_exceeded", `Page ${page} would be ${width} x ${height} pixels, ${limit}. ${advice}`);
+  if (megapixels > maxMegapixels) throw refusal(`over the server's limit of ${maxMegapixels} megapixels`);
+  if (Math.max(width, height) > LONGEST_SIDE[format]) throw refusal(`and ${format} holds ${LONGEST_SIDE[format]}`);
+  return megapixels;
+}
+
+function sizeAtDpi({ width, height }: Size, dpi: number): Size {
+  return { width: Math.ceil((width * dpi) / POINTS_PER_INCH), height: Math.ceil((height * dpi) / POINTS_PER_INCH) };
 }
 
 /** Raw pixels, because poppler's own PNG writer takes ten times as long as the drawing. */
@@ -57,9 +74,7 @@ async function renderRun(poppler: Poppler, job: WorkerJob, rendering: Rendering,
   if (names.length !== run.last - run.first + 1) throw damaged();
   const images: Buffer[] = [];
   for (const name of names) {
-    images.push(
-      await encodePage(await readFile(join(folder, name)), rendering.format, rendering.quality, rendering.dpi),
-    );
+    images.push(await encodePage(await readFile(join(folder, name)), rendering));
   }
   await rm(folder, { recursive: true });
   return images;
@@ -68,7 +83,9 @@ async function renderRun(poppler: Poppler, job: WorkerJob, rendering: Rendering,
 /** Yields the pages in order, while a bounded number of later ones are drawn and encoded. */
 async function* drawPages(job: WorkerJob, rendering: Rendering): AsyncGenerator<Buffer> {
   const poppler = popplerFor(job);
-  const largest = await measure(poppler, job.input, rendering);
+  const sizeOf = await pageSizes(poppler, job.input, rendering.pages);
+  const megapixels = rendering.pages.map((page) => measure(page, sizeAtDpi(sizeOf(page), rendering.dpi), rendering));
+  const largest = megapixels.reduce((a, b) => Math.max(a, b));
   const lanes = Math.max(1, Math.min(rendering.threads + 1, Math.floor(MEGAPIXELS_AT_ONCE / largest)));
   const batch = Math.min(
     BATCH_PAGES,
@@ -90,7 +107,34 @@ async function* drawPages(job: WorkerJob, rendering: Rendering): AsyncGenerator<
   }
 }
 
+/** Draws just the pixels that the box shows. A crop keeps the top of the page, where its title is. */
+async function drawInBox(job: WorkerJob, rendering: Rendering, box: Box): Promise<Buffer> {
+  const { encodePage } = await import("./page-image");
+  const poppler = popplerFor(job);
+  const [page = 1] = rendering.pages;
+  const points = (await pageSizes(poppler, job.input, [page]))(page);
+  const { scaled, canvas } = layOutInBox(points, box);
+  // poppler misplaces a turned page whose two resolutions differ, so a page is stretched after it is drawn.
+  const stretches = box.fit === "fill";
+  const width = stretches ? scaled.width : Math.min(scaled.width, canvas.width);
+  const height = stretches ? scaled.height : Math.min(scaled.height, canvas.height);
+  measure(page, stretches ? scaled : canvas, rendering);
+  // The larger of the two leaves no half-covered row of pixels at an edge.
+  const resolution = Math.max(scaled.width / points.width, scaled.height / points.height) * POINTS_PER_INCH;
+  const area = ["-x", `${(scaled.width - width) >> 1}`, "-y", "0", "-W", `${width}`, "-H", `${height}`];
+  const look = ["-cropbox", "-r", resolution.toFixed(9), ...(rendering.grayscale ? ["-gray"] : [])];
+  // Otherwise every hairline is a whole pixel wide, and a small picture of a table is mostly lines.
+  const lines = ["-thinlinemode", "shape"];
+  const stem = join(job.folder, "page");
+  const span = spanArguments({ first: page, last: page });
+  await poppler(["pdftoppm", ...look, ...lines, ...area, ...span, "-singlefile", job.input, stem]);
+  const pixels = await readFile(`${stem}.${rendering.grayscale ? "pgm" : "ppm"}`);
+  const dpi = rendering.omitsDpi ? undefined : Math.max(1, Math.round(resolution));
+  return encodePage(pixels, { ...rendering, dpi, canvas, stretches });
+}
+
 export async function renderPage(job: WorkerJob, rendering: Rendering): Promise<void> {
+  if (rendering.box) return writeFile(job.output, await drawInBox(job, rendering, rendering.box));
   for await (const image of drawPages(job, rendering)) await writeFile(job.output, image);
 }
 
