@@ -223,11 +223,12 @@ function trueTypeFont(job: Conforming, stated: Stated, face: Face, lookUp: (code
   return {
     glyph(text, isVisible) {
       const code = text.charCodeAt(0);
-      const glyph = kept.glyph(text, isVisible);
-      if (glyph.isMissing && (code === 0 || !lenientGlyph(face, stated, code))) return glyph;
-      mustRebuild ||= glyph.isMissing === true;
-      widths.set(code, glyph.newWidth ?? glyph.width);
-      return glyph.isMissing ? { width: glyph.width } : glyph;
+      const strict = kept.glyph(text, isVisible);
+      const outline = strict.isMissing && code > 0 ? source.outlineAt(code) : undefined;
+      const glyph: Glyph = outline ? { width: outline.width } : strict;
+      mustRebuild ||= outline !== undefined;
+      if (!glyph.isMissing) widths.set(code, glyph.newWidth ?? glyph.width);
+      return glyph;
     },
     mend() {
       if (!mustRebuild) return kept.mend();
