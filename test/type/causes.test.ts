@@ -7,7 +7,7 @@ import { FORMATS } from "../../src/catalog/formats";
 import { whyMismatched } from "../../src/catalog/formats/unconvertible";
 import { tempDir } from "../support/folders";
 import { samplePath } from "../support/samples";
-import { tool } from "../support/tools";
+import { SEVEN_ZIP, tool } from "../support/tools";
 import { detectorRig } from "./rig";
 
 const { detectType } = await detectorRig();
@@ -51,7 +51,7 @@ test.each([
 test.each(["7z", "zip"])("each numbered part of a %s is named as such", async (kind) => {
   const folder = tempDir();
   const size = Math.ceil(sample("mp3").length / 3);
-  tool("7zz", "a", "-mx0", `-v${size}b`, join(folder, `a.${kind}`), samplePath("mp3"), samplePath("png"));
+  tool(SEVEN_ZIP, "a", "-mx0", `-v${size}b`, join(folder, `a.${kind}`), samplePath("mp3"), samplePath("png"));
   const names = readdirSync(folder).sort();
   for (const name of [names[0], names.at(-1)]) {
     const bytes = readFileSync(join(folder, name));
