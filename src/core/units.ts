@@ -1,3 +1,4 @@
+export const KB = 2 ** 10;
 export const MB = 2 ** 20;
 
 export const SECOND_MS = 1000;

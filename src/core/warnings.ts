@@ -50,7 +50,7 @@ export const WARNINGS = {
   sample_rate_reduced: "The target holds a lower sample rate than the source has.",
   sheets_dropped: "Only one of the sheets with data was exported.",
   signature_broken: "The input's digital signature does not hold for the result.",
-  size_not_reached: "The result is larger than `max_mb`.",
+  size_not_reached: "The result is larger than `max_mb` or `max_kb`.",
   small_print: "A sheet or a web page was scaled down so far that its print is hard to read.",
   styles_dropped: "Subtitles lost their fonts and positions.",
   system_files_dropped: "Files that macOS or Windows added to an archive, such as .DS_Store, were left out.",

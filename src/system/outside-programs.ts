@@ -19,6 +19,7 @@ const ENGINE_PROGRAMS = [
     "tiff2rgba",
   ],
   ...["qpdf", "pdftoppm", "pdftocairo", "pdftotext", "pdfinfo", "pdfimages", "pdffonts", "pdfdetach", "tesseract"],
+  ...["dcraw_emu", "raw-identify", "cjxl", "djxl", "jxlinfo", "opj_decompress", "opj_dump", "convert"],
   ...["bsdtar", "7zz", "7z", "pigz", "gzip", "lbzip2", "bzip2", "xz", "zstd"],
 ];
 

@@ -60,6 +60,10 @@ function documentText(path, target) {
 export function readBack(path, target, source) {
   const { family } = ROUTES.find((route) => route.target === target && route.source === source);
   if (target === "pdf") tool("qpdf", "--check", path);
+  if (target === "jxl") {
+    tool("djxl", path, `${path}.png`);
+    return readImage(`${path}.png`, "png");
+  }
   if (target in IMAGE_TYPES) return readImage(path, target);
   if (source === "svg" && target === "pdf") return expect(tool("pdftocairo", "-svg", path, "-")).toContain("<path");
   if (family === "image") return expect(tool("pdfimages", "-list", path)).toMatch(/^ +1 +0 image/m);

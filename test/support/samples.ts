@@ -1,12 +1,17 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FORMAT_IDS } from "../../src/catalog/formats";
+import { CAMERA_RAW_IDS } from "../../src/catalog/formats/camera-raw";
 import { inputPath, tempDir } from "./folders";
 import { outlookMessage } from "./mail";
+import { writeRaw } from "./pictures";
 import { tool } from "./tools";
 
+/** Only a camera makes these. They take the same way through LibRaw as a dng, and have tests of their own. */
+export const CAMERA_MADE = CAMERA_RAW_IDS.filter((id) => id !== "dng");
+
 /** Every format that can be converted from. */
-export const SOURCE_IDS = FORMAT_IDS.filter((id) => id !== "epub");
+export const SOURCE_IDS = FORMAT_IDS.filter((id) => !CAMERA_MADE.includes(id) && id !== "epub");
 
 let folder = "";
 const made = new Set();
@@ -119,6 +124,12 @@ const MAKERS = {
   bmp: image(),
   ico: copied("icon.ico"),
   svg: copied("logo.svg"),
+  jxl: (path) => tool("cjxl", samplePath("png"), path),
+  psd: (path) => tool("convert", samplePath("png"), path),
+  jp2: (path) => tool("convert", samplePath("png"), path),
+  tga: image(),
+  pnm: (path) => tool("convert", samplePath("png"), path),
+  dng: (path) => writeRaw(path, samplePath("png")),
 
   mp3: audio(),
   wav: audio(),

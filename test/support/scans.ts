@@ -1,5 +1,6 @@
 import sharp from "sharp";
 import { saved } from "./pdf";
+import { writeRaw } from "./pictures";
 import { tool } from "./tools";
 
 export const SCAN = { width: 288, height: 144, dpi: 200, left: 24, firstBaseline: 36, leading: 22 };
@@ -28,6 +29,8 @@ export async function pictureWithWord(format) {
   const path = saved("", `word.${format}`);
   if (format === "heic") tool("heif-enc", "-q", "80", png, "-o", path);
   else if (format === "avif") await sharp(png).avif({ effort: 0 }).toFile(path);
+  else if (format === "jxl") tool("cjxl", png, path);
+  else if (format === "dng") writeRaw(path, png);
   else tool("convert", png, path);
   return path;
 }

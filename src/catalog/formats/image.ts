@@ -1,3 +1,4 @@
+import { CAMERA_RAW_FORMATS } from "./camera-raw";
 import type { ImageFormat } from "./record";
 
 /** avif comes before heic, because an AVIF file also lists HEIF's general brand, `mif1`. */
@@ -65,6 +66,15 @@ export const IMAGE_FORMATS = {
     signature: { by: "iso-brand", brand: /^avi[fs]/, among: "all" },
     largestSide: 16_384,
   },
+  jxl: {
+    kind: "image",
+    label: "JPEG XL image",
+    mime: "image/jxl",
+    aliases: [],
+    extensions: ["jxl"],
+    signature: { by: "file-type" },
+    largestSide: 10_000_000,
+  },
   heic: {
     kind: "image",
     label: "HEIC image",
@@ -101,4 +111,47 @@ export const IMAGE_FORMATS = {
     signature: { by: "xml-root", root: "svg" },
     largestSide: null,
   },
+  psd: {
+    kind: "image",
+    label: "Photoshop document",
+    mime: "image/vnd.adobe.photoshop",
+    aliases: ["image/psd", "image/photoshop", "application/photoshop", "application/psd"],
+    extensions: ["psd", "psb"],
+    signature: { by: "magic", marks: ["8BPS\0\x01", "8BPS\0\x02"] },
+    largestSide: null,
+  },
+  jp2: {
+    kind: "image",
+    label: "JPEG 2000 image",
+    mime: "image/jp2",
+    aliases: ["image/jpx", "image/j2c", "image/j2k", "image/jpeg2000", "image/jp2-codestream"],
+    extensions: ["jp2", "jpf", "jpx", "j2k", "j2c"],
+    signature: { by: "file-type" },
+    largestSide: null,
+  },
+  tga: {
+    kind: "image",
+    label: "Targa image",
+    mime: "image/x-tga",
+    aliases: ["image/targa", "application/tga"],
+    extensions: ["tga"],
+    signature: { by: "code" },
+    largestSide: null,
+  },
+  pnm: {
+    kind: "image",
+    label: "Netpbm image",
+    mime: "image/x-portable-anymap",
+    aliases: [
+      "image/x-portable-bitmap",
+      "image/x-portable-graymap",
+      "image/x-portable-greymap",
+      "image/x-portable-pixmap",
+      "image/x-portable-arbitrarymap",
+    ],
+    extensions: ["pnm", "pbm", "pgm", "ppm", "pam"],
+    signature: { by: "code" },
+    largestSide: null,
+  },
+  ...CAMERA_RAW_FORMATS,
 } as const satisfies Record<string, ImageFormat>;

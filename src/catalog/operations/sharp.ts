@@ -1,8 +1,10 @@
 import { type FormatId, isOfKind } from "../formats";
+import { isCameraRaw } from "../formats/camera-raw";
 import * as picture from "../options/pictures";
 import { targetOption } from "../options/spec";
 import { WATERMARK_OPTIONS } from "../options/stamps";
 import { operation } from "./operation";
+import { programsFor } from "./picture-programs";
 
 export const CONVERT_IMAGE = operation({
   id: "sharp.convert",
@@ -12,6 +14,8 @@ export const CONVERT_IMAGE = operation({
     picture.WIDTH,
     picture.HEIGHT,
     picture.FIT,
+    picture.ENLARGE,
+    picture.CROP,
     picture.SIZES,
     picture.ROTATE,
     picture.FLIP,
@@ -20,10 +24,12 @@ export const CONVERT_IMAGE = operation({
     picture.BACKGROUND,
     picture.QUALITY,
     picture.DPI,
+    picture.PROGRESSIVE,
+    picture.PALETTE,
+    picture.MAX_KB,
   ],
   produces: (_, { to }) => to,
-  // sharp is part of the executable.
-  needs: () => [],
+  needs: (input, { to }) => programsFor(input, to),
 });
 
 /** Puts an SVG on a page of its own size, for a browser to print. */
@@ -38,7 +44,9 @@ export const FRAME_DRAWING = operation({
 
 /** A picture's own format or, if that cannot be written, the nearest. */
 export function markedFormat(input: FormatId | undefined): picture.ImageTarget {
-  return picture.IMAGE_TARGETS.find((target) => target === input) ?? (input === "heic" ? "jpg" : "png");
+  return (
+    picture.IMAGE_TARGETS.find((target) => target === input) ?? (input === "heic" || isCameraRaw(input) ? "jpg" : "png")
+  );
 }
 
 export const WATERMARK_IMAGE = operation({
@@ -47,7 +55,7 @@ export const WATERMARK_IMAGE = operation({
   options: WATERMARK_OPTIONS,
   assetConversion: (format) => (format && isOfKind(format, "image") ? undefined : { to: "png", dpi: 300 }),
   produces: markedFormat,
-  needs: () => [],
+  needs: (input) => programsFor(input),
 });
 
 export const SHARP_OPERATIONS = [CONVERT_IMAGE, WATERMARK_IMAGE, FRAME_DRAWING] as const;

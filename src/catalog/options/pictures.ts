@@ -67,6 +67,17 @@ export function parseIconSizes(text: string): number[] | undefined {
     : undefined;
 }
 
+export type Region = { left: number; top: number; width: number; height: number };
+
+/** Reads `left,top,width,height`, or `WIDTHxHEIGHT+LEFT+TOP` as other programs spell it. */
+export function parseCrop(text: string): Region | undefined {
+  const listed = /^(?<left>\d{1,8}), ?(?<top>\d{1,8}), ?(?<width>\d{1,8}), ?(?<height>\d{1,8})$/;
+  const geometry = /^(?<width>\d{1,8})x(?<height>\d{1,8})\+(?<left>\d{1,8})\+(?<top>\d{1,8})$/;
+  const { left, top, width, height } = (listed.exec(text.trim()) ?? geometry.exec(text.trim()))?.groups ?? {};
+  const region = { left: Number(left), top: Number(top), width: Number(width), height: Number(height) };
+  return region.width > 0 && region.height > 0 ? region : undefined;
+}
+
 export const WEB_QUALITY = 82;
 export const HIGH_QUALITY = 92;
 
@@ -95,6 +106,24 @@ export const FIT = option({
   type: "enum",
   values: ["inside", "cover", "contain", "fill", "outside"],
   default: "inside",
+});
+
+export const ENLARGE = option({
+  key: "enlarge",
+  label: "Enlarge",
+  group: "Resize",
+  help: "Whether a picture that is smaller than width or height is scaled up.",
+  type: "boolean",
+  default: "true",
+});
+
+export const CROP = option({
+  key: "crop",
+  label: "Crop",
+  group: "Transform",
+  help: "The part to keep, as left,top,width,height in pixels of the upright picture. It comes before rotate and resizing.",
+  type: "string",
+  check: (value) => (parseCrop(value) ? undefined : "left,top,width,height in pixels, such as 0,40,800,600"),
 });
 
 export const ROTATE = option({
@@ -154,6 +183,32 @@ export const QUALITY = option({
   type: "integer",
   min: 1,
   max: 100,
+});
+
+export const MAX_KB = option({
+  key: "max_kb",
+  label: "Largest size (kB)",
+  group: "Output",
+  help: "Lowers the quality no further than is needed to fit this many times 1024 bytes. A png also needs palette.",
+  type: "integer",
+  min: 1,
+  max: 1_000_000,
+});
+
+export const PROGRESSIVE = option({
+  key: "progressive",
+  label: "Progressive",
+  group: "Output",
+  help: "Store the picture so that a coarse version shows while it loads.",
+  type: "boolean",
+});
+
+export const PALETTE = option({
+  key: "palette",
+  label: "Palette",
+  group: "Output",
+  help: "Reduce a png to at most 256 colours, which makes it much smaller. A lower quality uses fewer.",
+  type: "boolean",
 });
 
 export const DPI = option({

@@ -11,7 +11,11 @@ import { type Plan, stage } from "../plan";
 import { ARCHIVING } from "./document";
 import { type Route, routesBetween } from "./route";
 
-function optionsFor(target: picture.ImageTarget): OptionSpec[] {
+const PROGRESSIVE_TARGETS: readonly FormatId[] = ["jpg", "png", "gif", "jxl"];
+/** Where a lower quality makes a smaller file. */
+const SHRINKING_TARGETS: readonly FormatId[] = ["jpg", "png", "webp", "avif", "jxl", "pdf"];
+
+function optionsFor(source: FormatId, target: picture.ImageTarget): OptionSpec[] {
   const sides = [picture.WIDTH, picture.HEIGHT].map((side) => ({
     ...side,
     max: Math.min(side.max, picture.largestSide(target)),
@@ -20,13 +24,19 @@ function optionsFor(target: picture.ImageTarget): OptionSpec[] {
     ...(target === "ico" ? [picture.SIZES] : []),
     ...sides,
     picture.FIT,
+    // A drawing has no pixels to count, and an icon must have exactly its size.
+    ...(source === "svg" || target === "ico" ? [] : [picture.ENLARGE]),
+    ...(source === "svg" ? [] : [picture.CROP]),
     picture.ROTATE,
     picture.FLIP,
     picture.FLOP,
     picture.GRAYSCALE,
     picture.BACKGROUND,
     picture.QUALITY,
-    ...(target === "gif" || target === "ico" ? [] : [picture.DPI]),
+    ...(target === "gif" || target === "ico" || target === "jxl" ? [] : [picture.DPI]),
+    ...(PROGRESSIVE_TARGETS.includes(target) ? [picture.PROGRESSIVE] : []),
+    ...(target === "png" ? [picture.PALETTE] : []),
+    ...(SHRINKING_TARGETS.includes(target) ? [picture.MAX_KB] : []),
   ];
 }
 
@@ -58,7 +68,7 @@ const PICTURE_ROUTES = routesBetween(formatsOfKind("image"), picture.IMAGE_TARGE
   family: "image",
   ...plansFor(source, to),
   presets: to === "pdf" ? PDF_PRESETS : picture.IMAGE_PRESETS,
-  options: optionsFor(to),
+  options: optionsFor(source, to),
   freeAllowed: to !== "avif",
   check: checkSizes,
 }));

@@ -9,8 +9,10 @@ import { isHarmlessJpegWarning } from "./read/native";
 import { holdsDeepColour } from "./render";
 import { writeAnimation } from "./write/animation";
 import { writeIcon } from "./write/icon";
+import { writeJpegXl } from "./write/jpeg-xl";
 import { writeStill } from "./write/still";
 import { writeTiff } from "./write/tiff";
+import { writeWithinSize } from "./write/within-size";
 
 /** Decides whether a page's oblong pixels are made square, and gives it the resolution that it then has. */
 function shapedForTarget(page: Picture, { source, target, options, addOverlays }: ImageJob): Picture {
@@ -31,6 +33,7 @@ async function write({ pages, animation }: Source, job: ImageJob): Promise<void>
   const [first] = pages;
   if (job.target === "pdf") return (await import("./write/pdf")).writePdf(pages, job);
   if (job.target === "tiff") return writeTiff(pages, job);
+  if (job.target === "jxl") return writeJpegXl(first, job);
   if (job.target === "ico") return writeIcon(first, job);
   if (animation && (job.target === "gif" || job.target === "webp")) {
     return writeAnimation(first, animation, job.target, job);
@@ -47,7 +50,7 @@ function warnOfLosses({ pages, animation }: Source, job: ImageJob): void {
     warn("pages_dropped", `Only the first of ${pages.length} pages was kept. tiff and pdf keep every page.`);
   }
   if (pages[0].bits === 16 && job.options.quality === LOSSLESS_QUALITY && !holdsDeepColour(target)) {
-    warn("depth_reduced", "The picture was reduced to 8 bits a channel. png and tiff keep 16.");
+    warn("depth_reduced", "The picture was reduced to 8 bits a channel. png, tiff and jxl keep 16.");
   }
   if (pages[0].hadWiderSamples && job.options.quality === LOSSLESS_QUALITY && holdsDeepColour(target)) {
     warn("depth_reduced", "The picture's float, signed or 32-bit samples became 16-bit whole numbers.");
@@ -65,7 +68,9 @@ async function readAndWrite(job: ImageJob, { ignoreJpegWarnings }: { ignoreJpegW
   const [first, ...others] = source.pages;
   const pages: Source["pages"] = [shapedForTarget(first, job), ...others.map((page) => shapedForTarget(page, job))];
   const shaped = { ...source, pages };
-  await write((await job.addOverlays?.(shaped)) ?? shaped, job);
+  const ready = (await job.addOverlays?.(shaped)) ?? shaped;
+  const { maxKb } = job.options;
+  await (maxKb ? writeWithinSize(maxKb, job, (attempt) => write(ready, attempt)) : write(ready, job));
   await checkNotBlank(first, job);
   warnOfLosses(source, job);
 }

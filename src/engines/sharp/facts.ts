@@ -1,16 +1,25 @@
 import type { ImageSource } from "../../catalog/options/pictures";
 import type { Facts } from "../../core/facts";
+import type { WorkerJob } from "../../system/own-workers";
 import { withFileReader } from "./codecs/bytes";
 import { countAvifFrames } from "./codecs/heif-boxes";
 import type { ReadRequest } from "./job";
 import { frameSize } from "./layout";
 import { readSource } from "./read";
+import { isForeign, openForeign } from "./read/foreign";
 
 /** No pixel is decoded, so the megapixel budget does not apply. */
-export async function readImageFacts(input: string, source: ImageSource): Promise<Facts> {
+export async function readImageFacts({ input, folder }: WorkerJob, source: ImageSource): Promise<Facts> {
+  if (isForeign(source)) {
+    const { width, height, frames = 1 } = await openForeign(input, source);
+    return frames > 1 ? { width, height, frames } : { width, height };
+  }
   const request: ReadRequest = {
     input,
+    folder,
     source,
+    maxMegapixels: Number.POSITIVE_INFINITY,
+    threads: 1,
     deepColour: false,
     preserveMetadata: false,
     ignoreJpegWarnings: true,

@@ -1,5 +1,6 @@
 import { assetFor, type Engine, oneToOne } from "../../catalog/engine";
 import { type FormatId, isOfKind } from "../../catalog/formats";
+import { PICTURE_PROGRAMS, type PicturePrograms, programsFor } from "../../catalog/operations/picture-programs";
 import {
   CONVERT_IMAGE,
   FRAME_DRAWING,
@@ -12,6 +13,7 @@ import { MB } from "../../core/units";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
+import { findProgram } from "../../system/platform";
 import { imageOptions } from "./job";
 import type { ImageFunctions } from "./worker";
 
@@ -22,6 +24,8 @@ const KEEP_FREED_MEMORY = { MALLOC_MMAP_THRESHOLD_: `${32 * MB}`, MALLOC_TRIM_TH
 
 /** High enough that a photo which is encoded once more shows no loss. */
 const MARKED_QUALITY = 92;
+
+const isInstalled = ({ programs }: PicturePrograms): boolean => programs.every((name) => findProgram(name));
 
 function imageSource(format: FormatId | undefined): ImageSource {
   if (format && isOfKind(format, "image")) return format;
@@ -80,10 +84,12 @@ export function createSharpEngine(
       }),
     },
 
-    installed: async () => [],
+    installed: async () => PICTURE_PROGRAMS.filter(isInstalled).map(({ id }) => id),
 
-    readFacts: (file, caller) =>
-      callWorker("readFacts", caller, { input: file.path }, { source: imageSource(file.format) }),
+    async readFacts(file, caller) {
+      if (!programsFor(file.format).every(isInstalled)) return {};
+      return callWorker("readFacts", caller, { input: file.path }, { source: imageSource(file.format) });
+    },
 
     close: () => pool.close(),
   };

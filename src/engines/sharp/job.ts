@@ -7,7 +7,9 @@ import {
   type ImageSource,
   type ImageTarget,
   parseColour,
+  parseCrop,
   parseIconSizes,
+  type Region,
   WEB_QUALITY,
 } from "../../catalog/options/pictures";
 import type { Reporter } from "../../system/own-workers";
@@ -23,6 +25,11 @@ export type ImageOptions = Pick<DeclaredOptions, "width" | "height" | "fit" | "d
   grayscale: boolean;
   quality: number;
   sizes?: number[];
+  enlarge: boolean;
+  crop?: Region;
+  progressive: boolean;
+  palette: boolean;
+  maxKb?: number;
 };
 
 /** What the server asks of a worker. */
@@ -46,16 +53,19 @@ export type FrameRequest = { name: string; assets: { name: string; format?: Form
 
 /** A request inside the worker, with its files and its way to report to the server. */
 export type ImageJob = ImageRequest &
-  Reporter & { input: string; output: string; addOverlays?(source: Source): Promise<Source> };
+  Reporter & { input: string; output: string; folder: string; addOverlays?(source: Source): Promise<Source> };
 
 /** What is needed to open a picture, whether for a conversion or for its facts. */
-export type ReadRequest = Pick<ImageJob, "input" | "source" | "preserveMetadata" | "warn"> & {
+export type ReadRequest = Pick<
+  ImageJob,
+  "input" | "folder" | "source" | "maxMegapixels" | "threads" | "preserveMetadata" | "warn"
+> & {
   /** Whether more than 8 bits a channel are of use, where decoding them costs more. */
   deepColour: boolean;
   ignoreJpegWarnings: boolean;
 };
 
-export function imageOptions(options: DeclaredOptions): ImageOptions {
+export function imageOptions(options: Omit<DeclaredOptions, "enlarge"> & { enlarge?: boolean }): ImageOptions {
   return {
     width: options.width,
     height: options.height,
@@ -68,5 +78,10 @@ export function imageOptions(options: DeclaredOptions): ImageOptions {
     dpi: options.dpi,
     background: parseColour(options.background ?? ""),
     sizes: parseIconSizes(options.sizes ?? ""),
+    enlarge: options.enlarge ?? true,
+    crop: parseCrop(options.crop ?? ""),
+    progressive: options.progressive ?? false,
+    palette: options.palette ?? false,
+    maxKb: options.max_kb,
   };
 }

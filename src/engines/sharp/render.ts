@@ -1,15 +1,16 @@
 import type { Sharp } from "sharp";
 import type { ImageTarget } from "../../catalog/options/pictures";
 import { LOSSLESS_QUALITY } from "../../system/image-encoders";
+import { storedRegion } from "./crop";
 import type { ImageOptions } from "./job";
 import { isPadded, isQuarterTurn, type Layout, planLayout, sameSize, transposed } from "./layout";
 import type { Picture } from "./picture";
 
 const TRANSPARENT = { r: 0, g: 0, b: 0, alpha: 0 };
 const OPAQUE_TARGETS: readonly ImageTarget[] = ["jpg", "pdf"];
-const DEEP_TARGETS: readonly ImageTarget[] = ["png", "tiff"];
-const GREY_TARGETS: readonly ImageTarget[] = ["png", "jpg", "tiff", "pdf"];
-const PROFILE_TARGETS: readonly ImageTarget[] = ["png", "jpg", "webp", "tiff", "avif"];
+const DEEP_TARGETS: readonly ImageTarget[] = ["png", "tiff", "jxl"];
+const GREY_TARGETS: readonly ImageTarget[] = ["png", "jpg", "tiff", "jxl", "pdf"];
+const PROFILE_TARGETS: readonly ImageTarget[] = ["png", "jpg", "webp", "tiff", "avif", "jxl"];
 
 export type Rendering = { target: ImageTarget; options: ImageOptions; preserveMetadata: boolean };
 
@@ -31,7 +32,7 @@ function planColour(picture: Picture, layout: Layout, { target, options, preserv
     if (!showsBackground && !picture.overlay && !isPadded(layout))
       return { working: "cmyk", result: "cmyk", keepsProfile: true };
   }
-  const deep = picture.bits === 16 && picture.colour !== "cmyk" && holdsDeepColour(target);
+  const deep = picture.bits === 16 && picture.colour !== "cmyk" && holdsDeepColour(target) && !options.palette;
   const rgbSpace = deep ? "rgb16" : "srgb";
   const greySpace = deep ? "grey16" : "b-w";
   const grey = GREY_TARGETS.includes(target) && (options.grayscale || (picture.colour === "grey" && !gainsColour));
@@ -71,6 +72,7 @@ export function render(image: Sharp, picture: Picture, rendering: Rendering): Sh
   const { target, options } = rendering;
   const layout = planLayout(picture, options);
   const background = options.background ?? (OPAQUE_TARGETS.includes(target) ? "white" : undefined);
+  if (options.crop) image.extract(storedRegion(picture, options.crop));
   reshape(image, layout, options, background);
   if (background && picture.hasAlpha) image.flatten({ background });
   if (picture.overlay) image.composite(picture.overlay.copies);

@@ -27,9 +27,9 @@ async function watermark(job: WorkerJob, request: WatermarkRequest): Promise<voi
   }
 }
 
-async function readFacts({ input }: WorkerJob, { source }: { source: ImageSource }): Promise<Facts> {
+async function readFacts(job: WorkerJob, { source }: { source: ImageSource }): Promise<Facts> {
   try {
-    return await readImageFacts(input, source);
+    return await readImageFacts(job, source);
   } catch (error) {
     throw explainFault(error, source);
   }

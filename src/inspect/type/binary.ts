@@ -1,10 +1,11 @@
 import { compressorOf, isEmptyTar, isTarHeader, TAR_BLOCK_BYTES } from "./archive";
 import { isoMediaType } from "./iso-media";
-import { libraryType } from "./library";
 import { asfType, id3TaggedType, matroskaType, oggType, streamType } from "./media";
 import type { FileType } from "./media-types";
+import { isNetpbm, tiffType } from "./pictures";
 import type { Probe } from "./probe";
 import { findFormat, formatsSignedBy, hasMark, startsWithAny } from "./signatures";
+import { isTga } from "./weak-marks";
 import type { WorkerClient } from "./worker-client";
 
 const PDF_HEADER_SEARCH_BYTES = 8192;
@@ -30,11 +31,6 @@ const CONTAINERS: Record<string, Container> = {
   asf: { marks: ["\x30\x26\xb2\x75\x8e\x66\xcf\x11"], typeOf: asfType },
 };
 
-/** Camera raw files are TIFFs too, of which a TIFF reader sees only the thumbnail. */
-async function tiffType(probe: Probe): Promise<FileType> {
-  return probe.claimed("tiff") ?? (await libraryType(probe.head)) ?? "tiff";
-}
-
 /** The type of a file that starts with a mark with which no text starts. */
 export async function certainType(probe: Probe, worker: WorkerClient): Promise<FileType | undefined> {
   const { head } = probe;
@@ -50,6 +46,7 @@ export async function certainType(probe: Probe, worker: WorkerClient): Promise<F
   if (hasMark(head, "\0\0") && hasMark(head, "ftyp", 4)) return isoMediaType(probe);
   // Apple's variant of PNG starts with a chunk of its own. The image engine deals with it.
   if (hasMark(head, "\x89PNG") && hasMark(head, "CgBI", 12)) return "png";
+  if (isNetpbm(probe)) return "pnm";
   // The library knows only the plain RIFF form of WAV.
   if (startsWithAny(head, ["RF64", "BW64", "RIFX"]) && hasMark(head, "WAVE", 8)) return "wav";
   return compressorOf(head) ? worker.askType("compressed", probe) : undefined;
@@ -69,6 +66,7 @@ export function isPdf(probe: Probe, declared: FileType): boolean {
 export function unmarkedType(probe: Probe): FileType | undefined {
   const { head } = probe;
   if (isEmptyTar(head)) return probe.size % TAR_BLOCK_BYTES === 0 ? probe.claimed("tar") : undefined;
+  if (isTga(head)) return "tga";
   // An old QuickTime file has no `ftyp` box, and may start with one of these.
   if (["skip", "pnot", "junk"].some((box) => hasMark(head, box, 4))) return "mov";
   if (probe.claimed("mpeg") && head.includes(MPEG_PACK_MARK, 0, "latin1")) return "mpeg";

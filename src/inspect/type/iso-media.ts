@@ -1,4 +1,4 @@
-import { type FileType, typeOfMime } from "./media-types";
+import type { FileType } from "./media-types";
 import type { Probe } from "./probe";
 import { findFormat } from "./signatures";
 
@@ -51,7 +51,6 @@ export async function isoMediaType(probe: Probe): Promise<FileType> {
   const brands: string[] =
     head.toString("latin1", 8, Math.min(head.readUInt32BE(), MAX_FTYP_BYTES)).match(/.{4}/gs) ?? [];
   const major = brands[0] ?? "";
-  if (major === "crx ") return typeOfMime("image/x-canon-cr3");
   const branded = findFormat("iso-brand", ({ brand, among }) =>
     (among === "all" ? brands : [major]).some((listed) => brand.test(listed)),
   );

@@ -1,4 +1,5 @@
 import { FORMAT_IDS, FORMATS, type FormatId, formatsOfKind } from "../../catalog/formats";
+import { CAMERA_RAW_IDS } from "../../catalog/formats/camera-raw";
 import { LOCKED_OFFICE, OLE, SPLIT_ARCHIVE, UNKNOWN } from "../../catalog/formats/unconvertible";
 import { formatsSignedBy } from "./signatures";
 
@@ -20,7 +21,6 @@ const OTHER_TYPES: Record<MediaType, string[]> = {
     "binary/octet-stream",
   ],
   [OLE]: ["application/x-ole-storage", "application/cdfv2", "application/vnd.ms-office", "application/x-msi"],
-  "image/x-tga": ["image/targa"],
   "application/x-bzip2": ["application/x-bzip", "application/x-bz2"],
   "application/x-xz": [],
   "application/zstd": [],
@@ -39,6 +39,7 @@ const SAME_CONTAINER: FileType[][] = [
   ["ogg", "opus", "ogv"],
   ["wma", "wmv"],
   ["heic", "avif"],
+  ["tiff", "dng", "cr2", "nef", "arw", "raw"],
   ["zip", ...formatsSignedBy("ooxml-part", "zip-mimetype")],
   [OLE, LOCKED_OFFICE, ...formatsSignedBy("ole-stream")],
   ["gz", "tar.gz"],
@@ -57,6 +58,7 @@ const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
   // Outlook's data files are declared as its messages are.
   msg: [UNKNOWN, ...formatsSignedBy("ooxml-part")],
   [OLE]: formatsSignedBy("ooxml-part"),
+  raw: CAMERA_RAW_IDS,
   ppt: ["pptx"],
   aac: ["m4a"],
   mpeg: ["ts"],

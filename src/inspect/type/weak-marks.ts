@@ -1,4 +1,4 @@
-import { type FileType, typeOfMime } from "./media-types";
+import type { FileType } from "./media-types";
 import type { Probe } from "./probe";
 import { hasMark } from "./signatures";
 
@@ -27,7 +27,7 @@ async function isIcon(probe: Probe): Promise<boolean> {
 }
 
 /** A TGA has no mark, but few headers hold only values that it allows. */
-function isTga(head: Buffer): boolean {
+export function isTga(head: Buffer): boolean {
   if (head.length <= TGA.headerBytes) return false;
   const hasPalette = head.readUInt8(TGA.hasPalette);
   const kinds = hasPalette === 1 ? TGA_PALETTE_KINDS : TGA_DIRECT_KINDS;
@@ -46,7 +46,7 @@ function isTga(head: Buffer): boolean {
 export function iconLookalike(head: Buffer): FileType | undefined {
   if (hasMark(head, "\0\0\x02\0\x04\x04") || hasMark(head, "\0\0\x02\0\x05\x04")) return "application/x-lotus-wks";
   if (hasMark(head, "\0\0\x02\0\x20\x51") || hasMark(head, "\0\0\x02\0\x21\x51")) return "application/x-quattro-pro";
-  return isTga(head) ? typeOfMime("image/x-tga") : undefined;
+  return isTga(head) ? "tga" : undefined;
 }
 
 /** A file that also claims the type keeps it with a faulty header, so that its conversion reports the damage. */

@@ -2,13 +2,14 @@ import type { ReadRequest } from "../job";
 import type { Source } from "../picture";
 import { readAvif } from "./avif";
 import { readBmp, readIco } from "./bitmap";
+import { readForeign } from "./foreign";
 import { readGif } from "./gif";
 import { readJpeg, readNative } from "./native";
 import { readPng } from "./png";
 import { readSvg } from "./svg";
 import { readTiff } from "./tiff";
 
-/** Reads headers only: no pixel is decoded before the budget has been checked. */
+/** No pixel is decoded before the budget has been checked. Only formats that another program reads are decoded here. */
 export async function readSource(request: ReadRequest): Promise<Source> {
   switch (request.source) {
     case "jpg":
@@ -31,5 +32,7 @@ export async function readSource(request: ReadRequest): Promise<Source> {
       return readIco(request.input);
     case "svg":
       return readSvg(request);
+    default:
+      return readForeign(request, request.source);
   }
 }

@@ -58,7 +58,7 @@ export async function imageMark(
   asset: { input: string; source: ImageSource; kind: Mark["kind"] },
   job: ImageJob,
 ): Promise<DrawableMark> {
-  const request = { ...asset, preserveMetadata: false, deepColour: false, ignoreJpegWarnings: false, warn: job.warn };
+  const request = { ...job, ...asset, preserveMetadata: false, deepColour: false, ignoreJpegWarnings: false };
   const [picture] = (await readSource(request)).pages;
   if (!picture.vector) checkBudget("The mark", [picture], 1, job.maxMegapixels);
   const plain = imageOptions({ to: "png", fit: "fill" });

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { type PngIcon, packIcons } from "../codecs/ico";
+import { keptRegion } from "../crop";
 import type { ImageJob, ImageOptions } from "../job";
 import { openPixels, type Picture, plainPicture, type Size, toRgba } from "../picture";
 import { render } from "../render";
@@ -9,10 +10,11 @@ const USUAL_SIZES = [16, 32, 48, 64, 128, 256];
 const EXACT_FITS = { inside: "contain", contain: "contain", outside: "cover", cover: "cover", fill: "fill" } as const;
 
 /** Smallest first. */
-function iconSizes(picture: Picture, { sizes, width, height }: ImageOptions): Size[] {
+function iconSizes(picture: Picture, { sizes, width, height, crop }: ImageOptions): Size[] {
   const side = width ?? height;
   if (side) return [{ width: side, height: height ?? side }];
-  const own = Math.max(picture.width, picture.height);
+  const kept = keptRegion(picture, crop);
+  const own = Math.max(kept.width, kept.height);
   const smaller = USUAL_SIZES.filter((size) => size < own);
   const usual = picture.vector || smaller.length === USUAL_SIZES.length ? USUAL_SIZES : [...smaller, own];
   return (sizes ?? usual).map((size) => ({ width: size, height: size }));
@@ -34,7 +36,7 @@ export async function writeIcon(picture: Picture, job: ImageJob): Promise<void> 
     // A photo is decoded once, for the largest icon. A drawing, or a small picture, is sharper from the original.
     if (from === picture && !picture.vector && Math.max(picture.width, picture.height) > size.width) {
       from = plainPicture(size, true, async () => openPixels(pixels));
-      options = { ...options, rotate: 0, flip: false, flop: false };
+      options = { ...options, crop: undefined, rotate: 0, flip: false, flop: false };
     }
   }
   writeFileSync(job.output, packIcons(icons));

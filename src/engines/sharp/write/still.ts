@@ -20,11 +20,21 @@ export function applyMetadata(image: Sharp, picture: Picture, job: ImageJob): vo
   else if (dpi) image.withExif({});
 }
 
-export function encoderOf(target: EncodedFormat, { quality, grayscale, background }: ImageOptions): Encoder {
-  const encoder = encoderFor(target, quality);
+export function encoderOf(target: EncodedFormat, asked: ImageOptions): Encoder {
+  const { quality, grayscale, background, progressive, palette } = asked;
+  const { format, options } = encoderFor(target, quality);
   // A GIF's own palette is reused by default, but it lacks the new colours.
   const recoloured = target === "gif" && (grayscale || background !== undefined);
-  return recoloured ? { ...encoder, options: { ...encoder.options, reuse: false } } : encoder;
+  return {
+    format,
+    options: {
+      ...options,
+      ...(recoloured && { reuse: false }),
+      ...(progressive && { progressive }),
+      // Filters help only where neighbouring numbers mean similar colours.
+      ...(palette && { palette, quality, adaptiveFiltering: false }),
+    },
+  };
 }
 
 /** Converts a single picture in one sharp pipeline, from file to file. */
