@@ -3,11 +3,11 @@ import { FORMATS } from "../src/catalog/formats";
 import { ROUTES } from "../src/catalog/routes";
 import { fileAt, ok, order } from "./support/client";
 import { readBack } from "./support/read-back";
-import { samplePath } from "./support/samples";
+import { CAMERA_MADE, samplePath } from "./support/samples";
 import { pictureWithWord } from "./support/scans";
 import { sharedService } from "./support/service";
 
-test.each([...new Set(ROUTES.map((route) => route.source))])(
+test.each([...new Set(ROUTES.map((route) => route.source))].filter((source) => !CAMERA_MADE.includes(source)))(
   "%s converts to every target in the matrix",
   async (source) => {
     const user = (await sharedService()).admin();

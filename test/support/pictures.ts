@@ -46,7 +46,20 @@ function directory(fields, offset) {
 /** What a sensor with a red, green, green and blue filter sees of a picture. */
 function mosaicOf(picture) {
   const [width, height] = tool("identify", "-format", "%w %h", picture).split(" ").map(Number);
-  const { bytes } = attempt("convert", picture, "-colorspace", "RGB", "-depth", "16", "-endian", "LSB", "rgb:-");
+  const { bytes } = attempt(
+    "convert",
+    picture,
+    "-colorspace",
+    "RGB",
+    "-set",
+    "colorspace",
+    "sRGB",
+    "-depth",
+    "16",
+    "-endian",
+    "LSB",
+    "rgb:-",
+  );
   const samples = Uint16Array.from({ length: width * height }, (_, at) => {
     const channel = ((at % width) % 2) + (Math.floor(at / width) % 2);
     return (bytes.readUInt16LE((at * 3 + channel) * 2) / 65_535) * NEUTRAL[channel] * WHITE_LEVEL;

@@ -7,11 +7,11 @@ import { outlookMessage } from "./mail";
 import { writeRaw } from "./pictures";
 import { tool } from "./tools";
 
-/** Only a camera makes these. They take the same way through LibRaw as a dng, and have tests of their own. */
+/** Only a camera makes these, so their samples are good only for telling types. LibRaw reads them as it does a dng. */
 export const CAMERA_MADE = CAMERA_RAW_IDS.filter((id) => id !== "dng");
 
 /** Every format that can be converted from. */
-export const SOURCE_IDS = FORMAT_IDS.filter((id) => !CAMERA_MADE.includes(id) && id !== "epub");
+export const SOURCE_IDS = FORMAT_IDS.filter((id) => id !== "epub");
 
 let folder = "";
 const made = new Set();
@@ -40,6 +40,7 @@ const image = (options = "") => ffmpeg(PICTURE, `-frames:v 1 ${options}`);
 const audio = (options) => ffmpeg(SOUND, options);
 const video = (options = "") => ffmpeg([...PICTURE, ...SOUND], `-pix_fmt yuv420p ${options}`);
 const written = (content) => (path) => writeFileSync(path, content);
+const startingWith = (mark) => written(Buffer.from(mark.padEnd(256, "\0"), "latin1"));
 const copied = (name) => (path) => tool("cp", inputPath(name), path);
 
 /** Debian's ffmpeg has no AMR encoder: 25 frames of 20 ms at 12.2 kbit/s, in which any bits are valid. */
@@ -130,6 +131,14 @@ const MAKERS = {
   tga: image(),
   pnm: (path) => tool("convert", samplePath("png"), path),
   dng: (path) => writeRaw(path, samplePath("png")),
+  nef: (path) => writeRaw(path, samplePath("png"), { make: "NIKON CORPORATION" }),
+  arw: (path) => writeRaw(path, samplePath("png"), { make: "SONY" }),
+  raw: (path) => writeRaw(path, samplePath("png"), { make: "PENTAX" }),
+  cr2: startingWith("II*\0\x10\0\0\0CR\x02\0"),
+  cr3: startingWith("\0\0\0\x18ftypcrx \0\0\0\x01crx isom"),
+  raf: startingWith("FUJIFILMCCD-RAW 0201"),
+  orf: startingWith("IIRO\x08\0\0\0"),
+  rw2: startingWith("IIU\0\x18\0\0\0"),
 
   mp3: audio(),
   wav: audio(),

@@ -30,6 +30,8 @@ export async function pictureWithWord(format) {
   if (format === "heic") tool("heif-enc", "-q", "80", png, "-o", path);
   else if (format === "avif") await sharp(png).avif({ effort: 0 }).toFile(path);
   else if (format === "jxl") tool("cjxl", png, path);
+  // ImageMagick 6 writes a Targa upside down.
+  else if (format === "tga") tool("ffmpeg", "-v", "error", "-i", png, path);
   else if (format === "dng") writeRaw(path, png);
   else tool("convert", png, path);
   return path;

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { WEB_QUALITY } from "../../../catalog/options/pictures";
 import { ConvertdError } from "../../../core/errors";
 import { checkResult } from "../budget";
@@ -33,22 +33,29 @@ async function repackJpeg(picture: Picture, job: ImageJob): Promise<boolean> {
   return (await encode(path, ["--lossless_jpeg=1"], job)).succeeded;
 }
 
-export async function writeJpegXl(picture: Picture, job: ImageJob): Promise<void> {
-  const { canvas } = planLayout(picture, job.options);
-  checkResult([canvas], 1, job);
-  if (await repackJpeg(picture, job)) return;
-
+/** Gives jxlinfo's report on the result. */
+async function encodePixels(picture: Picture, job: ImageJob): Promise<string> {
   const image = render(await picture.open(), picture, job);
   if (job.preserveMetadata) keepTags(image, picture);
   const pixels = workingFile(job, "pixels.png");
-  checkSize(await image.png({ compressionLevel: 0 }).toFile(pixels), canvas, job);
+  checkSize(await image.png({ compressionLevel: 0 }).toFile(pixels), planLayout(picture, job.options).canvas, job);
   const { succeeded, stderr } = await encode(pixels, ["-q", String(job.options.quality), "-e", EFFORT], job);
+  rmSync(pixels);
   if (!succeeded) throw new ConvertdError("engine_failed", "cjxl could not write the picture.", { cause: stderr });
-  if (
-    job.preserveMetadata &&
-    picture.tagged &&
-    !/Exif|xml /.test((await runProgram(["jxlinfo", "-v", job.output])).stdout)
-  ) {
+  return (await runProgram(["jxlinfo", "-v", job.output])).stdout;
+}
+
+export async function writeJpegXl(picture: Picture, job: ImageJob): Promise<void> {
+  checkResult([planLayout(picture, job.options).canvas], 1, job);
+  if (await repackJpeg(picture, job)) return;
+
+  const report = await encodePixels(picture, job);
+  // libjxl 0.7 gives 16-bit colours an 8-bit alpha channel, and then cannot read the file itself.
+  if (/^JPEG XL .* 16-bit/m.test(report) && /type: Alpha\s+bits_per_sample: 8$/m.test(report)) {
+    await encodePixels({ ...picture, bits: 8 }, job);
+    job.warn("depth_reduced", "The server's libjxl writes a picture with transparency at only 8 bits a channel.");
+  }
+  if (job.preserveMetadata && picture.tagged && !/Exif|xml /.test(report)) {
     job.warn("metadata_dropped", "The server's libjxl could not store the picture's metadata.");
   }
 }

@@ -1,5 +1,5 @@
 import { spaceOfCodes } from "../../colour/space";
-import { damaged } from "../../faults";
+import { damaged, unsupported } from "../../faults";
 import type { ReadRequest } from "../../job";
 import { transposed } from "../../layout";
 import type { Source } from "../../picture";
@@ -15,7 +15,10 @@ const PRIMARIES: Record<string, number> = { sRGB: 1, "Rec.2100": 9, P3: 12 };
 
 async function decode(report: string, request: ReadRequest): Promise<Source> {
   const output = workingFile(request, "decoded.png");
-  const { succeeded } = await runProgram(["djxl", request.input, output], output);
+  const { succeeded, stderr } = await runProgram(["djxl", request.input, output], output);
+  if (!succeeded && stderr.includes("Decoded to pixels")) {
+    throw unsupported("jxl", "the server's libjxl is too old for this mix of channels");
+  }
   if (!succeeded) throw damaged("jxl", "its pixels cannot be decoded");
 
   const [, primaries = "", curve = ""] = /^Color space: .*, (\S+) primaries, (\S+) transfer/m.exec(report) ?? [];
