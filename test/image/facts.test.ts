@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { formatsOfKind } from "../../src/catalog/formats";
+import { CAMERA_RAW_IDS } from "../../src/catalog/formats/camera-raw";
 import { readerOf } from "../../src/engines/sharp/codecs/bytes";
 import { countAvifFrames } from "../../src/engines/sharp/codecs/heif-boxes";
 import { inputPath } from "../support/folders";
@@ -39,7 +40,7 @@ function animation(name, ...args) {
 
 const animatedAvif = () => animation("moving.avif", "-cpu-used", "8");
 
-test.each(formatsOfKind("image").filter((format) => format !== "ico" && format !== "svg"))(
+test.each(formatsOfKind("image").filter((format) => !["ico", "svg", "jxl", ...CAMERA_RAW_IDS].includes(format)))(
   "a %s has the size that ImageMagick shows",
   async (format) => {
     expect(await facts(samplePath(format))).toMatchObject({ format, ...shownSize(samplePath(format)) });

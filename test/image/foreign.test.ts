@@ -66,6 +66,7 @@ test.each([
 
 test.each([
   ["a bare JPEG 2000 stream of 12 bits", () => asJp2(magick("a.ppm", QUADRANTS, "-depth", "12"), "a.j2k")],
+  ["JPEG XL of 10 bits", () => asJxl(magick("PNG48:a.png", QUADRANTS), "-d", "0", "--override_bitdepth=10")],
   ["a plain PPM", () => magick("a.ppm", QUADRANTS, "-compress", "none")],
   [
     "a run-length Targa with a palette",

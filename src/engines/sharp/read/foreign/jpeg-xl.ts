@@ -15,13 +15,17 @@ const PRIMARIES: Record<string, number> = { sRGB: 1, "Rec.2100": 9, P3: 12 };
 
 async function decode(report: string, request: ReadRequest): Promise<Source> {
   const output = workingFile(request, "decoded.png");
-  const { succeeded, stderr } = await runProgram(["djxl", request.input, output], output);
+  // Unless it is told a whole number of bytes, libjxl 0.7 garbles samples of 10 or 12 bits.
+  const bits = Number(/^JPEG XL .* (\d+)-bit/m.exec(report)?.[1]) > 8 ? 16 : 8;
+  const settings = [`--bits_per_sample=${bits}`, `--num_threads=${request.threads}`];
+  const { succeeded, stderr } = await runProgram(["djxl", request.input, output, ...settings], output);
   if (!succeeded && stderr.includes("Decoded to pixels")) {
     throw unsupported("jxl", "the server's libjxl is too old for this mix of channels");
   }
   if (!succeeded) throw damaged("jxl", "its pixels cannot be decoded");
 
-  const [, primaries = "", curve = ""] = /^Color space: .*, (\S+) primaries, (\S+) transfer/m.exec(report) ?? [];
+  const [, primaries = "sRGB", curve = ""] =
+    /^Color space: .*?(?:(\S+) primaries, )?(\w+) transfer/m.exec(report) ?? [];
   const transfer = HDR_TRANSFERS[curve];
   const hdr = transfer && spaceOfCodes({ primaries: PRIMARIES[primaries] ?? 9, transfer });
   const source = hdr ? await readNative(output, { ignoreIcc: true }) : await readPng({ ...request, input: output });

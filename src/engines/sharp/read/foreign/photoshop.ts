@@ -41,6 +41,8 @@ async function decode(header: PsdHeader, request: ReadRequest): Promise<Source> 
   ];
   const { succeeded, stderr } = await runProgram(command, output);
   if (/not supported|not authorized|security policy/i.test(stderr)) throw unsupported("psd", "ImageMagick refuses it");
+  // ImageMagick 6 takes every indexed document for a damaged one.
+  if (!succeeded && mode === "indexed") throw unsupported("psd", "it has indexed colours. Change its mode to RGB");
   if (!succeeded || /end-of-file|insufficient image data/i.test(stderr))
     throw damaged("psd", "its pixels cannot be decoded");
   if (mode === "duotone") request.warn("color_approximate", "The picture is a duotone, whose inks became grey.");

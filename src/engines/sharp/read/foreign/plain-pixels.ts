@@ -64,6 +64,11 @@ function netpbmSize(header: string): Size {
 
 export async function openNetpbm(input: string): Promise<ForeignPicture> {
   const header = Buffer.from(await Bun.file(input).slice(0, NETPBM_HEADER_BYTES).arrayBuffer()).toString("latin1");
+  const field = (name: string): number => Number(new RegExp(`^${name} +(\\d+)`, "m").exec(header)?.[1]);
+  // ffmpeg would leave such samples unscaled, and so nearly invisible.
+  if (header.startsWith("P7") && field("DEPTH") % 2 === 0 && ![255, 65_535].includes(field("MAXVAL"))) {
+    throw unsupported("pnm", "it has transparency, and neither 8 nor 16 bits a channel");
+  }
   const reader = ["-f", `${NETPBM_DECODERS[Number(header[1]) - 1]}_pipe`];
   return { ...netpbmSize(header), decode: async (request) => ({ pages: [await decode(reader, request)] }) };
 }
