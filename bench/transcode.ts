@@ -11,7 +11,7 @@ export async function bareTranscode(input: string, output: string, options: Part
   const request = {
     source: "mov",
     target: "mp4",
-    options: { ...options, to: "mp4", preset: "web" },
+    options: { ...options, to: "mp4", preset: "web", enlarge: true },
     preserveMetadata: false,
   } as const;
   const plan = planVideo({ ...probe, remarks: "" }, { ...request, threads: availableParallelism() });

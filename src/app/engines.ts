@@ -1,6 +1,7 @@
 import { createCatalog } from "../catalog/catalog";
 import type { AnyEngine, Run } from "../catalog/engine";
 import { FORMATS, type FormatId, type FormatKind } from "../catalog/formats";
+import { isSubtitles } from "../catalog/formats/subtitles";
 import type { Config } from "../config/schema";
 import type { Family } from "../core/families";
 import type { OptionValues } from "../core/records";
@@ -37,7 +38,7 @@ function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family:
   const fontsForPictures = openFonts(document, workers.document.font_dir, { colour: true });
   return {
     sharp: createSharpEngine(contextOf("image"), workers.image, fontsForPictures),
-    ffmpeg: createFfmpegEngine({ audio: contextOf("audio"), video: contextOf("video") }),
+    ffmpeg: createFfmpegEngine({ audio: contextOf("audio"), video: contextOf("video"), document }, fonts),
     libreoffice: createLibreOfficeEngine(document, workers.document, fonts),
     chromium: createChromiumEngine(document, workers.document, fonts),
     markdown: createMarkdownEngine(document, workers.document),
@@ -65,6 +66,7 @@ const FACTS_ENGINE: Record<FormatKind, EngineName> = {
 /** Formats of plain text are read by the engine that prepares them for LibreOffice. */
 function factsEngineOf(format: FormatId): EngineName {
   if (format === "eml" || format === "msg") return "mail";
+  if (isSubtitles(format)) return "text";
   const { kind, signature } = FORMATS[format];
   if (signature.by === "text") return kind === "sheet" ? "tables" : "text";
   return FACTS_ENGINE[kind];

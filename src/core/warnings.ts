@@ -47,6 +47,7 @@ export const WARNINGS = {
   pdfa_dropped: "The input was PDF/A, and the result is not.",
   pdfua_not_met: "The result is tagged, but is not PDF/UA and does not claim to be. The message says what it lacks.",
   placeholder_pages: "The PDF is a dynamic XFA form or a portfolio, and only the pages that stand in for it were used.",
+  resolution_reduced: "A video's size in pixels or its frame rate was lowered to meet `max_mb`.",
   sample_rate_reduced: "The target holds a lower sample rate than the source has.",
   sheets_dropped: "Only one of the sheets with data was exported.",
   signature_broken: "The input's digital signature does not hold for the result.",

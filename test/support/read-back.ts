@@ -25,7 +25,15 @@ const TEXT_PARTS = {
   odp: "content.xml",
   epub: "*.xhtml",
 };
-const TEXT_STARTS = { rtf: /^\{\\rtf/, html: /^<!doctype html/i, txt: /^[^<{]/, csv: /^[^<{]/ };
+const TEXT_STARTS = {
+  srt: /^1\n00:00:01,000 --> /,
+  vtt: /^WEBVTT\n/,
+  ass: /^\[Script Info\]/,
+  rtf: /^\{\\rtf/,
+  html: /^<!doctype html/i,
+  txt: /^[^<{]/,
+  csv: /^[^<{]/,
+};
 
 const ARCHIVE_STARTS = { zip: /^PK/, "7z": /^7z/, tar: /ustar/, "tar.gz": /^.\x8b/, "tar.bz2": /^BZh/ };
 

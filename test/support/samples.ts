@@ -46,6 +46,15 @@ const copied = (name) => (path) => tool("cp", inputPath(name), path);
 /** Debian's ffmpeg has no AMR encoder: 25 frames of 20 ms at 12.2 kbit/s, in which any bits are valid. */
 const AMR_FRAME = Buffer.from([0x3c, ...Array.from({ length: 30 }, (_, index) => (index * 73 + 41) % 256), 0]);
 
+/** ffmpeg has no encoder for Monkey's Audio: half a second of stereo, in one frame that is flagged as silent. */
+function silentApe() {
+  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
+  const descriptor = words(3990, 52, 24, 4, 0, 32, 0, 0, 0, 0, 0, 0);
+  const header = words(2000, 73_728, 22_050, 1, 16 + (2 << 16), 44_100);
+  const frame = words(2 ** 31 + (Bun.hash.crc32(Buffer.alloc(22_050 * 4)) >>> 1), 3, 0, 0, 0, 0, 0, 0);
+  return Buffer.concat([Buffer.from("MAC "), descriptor, header, words(80), frame]);
+}
+
 const flatOdf = (kind, body) => `<?xml version="1.0" encoding="UTF-8"?>
 <office:document office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.${kind}"
  ${["office", "text", "table", "drawing"].map((name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`).join(" ")}
@@ -151,6 +160,11 @@ const MAKERS = {
   wma: audio(),
   amr: written(Buffer.concat([Buffer.from("#!AMR\n"), ...Array(25).fill(AMR_FRAME)])),
   ac3: audio(),
+  mp2: audio(),
+  ape: written(silentApe()),
+  wv: audio(),
+  caf: audio(),
+  au: audio(),
 
   mp4: video(H264),
   mov: video(H264),
@@ -178,6 +192,7 @@ const MAKERS = {
   flv: video(),
   mpeg: video(),
   ts: video(H264),
+  mxf: video("-r 25 -ar 48000"),
   "3gp": video("-s 128x96 -c:v h263 -c:a aac"),
 
   docx: office,
@@ -185,6 +200,13 @@ const MAKERS = {
   odt: office,
   rtf: written("{\\rtf1\\ansi\\deff0{\\fonttbl{\\f0 Liberation Serif;}}Quarterly report\\par}"),
   txt: written("Quarterly report\n"),
+  srt: written("1\n00:00:01,000 --> 00:00:02,000\nQuarterly report\n"),
+  vtt: written("WEBVTT\n\n00:01.000 --> 00:02.000\nQuarterly report\n"),
+  ass: written(
+    "[Script Info]\nScriptType: v4.00+\n" +
+      "\n[Events]\nFormat: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text\n" +
+      "Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,Quarterly report\n",
+  ),
   html: written("<!doctype html><html><head><title>Report</title></head><body><p>Quarterly report</p></body></html>"),
   eml: written("From: ann@example.org\nSubject: Report\nMIME-Version: 1.0\n\nQuarterly report\n"),
   msg: written(outlookMessage({ subject: "Report", body: "Quarterly report" })),

@@ -128,6 +128,7 @@ export const SAMPLE_FILES = {
   avi: movie,
   gif: animation,
   txt: () => TEXT,
+  srt: () => "1\n00:00:01,000 --> 00:00:02,000\nSample\n",
   md: () => `# Doctor\n\n${TEXT}`,
   mhtml: savedPage,
   eml: mailWithAttachment,

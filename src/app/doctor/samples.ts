@@ -32,6 +32,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("txt", "pdf"),
     converting("txt", "webp"),
     converting("md", "html"),
+    converting("srt", "ass", "vtt", "srt"),
     converting("mhtml", "docx"),
     converting("mhtml", "pdf"),
     converting("mhtml", "jpg"),

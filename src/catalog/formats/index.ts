@@ -5,6 +5,7 @@ import { PDF_FORMATS } from "./pdf";
 import type { Format, FormatKind } from "./record";
 import { SHEET_FORMATS } from "./sheet";
 import { SLIDES_FORMATS } from "./slides";
+import { SUBTITLE_FORMATS } from "./subtitles";
 import { TEXT_FORMATS } from "./text";
 import { VIDEO_FORMATS } from "./video";
 
@@ -15,6 +16,7 @@ const RECORDS = {
   ...AUDIO_FORMATS,
   ...VIDEO_FORMATS,
   ...TEXT_FORMATS,
+  ...SUBTITLE_FORMATS,
   ...SHEET_FORMATS,
   ...SLIDES_FORMATS,
   ...PDF_FORMATS,

@@ -120,4 +120,13 @@ export const VIDEO_FORMATS = {
     signature: { by: "iso-brand", brand: /^3g/, among: "major" },
     ffmpeg: { demuxer: "mov" },
   },
+  mxf: {
+    kind: "video",
+    label: "MXF video",
+    mime: "application/mxf",
+    aliases: ["video/mxf"],
+    extensions: ["mxf"],
+    signature: { by: "file-type" },
+    ffmpeg: { demuxer: "mxf" },
+  },
 } as const satisfies Record<string, VideoFormat>;

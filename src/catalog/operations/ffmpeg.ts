@@ -1,6 +1,10 @@
+import { SUBTITLE_IDS } from "../formats/subtitles";
 import * as media from "../options/media";
+import * as movie from "../options/movie";
 import { QUALITY, ROTATE } from "../options/pictures";
+import { BITRATE, SAMPLE_RATE, TRACK } from "../options/sound";
 import { targetOption } from "../options/spec";
+import { ENCODING } from "../options/text";
 import { operation, type Requirement } from "./operation";
 
 /** The encoder that each target is written with. */
@@ -23,6 +27,7 @@ const VIDEO_ENCODERS = {
   gif: { picture: "gif", sound: undefined },
   png: { picture: "png", sound: undefined },
   jpg: { picture: "mjpeg", sound: undefined },
+  webp: { picture: "libwebp", sound: undefined },
 } as const;
 
 export const AUDIO_TARGETS = Object.keys(AUDIO_ENCODERS) as (keyof typeof AUDIO_ENCODERS)[];
@@ -43,6 +48,7 @@ export const OCCASIONAL_FILTERS = {
   yadif: "interlaced video",
   ebur128: "normalize",
   alimiter: "normalize",
+  ass: "burn_subtitles",
 };
 
 export const CONVERT_AUDIO = operation({
@@ -53,6 +59,9 @@ export const CONVERT_AUDIO = operation({
     media.MEDIA_PRESET,
     media.CHANNELS,
     media.NORMALIZE,
+    BITRATE,
+    SAMPLE_RATE,
+    TRACK,
     media.TRIM_START,
     media.TRIM_END,
   ],
@@ -72,6 +81,13 @@ export const CONVERT_VIDEO = operation({
     QUALITY,
     media.FPS,
     media.MUTE,
+    // Each route narrows this to the codecs of its own target.
+    movie.codecOption("mkv"),
+    movie.VIDEO_BITRATE,
+    movie.MAX_VIDEO_SIZE,
+    movie.REENCODE,
+    movie.VIDEO_ENLARGE,
+    movie.BURN_SUBTITLES,
     media.TRIM_START,
     media.TRIM_END,
   ],
@@ -87,4 +103,14 @@ export const CONVERT_VIDEO = operation({
   },
 });
 
-export const FFMPEG_OPERATIONS = [CONVERT_AUDIO, CONVERT_VIDEO] as const;
+export const SUBTITLE_ENCODERS = { srt: "subrip", vtt: "webvtt", ass: "ass" } as const;
+
+export const CONVERT_SUBTITLES = operation({
+  id: "ffmpeg.subtitles",
+  family: "document",
+  options: [targetOption(SUBTITLE_IDS), ENCODING],
+  produces: (_, { to }) => to,
+  needs: (_, { to }) => [encoder(SUBTITLE_ENCODERS[to])],
+});
+
+export const FFMPEG_OPERATIONS = [CONVERT_SUBTITLES, CONVERT_AUDIO, CONVERT_VIDEO] as const;

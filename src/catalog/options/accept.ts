@@ -29,7 +29,7 @@ export function parseOption(spec: OptionSpec, given: unknown): OptionValue {
       if (word === "true" || word === "false") return word === "true";
       throw invalid("true or false");
     case "string": {
-      if (text === undefined || typeof given === "boolean") throw invalid("a string");
+      if (text === undefined || (typeof given === "boolean" && !spec.takesBoolean)) throw invalid("a string");
       const problem = spec.check(text);
       if (problem) throw invalid(problem);
       return text;

@@ -14,6 +14,7 @@ export const LOSSY_AUDIO_PRESETS: Presets = [
 export const VIDEO_PRESETS: Presets = [
   { id: "web", label: "Web", params: {} },
   { id: "high", label: "High quality", params: {} },
+  { id: "small", label: "Small", params: {} },
 ];
 
 /** ffmpeg's settings depend on the source as well, so it is told the preset's id instead of parameters. */
@@ -23,7 +24,7 @@ export const MEDIA_PRESET = option({
   group: "Output",
   help: "How much size is spent on quality.",
   type: "enum",
-  values: ["web", "low", "high", "very-high", "standard", "lossless"],
+  values: ["web", "low", "high", "very-high", "standard", "lossless", "small"],
   default: "web",
 });
 

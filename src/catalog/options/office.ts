@@ -1,4 +1,5 @@
 import { type FormatId, isOfKind } from "../formats";
+import { isSubtitles } from "../formats/subtitles";
 import { isPagePicture } from "./pages";
 import { isDelimited } from "./sheets";
 import { type OptionSpec, option } from "./spec";
@@ -50,7 +51,7 @@ export const UPDATE_INDEXES = option({
 /** The options for a document that LibreOffice prints. Pictures of pages have neither tags nor sticky notes. */
 export function printingOptions(source: FormatId, target: FormatId): OptionSpec[] {
   if (source === "pdf" || (target !== "pdf" && target !== "zip" && !isPagePicture(target))) return [];
-  const isPlain = source === "txt" || isDelimited(source);
+  const isPlain = source === "txt" || isSubtitles(source) || isDelimited(source);
   const options: OptionSpec[] = target === "pdf" ? [TAGGED, PDFUA] : [];
   if (target === "pdf" && !isPlain) options.push(COMMENTS);
   if (isOfKind(source, "slides")) options.push(...(isPagePicture(target) ? [] : [NOTES]), HIDDEN_SLIDES);

@@ -20,6 +20,8 @@ export type OptionSpec = {
       type: "string";
       /** Completes "KEY must be …" for a bad value. Must not repeat the value, which may be a password. */
       check(value: string): string | undefined;
+      /** Whether true and false are values too. They arrive as "true" and "false". */
+      takesBoolean?: true;
       /** For an option that refers to the job's assets: the names in a value. */
       assetNames?(value: string): readonly string[];
       /** For an option that names things which must be installed. Each counts as installed under `prefix` and its name. */

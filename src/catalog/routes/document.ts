@@ -25,6 +25,9 @@ const PREPARED_MAIL: Plan = [stage(RENDER_MAIL), stage(PREPARE_PAGE, { encoding:
 /** The stages that rewrite a format which LibreOffice would misread as it is. */
 const PREPARATION: Partial<Record<FormatId, Plan>> = {
   txt: [stage(PREPARE_PLAIN_TEXT)],
+  srt: [stage(PREPARE_PLAIN_TEXT)],
+  vtt: [stage(PREPARE_PLAIN_TEXT)],
+  ass: [stage(PREPARE_PLAIN_TEXT)],
   html: [stage(PREPARE_PAGE)],
   mhtml: [stage(UNPACK_MHTML), stage(PREPARE_PAGE)],
   eml: PREPARED_MAIL,

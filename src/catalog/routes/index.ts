@@ -3,7 +3,7 @@ import { ARCHIVE_ROUTES } from "./archive";
 import { DOCUMENT_ROUTES } from "./document";
 import { EXPORT_ROUTES } from "./exports";
 import { IMAGE_ROUTES } from "./image";
-import { AUDIO_ROUTES, VIDEO_ROUTES } from "./media";
+import { AUDIO_ROUTES, SUBTITLE_ROUTES, VIDEO_ROUTES } from "./media";
 import type { Route } from "./route";
 import { WEB_ROUTES } from "./web";
 
@@ -11,6 +11,7 @@ export const ROUTES: readonly Route[] = [
   ...IMAGE_ROUTES,
   ...AUDIO_ROUTES,
   ...VIDEO_ROUTES,
+  ...SUBTITLE_ROUTES,
   ...WEB_ROUTES,
   ...DOCUMENT_ROUTES,
   ...EXPORT_ROUTES,

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { assetsNamed } from "../../catalog/options/spec";
-import { STEP_KINDS } from "../../catalog/steps";
+import { CONVERT_STEP, ROUTE_OPTIONS, STEP_KINDS } from "../../catalog/steps";
 import type { Step } from "../../core/records";
 
 // In `--set image=logo.png`, the user means the file logo.png, and should not have to name it again with --asset.
 
 function namedBy(step: Step): { key: string; name: string }[] {
+  if (step.op === CONVERT_STEP.op) return assetsNamed(ROUTE_OPTIONS, step);
   return assetsNamed(STEP_KINDS.find(({ op }) => op === step.op)?.options ?? [], step);
 }
 

@@ -10,7 +10,7 @@ import type { WrittenTrack } from "./written-tracks";
 const SLACK_SECONDS = 0.25;
 
 /** These state a true length for each track. Others give every track the file's, or an estimate. */
-const TRACK_LENGTH_DEMUXERS = ["mov", "ogg", "wav", "aiff", "mp3"];
+const TRACK_LENGTH_DEMUXERS = ["mov", "ogg", "wav", "aiff", "mp3", "ape", "wv"];
 
 export type CallMediaWorker = CallInSandbox<MediaFunctions>;
 

@@ -116,6 +116,33 @@ const gif: Check = async (source) => {
   return !tail.includes("\0;") && tail.at(-1) !== 0;
 };
 
+/** The header gives the sound's offset and its length. */
+const sunAudio: Check = async (source) => {
+  const head = await bytesAt(source, 0, 12);
+  const size = head.readUInt32BE(8);
+  return !isPlaceholder(size) && head.readUInt32BE(4) + size > source.size + SLACK_BYTES;
+};
+
+/** A row of chunks, each with a name and a size of 64 bits. A recording that is not finished has the size -1. */
+const coreAudio: Check = async (source) => {
+  for (let offset = 8, count = 0; offset < source.size && count < MAX_BOXES; count++) {
+    const head = await bytesAt(source, offset, 12);
+    const size = Number(head.readBigInt64BE(4));
+    if (size < 0) return false;
+    offset += 12 + size;
+    if (offset > source.size + SLACK_BYTES) return ["data", "pakt"].includes(head.toString("latin1", 0, 4));
+  }
+  return false;
+};
+
+/** The header of a finished file says where its footer starts. It follows a key of 16 bytes and its own length. */
+const mxf: Check = async (source) => {
+  const head = await bytesAt(source, 0, 256);
+  const lengthMark = head.readUInt8(16);
+  const fields = 17 + (lengthMark < 0x80 ? 0 : lengthMark - 0x80);
+  return Number(head.readBigUInt64BE(fields + 24)) > source.size;
+};
+
 /** By the name of the ffmpeg demuxer, so that all the formats of one container share a check. */
 const CHECKS: Record<string, Check> = {
   wav: riff,
@@ -129,6 +156,9 @@ const CHECKS: Record<string, Check> = {
   mpegts: transportStream,
   mpeg: programStream,
   gif,
+  au: sunAudio,
+  caf: coreAudio,
+  mxf,
 };
 
 /** Reads only sizes, in a few small reads. The formats that state none are judged by what ffmpeg reports. */

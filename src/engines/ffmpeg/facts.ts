@@ -31,7 +31,7 @@ function describeTrack(stream: Stream): Track | undefined {
 }
 
 /** The time from the first packet to the end of the last, for a file that states no length. Nothing is decoded. */
-async function measureSeconds(launcher: Launcher, file: MediaInput): Promise<number | undefined> {
+export async function measureSeconds(launcher: Launcher, file: MediaInput): Promise<number | undefined> {
   let first = Number.POSITIVE_INFINITY;
   let last = Number.NEGATIVE_INFINITY;
   function onLine(line: string): void {

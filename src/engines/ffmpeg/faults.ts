@@ -38,7 +38,7 @@ export function checkLog(source: FormatId, log: string, { copiesVideo }: { copie
   // A broadcast starts wherever the recorder did, and loses packets as a matter of course.
   // Mp3 files joined end to end have a tag at every seam. A copy plays no worse than its source.
   const expectsBadFrames =
-    copiesVideo || source === "ts" || (source === "mp3" && log.includes("concatenated file detected"));
+    copiesVideo || source === "ts" || (["mp3", "mp2"].includes(source) && log.includes("concatenated file detected"));
   if (LOST_STRUCTURE.test(log) || (badFrames > BAD_FRAMES_TOLERATED && !expectsBadFrames)) {
     throw new ConvertdError("corrupt_input", `This ${source} file is damaged: parts of it cannot be decoded.`, {
       cause: log,
@@ -69,6 +69,11 @@ export function explainFailure(source: FormatId, log: string): ConvertdError {
   if (filter) {
     const message = `This conversion needs the ${filter} filter, which this server's ffmpeg was built without.`;
     return new ConvertdError("unsupported_input", message, details);
+  }
+  if (/libvorbis.*encoder setup failed/.test(log)) {
+    const message =
+      "bitrate must be one that ogg holds with these channels and this sample rate. For stereo at 44100 Hz, that is 45 to 500.";
+    return new ConvertdError("invalid_value", message, { ...details, field: "bitrate" });
   }
   if (/Decoder \(codec .*\) not found|no decoder found|Not yet implemented|is not implemented/i.test(log)) {
     return new ConvertdError(

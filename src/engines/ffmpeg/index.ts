@@ -1,12 +1,19 @@
 import { type Engine, oneToOne } from "../../catalog/engine";
 import { isOfKind } from "../../catalog/formats";
-import { CONVERT_AUDIO, CONVERT_VIDEO, type FFMPEG_OPERATIONS } from "../../catalog/operations/ffmpeg";
+import {
+  CONVERT_AUDIO,
+  CONVERT_SUBTITLES,
+  CONVERT_VIDEO,
+  type FFMPEG_OPERATIONS,
+} from "../../catalog/operations/ffmpeg";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
+import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { findProgram } from "../../system/platform";
 import { convertAudio } from "./audio";
 import { readMediaFacts } from "./facts";
 import { prepareInput } from "./input";
+import { convertSubtitles } from "./subtitles";
 import { installedParts } from "./version";
 import { convertVideo } from "./video";
 import type { MediaFunctions } from "./worker";
@@ -14,13 +21,14 @@ import type { MediaFunctions } from "./worker";
 /** A media worker only makes a few small reads for each job, so the config has no settings for it. */
 const WORKER_SETTINGS: WarmSettings = { jobs_per_worker: 1000, idle_seconds: 300 };
 
-/** Serves the audio family and the video family, each with its own limits. */
-export function createFfmpegEngine({
-  audio,
-  video,
-}: Record<"audio" | "video", EngineContext>): Engine<typeof FFMPEG_OPERATIONS> {
+/** Serves audio, video and subtitles, each under its own family's limits. */
+export function createFfmpegEngine(
+  { audio, video, document }: Record<"audio" | "video" | "document", EngineContext>,
+  fonts: Fonts,
+): Engine<typeof FFMPEG_OPERATIONS> {
   const audioWorkers = ownWorkers("media", audio, WORKER_SETTINGS);
   const videoWorkers = ownWorkers("media", video, WORKER_SETTINGS);
+  const subtitleWorkers = ownWorkers("media", document, WORKER_SETTINGS);
   const callAudioWorker = callerOf<MediaFunctions>(audioWorkers);
   const callVideoWorker = callerOf<MediaFunctions>(videoWorkers);
 
@@ -32,8 +40,11 @@ export function createFfmpegEngine({
       }),
       "ffmpeg.video": oneToOne(CONVERT_VIDEO, async (task) => {
         const { input, probe } = await prepareInput(video.launcher, callVideoWorker, task);
-        await convertVideo(video, callVideoWorker, { ...task, input }, probe);
+        await convertVideo(video, callVideoWorker, { ...task, input }, probe, fonts);
       }),
+      "ffmpeg.subtitles": oneToOne(CONVERT_SUBTITLES, (task) =>
+        convertSubtitles(document.launcher, callerOf<MediaFunctions>(subtitleWorkers), task),
+      ),
     },
 
     installed: () => installedParts(audio.launcher),
@@ -45,7 +56,7 @@ export function createFfmpegEngine({
     },
 
     async close() {
-      await Promise.all([audioWorkers.close(), videoWorkers.close()]);
+      await Promise.all([audioWorkers.close(), videoWorkers.close(), subtitleWorkers.close()]);
     },
   };
 }

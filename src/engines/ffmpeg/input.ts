@@ -17,7 +17,7 @@ async function copyWithoutApeTag(task: MediaTask, { start, id3Bytes }: ApeTag): 
   await chmod(copy, 0o600);
   await truncate(copy, start);
   // Only the mp3 demuxer expects an ID3v1 tag. The others would take that for sound too.
-  if (task.source === "mp3" && id3Bytes > 0) {
+  if (demuxersOf(task.source).includes("mp3") && id3Bytes > 0) {
     const original = Bun.file(task.input);
     await appendFile(copy, await original.slice(original.size - id3Bytes).bytes());
   }

@@ -2,6 +2,7 @@ import type { Task } from "../../catalog/engine";
 import type { CONVERT_AUDIO, CONVERT_VIDEO } from "../../catalog/operations/ffmpeg";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import type { EngineWarning } from "../../core/warnings";
+import type { Fonts } from "../../system/fonts";
 import type { Stream } from "./probe";
 
 export type AudioOptions = OptionsFor<typeof CONVERT_AUDIO>;
@@ -17,8 +18,16 @@ type Request<Options extends { to: string }> = Pick<Task<Options>, "source" | "o
 
 export type AudioRequest = Request<AudioOptions>;
 
-/** Only video says how many threads to use: each audio encoder has just one. */
-export type VideoRequest = Request<VideoOptions> & { threads: number };
+/** Subtitles that are ready to be drawn into the picture. `stream` is the source's track that they come from. */
+export type Burning = { filter: string; fonts: Fonts; stream?: Stream };
+
+export type VideoRequest = Request<VideoOptions> & {
+  /** Only video says how many threads to use: each audio encoder has just one. */
+  threads: number;
+  burning?: Burning;
+  /** The most that a sound track may take, in kbit/s, so that the result meets `max_mb`. */
+  soundKilobits?: number;
+};
 
 /** Some of ffmpeg's arguments, and the warnings for what they lose. */
 export type PlanPart = { args: string[]; warnings: EngineWarning[] };
@@ -37,6 +46,8 @@ export type Plan = {
   clockOutput?: string[];
   /** Seconds of padding that the filters take from the start. Reading goes on for as long after `trim_end`. */
   skipSeconds?: number;
+  /** Set when text is drawn. */
+  fonts?: Fonts;
   /** Set when the result is a single picture, so that the input's length does not matter. */
   still?: true;
   /** How many seconds of work one second of input may take, on top of the family's time limit. */

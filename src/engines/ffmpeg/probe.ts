@@ -25,6 +25,8 @@ export type Stream = {
   channel_layout?: string;
   bits_per_sample?: number;
   bits_per_raw_sample?: string;
+  /** Ours, for stereo that is stored as two mono streams: the index of the right one. */
+  rightIndex?: number;
 
   width?: number;
   height?: number;
@@ -81,7 +83,22 @@ export async function probeInput(launcher: Launcher, file: MediaInput): Promise<
   const command = ["ffprobe", "-v", "warning", "-of", "json", ...sections, ...inputArguments(file)];
   const { code, stdout, stderr } = await run(launcher, { command, read: [file.input], signal: file.signal });
   if (code !== 0) throw unreadable(file.source, stderr);
-  return { streams: [], format: {}, ...JSON.parse(stdout), remarks: stderr };
+  const probe: Probe = { streams: [], format: {}, ...JSON.parse(stdout), remarks: stderr };
+  return file.source === "mxf" ? { ...probe, streams: pairMonoStreams(probe.streams) } : probe;
+}
+
+/** MXF stores each channel as a stream of its own, and a player of the result would play only the left one. */
+function pairMonoStreams(streams: Stream[]): Stream[] {
+  const paired: Stream[] = [];
+  for (const stream of streams) {
+    const left = paired.at(-1);
+    const isAlike =
+      left?.sample_rate === stream.sample_rate && tagOf(left ?? {}, "language") === tagOf(stream, "language");
+    if (left?.channels === 1 && stream.channels === 1 && isAlike) {
+      paired.splice(-1, 1, { ...left, channels: 2, channel_layout: "stereo", rightIndex: stream.index });
+    } else paired.push(stream);
+  }
+  return paired;
 }
 
 /** The input's length, unless it states none or ffprobe only guessed it. */

@@ -8,7 +8,7 @@ import type { MediaTask, Plan } from "./plan";
 import { inputArguments, isVideo, type Probe, statedSeconds } from "./probe";
 import { shapeWarnings } from "./video/shape-changes";
 
-function pastTheEnd(start: number, length?: number): ConvertdError {
+export function pastTheEnd(start: number, length?: number): ConvertdError {
   const end = length === undefined ? "" : `, at ${Math.round(length * 1000) / 1000} s`;
   return new ConvertdError("invalid_range", `trim_start is ${start} s, which is past the end${end}.`);
 }
@@ -55,7 +55,7 @@ export async function transcode(
     ...(plan.copyCheck ? [...plan.copyCheck, "-f", "null", "-"] : []),
     ...(plan.clockOutput ?? []),
   ];
-  const access = { read: [task.input], write: [task.workDir] };
+  const access = { read: [task.input, ...(plan.fonts?.read ?? [])], write: [task.workDir], env: plan.fonts?.env };
   const { code, stderr: log } = await run(launcher, { command, ...access, signal: task.signal, onLine });
 
   const isEmpty =

@@ -1,4 +1,5 @@
 import { encoder, filter } from "../../catalog/operations/ffmpeg";
+import { codecPrefix, MOVIE_CODECS, PICTURE_ENCODERS } from "../../catalog/options/movie";
 import { findProgram } from "../../system/platform";
 import { run } from "../../system/run";
 import type { Launcher } from "../../system/sandbox";
@@ -27,7 +28,7 @@ function listedFilters(list: string): string[] {
   return [...list.matchAll(/^ [A-Z.]{2,3} +(\w+) +\S+->\S+/gm)].map(([, name = ""]) => name);
 }
 
-/** The ids of the installed ffmpeg's encoders and filters. */
+/** The ids of the installed ffmpeg's encoders and filters, and of the codecs that it can write into each target. */
 export async function installedParts(launcher: Launcher): Promise<string[]> {
   if (!findProgram("ffmpeg") || !findProgram("ffprobe")) return [];
   const list = (what: string): Promise<{ stdout: string; stderr: string }> =>
@@ -35,5 +36,11 @@ export async function installedParts(launcher: Launcher): Promise<string[]> {
   const [encoderList, filterList] = await Promise.all([list("-encoders"), list("-filters")]);
   const encoders = usableEncoders(encoderList.stderr, encoderList.stdout).map(encoder);
   const filters = encoders.length > 0 ? listedFilters(filterList.stdout).map(filter) : [];
-  return [...encoders, ...filters].map(({ id }) => id);
+  const ids = [...encoders, ...filters].map(({ id }) => id);
+  const codecs = Object.entries(MOVIE_CODECS).flatMap(([target, held]) =>
+    held
+      .filter((codec) => ids.includes(encoder(PICTURE_ENCODERS[codec]).id))
+      .map((codec) => codecPrefix(target) + codec),
+  );
+  return [...ids, ...codecs];
 }

@@ -3,6 +3,7 @@ import { fileSource } from "../../core/file-source";
 import { serveFunctions, type WorkerJob } from "../../system/own-workers";
 import { type ApeTag, findApeTag } from "./ape-tag";
 import { endsEarly, uncountedWavBytes } from "./ending";
+import { finishSubtitles, recodeSubtitles, scriptForBurning, tidySubtitles } from "./subtitles/worker";
 import { readWrittenTracks, type WrittenTrack } from "./written-tracks";
 
 // This runs in the sandbox, and reads the parts of a container that ffmpeg does not check, and the result's tracks.
@@ -25,7 +26,7 @@ function readTracks({ input }: WorkerJob, { format }: { format: string }): Promi
   return readWrittenTracks(format, fileSource(input, statSync(input).size));
 }
 
-const FUNCTIONS = { readEnding, readTracks };
+const FUNCTIONS = { readEnding, readTracks, recodeSubtitles, tidySubtitles, finishSubtitles, scriptForBurning };
 
 export type MediaFunctions = typeof FUNCTIONS;
 

@@ -1,7 +1,10 @@
+import { isSubtitles } from "../../catalog/formats/subtitles";
 import { isSplitArchiveName, SPLIT_ARCHIVE, TEXT_WITH_NUL, UNKNOWN } from "../../catalog/formats/unconvertible";
+import { isLayerTwo } from "./media";
 import { type FileType, isFormat } from "./media-types";
 import type { Probe } from "./probe";
 import { startsWithAny } from "./signatures";
+import { subtitleType } from "./subtitles";
 import { isTextWithNul } from "./text";
 import { iconLookalike } from "./weak-marks";
 import type { WorkerClient } from "./worker-client";
@@ -57,6 +60,8 @@ export async function closerType(
 ): Promise<FileType | undefined> {
   if (await isCutIntoParts(probe, found, filename)) return SPLIT_ARCHIVE;
   if (await isZipByItsEnd(probe, found, worker)) return "zip";
+  if (found === "txt" || isSubtitles(found)) return subtitleType(probe);
+  if (found === "mp3" && (await isLayerTwo(probe))) return "mp2";
   if (found !== UNKNOWN) return undefined;
   return isTextWithNul(probe) ? TEXT_WITH_NUL : iconLookalike(probe.head);
 }

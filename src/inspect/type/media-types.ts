@@ -38,6 +38,7 @@ const SAME_CONTAINER: FileType[][] = [
   ["mkv", "webm"],
   ["ogg", "opus", "ogv"],
   ["wma", "wmv"],
+  ["mp3", "mp2"],
   ["heic", "avif"],
   ["tiff", "dng", "cr2", "nef", "arw", "raw"],
   ["zip", ...formatsSignedBy("ooxml-part", "zip-mimetype")],
@@ -61,6 +62,9 @@ const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
   raw: CAMERA_RAW_IDS,
   ppt: ["pptx"],
   aac: ["m4a"],
+  // Telephone sound with no header is declared as au is, and an MXF may start with other data.
+  au: [UNKNOWN],
+  mxf: [UNKNOWN],
   mpeg: ["ts"],
   tar: formatsSignedBy("compressed-tar"),
   "application/x-compressed": ["zip", "7z", "rar", "gz", "tar.gz"],

@@ -54,7 +54,7 @@ async function afterId3(probe: Probe): Promise<Buffer> {
 export async function id3TaggedType(probe: Probe): Promise<FileType> {
   const audio = await afterId3(probe);
   const marked = libraryMayUnpack(audio) ? undefined : await libraryType(audio);
-  if (marked && /^(mp3|aac|flac|ac3|wav|audio\/.*)$/.test(marked)) return marked;
+  if (marked && /^(mp3|aac|flac|ac3|wav|ape|wv|audio\/.*)$/.test(marked)) return marked;
   return streamType(audio) ?? probe.claimed("mp3", "aac", "flac", "ac3") ?? "mp3";
 }
 
@@ -71,6 +71,24 @@ function mp3FrameLength(bytes: Buffer, at: number): number {
   const hertz = [44100, 48000, 32000][(rates >> 2) & 3];
   if (!kbits || !hertz || version === 1) return 0;
   return Math.floor(((version === 0 ? 288_000 : 144_000) * kbits) / hertz) + ((rates >> 1) & 1);
+}
+
+const LAYER_TWO_KBITS = [0, 32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384];
+
+function mp2FrameLength(bytes: Buffer, at: number): number {
+  const flags = bytes[at + 1] ?? 0;
+  const rates = bytes[at + 2] ?? 0;
+  if (bytes[at] !== 0xff || (flags & 0xf6) !== 0xf4) return 0;
+  const isMpeg1 = (flags & 0x08) !== 0;
+  const kbits = (isMpeg1 ? LAYER_TWO_KBITS : MPEG2_KBITS)[rates >> 4];
+  const hertz = [44100, 48000, 32000][(rates >> 2) & 3];
+  if (!kbits || !hertz) return 0;
+  return Math.floor(((isMpeg1 ? 144_000 : 288_000) * kbits) / hertz) + ((rates >> 1) & 1);
+}
+
+/** The layers of MPEG audio share a media type, and only their frames tell them apart. */
+export async function isLayerTwo(probe: Probe): Promise<boolean> {
+  return mp2FrameLength(await afterId3(probe), 0) > 0;
 }
 
 function adtsFrameLength(bytes: Buffer, at: number): number {
@@ -99,6 +117,7 @@ function transportStream(packetBytes: number): Stream {
 const STREAMS: Stream[] = [
   ...[188, 192, 204].map(transportStream),
   { type: "mp3", framesNeeded: 4, frameLength: mp3FrameLength },
+  { type: "mp2", framesNeeded: 4, frameLength: mp2FrameLength },
   { type: "aac", framesNeeded: 4, frameLength: adtsFrameLength },
 ];
 

@@ -1,3 +1,4 @@
+import { isSubtitles } from "../../catalog/formats/subtitles";
 import { UNKNOWN } from "../../catalog/formats/unconvertible";
 import { type FileType, isFairName, isOtherText, XML } from "./media-types";
 import type { Probe } from "./probe";
@@ -134,7 +135,7 @@ export async function textType(
   if (claimed && (declared === claimed || declared === UNKNOWN)) return claimed;
 
   const markup = await markupType(probe, text, worker);
-  if (isOtherText(declared) || declared === "eml") {
+  if (isOtherText(declared) || declared === "eml" || isSubtitles(declared)) {
     const isOfficeXml = markup === "wordml" || markup === "spreadsheetml";
     if (isOfficeXml && !isFairName(declared, markup)) return claimed ?? declared;
     if (markup === "mhtml" && isFairName(declared, markup)) return markup;

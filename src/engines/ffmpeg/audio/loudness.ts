@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Task } from "../../../catalog/engine";
 import type { Launcher } from "../../../system/sandbox";
+import { escaped } from "../escape";
 import type { AudioOptions, AudioRequest } from "../plan";
 import type { Probe } from "../probe";
 import { transcode } from "../transcode";
@@ -10,9 +11,6 @@ const TARGET_LUFS = -16;
 
 /** What the meter reads until it has heard 400 ms of sound. */
 const SILENCE_LUFS = -70;
-
-/** Escapes a value twice: once for the filter's options, and once for the graph around them. */
-const escaped = (value: string): string => value.replace(/[\\':]/g, "\\$&").replace(/[\\'[\],;]/g, "\\$&");
 
 /** The gain in dB that brings the trimmed sound to the target, or nothing if it has no loudness to measure. */
 export async function measureGain(

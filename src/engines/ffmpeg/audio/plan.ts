@@ -1,11 +1,13 @@
+import { invalidOption } from "../../../catalog/options/accept";
 import { ConvertdError } from "../../../core/errors";
 import type { EngineWarning } from "../../../core/warnings";
 import type { AudioOptions, AudioRequest, Plan, PlanPart } from "../plan";
 import { mainVideo, type Probe, type Stream } from "../probe";
 import { assignSpeakers, type Codec } from "./channels";
-import { bitRate, encoderArguments, type Quality, type Shape, shapeAudio } from "./encoding";
+import { bitRate, encoderArguments, type Quality, requireHeldBitRate, type Shape, shapeAudio } from "./encoding";
 import { encodeLossless } from "./lossless";
 import { planMetadata } from "./metadata";
+import { filteredSound, pairingWarnings } from "./source";
 import { gapFilters, lateStartFilters, paddingFilters, recordingOf, startsLate, taggedRecording } from "./timing";
 
 const TARGETS: Record<AudioOptions["to"], { codec: Codec; muxer: string[] }> = {
@@ -27,9 +29,9 @@ const LIMITER = "alimiter=limit=0.84:level=false:latency=true";
 
 type ChosenTrack = { stream: Stream; codec: Codec; muxer: string[]; shape: Shape; warnings: EngineWarning[] };
 
-/** The presets "standard" and "lossless" belong to targets that have no bit rate to choose. */
+/** The other presets belong to video, and to targets that have no bit rate to choose. */
 function qualityOf({ preset }: AudioOptions): Quality {
-  return preset === "standard" || preset === "lossless" ? "web" : preset;
+  return preset === "low" || preset === "high" || preset === "very-high" ? preset : "web";
 }
 
 function chooseTrack(probe: Probe, { source, target, options }: AudioRequest): ChosenTrack {
@@ -38,21 +40,29 @@ function chooseTrack(probe: Probe, { source, target, options }: AudioRequest): C
   if (tracks.length === 0) throw new ConvertdError("nothing_to_convert", `This ${source} file has no sound.`);
   // A broadcast may announce a track that it never sends.
   const sent = tracks.filter(({ channels }) => channels);
-  const stream = sent.find(({ disposition }) => disposition?.default) ?? sent[0];
-  if (!stream) throw new ConvertdError("corrupt_input", `The sound in this ${source} file cannot be read.`);
-  const shape = shapeAudio(stream, format.codec, options.channels);
-  const message = `Only audio track ${tracks.indexOf(stream) + 1} of ${tracks.length} was converted.`;
-  return { ...format, stream, shape, warnings: tracks.length > 1 ? [{ code: "tracks_dropped", message }] : [] };
+  if (options.track && options.track > tracks.length) {
+    throw invalidOption({ key: "track", problem: `at most ${tracks.length}, the number of sound tracks in this file` });
+  }
+  const usual = sent.find(({ disposition }) => disposition?.default) ?? sent[0];
+  const stream = options.track ? tracks[options.track - 1] : usual;
+  if (!stream?.channels) throw new ConvertdError("corrupt_input", `The sound in this ${source} file cannot be read.`);
+  const shape = shapeAudio(stream, format.codec, options);
+  if (options.bitrate) requireHeldBitRate(format.codec, options.bitrate, shape);
+  const message = `Only audio track ${tracks.indexOf(stream) + 1} of ${tracks.length} was converted. The option track chooses another.`;
+  const dropped: EngineWarning[] = tracks.length > 1 && !options.track ? [{ code: "tracks_dropped", message }] : [];
+  return { ...format, stream, shape, warnings: [...dropped, ...pairingWarnings(probe)] };
 }
 
 function canCopy(probe: Probe, request: AudioRequest, { stream, codec, shape }: ChosenTrack): boolean {
-  const { normalize, trim_start, trim_end, channels } = request.options;
+  const { normalize, trim_start, trim_end, channels, sample_rate, bitrate } = request.options;
   if (normalize || trim_start || trim_end !== undefined || stream.codec_name !== codec) return false;
   if (channels && shape.channels !== stream.channels) return false;
+  if (stream.rightIndex !== undefined || (sample_rate && sample_rate !== Number(stream.sample_rate))) return false;
   // Encoding these again loses nothing, and gives a header with the true length.
   if (codec === "flac" || codec === "pcm") return false;
   if (startsLate(probe, stream, request.source) || taggedRecording(probe, stream, request.source)) return false;
   if (codec === "aac" && !/^(LC|HE-AAC)/.test(stream.profile ?? "")) return false;
+  if (bitrate) return Number(stream.bit_rate) === bitrate * 1000;
   // Opus states no bit rate, but the whole file's is an upper bound.
   const bits = Number(stream.bit_rate) || (Number(probe.format.size) * 8) / Number(probe.format.duration);
   return bits <= bitRate(stream, codec, qualityOf(request.options), shape) * COPY_MARGIN;
@@ -70,8 +80,8 @@ function encode(probe: Probe, request: AudioRequest, { stream, codec, shape }: C
   const { args, warnings } =
     codec === "flac" || codec === "pcm"
       ? encodeLossless(stream, codec)
-      : { args: encoderArguments(stream, codec, qualityOf(request.options), shape, 0), warnings: [] };
-  return { args: ["-filter:a", filters.join(","), ...args], warnings: [...shape.warnings, ...warnings] };
+      : { args: encoderArguments(stream, codec, options.bitrate ?? qualityOf(options), shape, 0), warnings: [] };
+  return { args: [...filteredSound(stream, filters, 0), ...args], warnings: [...shape.warnings, ...warnings] };
 }
 
 /** ffmpeg starts the clock of these sources at the first stream that it reads, so the picture must be read too. */
@@ -91,11 +101,11 @@ export function planAudio(
   const { stream } = track;
   const map = ["-map", `0:${stream.index}`];
   const isCopied = !mustEncode && canCopy(probe, request, track);
-  const sound = isCopied ? { args: ["-c:a", "copy"], warnings: [] } : encode(probe, request, track, gain);
+  const sound = isCopied ? { args: [...map, "-c:a", "copy"], warnings: [] } : encode(probe, request, track, gain);
   const metadata = planMetadata(probe, stream, request);
   return {
     inputOptions: [],
-    outputOptions: [...map, ...sound.args, ...metadata.args, ...track.muxer],
+    outputOptions: [...sound.args, ...metadata.args, ...track.muxer],
     tracks: [stream],
     copyCheck: isCopied ? [...map, "-filter:a", gapFilters(request.source)[0] ?? "anull"] : undefined,
     clockOutput: clockArguments(probe, request, stream),
@@ -112,14 +122,7 @@ export function planMeasuring(probe: Probe, request: AudioRequest, filters: stri
   const named = shape.channels > 8 ? [assignSpeakers(shape.channels)] : [];
   return {
     inputOptions: [],
-    outputOptions: [
-      "-map",
-      `0:${stream.index}`,
-      "-filter:a",
-      [...shape.filters, ...named, ...filters].join(","),
-      "-f",
-      "null",
-    ],
+    outputOptions: [...filteredSound(stream, [...shape.filters, ...named, ...filters], 0), "-f", "null"],
     timeoutPerSecond: 1,
     warnings: [],
   };

@@ -16,7 +16,7 @@ const MP3_DECODER_DELAY = 529;
 const STALE_TAG_SECONDS = 0.15;
 
 /** Bare frames have no timestamps of their own, so ffmpeg counts them. */
-export const isBareFrames = (source: FormatId): boolean => ["mp3", "aac", "ac3"].includes(source);
+export const isBareFrames = (source: FormatId): boolean => ["mp3", "mp2", "aac", "ac3"].includes(source);
 
 /** The smallest jump in the timestamps that is a gap. Most containers round theirs, and recorders let them wander. */
 const smallestGap = (source: FormatId): number => (source === "flac" || isBareFrames(source) ? 0.002 : 0.1);

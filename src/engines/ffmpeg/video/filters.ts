@@ -13,8 +13,11 @@ export const isInterlaced = ({ field_order = "" }: Stream): boolean => ["tt", "b
 
 /** The size that the request asks for. */
 export function outputSize(stream: Stream, { options }: VideoRequest, step: 1 | 2, longest?: number): Size {
-  const { width, height } = options;
-  return fitSize(shownSize(stream, degreesOf(options)), { width, height }, step, longest);
+  const shown = shownSize(stream, degreesOf(options));
+  const side = (asked: number | undefined, own: number): number | undefined =>
+    asked && options.enlarge === false ? Math.min(asked, own) : asked;
+  const box = { width: side(options.width, shown.width), height: side(options.height, shown.height) };
+  return fitSize(shown, box, step, longest);
 }
 
 function deinterlaceFilters(stream: Stream): string[] {
@@ -63,5 +66,6 @@ export function pictureFilters(
     filters.push(scaleFilter(size, current, rgb, "rgba"), ON_WHITE);
     current = rgb;
   }
-  return [...filters, scaleFilter(size, current, colour, pixels), "setsar=1"];
+  const subtitles = request.burning ? [request.burning.filter] : [];
+  return [...filters, scaleFilter(size, current, colour, pixels), "setsar=1", ...subtitles];
 }

@@ -4,8 +4,9 @@ import { BT709, hasAlpha } from "./colour";
 import { outputSize, type Picture, pictureFilters } from "./filters";
 import { ratio } from "./size";
 
-/** Both rates are whole hundredths of a second, which is all that a GIF can store. */
+/** These rates are whole hundredths of a second, which is all that a GIF can store. */
 const WEB = { longest: 480, fps: 12.5, dither: "bayer:bayer_scale=4" };
+const SMALL = { longest: 320, fps: 10, dither: "bayer:bayer_scale=5" };
 const HIGH = { longest: 800, fps: 25, dither: "sierra2_4a" };
 
 /** In a single run, every frame waits in memory until the palette is known. */
@@ -13,7 +14,8 @@ const MAX_WAITING_BYTES = 128 * 2 ** 20;
 
 const PALETTE = "palettegen=stats_mode=full";
 
-const settings = ({ options: { preset } }: VideoRequest): typeof WEB => (preset === "high" ? HIGH : WEB);
+const settings = ({ options: { preset } }: VideoRequest): typeof WEB =>
+  preset === "high" ? HIGH : preset === "small" ? SMALL : WEB;
 
 function gifPicture(stream: Stream, request: VideoRequest): Picture & { fps: number } {
   const { longest, fps } = settings(request);

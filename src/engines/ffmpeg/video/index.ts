@@ -1,11 +1,16 @@
+import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import type { Task } from "../../../catalog/engine";
 import type { EngineContext } from "../../../system/engine-context";
+import type { Fonts } from "../../../system/fonts";
 import { run } from "../../../system/run";
 import { type CallMediaWorker, measureShortfalls, warnOfShortfalls } from "../check-result";
+import { measureSeconds } from "../facts";
 import type { VideoOptions, VideoRequest } from "../plan";
-import { inputArguments, mainVideo, type Probe } from "../probe";
+import { inputArguments, mainVideo, type Probe, statedSeconds } from "../probe";
 import { transcode } from "../transcode";
+import { glyphWarnings, prepareBurning } from "./burn";
+import { type Write, type Written, writeSmall, writeToFit } from "./fit";
 import { needsPaletteRun } from "./gif";
 import { leadIn, pictureOf, planPalette, planVideo } from "./plan";
 import { warnOfCutSubtitles } from "./subtitles";
@@ -36,30 +41,71 @@ async function withFrameColours({ launcher }: EngineContext, task: Task<VideoOpt
   };
 }
 
+/** The share of the progress that the first run takes when more may follow. Each further one takes as much of the rest. */
+const RUN_SHARE = 0.85;
+
+/** Converts as the request says. `from` and `share` place the work within the progress of the whole task. */
+async function writeVideo(
+  { launcher }: EngineContext,
+  task: Task<VideoOptions>,
+  probe: Probe,
+  request: VideoRequest,
+  { path, from, share }: { path: string; from: number; share: number },
+): Promise<Written> {
+  const start = (task.options.trim_start ?? 0) - leadIn(probe, request);
+  const pass = (passFrom: number, passShare: number): Task<VideoOptions> => ({
+    ...task,
+    options: { ...task.options, trim_start: start },
+    progress: (fraction) => task.progress(from + (passFrom + fraction * passShare) * share),
+  });
+  const usesPalette = task.target === "gif" && needsPaletteRun(probe, pictureOf(probe, request), request);
+  const palette = usesPalette ? join(task.workDir, "palette.png") : undefined;
+  // The second run meets the same flaws, and warns of them.
+  if (palette) await transcode(launcher, pass(0, 0.5), probe, planPalette(probe, request), palette);
+  const plan = planVideo(probe, request, palette);
+  return { ...(await transcode(launcher, palette ? pass(0.5, 0.5) : pass(0, 1), probe, plan, path)), plan, path };
+}
+
+/** Converts once, or as often as it takes to reach the size that the request asks for. */
+async function writeBest(
+  context: EngineContext,
+  task: Task<VideoOptions>,
+  probe: Probe,
+  request: VideoRequest,
+): Promise<Written> {
+  const { max_mb: maxMb, preset } = task.options;
+  let runs = 0;
+  const write: Write = (changed) => {
+    const left = (1 - RUN_SHARE) ** runs++;
+    const path = join(task.workDir, `run-${runs}.${task.target}`);
+    return writeVideo(context, task, probe, changed, { path, from: 1 - left, share: left * RUN_SHARE });
+  };
+  if (maxMb !== undefined) {
+    // A single frame may have no length at all.
+    const sourceSeconds = statedSeconds(probe) ?? (await measureSeconds(context.launcher, task)) ?? 1;
+    return writeToFit(probe, request, { maxMb, sourceSeconds }, write);
+  }
+  if (preset === "small") return writeSmall(probe, request, write);
+  return writeVideo(context, task, probe, request, { path: task.output, from: 0, share: 1 });
+}
+
 export async function convertVideo(
   context: EngineContext,
   callWorker: CallMediaWorker,
   task: Task<VideoOptions>,
   probed: Probe,
+  fonts: Fonts,
 ): Promise<void> {
   const probe =
     task.source === "gif" ? await withTrueAlpha(context, task, probed) : await withFrameColours(context, task, probed);
-  const request: VideoRequest = { ...task, target: task.options.to, threads: context.threads() };
-  const start = (task.options.trim_start ?? 0) - leadIn(probe, request);
-  // `from` and `share` place one run of ffmpeg within the progress of the whole task.
-  const pass = (from: number, share: number): Task<VideoOptions> => ({
-    ...task,
-    options: { ...task.options, trim_start: start },
-    progress: (fraction) => task.progress(from + fraction * share),
-  });
-  const usesPalette = task.target === "gif" && needsPaletteRun(probe, pictureOf(probe, request), request);
-  const palette = usesPalette ? join(task.workDir, "palette.png") : undefined;
-  // The second run meets the same flaws, and warns of them.
-  if (palette) await transcode(context.launcher, pass(0, 0.5), probe, planPalette(probe, request), palette);
-  const plan = planVideo(probe, request, palette);
-  const { warnings } = await transcode(context.launcher, palette ? pass(0.5, 0.5) : pass(0, 1), probe, plan);
-  for (const { code, message } of warnings) task.warn(code, message);
+  const asked: VideoRequest = { ...task, target: task.options.to, threads: context.threads() };
+  const burning = await prepareBurning({ launcher: context.launcher, callWorker, fonts }, task, probe, asked);
+  const request = { ...asked, burning };
+  const { path, plan, log, warnings } = await writeBest(context, task, probe, request);
+  await rename(path, task.output);
+  for (const { code, message } of [...warnings, ...glyphWarnings(log)]) task.warn(code, message);
   warnOfShortfalls(task, await measureShortfalls(callWorker, task, probe, plan));
-  const keepsSubtitles = plan.tracks && probe.streams.some((stream) => subtitleCodec(stream, request));
+  const others = probe.streams.filter(({ index }) => index !== burning?.stream?.index);
+  const keepsSubtitles = plan.tracks && others.some((stream) => subtitleCodec(stream, request));
   if (keepsSubtitles && task.options.trim_start) await warnOfCutSubtitles(context.launcher, task, probe);
 }

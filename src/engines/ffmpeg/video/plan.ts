@@ -53,8 +53,12 @@ function basePlan(stream: Stream, request: VideoRequest): Omit<Plan, "outputOpti
   const fps = Math.min(240, Math.max(30, ratio(stream.avg_frame_rate) ?? 0, request.options.fps ?? 0));
   const warnings: EngineWarning[] = [];
   if (isHdr(stream)) warnings.push({ code: "hdr_tone_mapped", message: "HDR was tone-mapped to standard range." });
-  if (hasAlpha(stream) && !["webm", "gif", "png"].includes(target)) {
-    warnings.push({ code: "transparency_dropped", message: `${target} holds no transparency, so it became white.` });
+  const isAv1 = request.options.codec === "av1";
+  if (hasAlpha(stream) && (isAv1 || !["webm", "gif", "png", "webp"].includes(target))) {
+    warnings.push({
+      code: "transparency_dropped",
+      message: `${isAv1 ? "AV1" : target} holds no transparency, so it became white.`,
+    });
   }
   return {
     inputOptions: [
@@ -62,24 +66,35 @@ function basePlan(stream: Stream, request: VideoRequest): Omit<Plan, "outputOpti
       ...(["avi", "mpeg"].includes(source) ? ["-fflags", "+genpts"] : []),
       ...(decoder ? [`-c:${stream.index}`, decoder] : []),
     ],
-    // Allows for a machine that manages two million pixels a second.
-    timeoutPerSecond: Math.max(4, (pixels * fps) / 2e6),
+    // Allows for a machine that manages two million pixels a second, or a third of that with the newer codecs.
+    timeoutPerSecond:
+      Math.max(4, (pixels * fps) / 2e6) * (["h265", "av1"].includes(request.options.codec ?? "") ? 3 : 1),
+    fonts: request.burning?.fonts,
     warnings,
   };
 }
 
-function stillArguments(stream: Stream, request: VideoRequest, at?: number): string[] {
-  const quality = request.options.quality ?? WEB_QUALITY;
-  const isPng = request.target === "png";
-  const colour: Colour = { ...BT709, matrix: isPng ? "gbr" : "bt470bg", range: "pc" };
-  const pixels = isPng ? (hasAlpha(stream) ? "rgba" : "rgb24") : quality > 90 ? "yuvj444p" : "yuvj420p";
-  const filters = pictureFilters(stream, request, { size: outputSize(stream, request, 1), colour, pixels, at });
+function stillEncoder(stream: Stream, { target, options }: VideoRequest): { pixels: string; args: string[] } {
+  const quality = options.quality ?? WEB_QUALITY;
+  if (target === "webp") {
+    const amount = quality === 100 ? ["-lossless", "1"] : ["-quality", `${quality}`];
+    return { pixels: "bgra", args: ["-c:v", "libwebp", ...amount, "-f", "webp"] };
+  }
+  const oneFile = ["-update", "1", "-f", "image2"];
+  if (target === "png")
+    return { pixels: hasAlpha(stream) ? "rgba" : "rgb24", args: ["-c:v", "png", "-pred", "mixed", ...oneFile] };
   const scale = Math.max(1, Math.round((100 - quality) / 5));
-  return [
-    ...["-map", `0:${stream.index}`, "-filter:v", filters.join(","), "-frames:v", "1"],
-    ...(isPng ? ["-c:v", "png", "-pred", "mixed"] : ["-c:v", "mjpeg", "-qmin", "1", "-q:v", `${scale}`]),
-    ...["-update", "1", "-f", "image2"],
-  ];
+  return {
+    pixels: quality > 90 ? "yuvj444p" : "yuvj420p",
+    args: ["-c:v", "mjpeg", "-qmin", "1", "-q:v", `${scale}`, ...oneFile],
+  };
+}
+
+function stillArguments(stream: Stream, request: VideoRequest, at?: number): string[] {
+  const { pixels, args } = stillEncoder(stream, request);
+  const colour: Colour = { ...BT709, matrix: request.target === "jpg" ? "bt470bg" : "gbr", range: "pc" };
+  const filters = pictureFilters(stream, request, { size: outputSize(stream, request, 1), colour, pixels, at });
+  return ["-map", `0:${stream.index}`, "-filter:v", filters.join(","), "-frames:v", "1", ...args];
 }
 
 function containerArguments({ format }: Probe, { target, preserveMetadata }: VideoRequest): string[] {
@@ -113,7 +128,7 @@ export function planVideo(probe: Probe, request: VideoRequest, palette?: string)
   const base = basePlan(stream, request);
   if (request.target === "gif")
     return { ...base, outputOptions: gifArguments(stream, request, leadInFilters(probe, request), palette) };
-  if (request.target === "png" || request.target === "jpg") {
+  if (["png", "jpg", "webp"].includes(request.target)) {
     // An accurate seek gives the next frame, which in a screen recording can be minutes later.
     const inputOptions = [...base.inputOptions, "-noaccurate_seek"];
     const at = request.options.trim_start ? leadIn(probe, request) : undefined;

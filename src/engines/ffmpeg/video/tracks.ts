@@ -1,10 +1,9 @@
-import { encodeAudio } from "../audio/encoding";
-import { gapFilters, lateStartFilters } from "../audio/timing";
+import { pairingWarnings } from "../audio/source";
 import type { PlanPart, VideoRequest } from "../plan";
 import { isCoverArt, type Probe, type Stream, tagOf } from "../probe";
-import { isTrimmed } from "./movie";
+import { planSound } from "./sound";
 
-const TEXT_SUBTITLES = ["subrip", "ass", "ssa", "webvtt", "mov_text", "text"];
+export const TEXT_SUBTITLES = ["subrip", "ass", "ssa", "webvtt", "mov_text", "text"];
 const MKV_SUBTITLES = ["subrip", "ass", "webvtt", "dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle"];
 const DISPOSITIONS = ["default", "forced", "comment", "original", "dub", "hearing_impaired", "visual_impaired"];
 
@@ -24,17 +23,6 @@ export function subtitleCodec({ codec_name = "" }: Stream, { target }: VideoRequ
   return target === "mkv" ? "srt" : target === "webm" ? "webvtt" : "mov_text";
 }
 
-function soundArguments(probe: Probe, stream: Stream, request: VideoRequest, index: number): PlanPart {
-  const codec = request.target === "webm" ? "opus" : request.target === "avi" ? "mp3" : "aac";
-  const { source, target, options } = request;
-  // AVI has no timestamps, so a late start and gaps must become silence, and only another AVI is sure to have none.
-  const canCopy = stream.codec_name === codec && !isTrimmed(request) && (source === "avi") === (target === "avi");
-  if (canCopy) return { args: [`-c:a:${index}`, "copy"], warnings: [] };
-  const timing =
-    target === "avi" ? [...gapFilters(source), ...lateStartFilters(probe, stream, source, options.trim_start)] : [];
-  return encodeAudio(stream, codec, options.preset === "high" ? "high" : "web", index, timing);
-}
-
 function kindOf(stream: Stream): string {
   if (isCoverArt(stream)) return "cover art";
   if (stream.codec_type === "video") return "further video tracks";
@@ -44,11 +32,16 @@ function kindOf(stream: Stream): string {
   return TEXT_SUBTITLES.includes(stream.codec_name ?? "") ? "subtitles" : "picture or broadcast subtitles";
 }
 
-type Tracks = PlanPart & { sounds: Stream[] };
+type Tracks = PlanPart & { sounds: Stream[]; soundKilobits: number };
 
 /** Everything beside the picture: kept where the target holds it, and named in a warning where it does not. */
 export function planTracks(probe: Probe, picture: Stream, request: VideoRequest): Tracks {
-  const tracks: Tracks = { args: [], warnings: [], sounds: [] };
+  const tracks: Tracks = {
+    args: [],
+    warnings: request.options.mute ? [] : pairingWarnings(probe),
+    sounds: [],
+    soundKilobits: 0,
+  };
   // The audio, subtitle and attachment streams written so far, under ffmpeg's letters for them.
   const counts = { a: 0, s: 0, t: 0 };
   const dropped = new Set<string>(request.target === "avi" && probe.chapters?.length ? ["chapters"] : []);
@@ -57,12 +50,15 @@ export function planTracks(probe: Probe, picture: Stream, request: VideoRequest)
     // An mp4's chapters show as a data track too.
     const isChapters = type === "data" && stream.codec_tag_string === "text";
     if (stream.index === picture.index || isChapters || (type === "audio" && request.options.mute)) continue;
+    // A player would show these a second time, over those in the picture.
+    if (stream.index === request.burning?.stream?.index) continue;
     const map = ["-map", `0:${stream.index}`];
     const subtitle = type === "subtitle" && subtitleCodec(stream, request);
     if (type === "audio" && name && stream.channels && Number(stream.sample_rate)) {
-      const sound = soundArguments(probe, stream, request, counts.a);
+      const sound = planSound(probe, stream, request, counts.a);
       tracks.sounds.push(stream);
-      tracks.args.push(...map, ...sound.args, ...labels(stream, `a:${counts.a++}`));
+      tracks.soundKilobits += sound.kilobits;
+      tracks.args.push(...sound.args, ...labels(stream, `a:${counts.a++}`));
       tracks.warnings.push(...sound.warnings);
     } else if (subtitle) {
       tracks.args.push(...map, `-c:s:${counts.s}`, subtitle, ...labels(stream, `s:${counts.s++}`));

@@ -15,6 +15,7 @@ function valueSchema(spec: OptionSpec): TSchema {
     case "boolean":
       return Type.Boolean();
     case "string":
+      if (spec.takesBoolean) return Type.Unsafe({ type: ["string", "integer", "boolean"] });
       return Type.String(spec.secret ? { format: "password" } : {});
     case "enum": {
       // An angle is as likely to be sent as 90 as it is as "90".
