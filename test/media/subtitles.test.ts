@@ -50,7 +50,7 @@ test("a vtt's notes, styles and ids are not taken for text, and do not end the f
     "1\n00:00:01,000 --> 00:00:02,000\n<i>Café</i> time\n\n2\n100:00:03,000 --> 100:00:04,000\n漢(kan)",
   );
   expect(warnings).toEqual(["styles_dropped"]);
-  expect(messages[0]).toMatch(/positions.*speakers/);
+  expect(messages[0]).toMatch(/speakers.*positions/);
 });
 
 test("a script gives its words in order, without drawings, comments or repeated layers", async () => {
