@@ -83,6 +83,18 @@ test("burned subtitles keep their times through a trim, from an asset of any nam
   await expect(convert(black, "mp4", { burn_subtitles: 2 })).rejects.toMatchObject(refusal("at most 1"));
 });
 
+test("a long line with no spaces wraps, and does not run off the picture", async () => {
+  const path = join(tempDir("cues"), "cues.vtt");
+  writeFileSync(path, `WEBVTT\n\n00:00.000 --> 00:01.000\n${"这是一个很长的句子".repeat(5)}\n`);
+  const black = made("black.mp4", "-f lavfi -i color=black:s=200x200:r=5:d=0.2");
+  const { output } = await media.run([black], [{ op: "convert", to: "mp4", burn_subtitles: "cues.vtt" }], {
+    assets: [path],
+  });
+  const pixels = [...decode(output, "-pix_fmt gray -f rawvideo")];
+  const columns = pixels.flatMap((value, at) => (value > 100 ? [at % 200] : []));
+  expect(Math.min(...columns)).toBeWithin(4, 60);
+});
+
 test("an MXF's mono tracks become stereo, its fields become frames, and track chooses among the pairs", async () => {
   const tones = [0.1, 0.2, 0.3, 0.4].map((level) => `-f lavfi -i aevalsrc=${level}:s=48000:d=0.4`).join(" ");
   const maps = "-map 0 -map 1 -map 2 -map 3 -map 4";

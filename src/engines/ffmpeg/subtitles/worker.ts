@@ -69,6 +69,20 @@ function plainStyle(shape: number): string {
   return `Style: Default,Arial,${size.toFixed(1)},${colours},0,0,0,0,100,100,0,0,1,${(size / 16).toFixed(2)},0,2,10,10,14,-1`;
 }
 
+const UNSPACED_TEXT =
+  /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}，！？]{2,}/gu;
+const UNSEEN_SPACE = "{\\fscx1} {\\fscx100}";
+
+/** libass breaks lines only at spaces, so a long line of Chinese or Thai would run off the picture. */
+function withBreaks(text: string): string {
+  return text.replace(UNSPACED_TEXT, (run) => {
+    const words = [...new Intl.Segmenter("und", { granularity: "word" }).segment(run)];
+    return words
+      .map(({ segment, index }) => (index > 0 && /^\p{L}/u.test(segment) ? UNSEEN_SPACE : "") + segment)
+      .join("");
+  });
+}
+
 /**
  * Moves an ASS script's clock so that `start` is at 0.
  * `shape` is the picture's width over its height, and is given for subtitles that had no style of their own.
@@ -82,7 +96,7 @@ export async function scriptForBurning(
     if (shape && line.startsWith("PlayResX:")) return `PlayResX: ${Math.round(SCRIPT_HEIGHT * shape)}`;
     const [, layer, from, to, fields, words = ""] = DIALOGUE.exec(line) ?? [];
     if (!from || !to) return line;
-    return `${layer},${earlier(from, start)},${earlier(to, start)},${fields}${words}`;
+    return `${layer},${earlier(from, start)},${earlier(to, start)},${fields}${shape ? withBreaks(words) : words}`;
   });
   await Bun.write(job.output, lines.join("\n"));
 }

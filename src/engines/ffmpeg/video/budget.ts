@@ -1,6 +1,6 @@
 import type { PictureCodec } from "../../../catalog/options/movie";
 import type { VideoRequest } from "../plan";
-import type { Stream } from "../probe";
+import type { Probe, Stream } from "../probe";
 import { codecOf } from "./encoder";
 import { movieSize } from "./movie";
 import { ratio } from "./size";
@@ -29,6 +29,9 @@ const LEAST_BITS_PER_PIXEL: Record<PictureCodec, number> = {
   mpeg4: 0.1,
 };
 
+/** A picture still looks like its source with this share of the bits. */
+const SHARE_OF_SOURCE_BITS = 0.6;
+
 /** Half of a higher frame rate still looks smooth. */
 const SMOOTH_FPS = 47;
 
@@ -36,18 +39,29 @@ export function soundShare(totalKilobits: number, tracks: number): number {
   return SOUND_STEPS.find((step) => step * tracks <= totalKilobits * SOUND_SHARE) ?? LEAST_SOUND_KILOBITS;
 }
 
+/** A source that gets by on very few bits, as a screen recording does, needs its pixels more than it needs bits. */
+function neededBitsPerPixel({ format }: Probe, stream: Stream, request: VideoRequest, fps: number): number {
+  const bits = Number(stream.bit_rate) || (Number(format.size) * 8) / Number(format.duration);
+  const own = bits / ((stream.width ?? 0) * (stream.height ?? 0) * fps) || Infinity;
+  const usual = LEAST_BITS_PER_PIXEL[codecOf(request)];
+  // MPEG-4 cannot make do with what a newer codec did.
+  return codecOf(request) === "mpeg4" ? usual : Math.min(usual, own * SHARE_OF_SOURCE_BITS);
+}
+
 /** The size and frame rate that suit so few bits, where they must be lowered. What the request sets is left alone. */
 export function loweredPicture(
+  probe: Probe,
   stream: Stream,
   request: VideoRequest,
   kilobits: number,
 ): { width?: number; height?: number; fps?: number } {
   const { options } = request;
   const { width, height } = movieSize(stream, request);
-  const pixelsPerSecond = (kilobits * 1000) / LEAST_BITS_PER_PIXEL[codecOf(request)];
   const own = ratio(stream.avg_frame_rate);
   // A browser's recording states its clock's rate, or none.
-  const usualFps = options.fps ?? (own && own <= 240 ? own : 30);
+  const sourceFps = own && own <= 240 ? own : 30;
+  const usualFps = options.fps ?? sourceFps;
+  const pixelsPerSecond = (kilobits * 1000) / neededBitsPerPixel(probe, stream, request, sourceFps);
   if (width * height * usualFps <= pixelsPerSecond) return {};
 
   const fps = !options.fps && usualFps > SMOOTH_FPS ? usualFps / Math.round(usualFps / 30) : usualFps;

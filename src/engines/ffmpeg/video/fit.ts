@@ -68,7 +68,7 @@ function nextKilobits(attempts: Attempt[], last: Attempt, aim: number, otherByte
 
 function loweringWarnings(probe: Probe, request: VideoRequest, kilobits: number): EngineWarning[] {
   const stream = pictureOf(probe, request);
-  const lowered = loweredPicture(stream, request, kilobits);
+  const lowered = loweredPicture(probe, stream, request, kilobits);
   if (Object.keys(lowered).length === 0) return [];
   const { width, height } = movieSize(stream, { ...request, options: { ...request.options, ...lowered } });
   const rate = lowered.fps ? ` at ${Math.round(lowered.fps)} frames a second` : "";
@@ -108,7 +108,11 @@ export async function writeToFit(
   while (attempts.length < (best ? MOST_RUNS.toFill : MOST_RUNS.toFit)) {
     const kilobits = Math.min(VIDEO_BITRATE.max, Math.max(2, wanted));
     if (attempts.some((attempt) => attempt.kilobits === kilobits)) break;
-    const options = { ...request.options, ...loweredPicture(stream, request, kilobits), video_bitrate: kilobits };
+    const options = {
+      ...request.options,
+      ...loweredPicture(probe, stream, request, kilobits),
+      video_bitrate: kilobits,
+    };
     const written = await write({ ...request, options });
     const attempt = { kilobits, bytes: bytesOf(written), written };
     attempts.push(attempt);

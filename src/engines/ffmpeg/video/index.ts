@@ -106,6 +106,6 @@ export async function convertVideo(
   for (const { code, message } of [...warnings, ...glyphWarnings(log)]) task.warn(code, message);
   warnOfShortfalls(task, await measureShortfalls(callWorker, task, probe, plan));
   const others = probe.streams.filter(({ index }) => index !== burning?.stream?.index);
-  const keepsSubtitles = plan.tracks && others.some((stream) => subtitleCodec(stream, request));
-  if (keepsSubtitles && task.options.trim_start) await warnOfCutSubtitles(context.launcher, task, probe);
+  const kept = plan.tracks ? others.filter((stream) => subtitleCodec(stream, request)) : [];
+  if (kept.length > 0 && task.options.trim_start) await warnOfCutSubtitles(context.launcher, task, probe, kept);
 }
