@@ -10,6 +10,8 @@ export type Stage = {
   options: OptionValues;
   /** The stage is left out of the plan unless the request has these values. */
   onlyWith?: OptionValues;
+  /** It works towards a thumbnail, which has no metadata and is not warned of what it leaves out. */
+  isPreview?: true;
   /** The stages of the next steps, which run in the same pass over the file. */
   joined?: readonly Stage[];
 };

@@ -60,8 +60,22 @@ export const WARNINGS = {
   trailing_data_dropped: "Data after an archive's end marker was left out.",
   transparency_dropped: "Transparency became white.",
   unknown_field: "The request had a field that this endpoint does not know, which was ignored.",
+  widths_reduced: "The picture is narrower than some widths of an image set, which became its own width.",
 } as const;
 
 export type WarningCode = keyof typeof WARNINGS;
+
+/** These say that a thumbnail looks wrong. The others are about what it leaves out by its nature. */
+export const THUMBNAIL_WARNINGS: readonly WarningCode[] = [
+  "color_approximate",
+  "content_missing",
+  "font_missing",
+  "formulas_uncalculated",
+  "input_repaired",
+  "layout_approximate",
+  "links_ignored",
+  "not_redacted",
+  "placeholder_pages",
+];
 
 export type EngineWarning = { code: WarningCode; message: string };

@@ -9,6 +9,7 @@ import { ConvertdError } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import { quoted } from "../core/spelling";
 import { MB } from "../core/units";
+import { THUMBNAIL_WARNINGS } from "../core/warnings";
 import { producedSize } from "../system/scratch";
 import { presentable, withinLimits } from "./limits";
 import type { PassingFile, Report, StepRun } from "./step-run";
@@ -87,14 +88,16 @@ export async function runStage(
     const name = work.isConversion && !file?.isAttachment ? undefined : file?.name;
     const message = presentable(text, runner.scratch.root);
     codes.add(code);
+    if (stage.isPreview && !THUMBNAIL_WARNINGS.includes(code)) return;
     run.warnings.add({ code, message: name === undefined ? message : `${quoted(name)}: ${message}` });
   };
-  const { preserveMetadata, signal, scan, isScanning } = work;
+  const { signal, scan, isScanning } = work;
   const context = {
     workDir,
     assets: run.assets,
     joined: stage.joined,
-    preserveMetadata,
+    isPreview: stage.isPreview,
+    preserveMetadata: work.preserveMetadata && !stage.isPreview,
     signal,
     scan,
     isScanning,

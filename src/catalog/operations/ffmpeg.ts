@@ -1,10 +1,11 @@
 import { SUBTITLE_IDS } from "../formats/subtitles";
 import * as media from "../options/media";
 import * as movie from "../options/movie";
-import { QUALITY, ROTATE } from "../options/pictures";
+import { FIT, QUALITY, ROTATE } from "../options/pictures";
 import { BITRATE, SAMPLE_RATE, TRACK } from "../options/sound";
 import { targetOption } from "../options/spec";
 import { ENCODING } from "../options/text";
+import { THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH } from "../options/thumbnails";
 import { operation, type Requirement } from "./operation";
 
 /** The encoder that each target is written with. */
@@ -113,4 +114,20 @@ export const CONVERT_SUBTITLES = operation({
   needs: (_, { to }) => [encoder(SUBTITLE_ENCODERS[to])],
 });
 
-export const FFMPEG_OPERATIONS = [CONVERT_SUBTITLES, CONVERT_AUDIO, CONVERT_VIDEO] as const;
+const PREVIEW = {
+  options: [THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT, FIT],
+  produces: () => "png" as const,
+  needs: () => [encoder("png"), filter("scale")],
+} as const;
+
+/** Each gives the picture that a thumbnail is made of: a frame that is not blank, a cover or a waveform. */
+export const PREVIEW_VIDEO = operation({ ...PREVIEW, id: "ffmpeg.video_preview", family: "video" });
+export const PREVIEW_AUDIO = operation({ ...PREVIEW, id: "ffmpeg.audio_preview", family: "audio" });
+
+export const FFMPEG_OPERATIONS = [
+  CONVERT_SUBTITLES,
+  CONVERT_AUDIO,
+  CONVERT_VIDEO,
+  PREVIEW_AUDIO,
+  PREVIEW_VIDEO,
+] as const;

@@ -3,6 +3,7 @@ import { isCameraRaw } from "../formats/camera-raw";
 import * as picture from "../options/pictures";
 import { targetOption } from "../options/spec";
 import { WATERMARK_OPTIONS } from "../options/stamps";
+import * as small from "../options/thumbnails";
 import { operation } from "./operation";
 import { programsFor } from "./picture-programs";
 
@@ -58,4 +59,30 @@ export const WATERMARK_IMAGE = operation({
   needs: (input) => programsFor(input),
 });
 
-export const SHARP_OPERATIONS = [CONVERT_IMAGE, WATERMARK_IMAGE, FRAME_DRAWING] as const;
+export const MAKE_THUMBNAIL = operation({
+  id: "sharp.thumbnail",
+  family: "image",
+  options: [small.THUMBNAIL_FORMAT, small.THUMBNAIL_WIDTH, small.THUMBNAIL_HEIGHT, picture.FIT],
+  produces: (_, { to }) => to,
+  needs: (input) => programsFor(input),
+});
+
+/** Gives each width in each format. */
+export const MAKE_IMAGE_SET = operation({
+  id: "sharp.image_set",
+  family: "image",
+  options: [small.WIDTHS, small.FORMATS_OF_SET, small.PRESET_OF_SET],
+  produces(_, { formats }) {
+    const [first, second] = small.parseSetFormats(formats) ?? [];
+    return second ? undefined : first;
+  },
+  needs: (input) => programsFor(input),
+});
+
+export const SHARP_OPERATIONS = [
+  MAKE_THUMBNAIL,
+  MAKE_IMAGE_SET,
+  CONVERT_IMAGE,
+  WATERMARK_IMAGE,
+  FRAME_DRAWING,
+] as const;

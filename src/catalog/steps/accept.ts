@@ -74,6 +74,10 @@ function acceptKind(
   const values = { ...accepted.options, ...accepted.secrets };
   const fault = kind.check?.(values);
   if (fault) throw invalidOption(fault);
+  const unpaid = paid ? undefined : kind.paidValue?.(values);
+  if (unpaid) {
+    throw new ConvertdError("tier_required", `${unpaid.value} needs the Pro or Max tier.`, { field: unpaid.key });
+  }
 
   const format = formatOfMime(mime);
   const plan = kind.plan(format, values, available);

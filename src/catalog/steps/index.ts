@@ -4,6 +4,7 @@ import { ARCHIVE_STEPS } from "./archive";
 import { PDF_STEPS } from "./pdf";
 import { STAMP_STEPS } from "./stamps";
 import type { StepKind } from "./step";
+import { THUMBNAIL_STEPS } from "./thumbnails";
 
 export const MAX_STEPS = 20;
 export const MAX_OUTPUTS = 10_000;
@@ -31,7 +32,7 @@ export const ROUTE_OPTIONS: readonly OptionSpec[] = [
 ];
 
 /** Every step but `convert`. */
-export const STEP_KINDS: readonly StepKind[] = [...PDF_STEPS, ...STAMP_STEPS, ...ARCHIVE_STEPS];
+export const STEP_KINDS: readonly StepKind[] = [...PDF_STEPS, ...STAMP_STEPS, ...THUMBNAIL_STEPS, ...ARCHIVE_STEPS];
 
 export const STEP_NAMES: readonly string[] = [CONVERT_STEP.op, ...STEP_KINDS.map(({ op }) => op)];
 

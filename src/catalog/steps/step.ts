@@ -21,6 +21,8 @@ export type StepKind = {
   plan(input: FormatId | undefined, options: OptionValues, available?: Availability): Plan | undefined;
   /** Sees only the options that the request gave. */
   check?(options: OptionValues): OptionFault | undefined;
+  /** A value among the given options that the free tier may not use, if there is one. */
+  paidValue?(options: OptionValues): { key: string; value: string } | undefined;
 };
 
 type Described = Pick<StepKind, "op" | "summary" | "check"> & {

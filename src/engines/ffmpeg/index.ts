@@ -5,6 +5,8 @@ import {
   CONVERT_SUBTITLES,
   CONVERT_VIDEO,
   type FFMPEG_OPERATIONS,
+  PREVIEW_AUDIO,
+  PREVIEW_VIDEO,
 } from "../../catalog/operations/ffmpeg";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
@@ -13,6 +15,7 @@ import { findProgram } from "../../system/platform";
 import { convertAudio } from "./audio";
 import { readMediaFacts } from "./facts";
 import { prepareInput } from "./input";
+import { writePreview } from "./preview";
 import { convertSubtitles } from "./subtitles";
 import { installedParts } from "./version";
 import { convertVideo } from "./video";
@@ -45,6 +48,8 @@ export function createFfmpegEngine(
       "ffmpeg.subtitles": oneToOne(CONVERT_SUBTITLES, (task) =>
         convertSubtitles(document.launcher, callerOf<MediaFunctions>(subtitleWorkers), task),
       ),
+      "ffmpeg.audio_preview": oneToOne(PREVIEW_AUDIO, (task) => writePreview(audio, callAudioWorker, task)),
+      "ffmpeg.video_preview": oneToOne(PREVIEW_VIDEO, (task) => writePreview(video, callVideoWorker, task)),
     },
 
     installed: () => installedParts(audio.launcher),

@@ -1,16 +1,16 @@
 import { constants } from "node:fs";
 import { appendFile, chmod, copyFile, truncate } from "node:fs/promises";
 import { join } from "node:path";
+import type { Task } from "../../catalog/engine";
 import type { CallInSandbox } from "../../system/own-workers";
 import type { Launcher } from "../../system/sandbox";
 import type { ApeTag } from "./ape-tag";
 import { cutOff } from "./faults";
-import type { MediaTask } from "./plan";
 import { demuxersOf, type Probe, probeInput } from "./probe";
 import type { MediaFunctions } from "./worker";
 
 /** ffmpeg decodes a closing APE tag as sound, so a cover in one looks like damage. This makes a copy without the tag. */
-async function copyWithoutApeTag(task: MediaTask, { start, id3Bytes }: ApeTag): Promise<string> {
+async function copyWithoutApeTag(task: Task<unknown>, { start, id3Bytes }: ApeTag): Promise<string> {
   const copy = join(task.workDir, `untagged.${task.source}`);
   await copyFile(task.input, copy, constants.COPYFILE_FICLONE);
   // The copy has the original's mode, which may be read-only.
@@ -29,7 +29,7 @@ async function copyWithoutApeTag(task: MediaTask, { start, id3Bytes }: ApeTag): 
 export async function prepareInput(
   launcher: Launcher,
   callWorker: CallInSandbox<MediaFunctions>,
-  task: MediaTask,
+  task: Task<unknown>,
 ): Promise<{ input: string; probe: Probe }> {
   const [demuxer = ""] = demuxersOf(task.source);
   // The worker reads while ffprobe starts, so the check adds no wait.

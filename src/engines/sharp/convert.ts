@@ -60,26 +60,38 @@ function warnOfLosses({ pages, animation }: Source, job: ImageJob): void {
   }
 }
 
-async function readAndWrite(job: ImageJob, { ignoreJpegWarnings }: { ignoreJpegWarnings: boolean }): Promise<void> {
-  const source = await readSource({ ...job, deepColour: holdsDeepColour(job.target), ignoreJpegWarnings });
+/** Does something with a picture that has been read and found small enough. */
+export type Writer = (source: Source, job: ImageJob) => Promise<void>;
+
+/** Writes `job.output`, checks it, and warns of what it lacks. */
+export const writeSource: Writer = async (source, job) => {
+  const ready = (await job.addOverlays?.(source)) ?? source;
+  const { maxKb } = job.options;
+  await (maxKb ? writeWithinSize(maxKb, job, (attempt) => write(ready, attempt)) : write(ready, job));
+  await checkNotBlank(source.pages[0], job);
+  warnOfLosses(source, job);
+};
+
+async function readAndWrite(
+  job: ImageJob,
+  writer: Writer,
+  { ignoreJpegWarnings }: { ignoreJpegWarnings: boolean },
+): Promise<void> {
+  const whole = await readSource({ ...job, deepColour: holdsDeepColour(job.target), ignoreJpegWarnings });
+  const source: Source = job.firstPictureOnly ? { pages: [whole.pages[0]] } : whole;
   const rasters = source.pages.filter((page) => !page.vector);
   checkBudget("The image", rasters, source.animation?.frames ?? 1, job.maxMegapixels);
   job.progress(0.1);
   const [first, ...others] = source.pages;
   const pages: Source["pages"] = [shapedForTarget(first, job), ...others.map((page) => shapedForTarget(page, job))];
-  const shaped = { ...source, pages };
-  const ready = (await job.addOverlays?.(shaped)) ?? shaped;
-  const { maxKb } = job.options;
-  await (maxKb ? writeWithinSize(maxKb, job, (attempt) => write(ready, attempt)) : write(ready, job));
-  await checkNotBlank(first, job);
-  warnOfLosses(source, job);
+  await writer({ ...source, pages }, job);
 }
 
-export async function convertImage(job: ImageJob): Promise<void> {
+export async function convertImage(job: ImageJob, writer = writeSource): Promise<void> {
   try {
-    await readAndWrite(job, { ignoreJpegWarnings: false });
+    await readAndWrite(job, writer, { ignoreJpegWarnings: false });
   } catch (error) {
     if (job.source !== "jpg" || !isHarmlessJpegWarning(error)) throw error;
-    await readAndWrite(job, { ignoreJpegWarnings: true });
+    await readAndWrite(job, writer, { ignoreJpegWarnings: true });
   }
 }

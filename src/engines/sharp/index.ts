@@ -1,14 +1,17 @@
+import { join } from "node:path";
 import { assetFor, type Engine, oneToOne } from "../../catalog/engine";
 import { type FormatId, isOfKind } from "../../catalog/formats";
 import { PICTURE_PROGRAMS, type PicturePrograms, programsFor } from "../../catalog/operations/picture-programs";
 import {
   CONVERT_IMAGE,
   FRAME_DRAWING,
+  MAKE_THUMBNAIL,
   markedFormat,
   type SHARP_OPERATIONS,
   WATERMARK_IMAGE,
 } from "../../catalog/operations/sharp";
-import type { ImageSource } from "../../catalog/options/pictures";
+import { IMAGE_PRESETS, type ImageSource } from "../../catalog/options/pictures";
+import { parseSetFormats, parseWidths } from "../../catalog/options/thumbnails";
 import { MB } from "../../core/units";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
@@ -56,6 +59,42 @@ export function createSharpEngine(
           threads: context.threads(),
         });
       }),
+
+      "sharp.thumbnail": oneToOne(MAKE_THUMBNAIL, async (task) => {
+        const files = { input: task.input, output: task.output };
+        await callWorker("thumbnail", task, files, {
+          source: imageSource(task.source),
+          target: task.options.to,
+          options: imageOptions(task.options),
+          preserveMetadata: false,
+          maxMegapixels: settings.max_megapixels,
+          threads: context.threads(),
+        });
+      }),
+
+      async "sharp.image_set"([file], options, run) {
+        const outputFolder = join(run.workDir, "set");
+        const formats = parseSetFormats(options.formats) ?? [];
+        const preset = IMAGE_PRESETS.find(({ id }) => id === options.preset);
+        const files = { input: file?.path ?? [], outputFolder };
+        const widths = await callWorker("imageSet", run, files, {
+          source: imageSource(file?.format),
+          // The picture is read once, for the format that holds the most.
+          target: formats.includes("png") ? "png" : "webp",
+          options: imageOptions({ to: "png", fit: "inside", ...preset?.params }),
+          preserveMetadata: run.preserveMetadata,
+          maxMegapixels: settings.max_megapixels,
+          threads: context.threads(),
+          widths: parseWidths(options.widths) ?? [],
+          formats,
+        });
+        // The names are made here, so that a worker cannot point at any other file.
+        return widths
+          .map(Number)
+          .flatMap((width) =>
+            formats.map((format) => ({ path: join(outputFolder, `${width}.${format}`), format, suffix: `-${width}` })),
+          );
+      },
 
       "sharp.watermark": oneToOne(WATERMARK_IMAGE, async (task) => {
         const { image } = task.options;

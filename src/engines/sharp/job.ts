@@ -40,6 +40,8 @@ export type ImageRequest = {
   preserveMetadata: boolean;
   maxMegapixels: number;
   threads: number;
+  /** Whether further pages and frames are of no use, and so count against no limit. */
+  firstPictureOnly?: true;
 };
 
 /** Asks for a mark on a picture. The asset's file follows the picture among the inputs. */

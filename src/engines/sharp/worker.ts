@@ -5,7 +5,9 @@ import { loadSharp } from "../../system/sharp";
 import { convertImage } from "./convert";
 import { readImageFacts } from "./facts";
 import { explainFault } from "./faults";
+import { type SetRequest, writeImageSet } from "./image-set";
 import type { FrameRequest, ImageRequest, WatermarkRequest } from "./job";
+import { writeThumbnail } from "./thumbnail";
 
 // This runs in the sandbox. It is the only way in to the code that reads and writes pictures.
 
@@ -13,6 +15,24 @@ async function convert(job: WorkerJob, request: ImageRequest): Promise<void> {
   loadSharp().concurrency(request.threads);
   try {
     await convertImage({ ...job, ...request });
+  } catch (error) {
+    throw explainFault(error, request.source);
+  }
+}
+
+async function thumbnail(job: WorkerJob, request: ImageRequest): Promise<void> {
+  loadSharp().concurrency(request.threads);
+  try {
+    await convertImage({ ...job, ...request, firstPictureOnly: true }, writeThumbnail);
+  } catch (error) {
+    throw explainFault(error, request.source);
+  }
+}
+
+async function imageSet(job: WorkerJob, request: ImageRequest & SetRequest): Promise<number[]> {
+  loadSharp().concurrency(request.threads);
+  try {
+    return await writeImageSet({ ...job, ...request });
   } catch (error) {
     throw explainFault(error, request.source);
   }
@@ -43,7 +63,7 @@ async function frameDrawing(job: WorkerJob, request: FrameRequest): Promise<void
   }
 }
 
-const FUNCTIONS = { convert, frameDrawing, readFacts, watermark };
+const FUNCTIONS = { convert, frameDrawing, imageSet, readFacts, thumbnail, watermark };
 
 export type ImageFunctions = typeof FUNCTIONS;
 

@@ -27,7 +27,7 @@ async function withTrueAlpha({ launcher }: EngineContext, task: Task<VideoOption
 }
 
 /** ProRes states its colours in each frame, and ffprobe 7 reports of a stream only what its container states. */
-async function withFrameColours({ launcher }: EngineContext, task: Task<VideoOptions>, probe: Probe): Promise<Probe> {
+export async function withFrameColours({ launcher }: EngineContext, task: Task<unknown>, probe: Probe): Promise<Probe> {
   const picture = mainVideo(probe);
   if (picture?.codec_name !== "prores" || picture.color_space) return probe;
   const firstFrame = ["-select_streams", `${picture.index}`, "-read_intervals", "%+#1"];
