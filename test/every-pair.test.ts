@@ -1,11 +1,17 @@
 import { expect, test } from "bun:test";
 import { FORMATS } from "../src/catalog/formats";
-import { ROUTES } from "../src/catalog/routes";
+import { RENDER_PAGE } from "../src/catalog/operations/pdf";
+import { findRoute, ROUTES } from "../src/catalog/routes";
 import { fileAt, ok, order } from "./support/client";
 import { readBack } from "./support/read-back";
 import { CAMERA_MADE, samplePath } from "./support/samples";
 import { pictureWithWord } from "./support/scans";
 import { sharedService } from "./support/service";
+
+/** A page at its usual resolution would take longer to read back than to make. */
+function optionsFor(source, target) {
+  return findRoute(source, target).plan.some(({ operation }) => operation === RENDER_PAGE) ? { width: 64 } : {};
+}
 
 test.each([...new Set(ROUTES.map((route) => route.source))].filter((source) => !CAMERA_MADE.includes(source)))(
   "%s converts to every target in the matrix",
@@ -21,7 +27,10 @@ test.each([...new Set(ROUTES.map((route) => route.source))].filter((source) => !
     const isPicture = FORMATS[source].kind === "image";
     const legible = isPicture ? await user.upload(fileAt(await pictureWithWord(source), file.mime_type)) : file;
     const orders = entries.map(([target, { presets }]) =>
-      order(target === "txt" ? legible : file, target, { preset: { id: presets[0].id } }),
+      order(target === "txt" ? legible : file, target, {
+        preset: { id: presets[0].id },
+        options: optionsFor(source, target),
+      }),
     );
     for (const { conversion_id, target_format } of ok(await user.bulk(orders), 202).items) {
       await readBack(await user.save(await user.ended(conversion_id)), target_format, source);

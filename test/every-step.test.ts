@@ -8,6 +8,7 @@ import { sharedService } from "./support/service";
 import { tool } from "./support/tools";
 
 const words = (pdf) => tool("pdftotext", pdf, "-").match(/Alpha|Bravo|Charlie/g) ?? [];
+const picture = (path) => tool("identify", "-format", "%m %wx%h", path);
 const ALL = ["Alpha", "Bravo", "Charlie"];
 
 /** One use of each step: its inputs, its options, how to read an output, and what each output must then show. */
@@ -60,6 +61,18 @@ const EXAMPLES = {
     { format: "{n}/{total}" },
     (pdf) => tool("pdftotext", pdf, "-").match(/^\d\/3$/gm),
     { "report.pdf": ["1/3", "2/3", "3/3"] },
+  ],
+  thumbnail: [
+    ["quadrants.png", "report.pdf"],
+    { width: 64, height: 64, fit: "cover" },
+    picture,
+    { "quadrants.webp": "WEBP 64x64", "report.webp": "WEBP 64x64" },
+  ],
+  image_set: [
+    ["quadrants.png"],
+    { widths: "32,64", formats: "jpg" },
+    picture,
+    { "quadrants-32.jpg": "JPEG 32x16", "quadrants-64.jpg": "JPEG 64x32" },
   ],
   unpack: [
     ["server.log.gz"],

@@ -18,19 +18,26 @@ const running = (source: Sample["source"], ...steps: Step[]): Sample => ({ sourc
 
 /** Together these run every operation, which a test checks. Each of ffmpeg's targets has a command line of its own. */
 export const SAMPLES: Record<Family, Sample[]> = {
-  image: [converting("svg", "jpg"), converting("svg", "pdf"), running("svg", { op: "watermark", text: "Sample" })],
+  image: [
+    converting("svg", "jpg"),
+    converting("svg", "pdf"),
+    running("svg", { op: "watermark", text: "Sample" }),
+    running("svg", { op: "thumbnail" }, { op: "image_set" }),
+  ],
   audio: [
     ...AUDIO_TARGETS.map((to) => converting("wav", to)),
     running("avi", { op: "convert", to: "mp3", normalize: true }),
+    running("wav", { op: "thumbnail" }),
   ],
   video: [
     ...VIDEO_TARGETS.map((to) => converting("avi", to)),
     // The second step only copies the streams, and the third reads frames whose colours are tagged.
     converting("gif", "mp4", "mkv", "jpg"),
+    running("avi", { op: "thumbnail" }),
   ],
   document: [
     converting("txt", "pdf"),
-    converting("txt", "webp"),
+    running("txt", { op: "thumbnail" }),
     converting("md", "html"),
     converting("srt", "ass", "vtt", "srt"),
     converting("mhtml", "docx"),

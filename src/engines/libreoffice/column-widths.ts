@@ -16,11 +16,16 @@ export async function usedArea({ uno }: OpenDocument, sheet: UnoObject): Promise
 
 /**
  * Widens the columns whose numbers or dates would print as ###, and narrows none.
- * `keepChosen` spares the widths that the author set, on which their own page breaks depend.
+ * `keepChosen` spares the widths that the author set, on which their own page breaks depend. Only the cells of `within` are measured.
  */
-export async function widenForNumbers(open: OpenDocument, sheet: UnoObject, keepChosen: boolean): Promise<void> {
+export async function widenForNumbers(
+  open: OpenDocument,
+  sheet: UnoObject,
+  keepChosen: boolean,
+  within = sheet,
+): Promise<void> {
   const { uno, document } = open;
-  const numbers = await uno.call(sheet, "queryContentCells", CELLS.number | CELLS.date | CELLS.formula);
+  const numbers = await uno.call(within, "queryContentCells", CELLS.number | CELLS.date | CELLS.formula);
   if (!(await uno.call<boolean>(numbers, "hasElements")) || (await uno.call<boolean>(sheet, "isProtected"))) return;
   const visible = await uno.call(numbers, "queryVisibleCells");
   if (!(await uno.call<boolean>(visible, "hasElements"))) return;

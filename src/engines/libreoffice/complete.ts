@@ -58,7 +58,7 @@ async function insertPageNumbers(open: OpenDocument, file: CheckedFile): Promise
 }
 
 /** Lists with no entries, which hold at most a line such as "Right-click to update". */
-async function unfilledContents({ uno }: OpenDocument, lists: UnoObject[]): Promise<UnoObject[]> {
+export async function unfilledContents({ uno }: OpenDocument, lists: UnoObject[]): Promise<UnoObject[]> {
   const unfilled: UnoObject[] = [];
   for (const list of lists) {
     if (!(await uno.call<string>(list, "getServiceName")).endsWith(".ContentIndex")) continue;

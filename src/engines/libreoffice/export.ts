@@ -11,6 +11,7 @@ import { keepStoredResults, warnOfUnknownNames } from "./formulas";
 import { updateIndexes } from "./indexes";
 import { choosePage } from "./one-page";
 import { type CheckedFile, checkFile, withDocument } from "./open";
+import { shortenText } from "./preview";
 import { layOutPages } from "./print-layout";
 import { clearProperties, hideCommentAuthors, requireTitle } from "./properties";
 import { saveDocument, takePictures } from "./save";
@@ -90,7 +91,7 @@ export async function exportDocument(
   const loaded = await keepStoredResults(office, task, checked);
   let replacedText = "";
   let isWhole = true;
-  const pictures = await withDocument(office, loaded, task, async (open) => {
+  async function work(open: OpenDocument): Promise<ProducedFile[]> {
     if (open.kind === "sheet") await fixUpWorkbook(task, open, checked);
     if (open.kind === "text") await fixUpText(office, task, open, checked);
     if (open.kind === "text" && options.update_indexes) replacedText = await updateIndexes(task, open);
@@ -107,7 +108,9 @@ export async function exportDocument(
     await saveDocument(office, task, open, page?.number);
     if (target === "pdf") await checkFonts(office, task, open, format);
     return target === "html" ? takePictures(task, open) : [];
-  });
+  }
+  const shorten = task.isPreview ? (open: OpenDocument) => shortenText(open, checked) : undefined;
+  const pictures = await withDocument(office, loaded, task, work, shorten);
   if (!options.onePage) await warnOfLostFormFields(office, task, checked);
   const words = await inputWords;
   if (isWhole) await compareWithInput(office, task, words, replacedText);

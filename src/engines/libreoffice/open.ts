@@ -55,12 +55,8 @@ function shownUrlOf(file: CheckedFile): string {
   return `file:///uploaded/${encodeURIComponent(/[^.]/.test(name) ? name : `document.${file.format.id}`)}`;
 }
 
-async function tryLoad(
-  uno: Uno,
-  { url, shownUrl }: Location,
-  settings: Record<string, unknown>,
-): Promise<UnoObject | null> {
-  const load = properties({
+async function loadSettings(uno: Uno, url: string, settings: Record<string, unknown>): Promise<unknown> {
+  return properties({
     InputStream: await uno.call(uno.files, "openFileRead", url),
     ReadOnly: false,
     Hidden: true,
@@ -69,6 +65,14 @@ async function tryLoad(
     UpdateDocMode: NEVER_UPDATE_LINKS,
     ...settings,
   });
+}
+
+async function tryLoad(
+  uno: Uno,
+  { url, shownUrl }: Location,
+  settings: Record<string, unknown>,
+): Promise<UnoObject | null> {
+  const load = await loadSettings(uno, url, settings);
   try {
     return await uno.call<UnoObject | null>(uno.desktop, "loadComponentFromURL", shownUrl, "_blank", 0, load);
   } catch (error) {
@@ -77,6 +81,25 @@ async function tryLoad(
     await uno.call(uno.desktop, "getComponents");
     return null;
   }
+}
+
+/** Writer lays out every page as soon as a document has a view, so this loads one without. */
+async function tryLoadWithoutView(uno: Uno, { url, shownUrl }: Location, file: CheckedFile): Promise<UnoObject | null> {
+  const { importFilter: FilterName, filterOptions: FilterOptions } = file.format;
+  const document = await uno.call(uno.serviceManager, "createInstance", "com.sun.star.text.TextDocument");
+  try {
+    await uno.call(document, "load", await loadSettings(uno, url, { URL: shownUrl, FilterName, FilterOptions }));
+    return document;
+  } catch (error) {
+    if (!unoException(error)) throw error;
+    await uno.call(document, "close", true);
+    return null;
+  }
+}
+
+async function addView({ uno, document }: OpenDocument): Promise<void> {
+  const settings = properties({ Model: document, Hidden: true });
+  await uno.call(uno.desktop, "loadComponentFromURL", "private:object", "_blank", 0, settings);
 }
 
 /** The password goes in only once the file proves locked, which is how we know that it hid something. */
@@ -139,12 +162,13 @@ async function useA4({ uno, document }: OpenDocument): Promise<void> {
   await uno.set(page, "Height", 29700);
 }
 
-/** Loads a file in a warm LibreOffice, and closes it afterwards. */
+/** Loads a file in a warm LibreOffice, and closes it afterwards. `shorten` may edit a text before its pages are laid out. */
 export function withDocument<Result>(
   office: Office,
   file: CheckedFile,
   context: RunContext,
   work: (open: OpenDocument) => Promise<Result>,
+  shorten?: (open: OpenDocument) => Promise<void>,
 ): Promise<Result> {
   return office.pool.use(context.signal, async (worker, afterwards) => {
     const uno = unoOver(worker);
@@ -158,7 +182,14 @@ export function withDocument<Result>(
       else await uno.call(uno.desktop, "getComponents");
       await uno.forget();
     });
-    open = { uno, worker, kind: file.format.kind, replaced: [], ...location, ...(await load(uno, location, file)) };
+    const mayShorten = shorten && file.format.kind === "text" && !file.looksLocked;
+    const withoutView = mayShorten && (await tryLoadWithoutView(uno, location, file));
+    const loaded = withoutView ? { document: withoutView, wasLocked: false } : await load(uno, location, file);
+    open = { uno, worker, kind: file.format.kind, replaced: [], ...location, ...loaded };
+    if (withoutView) {
+      await shorten(open);
+      await addView(open);
+    }
     if (open.wasLocked) await scanUnlocked(context, file.format, open);
     if (file.format.id === "txt") await useA4(open);
     return work(open);

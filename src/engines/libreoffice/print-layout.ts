@@ -1,17 +1,18 @@
 import { usedArea, widenForNumbers } from "./column-widths";
 import type { ExportTask, OpenDocument } from "./document";
+import { printFirstRows } from "./preview";
 import { typed, type Uno, type UnoObject } from "./uno";
 import type { Sheet } from "./workbook";
 
 const LANDSCAPE_BELOW = 0.85;
 const UNREADABLE_BELOW = 0.45;
 
-async function hasOwnSetUp(uno: Uno, sheet: UnoObject, style: UnoObject): Promise<boolean> {
+async function hasOwnSetUp(uno: Uno, sheet: UnoObject, style: UnoObject, isShortened: boolean): Promise<boolean> {
   for (const name of ["ScaleToPages", "ScaleToPagesX", "ScaleToPagesY"]) {
     if (await uno.get<number>(style, name)) return true;
   }
   if (![0, 100].includes(await uno.get<number>(style, "PageScale"))) return true;
-  if ((await uno.call<unknown[]>(sheet, "getPrintAreas")).length > 0) return true;
+  if (!isShortened && (await uno.call<unknown[]>(sheet, "getPrintAreas")).length > 0) return true;
   return (await uno.call<{ ManualBreak: boolean }[]>(sheet, "getColumnPageBreaks")).some((each) => each.ManualBreak);
 }
 
@@ -69,8 +70,11 @@ export async function layOutPages(
   for (const { object, name } of sheets.filter(({ visible }) => visible)) {
     const styleName = await uno.get<string>(object, "PageStyle");
     const style = await uno.call(styles, "getByName", styleName);
-    const own = await hasOwnSetUp(uno, object, style);
-    if (!measured) await widenForNumbers(open, object, own);
+    const firstRows = task.isPreview
+      ? await printFirstRows(open, object, style, await usedArea(open, object))
+      : undefined;
+    const own = await hasOwnSetUp(uno, object, style, firstRows !== undefined);
+    if (!measured) await widenForNumbers(open, object, own, firstRows);
     if (own || !task.options.fit_width) continue;
     const { Width: width } = await uno.get<{ Width: number }>(await usedArea(open, object), "Size");
     if (width > (widest.get(styleName)?.width ?? 0)) widest.set(styleName, { style, width, name });

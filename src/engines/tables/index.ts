@@ -6,12 +6,22 @@ import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import { type CallFiles, callerOf, ownWorkers } from "../../system/own-workers";
 import type { TableSettings, TablesFunctions } from "./worker";
 
-function csvSettings({ source, options, inputName, assets }: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): TableSettings {
+/** More than the first page of a sheet holds, however far it is scaled down. */
+const ROWS_OF_PREVIEW = 300;
+
+function csvSettings({
+  source,
+  options,
+  inputName,
+  assets,
+  isPreview,
+}: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): TableSettings {
   return {
     delimiter: options.delimiter === undefined ? undefined : parseDelimiter(options.delimiter),
     encoding: options.encoding,
     isNamedXls: /\.xls$/i.test(inputName),
     fileNames: [inputName, ...assets.map(({ name }) => name)],
+    mostRows: isPreview ? ROWS_OF_PREVIEW : undefined,
     isPage: source === "html",
     usual: source === "tsv" ? "\t" : undefined,
   };

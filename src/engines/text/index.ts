@@ -15,6 +15,9 @@ import type { TextFunctions } from "./worker";
 const WITHOUT_BROWSER =
   "LibreOffice laid this page out, and follows little of CSS. It does so where chromium-headless-shell is not installed.";
 
+/** More than a page holds. */
+const CHARACTERS_OF_PREVIEW = 20_000;
+
 /** Prepares plain text and HTML for LibreOffice, and finishes the HTML that it writes. */
 export function createTextEngine(
   context: EngineContext,
@@ -27,7 +30,12 @@ export function createTextEngine(
   return {
     operations: {
       "text.prepare_plain": preparing(PREPARE_PLAIN_TEXT, (task) =>
-        inSandbox("preparePlainText", task, { input: task.input, output: task.output }, task.options),
+        inSandbox(
+          "preparePlainText",
+          task,
+          { input: task.input, output: task.output },
+          { ...task.options, enoughCharacters: task.isPreview ? CHARACTERS_OF_PREVIEW : undefined },
+        ),
       ),
 
       "text.prepare_page": preparing(PREPARE_PAGE, (task) => {

@@ -16,7 +16,12 @@ import { writeFlatOds } from "./write-ods";
 
 type Escaping = { escapeFormulas: boolean };
 
-export type TableSettings = CsvSettings & { isPage: boolean; isNamedXls: boolean; fileNames: string[] };
+export type TableSettings = CsvSettings & {
+  isPage: boolean;
+  isNamedXls: boolean;
+  fileNames: string[];
+  mostRows?: number;
+};
 
 async function openTable(job: WorkerJob, settings: TableSettings): Promise<CsvTable> {
   if (settings.isPage) {
@@ -33,8 +38,22 @@ async function openTable(job: WorkerJob, settings: TableSettings): Promise<CsvTa
   };
 }
 
+function firstRows(table: CsvTable, count: number): CsvTable {
+  return {
+    ...table,
+    async *rows() {
+      let left = count;
+      for await (const row of table.rows()) {
+        yield row;
+        if (--left === 0) return;
+      }
+    },
+  };
+}
+
 async function csvToFlatOds(job: WorkerJob, settings: TableSettings): Promise<void> {
-  const table = await openTable(job, settings);
+  const whole = await openTable(job, settings);
+  const table = settings.mostRows ? firstRows(whole, settings.mostRows) : whole;
   await writeFlatOds(job, table, await surveyTable(table));
 }
 

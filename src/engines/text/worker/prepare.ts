@@ -10,10 +10,18 @@ import { loadSharp } from "../../../system/sharp";
 
 const MAX_PAGE_MB = 128;
 
-export async function preparePlainText(job: WorkerJob, { encoding }: { encoding?: string }): Promise<void> {
+export async function preparePlainText(
+  job: WorkerJob,
+  { encoding, enoughCharacters = Number.POSITIVE_INFINITY }: { encoding?: string; enoughCharacters?: number },
+): Promise<void> {
   const writer = Bun.file(job.output).writer();
+  let left = enoughCharacters;
   try {
-    for await (const text of printableText(job, encoding)) await writer.write(text);
+    for await (const text of printableText(job, encoding)) {
+      await writer.write(text.slice(0, left));
+      left -= text.length;
+      if (left <= 0) break;
+    }
   } finally {
     await writer.end();
   }
