@@ -98,8 +98,8 @@ test.each([1, 700])("%d s of audio with no cover show where the sound is", async
 
 test("a long text and a long sheet look as their first page does in a conversion", async () => {
   const lines = Array.from({ length: 110 }, (_, line) => paragraph(`Line ${line}. ${"Many words. ".repeat(25)}`));
-  const target = '<w:bookmarkStart w:id="1" w:name="last"/><w:r><w:t>Annex</w:t></w:r><w:bookmarkEnd w:id="1"/>';
-  const text = docx(paragraph("See ", field("REF last \\h", "Annex")) + lines.join("") + paragraph(target));
+  const target = '<w:bookmarkStart w:id="1" w:name="last"/><w:r><w:t>below</w:t></w:r><w:bookmarkEnd w:id="1"/>';
+  const text = docx(paragraph(field("REF last \\h", "below")) + lines.join("") + paragraph(target));
   const cell = (attributes) => `<table:table-cell ${attributes}/>`;
   const sheet = odf(
     "ods",

@@ -106,7 +106,7 @@ export async function exportDocument(
     const page = options.onePage && (await choosePage(task, open));
     isWhole = page?.isOnly ?? true;
     await saveDocument(office, task, open, page?.number);
-    if (target === "pdf") await checkFonts(office, task, open, format);
+    if (target === "pdf") await checkFonts(office, task, open, checked.format);
     return target === "html" ? takePictures(task, open) : [];
   }
   const shorten = task.isPreview ? (open: OpenDocument) => shortenText(open, checked) : undefined;

@@ -66,6 +66,7 @@ export function createSharpEngine(
           source: imageSource(task.source),
           target: task.options.to,
           options: imageOptions(task.options),
+          neededSide: Math.max(task.options.width, task.options.height),
           preserveMetadata: false,
           maxMegapixels: settings.max_megapixels,
           threads: context.threads(),

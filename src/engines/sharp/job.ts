@@ -42,6 +42,8 @@ export type ImageRequest = {
   threads: number;
   /** Whether further pages and frames are of no use, and so count against no limit. */
   firstPictureOnly?: true;
+  /** A reader may shrink the picture as it decodes, as long as both sides keep this many pixels. */
+  neededSide?: number;
 };
 
 /** Asks for a mark on a picture. The asset's file follows the picture among the inputs. */
@@ -60,7 +62,7 @@ export type ImageJob = ImageRequest &
 /** What is needed to open a picture, whether for a conversion or for its facts. */
 export type ReadRequest = Pick<
   ImageJob,
-  "input" | "folder" | "source" | "maxMegapixels" | "threads" | "preserveMetadata" | "warn"
+  "input" | "folder" | "source" | "maxMegapixels" | "threads" | "preserveMetadata" | "neededSide" | "warn"
 > & {
   /** Whether more than 8 bits a channel are of use, where decoding them costs more. */
   deepColour: boolean;

@@ -20,10 +20,22 @@ function refusal(source: CameraRaw, complaint: string): Error {
   return unsupported(source, "it is damaged, or its camera or compression is not known to the server's LibRaw");
 }
 
-async function develop(source: CameraRaw, report: string, request: ReadRequest): Promise<Source> {
+async function develop(source: CameraRaw, report: string, shortSide: number, request: ReadRequest): Promise<Source> {
   const output = workingFile(request, "developed.tiff");
   const depth = request.deepColour ? ["-6"] : [];
-  const command = ["dcraw_emu", ...CAMERA_WHITE_BALANCE, ...SRGB_CURVE, ...depth, "-T", "-Z", output, request.input];
+  // At half the size, LibRaw skips its slowest part: guessing the two colours that each pixel lacks.
+  const half = request.neededSide && request.neededSide * 2 <= shortSide ? ["-h"] : [];
+  const command = [
+    "dcraw_emu",
+    ...CAMERA_WHITE_BALANCE,
+    ...SRGB_CURVE,
+    ...depth,
+    ...half,
+    "-T",
+    "-Z",
+    output,
+    request.input,
+  ];
   const { succeeded, stderr } = await runProgram(command, output);
   // LibRaw goes on after data that it cannot decode, and writes noise.
   if (!succeeded || /data corrupted|Unexpected end of file/i.test(stderr)) throw refusal(source, stderr);
@@ -51,5 +63,6 @@ export async function openCameraRaw(input: string, source: CameraRaw): Promise<F
   // The file's own texts come earlier in the report, and could hold such a line too.
   const size = [...stdout.matchAll(/^Output size: +(\d+) x (\d+)$/gm)].at(-1);
   if (!size) throw refusal(source, stdout + stderr);
-  return { width: Number(size[1]), height: Number(size[2]), decode: (request) => develop(source, stdout, request) };
+  const [width, height] = [Number(size[1]), Number(size[2])];
+  return { width, height, decode: (request) => develop(source, stdout, Math.min(width, height), request) };
 }
