@@ -15,16 +15,19 @@ function file(name, content = name) {
   return { path, name };
 }
 
-test.each(["zip", "7z", "tar", "tar.gz", "tar.bz2"])("packs files of any type as %s", async (to) => {
-  const files = [file("notes.xyz"), file("Größe/表.bin"), file("empty", ""), file("notes.xyz", "second")];
-  const { outputs, output, warnings } = await run(files, [{ op: "pack", to }]);
-  expect(outputs.map(({ name }) => name)).toEqual([`notes.xyz.${to}`]);
-  const folder = tempDir();
-  tool("bsdtar", "-xf", output, "-C", folder);
-  const listing = tool("find", folder, "-type", "f", "-printf", "%P %s\\n").split("\n").sort();
-  expect(listing).toEqual(["Größe/表.bin 15", "empty 0", "notes (2).xyz 6", "notes.xyz 9"]);
-  expect(warnings).toEqual([]);
-});
+test.each(["zip", "7z", "tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst"])(
+  "packs files of any type as %s",
+  async (to) => {
+    const files = [file("notes.xyz"), file("Größe/表.bin"), file("empty", ""), file("notes.xyz", "second")];
+    const { outputs, output, warnings } = await run(files, [{ op: "pack", to }]);
+    expect(outputs.map(({ name }) => name)).toEqual([`notes.xyz.${to}`]);
+    const folder = tempDir();
+    tool("bsdtar", "-xf", output, "-C", folder);
+    const listing = tool("find", folder, "-type", "f", "-printf", "%P %s\\n").split("\n").sort();
+    expect(listing).toEqual(["Größe/表.bin 15", "empty 0", "notes (2).xyz 6", "notes.xyz 9"]);
+    expect(warnings).toEqual([]);
+  },
+);
 
 test("a zip deflates text, stores what is compressed, and streams a large file", async () => {
   const large = file("large.bin", Buffer.concat([randomBytes(1000), Buffer.alloc(33 << 20)]));

@@ -35,7 +35,15 @@ const TEXT_STARTS = {
   csv: /^[^<{]/,
 };
 
-const ARCHIVE_STARTS = { zip: /^PK/, "7z": /^7z/, tar: /ustar/, "tar.gz": /^.\x8b/, "tar.bz2": /^BZh/ };
+const ARCHIVE_STARTS = {
+  zip: /^PK/,
+  "7z": /^7z/,
+  tar: /ustar/,
+  "tar.gz": /^.\x8b/,
+  "tar.bz2": /^BZh/,
+  "tar.xz": /^.7zXZ/,
+  "tar.zst": /^\(\xb5\/\xfd/,
+};
 
 const MEDIA_STREAMS = {
   mp3: /Audio: mp3/,

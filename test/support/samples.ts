@@ -115,13 +115,20 @@ End Sub</script:module>`,
   for (const id of Object.values(FILTERS).flatMap(Object.keys)) made.add(id);
 }
 
-function archive(path) {
+function smallTree() {
   const tree = tempDir("tree");
   mkdirSync(join(tree, "notes"));
   writeFileSync(join(tree, "report.txt"), "Quarterly report\n");
   writeFileSync(join(tree, "notes/todo.txt"), "Send the report\n");
-  tool("bsdtar", "-a", "-cf", path, "-C", tree, "report.txt", "notes");
+  return tree;
 }
+
+function archive(path) {
+  tool("bsdtar", "-a", "-cf", path, "-C", smallTree(), "report.txt", "notes");
+}
+
+const compressed = (flag) => (path) =>
+  tool("bsdtar", flag, "--format=raw", "-cf", path, "-C", smallTree(), "report.txt");
 
 const MAKERS = {
   png: image(),
@@ -245,5 +252,13 @@ const MAKERS = {
   "tar.bz2": archive,
   "tar.xz": archive,
   "tar.zst": archive,
+  "tar.Z": archive,
   gz: written(Bun.gzipSync("Quarterly report\n")),
+  bz2: compressed("--bzip2"),
+  xz: compressed("--xz"),
+  zst: compressed("--zstd"),
+  z: compressed("-Z"),
+  cab: (path) => tool("env", "-C", smallTree(), "gcab", "-cz", path, "report.txt", "notes"),
+  iso: archive,
+  cpio: archive,
 };

@@ -58,7 +58,7 @@ export type OfficeNames = {
 
 export type DocumentKind = "text" | "sheet" | "slides";
 
-export type Compressor = "gzip" | "bzip2" | "xz" | "zstd";
+export type Compressor = "gzip" | "bzip2" | "xz" | "zstd" | "compress";
 
 export type ImageFormat = CommonFields & {
   kind: "image";

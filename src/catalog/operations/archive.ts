@@ -13,17 +13,20 @@ const COMPRESSORS: Record<Compressor, Requirement> = {
   bzip2: { id: "bzip2", package: "lbzip2" },
   xz: { id: "xz", package: "xz-utils" },
   zstd: { id: "zstd", package: "zstd" },
+  compress: { id: "gzip", package: "pigz" },
 };
 
-export const ARCHIVE_TARGETS = ["zip", "7z", "tar", "tar.gz", "tar.bz2"] as const;
+export const ARCHIVE_TARGETS = ["zip", "7z", "tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst"] as const;
 
 function compressorFor(format: FormatId | undefined): Requirement[] {
   const compressor = format && isOfKind(format, "archive") && FORMATS[format].compressor;
   return compressor ? [COMPRESSORS[compressor]] : [];
 }
 
+const READ_BY_SEVEN_ZIP: readonly (FormatId | undefined)[] = ["zip", "7z", "cab", "cpio", "iso"];
+
 function neededToRead(format: FormatId | undefined): Requirement[] {
-  return [BSDTAR, ...(format === "zip" || format === "7z" ? [SEVEN_ZIP] : compressorFor(format))];
+  return [BSDTAR, ...(READ_BY_SEVEN_ZIP.includes(format) ? [SEVEN_ZIP] : compressorFor(format))];
 }
 
 function neededToWrite(format: FormatId): Requirement[] {

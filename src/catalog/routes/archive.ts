@@ -9,7 +9,7 @@ import { type Route, routesBetween } from "./route";
 const LOCKABLE: readonly FormatId[] = ["zip", "7z", "rar"];
 
 function sourceOptions(source: FormatId): OptionSpec[] {
-  const mayHaveOldNames = source === "zip" || source === "rar" || source.startsWith("tar");
+  const mayHaveOldNames = ["zip", "rar", "cab", "cpio", "iso"].includes(source) || source.startsWith("tar");
   return [...(LOCKABLE.includes(source) ? [INPUT_PASSWORD] : []), ...(mayHaveOldNames ? [NAME_ENCODING] : [])];
 }
 

@@ -41,6 +41,11 @@ export function compressorOf(format: FormatId): Compressor | null {
   return isOfKind(format, "archive") ? FORMATS[format].compressor : null;
 }
 
+/** Whether the format is one compressed file, with no name or folders of its own. */
+export function isSingleFile(format: FormatId): boolean {
+  return compressorOf(format) !== null && !format.startsWith("tar");
+}
+
 export function fileEntry(name: string, size: number, mtime: number): Entry {
   return { name, kind: "file", mode: 0o644, mtime, size, link: "" };
 }

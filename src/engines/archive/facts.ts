@@ -1,9 +1,10 @@
 import { ConvertdError } from "../../core/errors";
 import type { Facts } from "../../core/facts";
 import { drain } from "./bytes";
-import type { ListedEntry } from "./entry";
+import { isSingleFile, type ListedEntry } from "./entry";
 import type { Job, Source } from "./job";
 import { readMembers } from "./read";
+import { containerOf, listContainer } from "./read/containers";
 import { nameReaderFor } from "./read/name-encoding";
 import { LockedRarError } from "./read/rar";
 import { list7z, listZip } from "./read/seven-zip";
@@ -31,12 +32,14 @@ async function* listByReading(job: Job, source: Source): AsyncGenerator<ListedEn
 }
 
 async function* listEntries(job: Job, source: Source): AsyncGenerator<ListedEntry> {
-  if (source.format === "zip") yield* (await listZip(job, source)).entries;
+  const container = await containerOf(job, source);
+  if (container) yield* (await listContainer(job, source, container)).entries;
+  else if (source.format === "zip") yield* (await listZip(job, source)).entries;
   else yield* source.format === "7z" ? list7z(job, source) : listByReading(job, source);
 }
 
 export async function archiveFacts(job: Job, source: Source): Promise<Facts> {
-  if (source.format === "gz") return { entries: 1, encrypted: false };
+  if (isSingleFile(source.format)) return { entries: 1, encrypted: false };
   let entries = 0;
   let encrypted = false;
   try {

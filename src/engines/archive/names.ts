@@ -8,7 +8,7 @@ import { quoted } from "../../core/spelling";
 export type PackedEntry = { name: string; isCompressed: boolean };
 
 /** Pictures, sound, video and archives are compressed, but for these. */
-const OFTEN_UNCOMPRESSED: readonly FormatId[] = ["bmp", "tiff", "svg", "wav", "aiff", "tar"];
+const OFTEN_UNCOMPRESSED: readonly FormatId[] = ["bmp", "tiff", "svg", "wav", "aiff", "tar", "cpio", "iso"];
 
 const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
 

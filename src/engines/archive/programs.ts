@@ -11,6 +11,7 @@ const COMMANDS: Record<ProgramId, string[]> = {
   bzip2: ["lbzip2", "bzip2"],
   xz: ["xz"],
   zstd: ["zstd"],
+  compress: ["gzip", "pigz"],
 };
 
 const THREAD_FLAGS: Record<string, string> = { pigz: "-p", lbzip2: "-n" };

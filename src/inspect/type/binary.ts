@@ -1,4 +1,4 @@
-import { compressorOf, isEmptyTar, isTarHeader, TAR_BLOCK_BYTES } from "./archive";
+import { compressorOf, isCpioHeader, isDiscImage, isEmptyTar, isTarHeader, TAR_BLOCK_BYTES } from "./archive";
 import { isoMediaType } from "./iso-media";
 import { asfType, id3TaggedType, matroskaType, oggType, streamType } from "./media";
 import type { FileType } from "./media-types";
@@ -49,6 +49,9 @@ export async function certainType(probe: Probe, worker: WorkerClient): Promise<F
   if (isNetpbm(probe)) return "pnm";
   // The library knows only the plain RIFF form of WAV.
   if (startsWithAny(head, ["RF64", "BW64", "RIFX"]) && hasMark(head, "WAVE", 8)) return "wav";
+  // A cpio of text files has so few zero bytes that it may pass as the text that it is declared to be.
+  if (isCpioHeader(head) && !probe.claimed(...formatsSignedBy("text"))) return "cpio";
+  if (isDiscImage(head) && !compressorOf(head)) return "iso";
   return compressorOf(head) ? worker.askType("compressed", probe) : undefined;
 }
 

@@ -21,9 +21,6 @@ const OTHER_TYPES: Record<MediaType, string[]> = {
     "binary/octet-stream",
   ],
   [OLE]: ["application/x-ole-storage", "application/cdfv2", "application/vnd.ms-office", "application/x-msi"],
-  "application/x-bzip2": ["application/x-bzip", "application/x-bz2"],
-  "application/x-xz": [],
-  "application/zstd": [],
   "application/x-msdownload": [
     "application/x-dosexec",
     "application/x-msdos-program",
@@ -44,9 +41,10 @@ const SAME_CONTAINER: FileType[][] = [
   ["zip", ...formatsSignedBy("ooxml-part", "zip-mimetype")],
   [OLE, LOCKED_OFFICE, ...formatsSignedBy("ole-stream")],
   ["gz", "tar.gz"],
-  ["application/x-bzip2", "tar.bz2"],
-  ["application/x-xz", "tar.xz"],
-  ["application/zstd", "tar.zst"],
+  ["bz2", "tar.bz2"],
+  ["xz", "tar.xz"],
+  ["zst", "tar.zst"],
+  ["z", "tar.Z"],
 ];
 
 /** Declared types that clients also use for other formats. */
@@ -67,7 +65,7 @@ const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
   mxf: [UNKNOWN],
   mpeg: ["ts"],
   tar: formatsSignedBy("compressed-tar"),
-  "application/x-compressed": ["zip", "7z", "rar", "gz", "tar.gz"],
+  "application/x-compressed": ["zip", "7z", "rar", "gz", "tar.gz", "z", "tar.Z"],
   [LOCKED_OFFICE]: [OLE, ...formatsSignedBy("ooxml-part")],
   [XML]: ["html", ...formatsSignedBy("xml-root")],
   "text/xml": ["html", ...formatsSignedBy("xml-root")],
@@ -111,7 +109,7 @@ export function mimeOfType(type: FileType): string {
   return isFormat(type) ? FORMATS[type].mime : type;
 }
 
-/** Whether it is a type of text that is no format of ours, such as JSON or a playlist. */
+/** Whether it is a type of text that nothing converts, such as JSON or a playlist. */
 export function isOtherText(type: FileType): boolean {
   return /^(text|message)\/|[/+-](json|ndjson|xml|yaml|toml|sql|sh|javascript|tex|subrip)$|mpegurl$/.test(type);
 }

@@ -1,4 +1,6 @@
+import { isCpioHeader } from "./archive";
 import type { FileType } from "./media-types";
+
 import type { Probe } from "./probe";
 import { hasMark } from "./signatures";
 
@@ -52,6 +54,7 @@ export function iconLookalike(head: Buffer): FileType | undefined {
 /** A file that also claims the type keeps it with a faulty header, so that its conversion reports the damage. */
 export async function isConfirmed(type: FileType, probe: Probe): Promise<boolean> {
   if (type === "ico") return (await isIcon(probe)) || (probe.claimed("ico") === "ico" && !iconLookalike(probe.head));
+  if (type === "cpio") return isCpioHeader(probe.head) || probe.claimed("cpio") === "cpio";
   if (type === "bmp") return hasBitmapHeader(probe.head, 14) || probe.claimed("bmp") === "bmp";
   return true;
 }

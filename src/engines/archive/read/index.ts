@@ -9,6 +9,7 @@ import {
   compressorOf,
   corrupt,
   fileEntry,
+  isSingleFile,
   type Member,
   type Members,
   type NameReader,
@@ -17,16 +18,17 @@ import {
 import { type Job, piped, type Source } from "../job";
 import { commandFor } from "../programs";
 import { checkCount, checked, checkSize, type Tally } from "../rules";
+import { containerOf, listContainer } from "./containers";
 import { NameSample, nameReaderFor } from "./name-encoding";
-import { checkRar, rewrittenAsTar } from "./rar";
-import { readWithSevenZip } from "./seven-zip";
+import { checkRar, checkWithBsdtar, rewrittenAsTar } from "./rar";
+import { readListed, readWithSevenZip } from "./seven-zip";
 import { explainedIfSplit } from "./split";
 import { readTar } from "./tar";
 
 const MAX_NAME_BYTES = 255;
 const GZIP_TIME_OFFSET = 4;
 
-/** How to read a tar or a RAR. Neither has a directory, so what it needs shows only on the way. */
+/** How to read a tar, or what bsdtar rewrites as one. It has no directory, so what it needs shows only on the way. */
 type TarChoices = {
   /** Whether bsdtar first rewrites sparse files as ordinary ones. Otherwise each is reported to `onSparse`. */
   fillHoles: boolean;
@@ -53,10 +55,10 @@ function decompressed(job: Job, source: Source): Bytes {
   });
 }
 
-/** The one file in a plain gz is named after the upload. A long name keeps its end, where the extension is. */
-function nameInsideGz(uploadName: string): string {
+/** The one file in a plain gz or the like is named after the upload. A long name keeps its end, where the extension is. */
+function nameInside({ name: uploadName, format }: Source): string {
   const name = baseName(uploadName)
-    .replace(/\.gz$/i, "")
+    .replace(new RegExp(`\\.${format}$`, "i"), "")
     .replace(/\p{Cc}/gu, "_");
   if (["", ".", ".."].includes(name)) return "file";
   const letters = [...name.toWellFormed()].slice(-MAX_NAME_BYTES);
@@ -65,18 +67,19 @@ function nameInsideGz(uploadName: string): string {
 }
 
 /** An entry states its size before its body, so the content is saved first. */
-async function* readGz(job: Job, source: Source): AsyncGenerator<Member> {
+async function* readSingleFile(job: Job, source: Source): AsyncGenerator<Member> {
   const path = join(job.folder, "content");
   const content = counted(decompressed(job, source), (bytes) => checkSize(job.settings, bytes));
   await save(path, content);
   const { size } = statSync(path);
-  const mtime = (await readRange(job.input, GZIP_TIME_OFFSET, 4)).readUInt32LE() || Math.floor(Date.now() / 1000);
-  yield { entry: fileEntry(nameInsideGz(source.name), size, mtime), body: fileRange(path, 0, size) };
+  const stated = source.format === "gz" ? (await readRange(job.input, GZIP_TIME_OFFSET, 4)).readUInt32LE() : 0;
+  const mtime = stated || Math.floor(Date.now() / 1000);
+  yield { entry: fileEntry(nameInside(source), size, mtime), body: fileRange(path, 0, size) };
 }
 
 async function* readAsTar(job: Job, source: Source, choices: TarChoices): AsyncGenerator<Member> {
   const bytes = decompressed(job, source);
-  const needsRewriting = source.format === "rar" || choices.fillHoles;
+  const needsRewriting = source.format === "rar" || source.format === "iso" || choices.fillHoles;
   let overhead = 0;
   let hasAttributes = false;
   let hasTrailingData = false;
@@ -100,9 +103,12 @@ async function* readAsTar(job: Job, source: Source, choices: TarChoices): AsyncG
 
 /** The members of any archive, as it states them. Nothing has checked their names. */
 export async function* readMembers(job: Job, source: Source, choices: TarChoices): AsyncGenerator<Member> {
-  if (source.format === "gz") return yield* readGz(job, source);
+  if (isSingleFile(source.format)) return yield* readSingleFile(job, source);
   if (source.format === "zip" || source.format === "7z") return yield* readWithSevenZip(job, source);
+  const container = await containerOf(job, source);
+  if (container) return yield* readListed(job, source, await listContainer(job, source, container));
   if (source.format === "rar") await checkRar(job);
+  if (source.format === "iso") await checkWithBsdtar(job);
   yield* readAsTar(job, source, choices);
 }
 

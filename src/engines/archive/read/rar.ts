@@ -38,7 +38,7 @@ function explainFailure(stderr: string): ConvertdError {
   return new ConvertdError("unsupported_input", message(what), { cause: stderr });
 }
 
-/** Also takes a tar, whose sparse files become ordinary ones. */
+/** Also takes a disc image, and a tar, whose sparse files become ordinary ones. */
 export function rewrittenAsTar(job: Job, feed: Bytes): Bytes {
   return piped(job, { command: ["bsdtar", "-cPf", "-", "--format", "gnutar", "@-"], feed, fault: explainFailure });
 }
@@ -75,11 +75,15 @@ function checkEndMarker({ warn }: Job, { isRar5, tailHex }: Ends): void {
 }
 
 /** While it rewrites entries, bsdtar passes over some errors that it reports while it extracts them. */
-export async function checkRar(job: Job): Promise<void> {
-  const ends = await readEnds(job.input);
-  if (isOneOfSeveralVolumes(ends)) throw splitArchive();
+export async function checkWithBsdtar(job: Job): Promise<void> {
   const feed = fileBytes(job.input, () => undefined);
   const content = piped(job, { command: ["bsdtar", "-xOf", "-"], feed, fault: explainFailure });
   await drain(counted(content, (bytes) => checkSize(job.settings, bytes)));
+}
+
+export async function checkRar(job: Job): Promise<void> {
+  const ends = await readEnds(job.input);
+  if (isOneOfSeveralVolumes(ends)) throw splitArchive();
+  await checkWithBsdtar(job);
   checkEndMarker(job, ends);
 }

@@ -12,7 +12,7 @@ import { commandFor } from "../programs";
 import { checkCount, checkSize, MAX_PATH_BYTES } from "../rules";
 import { NameSample, nameReaderFor } from "./name-encoding";
 
-// 7-Zip reads both zip and 7z. It writes all bodies to one stream, which a listing divides, so none touches the disk.
+// 7-Zip reads zip, 7z and what containers.ts lists. It writes all bodies to one stream, which a listing divides, so none touches the disk.
 
 /** 7-Zip looks for the start of a zip only in a file's first megabytes. */
 const MAX_STUB_BYTES = 4 * MB;
@@ -28,9 +28,9 @@ function lockedOut({ password }: Source): ConvertdError {
 }
 
 /** 7-Zip asks for the password on standard input if it needs one. */
-function sevenZip(job: Job, source: Source, ...args: string[]): Bytes {
+export function sevenZip(job: Job, source: Source, type: string, ...args: string[]): Bytes {
   return piped(job, {
-    command: [...commandFor("7zz", job.threads), ...args, `-t${source.format}`, job.input],
+    command: [...commandFor("7zz", job.threads), ...args, `-t${type}`, job.input],
     stdin: { text: `${source.password ?? ""}\n` },
     fault(stderr) {
       if (/^ERROR: Unsupported Method/m.test(stderr)) {
@@ -43,7 +43,7 @@ function sevenZip(job: Job, source: Source, ...args: string[]): Bytes {
 }
 
 /** 7-Zip lists a line break as "_". bsdtar has the real name, by position, unless the names are encrypted. */
-async function escapedNames(job: Job): Promise<Map<number, string>> {
+export async function escapedNames(job: Job): Promise<Map<number, string>> {
   const names = new Map<number, string>();
   let index = 0;
   await run(job.launcher, {
@@ -62,7 +62,7 @@ async function escapedNames(job: Job): Promise<Map<number, string>> {
 }
 
 /** Reads the mode out of attributes such as "A -rwxr-xr-x". It is 0 if they hold none. */
-function unixModeOf(attributes: string): number {
+export function unixModeOf(attributes: string): number {
   const [, type, rights = ""] = /([-dl])([-rwxsStT]{9})/.exec(attributes) ?? [];
   if (!type) return 0;
   let mode = type === "d" ? 0o040000 : type === "l" ? 0o120000 : 0o100000;
@@ -73,7 +73,15 @@ function unixModeOf(attributes: string): number {
   return mode;
 }
 
-type Listing = {
+/** Reads a time as 7-Zip lists it. An entry without one gets the present. */
+export function secondsOf(listed: string): number {
+  const time = Date.parse(`${listed.slice(0, 19).replace(" ", "T")}Z`);
+  return Math.floor((Number.isNaN(time) ? Date.now() : time) / 1000);
+}
+
+export type Listing = {
+  /** What 7-Zip calls the format. */
+  type: string;
   entries: ListedEntry[];
   readName: NameReader;
   /** How much comes before the first entry, such as the program of a self-extracting zip. */
@@ -108,23 +116,22 @@ export async function listZip(job: Job, source: Source): Promise<Listing> {
     const isFolder = name.endsWith("/") || (size === 0 && (entry.dosAttributes & DOS_FOLDER_ATTRIBUTE) !== 0);
     return { name, ...kindAndMode(entry.unixMode, isFolder), mtime, size, link: "", locked: entry.encrypted };
   });
-  return { entries, readName, stubBytes };
+  return { type: "zip", entries, readName, stubBytes };
 }
 
 /** 7-Zip lists each entry as lines of "Key = value", and then an empty line. */
 export async function* list7z(job: Job, source: Source, realNames?: Map<number, string>): AsyncGenerator<ListedEntry> {
   let fields: Record<string, string> = {};
   let index = 0;
-  for await (const line of lines(sevenZip(job, source, "l", "-slt", "-ba", "-sccUTF-8"))) {
+  for await (const line of lines(sevenZip(job, source, "7z", "l", "-slt", "-ba", "-sccUTF-8"))) {
     const [, key, value = ""] = /^(?:Enter password:)?(\w+) = (.*)$/s.exec(line) ?? [];
     if (key) fields[key] = value;
     if (line !== "" || fields.Path === undefined) continue;
     const { Path, Attributes = "", Modified = "", Size, Encrypted, Folder } = fields;
-    const time = Date.parse(`${Modified.slice(0, 19).replace(" ", "T")}Z`);
     yield {
       name: realNames?.get(index) ?? Path,
       ...kindAndMode(unixModeOf(Attributes), Folder === "+" || /^[A-Z]*D/.test(Attributes)),
-      mtime: Math.floor((Number.isNaN(time) ? Date.now() : time) / 1000),
+      mtime: secondsOf(Modified),
       size: Number(Size) || 0,
       link: "",
       locked: Encrypted === "+",
@@ -143,7 +150,7 @@ async function wholeListing(job: Job, source: Source): Promise<Listing> {
     checkCount(job.settings, entries.length, nameBytes);
     entries.push(entry);
   }
-  return { entries, readName: nameReaderFor(job, source), stubBytes: 0 };
+  return { type: "7z", entries, readName: nameReaderFor(job, source), stubBytes: 0 };
 }
 
 async function copyWithoutStub(job: Job, stubBytes: number): Promise<string> {
@@ -153,14 +160,18 @@ async function copyWithoutStub(job: Job, stubBytes: number): Promise<string> {
 }
 
 export async function* readWithSevenZip(job: Job, source: Source): AsyncGenerator<Member> {
-  const { entries, readName, stubBytes } = await wholeListing(job, source);
+  yield* readListed(job, source, await wholeListing(job, source));
+}
+
+export async function* readListed(job: Job, source: Source, listing: Listing): AsyncGenerator<Member> {
+  const { type, entries, readName, stubBytes } = listing;
   if (source.password === undefined && entries.some(({ locked }) => locked)) throw lockedOut(source);
   const total = entries.reduce((sum, { size }) => sum + size, 0);
   checkSize(job.settings, total);
 
   const input = stubBytes > MAX_STUB_BYTES ? await copyWithoutStub(job, stubBytes) : job.input;
   let done = 0;
-  const reader = byteReader(sevenZip({ ...job, input }, source, "x", "-so"));
+  const reader = byteReader(sevenZip({ ...job, input }, source, type, "x", "-so"));
   async function* body(size: number): Bytes {
     for await (const chunk of reader.stream(size)) {
       yield chunk;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Compressor } from "../../../catalog/formats";
 import { counted, drain, fileBytes, save } from "../bytes";
 import { type Bytes, compressorOf, type Members, packingFailed } from "../entry";
 import { type Job, piped, type Target } from "../job";
@@ -23,10 +24,17 @@ export function saveResult(job: Job, result: Bytes): Promise<void> {
   return save(job.output, withinLimit);
 }
 
+/** Each thread of xz takes about 165 MB, so it is told to use fewer than would pass the limit on memory. */
+function threadFlags({ threads, limits }: Job, compressor: Compressor): string[] {
+  if (compressor === "xz") return [`-T${threads}`, `--memlimit-compress=${Math.ceil(limits.memoryMb / 2)}MiB`];
+  return compressor === "zstd" ? [`-T${threads}`] : [];
+}
+
 function compressed(job: Job, tar: Bytes, target: Target): Bytes {
   const compressor = compressorOf(target.format);
   if (!compressor) return tar;
-  return piped(job, { command: [...commandFor(compressor, job.threads), "-c"], feed: tar, fault: packingFailed });
+  const command = [...commandFor(compressor, job.threads), ...threadFlags(job, compressor), "-c"];
+  return piped(job, { command, feed: tar, fault: packingFailed });
 }
 
 async function packWithBsdtar(job: Job, spool: Spool, { format, password }: Target): Promise<void> {

@@ -6,6 +6,7 @@ import { compressorOf, isEmptyTar, isTarHeader, TAR_BLOCK_BYTES } from "../archi
 import { type FileType, typeOfMime } from "../media-types";
 import type { Probe } from "../probe";
 import { findFormat } from "../signatures";
+import { uncompressStart } from "./lzw";
 
 /** Leaving the loop stops the decoder, so a bomb is never expanded. */
 async function firstBlock(chunks: AsyncIterable<Uint8Array>): Promise<Buffer> {
@@ -62,6 +63,11 @@ const DECODERS: Record<Compressor, Decoder> = {
     mime: "application/zstd",
     packedBytes: 256 * 1024,
     unpack: (packed) => firstBlock(createZstdDecompress().end(packed)),
+  },
+  compress: {
+    mime: "application/x-compress",
+    packedBytes: 1024,
+    unpack: (packed) => uncompressStart(packed, TAR_BLOCK_BYTES),
   },
 };
 
