@@ -35,7 +35,8 @@ function OptionField({ option, value, fallback, error, onChange }: FieldProps): 
   };
   function control(): VNode {
     if (option.secret) return <input {...shared} type="password" autocomplete="new-password" />;
-    if (type === "string") return <input {...shared} type="text" placeholder={fallback} spellcheck={false} />;
+    if (type === "string" || option.orName)
+      return <input {...shared} type="text" placeholder={fallback} spellcheck={false} />;
     if (type !== "enum") {
       const step = type === "integer" ? 1 : "any";
       return <input {...shared} type="number" min={min} max={max} step={step} placeholder={fallback} />;

@@ -59,6 +59,7 @@ const FACTS_ENGINE: Record<FormatKind, EngineName> = {
   text: "libreoffice",
   sheet: "libreoffice",
   slides: "libreoffice",
+  data: "tables",
   pdf: "pdf",
   archive: "archive",
 };

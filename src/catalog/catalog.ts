@@ -6,7 +6,13 @@ import { withInstalledValues } from "./options/installed";
 import type { OptionSpec } from "./options/spec";
 import { type Plan, trace } from "./plan";
 import { ROUTES } from "./routes";
-import { type AcceptedRequest, acceptConversion, type ConversionRequest, offeredRoutes } from "./routes/accept";
+import {
+  type AcceptedRequest,
+  acceptConversion,
+  type ConversionRequest,
+  offeredRoutes,
+  requireOneResult,
+} from "./routes/accept";
 import { plansOf } from "./routes/choose-plan";
 import type { Route } from "./routes/route";
 import { CONVERT_STEP, STEP_KINDS } from "./steps";
@@ -86,7 +92,8 @@ export function catalogFollowing(availability: () => Availability): Catalog {
       return [convert, ...others].filter(({ accepts }) => accepts.length > 0);
     },
 
-    accept: (request, paid) => acceptConversion(availability(), request, paid, CONVERSION_FIELDS),
+    accept: (request, paid) =>
+      requireOneResult(acceptConversion(availability(), request, paid, CONVERSION_FIELDS), CONVERSION_FIELDS),
     acceptSteps: (steps, inputs, paid, assetNames) => acceptSteps(availability(), steps, inputs, paid, assetNames),
     // The tier was checked when the job was accepted. That also holds for files that come out of an archive,
     // because what is paid for depends on the target and never on the source. A test keeps it so.

@@ -20,6 +20,7 @@ const FAMILY_OF_KIND: Record<FormatKind, Family> = {
   text: "document",
   sheet: "document",
   slides: "document",
+  data: "document",
   pdf: "document",
   archive: "archive",
 };

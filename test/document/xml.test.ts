@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { withoutOutsideLinks } from "../../src/engines/libreoffice/worker/links";
-import { readChosenSheet } from "../../src/engines/tables/worker/read-ods";
+import { readChosenSheets } from "../../src/engines/tables/worker/read-ods";
 import { editXml, isWholeXml } from "../../src/readers/xml";
 import { tempDir } from "../support/folders";
 
@@ -80,8 +80,8 @@ test("the chosen sheet of a flat ODS reads back as it was written", async () => 
     const choice = `<meta:user-defined meta:name="convertd-chosen-sheet">${chosen}</meta:user-defined>`;
     await Bun.write(path, `<office:document>${choice}${tables.join("")}</office:document>`);
     const read = [];
-    await readChosenSheet(path, false, async (rows) => {
-      for (const { cells, repeats } of rows) read.push(...Array(repeats).fill(cells));
+    await readChosenSheets(path, { includeHidden: false, asShown: false }, async (_, rows) => {
+      for (const { cells, repeats } of rows) read.push(...Array(repeats).fill(cells.map((cell) => cell?.value ?? "")));
     });
     const expanded = all[chosen].map((row) => trimmed(row.flatMap(({ value, repeats }) => Array(repeats).fill(value))));
     expect(read).toEqual(trimmed(expanded));

@@ -10,8 +10,11 @@ import { tool } from "./tools";
 /** Only a camera makes these, so their samples are good only for telling types. LibRaw reads them as it does a dng. */
 export const CAMERA_MADE = CAMERA_RAW_IDS.filter((id) => id !== "dng");
 
+/** Every format that its content tells. JSON is only written, and is text unless it is declared. */
+export const DETECTED_IDS = FORMAT_IDS.filter((id) => id !== "json");
+
 /** Every format that can be converted from. */
-export const SOURCE_IDS = FORMAT_IDS.filter((id) => id !== "epub");
+export const SOURCE_IDS = DETECTED_IDS.filter((id) => id !== "epub");
 
 let folder = "";
 const made = new Set();

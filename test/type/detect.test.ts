@@ -2,9 +2,9 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { FORMAT_IDS, FORMATS } from "../../src/catalog/formats";
+import { FORMATS } from "../../src/catalog/formats";
 import { tempDir } from "../support/folders";
-import { samplePath } from "../support/samples";
+import { DETECTED_IDS, samplePath } from "../support/samples";
 import { attempt, tool } from "../support/tools";
 import { detectorRig } from "./rig";
 
@@ -52,7 +52,7 @@ function packed(files, ...options) {
   return readFileSync(join(folder, "out"));
 }
 
-describe.each(FORMAT_IDS)("%s", (id) => {
+describe.each(DETECTED_IDS)("%s", (id) => {
   const isText = ["txt", "md", "csv", "tsv"].includes(id);
 
   test("is found whether declared or not", async () => {
@@ -233,13 +233,13 @@ test("a failure of the source passes through", async () => {
 test("any bytes get an answer in a bounded number of reads", async () => {
   const edits = fc.array(fc.tuple(fc.oneof(fc.nat(96), fc.integer()), fc.nat(255)), { maxLength: 12 });
   const length = fc.option(fc.oneof(fc.nat(40), fc.nat(4000)), { freq: 2, nil: undefined });
-  const damaged = fc.tuple(fc.constantFrom(...FORMAT_IDS), edits, length).map(([id, changes, end]) => {
+  const damaged = fc.tuple(fc.constantFrom(...DETECTED_IDS), edits, length).map(([id, changes, end]) => {
     const bytes = sample(id);
     for (const [at, value] of changes) bytes[Math.abs(at) % bytes.length] = value;
     return bytes.subarray(0, end);
   });
   const content = fc.oneof({ arbitrary: damaged, weight: 5 }, { arbitrary: fc.uint8Array(), weight: 1 });
-  const property = fc.asyncProperty(content, fc.constantFrom(ANY, ...FORMAT_IDS), async (bytes, declared) => {
+  const property = fc.asyncProperty(content, fc.constantFrom(ANY, ...DETECTED_IDS), async (bytes, declared) => {
     const result = await detect(bytes, declared);
     expect(result.mime).toMatch(/^[\w.+-]+\/[\w.+-]+$/);
     expect(result.reads).toBeLessThanOrEqual(24);

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { zipSync } from "fflate";
-import { FORMAT_IDS, FORMATS } from "../../src/catalog/formats";
-import { samplePath } from "../support/samples";
+import { FORMATS } from "../../src/catalog/formats";
+import { DETECTED_IDS, samplePath } from "../support/samples";
 import { detectorRig } from "./rig";
 
 const ANY = "application/octet-stream";
@@ -15,13 +15,13 @@ const sample = (id) => sourceOf(readFileSync(samplePath(id)));
 const answering = (script) => (launch) => ({ ...launch, command: ["sh", "-c", script] });
 
 const NEEDS_WORKER = ["zip-mimetype", "ooxml-part", "ole-stream", "xml-root", "compressed-tar"];
-const PARSED = FORMAT_IDS.filter(
+const PARSED = DETECTED_IDS.filter(
   (id) => NEEDS_WORKER.includes(FORMATS[id].signature.by) || ["zip", "gz", "bz2", "xz", "zst", "z"].includes(id),
 );
 
 test("a type that marks or plain text tell starts no worker", async () => {
   const { detectType, workers } = await detectorRig();
-  for (const id of FORMAT_IDS.filter((id) => !PARSED.includes(id))) {
+  for (const id of DETECTED_IDS.filter((id) => !PARSED.includes(id))) {
     expect((await detectType(sample(id), ANY, `a.${id}`)).mime).toBe(FORMATS[id].mime);
   }
   expect(workers).toBeEmpty();

@@ -1,5 +1,6 @@
 import { ARCHIVE_FORMATS } from "./archive";
 import { AUDIO_FORMATS } from "./audio";
+import { DATA_FORMATS } from "./data";
 import { IMAGE_FORMATS } from "./image";
 import { PDF_FORMATS } from "./pdf";
 import type { Format, FormatKind } from "./record";
@@ -19,6 +20,7 @@ const RECORDS = {
   ...SUBTITLE_FORMATS,
   ...SHEET_FORMATS,
   ...SLIDES_FORMATS,
+  ...DATA_FORMATS,
   ...PDF_FORMATS,
   ...ARCHIVE_FORMATS,
 };

@@ -94,7 +94,18 @@ export type ArchiveFormat = CommonFields & {
   compressor: Compressor | null;
 };
 
+/** Written for programs to read. Nothing converts from it. */
+export type DataFormat = CommonFields & { kind: "data" };
+
 export type Format =
-  ImageFormat | AudioFormat | VideoFormat | TextFormat | SheetFormat | SlidesFormat | PdfFormat | ArchiveFormat;
+  | ImageFormat
+  | AudioFormat
+  | VideoFormat
+  | TextFormat
+  | SheetFormat
+  | SlidesFormat
+  | DataFormat
+  | PdfFormat
+  | ArchiveFormat;
 
 export type FormatKind = Format["kind"];

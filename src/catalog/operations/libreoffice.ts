@@ -1,7 +1,7 @@
 import { FORMATS, type FormatId } from "../formats";
 import * as office from "../options/office";
 import { ONE_PAGE, PDFA } from "../options/pages";
-import { FIT_WIDTH, SHEET } from "../options/sheets";
+import { EVERY_SHEET, FIT_WIDTH, SHEET } from "../options/sheets";
 import { targetOption } from "../options/spec";
 import { operation, type Requirement } from "./operation";
 
@@ -39,6 +39,7 @@ export const EXPORT_DOCUMENT = operation({
     office.UPDATE_INDEXES,
     FIT_WIDTH,
     SHEET,
+    EVERY_SHEET,
   ],
   produces: (_, { to }) => to,
   needs: officeRequirements,

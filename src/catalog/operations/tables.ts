@@ -1,10 +1,10 @@
-import { DELIMITER, ESCAPE_FORMULAS, INCLUDE_HIDDEN } from "../options/sheets";
+import { DATE_ORDER, DELIMITER, ESCAPE_FORMULAS, HEADER_ROW, INCLUDE_HIDDEN, SHEET } from "../options/sheets";
 import { ENCODING } from "../options/text";
 import { operation } from "./operation";
 
 const BUILT_IN = { family: "document", needs: () => [] } as const;
 
-/** The custom property in which a flat ODS names the sheet, counted from 0, that is to become CSV. */
+/** The custom property in which a flat ODS lists the sheets to export, counted from 0, with commas between them. */
 export const CHOSEN_SHEET_PROPERTY = "convertd-chosen-sheet";
 
 /** Reads CSV, TSV or a page's tables into a workbook in which every cell states its type, so that LibreOffice guesses nothing. */
@@ -27,8 +27,29 @@ export const REWRITE_CSV = operation({
 export const WORKBOOK_TO_CSV = operation({
   ...BUILT_IN,
   id: "tables.from_workbook",
-  options: [INCLUDE_HIDDEN, ESCAPE_FORMULAS],
+  options: [SHEET, INCLUDE_HIDDEN, ESCAPE_FORMULAS],
   produces: () => "csv",
 });
 
-export const TABLES_OPERATIONS = [CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV] as const;
+/** Writes CSV or TSV, or a page's tables, as row objects. Each column's cells decide its type. */
+export const CSV_TO_JSON = operation({
+  ...BUILT_IN,
+  id: "tables.csv_to_json",
+  options: [DELIMITER, ENCODING, HEADER_ROW, DATE_ORDER],
+  produces: () => "json",
+});
+
+export const WORKBOOK_TO_JSON = operation({
+  ...BUILT_IN,
+  id: "tables.workbook_to_json",
+  options: [SHEET, INCLUDE_HIDDEN, HEADER_ROW],
+  produces: () => "json",
+});
+
+export const TABLES_OPERATIONS = [
+  CSV_TO_WORKBOOK,
+  REWRITE_CSV,
+  WORKBOOK_TO_CSV,
+  CSV_TO_JSON,
+  WORKBOOK_TO_JSON,
+] as const;

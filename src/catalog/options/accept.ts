@@ -10,6 +10,13 @@ export function invalidOption({ key, problem }: OptionFault): ConvertdError {
   return new ConvertdError("invalid_value", `${key} must be ${problem}.`, { field: key });
 }
 
+const MAX_NAME_LENGTH = 255;
+
+/** Digits past the largest number, such as 202403, can only be a name. Any other number out of range is a mistake. */
+function isName(text: string, asNumber: number, max: number): boolean {
+  return text.trim() !== "" && text.length <= MAX_NAME_LENGTH && (Number.isNaN(asNumber) || asNumber > max);
+}
+
 /** Takes a value in any obvious spelling: 90 and "90", true and "true". */
 export function parseOption(spec: OptionSpec, given: unknown): OptionValue {
   const invalid = (problem: string): ConvertdError => invalidOption({ key: spec.key, problem });
@@ -20,7 +27,9 @@ export function parseOption(spec: OptionSpec, given: unknown): OptionValue {
     case "number": {
       const value = typeof given === "number" || DECIMAL.test(word) ? Number(word) : Number.NaN;
       if (value >= spec.min && value <= spec.max && (spec.type === "number" || Number.isInteger(value))) return value;
-      throw invalid(`${spec.type === "integer" ? "an integer" : "a number"} from ${spec.min} to ${spec.max}`);
+      if (spec.orName && typeof given === "string" && isName(given, value, spec.max)) return given;
+      const range = `${spec.type === "integer" ? "an integer" : "a number"} from ${spec.min} to ${spec.max}`;
+      throw invalid(spec.orName ? `${range}, or a name` : range);
     }
     case "enum":
       if (spec.values.includes(word)) return word;

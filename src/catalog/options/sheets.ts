@@ -30,11 +30,44 @@ export const SHEET = option({
   key: "sheet",
   label: "Sheet",
   group: "Sheet",
-  help: "Which sheet to export, from 1. Default: the first visible one that holds data.",
+  help: "Which sheet to export: its number from 1, its name or, in a job, all, for one file a sheet. Default: the first visible one that holds data, and for json every such sheet.",
   type: "integer",
   min: 1,
   max: 10_000,
+  orName: true,
 });
+
+export const isAllSheets = (sheet: unknown): boolean => typeof sheet === "string" && sheet.toLowerCase() === "all";
+
+/** Only plans set it. */
+export const EVERY_SHEET = option({
+  key: "every_sheet",
+  label: "Every sheet",
+  group: "Sheet",
+  help: "Without sheet, exports every visible sheet that holds data, and not only the first.",
+  type: "boolean",
+});
+
+export const HEADER_ROW = option({
+  key: "header_row",
+  label: "Header row",
+  group: "Sheet",
+  help: "The row that holds the keys, from 1, or 0 for none. Default: detected.",
+  type: "integer",
+  min: 0,
+  max: 1_048_576,
+});
+
+export const DATE_ORDER = option({
+  key: "date_order",
+  label: "Date order",
+  group: "Sheet",
+  help: "Whether the day or the month comes first in a date such as 03/04/2024. Default: as the other dates show.",
+  type: "enum",
+  values: ["dmy", "mdy"],
+});
+
+export type DateOrder = (typeof DATE_ORDER.values)[number];
 
 export const INCLUDE_HIDDEN = option({
   key: "include_hidden",
@@ -70,5 +103,6 @@ export function sheetOptions(source: FormatId, target: FormatId): OptionSpec[] {
   const reading = isDelimited(source) ? [DELIMITER, ENCODING] : [];
   if (target === "pdf" || target === "zip" || isPagePicture(target)) return [FIT_WIDTH, ...reading];
   if (target === "csv") return [...(isDelimited(source) ? reading : [SHEET, INCLUDE_HIDDEN]), ESCAPE_FORMULAS];
-  return reading;
+  if (target !== "json") return reading;
+  return isDelimited(source) ? [...reading, HEADER_ROW, DATE_ORDER] : [SHEET, INCLUDE_HIDDEN, HEADER_ROW];
 }

@@ -13,7 +13,14 @@ export type OptionSpec = {
   /** Never echoed or logged, and stored encrypted until the job ends. */
   secret?: true;
 } & (
-  | { type: "integer" | "number"; min: number; max: number; step?: number }
+  | {
+      type: "integer" | "number";
+      min: number;
+      max: number;
+      step?: number;
+      /** It also takes a name in place of the number. */
+      orName?: true;
+    }
   | { type: "enum"; values: readonly string[] }
   | { type: "boolean" }
   | {
@@ -40,7 +47,9 @@ type ValueOf<Spec> = Spec extends { values: readonly (infer Value)[] }
     ? boolean
     : Spec extends { type: "string" }
       ? string
-      : number;
+      : Spec extends { orName: true }
+        ? number | string
+        : number;
 
 type AlwaysSet = { default: string } | { required: true };
 

@@ -12,6 +12,7 @@ import {
   withDefaults,
 } from "../options/accept";
 import { requireInstalledValues, withInstalledValues } from "../options/installed";
+import { isAllSheets } from "../options/sheets";
 import type { Preset } from "../options/spec";
 import { type Plan, withOptions } from "../plan";
 import { findRoute, ROUTES, routesFrom } from ".";
@@ -88,6 +89,13 @@ export function requireMetadataAllowed(preserveMetadata: boolean | undefined, pa
   if (!preserveMetadata || paid) return;
   const field = "preserve_metadata";
   throw new ConvertdError("tier_required", `${field} needs the Pro or Max tier.`, { field });
+}
+
+/** A conversion has one result, whereas a job's step may have many. */
+export function requireOneResult(accepted: AcceptedRequest, fields: FieldNames): AcceptedRequest {
+  if (!isAllSheets(accepted.options.sheet)) return accepted;
+  const problem = "a number or a name here. all gives one file a sheet, which only a job can return";
+  throw inField(fields.optionPrefix, invalidOption({ key: "sheet", problem }));
 }
 
 /** Throws the error that the API answers with, or returns what to run. */

@@ -7,7 +7,7 @@ import { RENDER_MARKDOWN } from "../operations/markdown";
 import { EXTRACT_PDF_TEXT, PREPARE_PDF, RECOGNISE_PDF_TEXT, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
 import { DRAW_STICKY_NOTES, MAKE_PDFA, MEND_TAGS } from "../operations/pdf-edits";
 
-import { CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV } from "../operations/tables";
+import { CSV_TO_JSON, CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV, WORKBOOK_TO_JSON } from "../operations/tables";
 import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
 import { LANGUAGES } from "../options/ocr";
 import { printingOptions } from "../options/office";
@@ -110,6 +110,10 @@ function savedAsPage(kind: DocumentKind): Way {
 
 const SAVED_AS_CSV: Way = { plan: [stage(EXPORT_DOCUMENT, { to: "fods" }), stage(WORKBOOK_TO_CSV)] };
 
+const SAVED_AS_JSON: Way = {
+  plan: [stage(EXPORT_DOCUMENT, { to: "fods", every_sheet: true }), stage(WORKBOOK_TO_JSON)],
+};
+
 function sourceOptions(source: FormatId, target: FormatId): OptionSpec[] {
   return [
     ...(isOfKind(source, "sheet") ? sheetOptions(source, target) : []),
@@ -126,6 +130,7 @@ export function checkArchivePreset({ pdfa, password }: OptionValues): OptionFaul
 
 function planFrom(source: FormatId, target: FormatId, way: Way): Plan {
   if (isDelimited(source) && target === "csv") return [stage(REWRITE_CSV)];
+  if (isDelimited(source) && target === "json") return [stage(CSV_TO_JSON)];
   const preparation = PREPARATION[source];
   return preparation ? [...preparation, ...way.plan] : way.plan;
 }
@@ -165,6 +170,7 @@ export const DOCUMENT_ROUTES: readonly Route[] = [
     ...savedAs("xlsx", "ods"),
     csv: SAVED_AS_CSV,
     html: savedAsPage("sheet"),
+    json: SAVED_AS_JSON,
   }),
   ...routes(sourcesOfKind("slides"), { ...THROUGH_PDF, ...savedAs("pptx", "odp") }),
   ...routes(["pdf"], FROM_PDF),

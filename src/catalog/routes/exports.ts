@@ -1,8 +1,8 @@
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
-import { CSV_TO_WORKBOOK, REWRITE_CSV } from "../operations/tables";
+import { CSV_TO_JSON, CSV_TO_WORKBOOK, REWRITE_CSV } from "../operations/tables";
 import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
-import { ESCAPE_FORMULAS } from "../options/sheets";
+import { DATE_ORDER, ESCAPE_FORMULAS, HEADER_ROW } from "../options/sheets";
 import { STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
 import { stage } from "../plan";
@@ -14,6 +14,15 @@ import { type Route, routesBetween } from "./route";
 const COMMON = { family: "document", presets: [STANDARD_PRESET], freeAllowed: true } as const;
 
 const TEXT_TARGETS = ["docx", "odt", "rtf", "txt", "epub"] as const;
+
+const MAIL_TO_JSON = [stage(RENDER_MAIL), stage(CSV_TO_JSON, { encoding: "utf-8" })];
+
+const PAGE_TO_JSON = {
+  html: [stage(CSV_TO_JSON)],
+  mhtml: [stage(UNPACK_MHTML), stage(CSV_TO_JSON)],
+  eml: MAIL_TO_JSON,
+  msg: MAIL_TO_JSON,
+};
 
 export const EXPORT_ROUTES: readonly Route[] = [
   ...routesBetween(["html", "mhtml"], ["xlsx", "ods", "csv"], (source, to) => {
@@ -37,6 +46,11 @@ export const EXPORT_ROUTES: readonly Route[] = [
       options: to === "csv" ? [ENCODING, ESCAPE_FORMULAS] : [ENCODING],
     };
   }),
+  ...routesBetween(["html", "mhtml", "eml", "msg"], ["json"], (source) => ({
+    ...COMMON,
+    plan: PAGE_TO_JSON[source],
+    options: [ENCODING, HEADER_ROW, DATE_ORDER],
+  })),
   ...routesBetween(["csv", "tsv"], TEXT_TARGETS, (_, to) => ({
     ...COMMON,
     plan: [stage(PREPARE_PLAIN_TEXT), stage(EXPORT_DOCUMENT, { to })],

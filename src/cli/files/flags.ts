@@ -60,8 +60,14 @@ export function apiKey(command: Command): string {
 }
 
 /** What may follow `--set KEY=`, for help. */
-export function valuesOf(option: { type: string; values?: readonly string[]; min?: number; max?: number }): string {
+export function valuesOf(option: {
+  type: string;
+  values?: readonly string[];
+  min?: number;
+  max?: number;
+  orName?: boolean;
+}): string {
   if (option.values) return option.values.join("|");
-  if (option.min !== undefined) return `${option.min}..${option.max}`;
+  if (option.min !== undefined) return `${option.min}..${option.max}${option.orName ? "|NAME" : ""}`;
   return option.type === "boolean" ? "true|false" : "TEXT";
 }

@@ -1,7 +1,9 @@
-import { type Engine, oneToOne, preparing, type Task } from "../../catalog/engine";
+import { renameSync } from "node:fs";
+import { join } from "node:path";
+import { type Engine, oneToOne, type ProducedFile, preparing, type Task, taskFor } from "../../catalog/engine";
 import type { OptionsFor } from "../../catalog/operations/operation";
-import { CSV_TO_WORKBOOK, REWRITE_CSV, type TABLES_OPERATIONS, WORKBOOK_TO_CSV } from "../../catalog/operations/tables";
-import { parseDelimiter } from "../../catalog/options/sheets";
+import { CSV_TO_JSON, CSV_TO_WORKBOOK, REWRITE_CSV, type TABLES_OPERATIONS } from "../../catalog/operations/tables";
+import { isAllSheets, parseDelimiter } from "../../catalog/options/sheets";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import { type CallFiles, callerOf, ownWorkers } from "../../system/own-workers";
 import type { TableSettings, TablesFunctions } from "./worker";
@@ -32,7 +34,29 @@ function tableFiles({ source, input, output, assets }: Task<unknown>): CallFiles
   return { input: source === "html" ? [input, ...assets.map(({ path }) => path)] : input, output };
 }
 
-/** Reads and writes CSV, and carries tables to and from LibreOffice as flat ODS. */
+const MAX_SUFFIX_LENGTH = 60;
+
+/** The end of the name of a sheet's file, which every system must be able to save. */
+function suffixFor(sheetName: string): string {
+  const safe = sheetName.toWellFormed().replace(/[\p{Cc}/\\:*?"<>|]/gu, "_");
+  return `-${[...safe].slice(0, MAX_SUFFIX_LENGTH).join("")}`;
+}
+
+/** `write` leaves numbered files in the output folder, and returns the name of the sheet in each. */
+async function sheetFiles(
+  task: Task<{ sheet?: number | string }>,
+  write: (files: CallFiles) => Promise<string[]>,
+): Promise<ProducedFile[]> {
+  const outputFolder = join(task.workDir, "sheets");
+  const names = await write({ input: task.input, outputFolder });
+  return names.map((name, position) => {
+    const path = join(task.workDir, `sheet-${position}.${task.target}`);
+    renameSync(join(outputFolder, String(position)), path);
+    return { path, format: task.target, suffix: isAllSheets(task.options.sheet) ? suffixFor(name) : undefined };
+  });
+}
+
+/** Reads and writes CSV, writes JSON, and carries tables to and from LibreOffice as flat ODS. */
 export function createTablesEngine(context: EngineContext, settings: WarmSettings): Engine<typeof TABLES_OPERATIONS> {
   const workers = ownWorkers("tables", context, settings);
   const inSandbox = callerOf<TablesFunctions>(workers);
@@ -47,13 +71,21 @@ export function createTablesEngine(context: EngineContext, settings: WarmSetting
           escapeFormulas: task.options.escape_formulas,
         });
       }),
-      "tables.from_workbook": oneToOne(WORKBOOK_TO_CSV, (task) => {
-        const files = { input: task.input, output: task.output };
-        return inSandbox("flatOdsToCsv", task, files, {
-          escapeFormulas: task.options.escape_formulas,
-          includeHidden: task.options.include_hidden,
-        });
+      "tables.csv_to_json": oneToOne(CSV_TO_JSON, (task) => {
+        const { header_row: headerRow, date_order: dateOrder } = task.options;
+        return inSandbox("csvToJson", task, tableFiles(task), { ...csvSettings(task), headerRow, dateOrder });
       }),
+      "tables.from_workbook": async ([file], options, run) => {
+        const task = taskFor(file, "csv", options, run);
+        const settings = { escapeFormulas: options.escape_formulas, includeHidden: options.include_hidden };
+        return sheetFiles(task, (files) => inSandbox("flatOdsToCsv", task, files, settings));
+      },
+      "tables.workbook_to_json": async ([file], options, run) => {
+        const task = taskFor(file, "json", options, run);
+        const { header_row: headerRow, include_hidden: includeHidden, sheet } = options;
+        const settings = { headerRow, includeHidden, apart: isAllSheets(sheet) };
+        return sheetFiles(task, (files) => inSandbox("flatOdsToJson", task, files, settings));
+      },
     },
     readFacts: async (file, run) => ({
       has_text: await inSandbox("hasText", run, { input: file.path }, null),

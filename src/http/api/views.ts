@@ -158,7 +158,7 @@ function optionView(spec: OptionSpec): Static<typeof schemas.OptionDescriptor> {
     label,
     type,
     ...("values" in spec && { values: [...spec.values] }),
-    ...("min" in spec && { min: spec.min, max: spec.max, step: spec.step }),
+    ...("min" in spec && { min: spec.min, max: spec.max, step: spec.step, orName: spec.orName }),
     default: spec.default,
     required: spec.required,
     proOnly: spec.proOnly ?? false,

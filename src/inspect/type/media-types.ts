@@ -111,6 +111,7 @@ export function mimeOfType(type: FileType): string {
 
 /** Whether it is a type of text that nothing converts, such as JSON or a playlist. */
 export function isOtherText(type: FileType): boolean {
+  if (type === "json") return true;
   return /^(text|message)\/|[/+-](json|ndjson|xml|yaml|toml|sql|sh|javascript|tex|subrip)$|mpegurl$/.test(type);
 }
 

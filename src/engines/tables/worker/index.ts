@@ -1,20 +1,20 @@
-import { createReadStream } from "node:fs";
-import { open } from "node:fs/promises";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { ConvertdError } from "../../../core/errors";
 import { holdsText } from "../../../readers/decode-text";
 import { linkOpener } from "../../../readers/html/linked-files";
 import { readMarkup } from "../../../readers/page";
 import { serveFunctions, type WorkerJob } from "../../../system/own-workers";
+import type { Row } from "./cells";
+import { type JsonSettings, writeJson } from "./json";
 import { type CsvSettings, type CsvTable, openCsv } from "./read-csv";
-import { type RepeatedRow, readChosenSheet } from "./read-ods";
 import { pageTable, withoutTextFormula } from "./read-page";
+import { type SpooledSheet, spoolSheets } from "./spool";
 import { surveyTable } from "./survey";
-import { writeCsv } from "./write-csv";
-import { writeFlatOds } from "./write-ods";
+import { csvText, writeCsv } from "./write-csv";
+import { ONLY_SHEET, writeFlatOds } from "./write-ods";
 
 type Escaping = { escapeFormulas: boolean };
+
+type Hiding = { includeHidden: boolean };
 
 export type TableSettings = CsvSettings & {
   isPage: boolean;
@@ -59,46 +59,52 @@ async function csvToFlatOds(job: WorkerJob, settings: TableSettings): Promise<vo
 
 async function csvToCsv(job: WorkerJob, settings: TableSettings & Escaping): Promise<void> {
   const table = await openTable(job, settings);
-  await writeCsv(job, table.rows(), settings.escapeFormulas);
+  await writeCsv(job, job.output, table.rows(), settings.escapeFormulas);
 }
 
-async function* paddedRows(batchesPath: string, width: number): AsyncGenerator<string[]> {
-  for await (const batch of createInterface({ input: createReadStream(batchesPath) })) {
-    for (const { cells, repeats } of JSON.parse(batch) as RepeatedRow[]) {
-      const row = cells.concat(Array(width - cells.length).fill(""));
-      for (let done = 0; done < repeats; done++) yield row;
+async function csvToJson(job: WorkerJob, settings: TableSettings & JsonSettings): Promise<void> {
+  const table = await openTable(job, settings);
+  async function* rows(): AsyncGenerator<Row> {
+    let number = 0;
+    for await (const row of table.rows()) {
+      yield { number: ++number, cells: row.map((cell) => ({ type: "written", value: withoutTextFormula(cell) })) };
     }
   }
+  await writeJson(job, job.output, [{ name: ONLY_SHEET, delimiter: table.delimiter, rows }], settings);
 }
 
-/** The table's width is known only after its last row, so the rows wait in a file, which is quicker to read than XML. */
-async function flatOdsToCsv(
+async function* paddedRows({ rows, width }: SpooledSheet): AsyncGenerator<string[]> {
+  for await (const { cells } of rows()) yield Array.from({ length: width }, (_, at) => csvText(cells[at]));
+}
+
+/** Writes one file for each sheet, under its position in the output folder. Returns the sheets' names. */
+async function writeEach(
   job: WorkerJob,
-  { escapeFormulas, includeHidden }: Escaping & { includeHidden: boolean },
-): Promise<void> {
-  const batchesPath = join(job.folder, "rows.jsonl");
-  await using batches = await open(batchesPath, "a");
-  let width = 0;
-  const { sheet, droppedHidden } = await readChosenSheet(job.input, includeHidden, async (rows) => {
-    for (const { cells } of rows) width = Math.max(width, cells.length);
-    // Some readers of lines also break at these two separators, which JSON leaves unescaped.
-    const line = JSON.stringify(rows).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
-    await batches.appendFile(`${line}\n`);
-  });
-  const advice = "Set include_hidden to export them.";
-  if (width === 0 && droppedHidden) {
-    throw new ConvertdError("nothing_to_convert", `Only the hidden cells of sheet ${sheet + 1} hold data. ${advice}`);
-  }
-  if (droppedHidden) job.warn("hidden_cells_dropped", `Hidden rows or columns were left out. ${advice}`);
-  if (width === 0) throw new ConvertdError("nothing_to_convert", `Sheet ${sheet + 1} holds no data.`);
-  await writeCsv(job, paddedRows(batchesPath, width), escapeFormulas);
+  sheets: readonly SpooledSheet[],
+  write: (path: string, sheet: SpooledSheet) => Promise<void>,
+): Promise<string[]> {
+  for (const [position, sheet] of sheets.entries()) await write(join(job.outputFolder, String(position)), sheet);
+  return sheets.map(({ name }) => name);
+}
+
+async function flatOdsToCsv(job: WorkerJob, { escapeFormulas, includeHidden }: Escaping & Hiding): Promise<string[]> {
+  const sheets = await spoolSheets(job, { includeHidden, asShown: false });
+  return writeEach(job, sheets, (path, sheet) => writeCsv(job, path, paddedRows(sheet), escapeFormulas));
+}
+
+/** Without `apart`, one file holds all the sheets, and it has no name. */
+async function flatOdsToJson(job: WorkerJob, settings: JsonSettings & Hiding & { apart: boolean }): Promise<string[]> {
+  const sheets = await spoolSheets(job, { includeHidden: settings.includeHidden, asShown: true });
+  if (settings.apart) return writeEach(job, sheets, (path, sheet) => writeJson(job, path, [sheet], settings));
+  await writeJson(job, join(job.outputFolder, "0"), sheets, settings);
+  return [""];
 }
 
 function hasText(job: WorkerJob, _args: null): Promise<boolean> {
   return holdsText(job.input, /[^\s,;|"\p{Cc}]/u);
 }
 
-const FUNCTIONS = { csvToFlatOds, csvToCsv, flatOdsToCsv, hasText };
+const FUNCTIONS = { csvToFlatOds, csvToCsv, csvToJson, flatOdsToCsv, flatOdsToJson, hasText };
 
 export type TablesFunctions = typeof FUNCTIONS;
 

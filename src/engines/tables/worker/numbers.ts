@@ -26,6 +26,9 @@ export function provenMark(cell: string): DecimalMark | undefined {
   return notations.length === 1 && !DOTTED_ID.test(cell.trim()) ? notations[0]?.mark : undefined;
 }
 
+/** `votes` is above 0 for a decimal point, and below for a comma. */
+export const majority = (votes: number): DecimalMark | undefined => (votes === 0 ? undefined : votes > 0 ? "." : ",");
+
 /** Reads a plain number. `mark` is what the cells around it prove, and settles `1,500` and `1.500`. */
 export function readNumber(cell: string, mark: DecimalMark | undefined, delimiter: string): WrittenNumber | undefined {
   const text = cell.trim();

@@ -1,5 +1,5 @@
 import { ConvertdError } from "../../../core/errors";
-import { type DecimalMark, provenMark } from "./numbers";
+import { type DecimalMark, majority, provenMark } from "./numbers";
 import type { CsvTable } from "./read-csv";
 
 /** `width` is in ems. */
@@ -36,8 +36,6 @@ function tooLarge(what: string, unit: keyof typeof LIMITS): ConvertdError {
     `${what} has more than ${most} ${unit}, the most that a spreadsheet holds.`,
   );
 }
-
-const majority = (votes: number): DecimalMark | undefined => (votes === 0 ? undefined : votes > 0 ? "." : ",");
 
 /** Reads the whole table once, for its columns' widths and their decimal marks. */
 export async function surveyTable(table: CsvTable): Promise<Survey> {

@@ -19,6 +19,9 @@ const NAMESPACES = Object.entries({
   .map(([prefix, name]) => `xmlns:${prefix}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`)
   .join(" ");
 
+/** The name of the sheet that delimited text becomes. */
+export const ONLY_SHEET = "Sheet1";
+
 const FONT_POINTS = 10;
 const NOT_IN_XML = /[^\t\n\x20-\ufffd\u{10000}-\u{10ffff}]/gu;
 
@@ -52,7 +55,7 @@ function head({ columns }: Survey, numberStyles: Iterable<string>): string {
 <style:page-layout style:name="page"/></office:automatic-styles>
 <office:master-styles><style:master-page style:name="Default" style:page-layout-name="page">
 <style:header style:display="false"/><style:footer style:display="false"/></style:master-page></office:master-styles>
-<office:body><office:spreadsheet><table:table table:name="Sheet1">
+<office:body><office:spreadsheet><table:table table:name="${ONLY_SHEET}">
 ${columns.map((_, index) => `<table:table-column table:style-name="c${index}"/>`).join("")}`;
 }
 

@@ -11,6 +11,7 @@ export const OptionDescriptor = Type.Object(
     min: Type.Optional(Type.Number()),
     max: Type.Optional(Type.Number()),
     step: Type.Optional(Type.Number()),
+    orName: Type.Optional(Type.Boolean({ description: "It also takes a name in place of the number." })),
     default: Type.Optional(Type.String()),
     required: Type.Optional(Type.Boolean()),
     proOnly: Type.Boolean(),

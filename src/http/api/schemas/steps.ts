@@ -9,6 +9,7 @@ import type { StepKind } from "../../../catalog/steps/step";
 function valueSchema(spec: OptionSpec): TSchema {
   switch (spec.type) {
     case "integer":
+      if (spec.orName) return Type.Unsafe({ type: ["integer", "string"], minimum: spec.min, maximum: spec.max });
       return Type.Integer({ minimum: spec.min, maximum: spec.max });
     case "number":
       return Type.Number({ minimum: spec.min, maximum: spec.max });
