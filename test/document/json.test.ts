@@ -64,7 +64,7 @@ describe("the header", () => {
 });
 
 test.each([
-  ["v", ["1.234,50", "-7", "", "n/a", "1.500"], [1234.5, -7, null, "n/a", 1500]],
+  ["v", ["1.234,50", "-7", "", " n/a", "1.500", "2 500"], [1234.5, -7, null, "n/a", 1500, 2500]],
   ["v", ["1.5e-7", "(2.50)", ".5", "+3"], [1.5e-7, -2.5, 0.5, 3]],
   ["v", ["01234", "90210"], ["01234", "90210"]],
   ["v", ["12345678901234567890", "1"], ["12345678901234567890", "1"]],
@@ -93,7 +93,7 @@ describe("a workbook", () => {
   const rows = (...all) => `<sheetData>${all.map((cells) => `<row>${cells.join("")}</row>`).join("")}</sheetData>`;
   const words = (list) => list.split(",").map((each) => (each ? word(each) : "<c/>"));
   const merged = (...areas) => `<mergeCells>${areas.map((area) => `<mergeCell ref="${area}"/>`).join("")}</mergeCells>`;
-  const typed = rows(words("id,zip,day,moment,time,hours,done,test,sum,error,masked"), [
+  const typed = rows(words("id,zip,day,moment,time,hours,done,test,sum,error,typed,masked"), [
     word("007"),
     number(1234, 4),
     number(43_893, 1),
@@ -104,6 +104,7 @@ describe("a workbook", () => {
     '<c t="b"><f>B2&lt;0</f><v>0</v></c>',
     "<c><f>6*7</f></c>",
     '<c t="e"><f>1/0</f><v>#DIV/0!</v></c>',
+    word("31/01/2024"),
     word("SECRET").replace("<c", '<c s="7"'),
   ]);
   const grouped = rows(
@@ -126,7 +127,19 @@ describe("a workbook", () => {
     const { output, warnings } = await convert(path, "json");
     const dates = { day: "2024-03-04", moment: "2024-03-04T12:00:00", time: "09:30:00", hours: "PT36H00M00S" };
     expect(parsed(output)).toEqual({
-      Tab0: [{ id: "007", zip: "01234", ...dates, done: true, test: false, sum: 42, error: "#DIV/0!", masked: null }],
+      Tab0: [
+        {
+          id: "007",
+          zip: "01234",
+          ...dates,
+          done: true,
+          test: false,
+          sum: 42,
+          error: "#DIV/0!",
+          typed: "2024-01-31",
+          masked: null,
+        },
+      ],
       Tab2: [
         { Region: "North", "Year Q1": 1, "Year Q2": 2 },
         { Region: "North", "Year Q1": 3, "Year Q2": null },

@@ -42,7 +42,7 @@ export const CSV_TO_JSON = operation({
 export const WORKBOOK_TO_JSON = operation({
   ...BUILT_IN,
   id: "tables.workbook_to_json",
-  options: [SHEET, INCLUDE_HIDDEN, HEADER_ROW],
+  options: [SHEET, INCLUDE_HIDDEN, HEADER_ROW, DATE_ORDER],
   produces: () => "json",
 });
 

@@ -104,5 +104,5 @@ export function sheetOptions(source: FormatId, target: FormatId): OptionSpec[] {
   if (target === "pdf" || target === "zip" || isPagePicture(target)) return [FIT_WIDTH, ...reading];
   if (target === "csv") return [...(isDelimited(source) ? reading : [SHEET, INCLUDE_HIDDEN]), ESCAPE_FORMULAS];
   if (target !== "json") return reading;
-  return isDelimited(source) ? [...reading, HEADER_ROW, DATE_ORDER] : [SHEET, INCLUDE_HIDDEN, HEADER_ROW];
+  return [...(isDelimited(source) ? reading : [SHEET, INCLUDE_HIDDEN]), HEADER_ROW, DATE_ORDER];
 }

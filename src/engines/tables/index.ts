@@ -82,8 +82,8 @@ export function createTablesEngine(context: EngineContext, settings: WarmSetting
       },
       "tables.workbook_to_json": async ([file], options, run) => {
         const task = taskFor(file, "json", options, run);
-        const { header_row: headerRow, include_hidden: includeHidden, sheet } = options;
-        const settings = { headerRow, includeHidden, apart: isAllSheets(sheet) };
+        const { header_row: headerRow, date_order: dateOrder, include_hidden: includeHidden, sheet } = options;
+        const settings = { headerRow, dateOrder, includeHidden, apart: isAllSheets(sheet) };
         return sheetFiles(task, (files) => inSandbox("flatOdsToJson", task, files, settings));
       },
     },

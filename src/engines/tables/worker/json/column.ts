@@ -57,8 +57,9 @@ export class Column {
 
   see({ type, value, padded }: Cell): void {
     this.isEmpty = false;
-    if (type === "written") this.seeWritten(value.trim());
-    else if (type === "date") this.hasTimeOnDate ||= value.includes("T");
+    // A workbook's text is looked at too, because dates are often typed into it.
+    if (type === "written" || type === "text") this.seeWritten(value.trim());
+    else if (type === "date") this.seeWritten(value);
     else if (type === "time") this.hasDuration ||= !timeOfDay(value);
     else if (padded) this.hasPaddedNumber = true;
   }
@@ -78,7 +79,8 @@ export class Column {
 
   json(cell: Cell, conventions: Conventions): string {
     const { type, value } = cell;
-    if (type === "written") return this.writtenJson(value.trim(), conventions) ?? JSON.stringify(value);
+    if (type === "written") return this.writtenJson(value.trim(), conventions) ?? JSON.stringify(value.trim());
+    if (type === "text") return JSON.stringify(this.isoDate(value.trim(), conventions) ?? value);
     if (type === "number") return this.numberJson(cell);
     if (type === "boolean") return String(value === "true");
     if (type === "date") return JSON.stringify(this.withTime(value));
@@ -97,11 +99,9 @@ export class Column {
 
   /** Undefined for a cell that stays text. */
   private writtenJson(text: string, conventions: Conventions): string | undefined {
-    const { number, code, boolean, date, time, text: words } = this.looks;
-    if (date > 0 && date >= words) {
-      const iso = this.isoDate(text, conventions);
-      if (iso) return JSON.stringify(iso);
-    }
+    const { number, code, boolean, time, text: words } = this.looks;
+    const iso = this.isoDate(text, conventions);
+    if (iso) return JSON.stringify(iso);
     if (time > 0 && words === 0 && readTime(text)) return JSON.stringify(readTime(text));
     if (boolean > 0 && words === 0 && lookOf(text) === "boolean") return text.toLowerCase();
     if (number === 0 || number < words || code > 0 || this.hasLongId || this.hasCodeHeading) return undefined;
@@ -109,7 +109,8 @@ export class Column {
   }
 
   private isoDate(text: string, conventions: Conventions): string | undefined {
-    const date = readDate(text);
+    const holdsDates = this.looks.date > 0 && this.looks.date >= this.looks.text;
+    const date = holdsDates ? readDate(text) : undefined;
     if (!date) return undefined;
     const isAmbiguous = date.dmy && date.mdy && date.dmy !== date.mdy;
     const order = this.provenOrders.size > 0 ? orderOf(this.provenOrders) : conventions.dateOrder;

@@ -1,6 +1,6 @@
 import type { DateOrder } from "../../../../catalog/options/sheets";
 
-// Reads the dates and times of delimited text, and spells them as ISO 8601 does.
+// Reads the dates and times that are written as text, and spells them as ISO 8601 does.
 
 /** `dmy` and `mdy` are the day under each order of day and month, if there is such a day. `time` starts with T. */
 export type WrittenDate = Partial<Record<DateOrder, string>> & { time: string };

@@ -9,6 +9,7 @@ export type Look = "number" | "code" | "boolean" | "date" | "time" | "missing" |
 const CODE = /^(?:0\d+|\d{16,})$/;
 /** `1E5` alone is as likely to be a part's number. */
 const SCIENTIFIC = /^-?\d(?:[.,]\d+e[+-]?|e[+-])\d{1,2}$/i;
+const SPACED_THOUSANDS = /^-?[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3}){1,4}$/;
 const MISSING = /^(?:n\/?a|null|none|nan|[-–—?.]+|#[\w/]+[!?]?)$/i;
 
 /** Brings the other ways to write a sign, and a fraction without its 0, to the usual one. */
@@ -24,6 +25,8 @@ export function plainSigns(text: string): string {
 /** The number as JSON spells it. */
 export function numberIn(text: string, mark: DecimalMark | undefined, delimiter: string): string | undefined {
   if (SCIENTIFIC.test(text)) return String(Number(text.replace(",", ".")));
+  // Ordinary spaces could be those of a phone number, unless the numbers around it have a decimal comma.
+  if (SPACED_THOUSANDS.test(text) && (mark === "," || !text.includes(" "))) return text.replace(/\s/g, "");
   const number = readNumber(plainSigns(text), mark, delimiter);
   return number && String(Number(number.value));
 }
