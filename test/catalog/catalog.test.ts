@@ -46,7 +46,8 @@ test("any value is either refused as invalid_value, or accepted alike in its tex
     } catch (error) {
       return expect(error.code).toBe("invalid_value");
     }
-    if ("min" in spec) expect(parsed >= spec.min && parsed <= spec.max).toBe(true);
+    const isName = spec.orName && typeof parsed === "string";
+    if ("min" in spec && !isName) expect(parsed >= spec.min && parsed <= spec.max).toBe(true);
     if (!`${parsed}`.includes("e-")) expect(parseOption(spec, `${parsed}`)).toBe(parsed);
   };
   fc.assert(fc.property(fc.constantFrom(...SPECS), value, holds), { seed: 1, numRuns: 3000 });
