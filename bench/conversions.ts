@@ -63,6 +63,19 @@ const docx =
     ];
   };
 
+const docxToMarkdown: Bench = async (client, at) => {
+  const input = makeDocx(at("in.docx"), true);
+  const profile = `-env:UserInstallation=file://${at("profile")}`;
+  const times = await race(
+    11,
+    () => client.convert(input, at("ours.md"), to("md", "standard")),
+    () => command("soffice", profile, "--headless", "--convert-to", "txt", "--outdir", at(""), input),
+  );
+  const wordsIn = (name: string): string[] => readFileSync(at(name), "utf8").match(/[a-z]+/gi) ?? [];
+  assert.deepEqual(wordsIn("ours.md"), wordsIn("in.txt"));
+  return [timedRow("Three pages with tables, docx to md; `soffice --convert-to txt`", times, 30)];
+};
+
 const remux: Bench = async (client, at) => {
   const input = await makeVideo(at("in.mov"));
   const ours = at("ours.mp4");
@@ -190,6 +203,7 @@ export const CONVERSION_BENCHES: Record<string, Bench> = {
   image: smallImage,
   docx: docx(false, 20),
   tables: docx(true, 8),
+  md: docxToMarkdown,
   remux,
   pdf: pdfPages,
   bzip2,

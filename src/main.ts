@@ -4,6 +4,7 @@ const WORKERS: Record<string, () => Promise<{ runWorker(): Promise<void> }>> = {
   "browser-worker": () => import("./engines/chromium/worker"),
   "image-worker": () => import("./engines/sharp/worker"),
   "document-worker": () => import("./engines/libreoffice/worker"),
+  "extract-worker": () => import("./engines/extract/worker"),
   "markdown-worker": () => import("./engines/markdown/worker"),
   "mail-worker": () => import("./engines/mail/worker"),
   "media-worker": () => import("./engines/ffmpeg/worker"),

@@ -27,7 +27,7 @@ test.each([...new Set(ROUTES.map((route) => route.source))].filter((source) => !
     const isPicture = FORMATS[source].kind === "image";
     const legible = isPicture ? await user.upload(fileAt(await pictureWithWord(source), file.mime_type)) : file;
     const orders = entries.map(([target, { presets }]) =>
-      order(target === "txt" ? legible : file, target, {
+      order(target === "txt" || target === "md" ? legible : file, target, {
         preset: { id: presets[0].id },
         options: optionsFor(source, target),
       }),

@@ -10,7 +10,7 @@ const PARSING_LIBRARY = new RegExp(
     "(node:)?zlib",
     "yauzl|fflate|archiver|tar-stream|seek-bzip|xz-decompress",
     "sax|saxes|saxes|markdown-it|temml|highlight.js|postcss|csv-parse|entities|chardet",
-    "sharp|libheif-js|pdf-lib|file-type",
+    "sharp|libheif-js|pdf-lib|file-type|@firecrawl",
   ].join("|")})(/|$)`,
 );
 const BUILT_IN_DECOMPRESSION = /\bBun\.(gunzip|inflate|zstdDecompress|Archive)\w*|\bDecompressionStream\b/g;

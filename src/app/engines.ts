@@ -7,6 +7,7 @@ import type { Family } from "../core/families";
 import type { OptionValues } from "../core/records";
 import { createArchiveEngine } from "../engines/archive";
 import { createChromiumEngine } from "../engines/chromium";
+import { createExtractEngine } from "../engines/extract";
 import { createFfmpegEngine } from "../engines/ffmpeg";
 import { createLibreOfficeEngine } from "../engines/libreoffice";
 import { createMailEngine } from "../engines/mail";
@@ -42,6 +43,7 @@ function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family:
     libreoffice: createLibreOfficeEngine(document, workers.document, fonts),
     chromium: createChromiumEngine(document, workers.document, fonts),
     markdown: createMarkdownEngine(document, workers.document),
+    extract: createExtractEngine(document, workers.document),
     tables: createTablesEngine(document, workers.document),
     text: createTextEngine(document, workers.document, fonts),
     mail: createMailEngine(document, workers.document),

@@ -42,6 +42,8 @@ export type ProducedFile = {
   suffix?: string;
   /** Only for a file with a name of its own, such as an archive's entry. */
   name?: string;
+  /** Another result refers to it by `name`, so the job's `output_name` does not apply to it. */
+  keepsName?: true;
   /** It was attached to the input. It passes by the plan's stages until one takes attachments. */
   isAttachment?: true;
 };

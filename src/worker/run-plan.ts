@@ -116,6 +116,11 @@ async function followPlan(
   const attachments: PassingFile[] = [];
   for (const [position, stage] of plan.entries()) {
     const stageProgress = partOf(progress, position, plan.length);
+    if (stage.operation.isShortcut) {
+      const results = await runStage(run, stage, files, file, file, stageProgress);
+      if (results.length > 0) return results;
+      continue;
+    }
     if (stage.operation.takesAttachments) {
       const parts = { file, made: files, attachments: attachments.splice(0) };
       files = await runWithAttachments(run, stage, parts, nesting, stageProgress);

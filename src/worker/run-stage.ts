@@ -33,8 +33,9 @@ async function adopt(run: StepRun, file: ProducedFile, parent: PassingFile): Pro
   if (file.format === undefined) {
     const name = file.name ?? parent.name;
     const { path, mime } = await inspectUnpacked(run, file, name);
-    const { isAttachment } = file;
-    return { path, name, mime, format: formatOfMime(mime), madeHere: false, suffix: "", origin, isMixed, isAttachment };
+    const { isAttachment, keepsName } = file;
+    const format = formatOfMime(mime);
+    return { path, name, mime, format, madeHere: false, suffix: "", origin, isMixed, isAttachment, keepsName };
   }
   producedSize(file.path);
   const suffix = file.suffix ?? "";

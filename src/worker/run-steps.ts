@@ -129,9 +129,9 @@ function planEach(run: StepRun, files: readonly PassingFile[]): PlannedFile[] {
 }
 
 function outputsOf(files: readonly PassingFile[], outputName: string | null): OutputFile[] {
-  const outputs = files.map(({ path, name, mime, suffix }) => ({
+  const outputs = files.map(({ path, name, mime, suffix, keepsName }) => ({
     path,
-    name: outputName === null ? name : withStem(name, outputName, suffix),
+    name: outputName === null || keepsName ? name : withStem(name, outputName, suffix),
     mime,
     sizeBytes: producedSize(path),
   }));

@@ -31,6 +31,8 @@ export type PassingFile = LocalFile & {
   origin: number;
   /** Whether it holds parts of several inputs, so that no one of them can be blamed for it. */
   isMixed: boolean;
+  /** Another result refers to it by its name. */
+  keepsName?: true;
 };
 
 /** One step of one job, while it runs. */

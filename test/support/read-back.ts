@@ -32,6 +32,7 @@ const TEXT_STARTS = {
   rtf: /^\{\\rtf/,
   html: /^<!doctype html/i,
   txt: /^[^<{]/,
+  md: /^[^<{]/,
   csv: /^[^<{]/,
 };
 

@@ -47,6 +47,8 @@ export const SAMPLES: Record<Family, Sample[]> = {
     running("eml", { op: "convert", to: "pdf", attachments: "embed" }),
     running("eml", { op: "convert", to: "zip", attachments: "append" }),
     converting("wordml", "odt"),
+    converting("txt", "docx", "md"),
+    converting("pdf", "md"),
     converting("csv", "xlsx", "csv"),
     converting("csv", "csv"),
     running("odp", { op: "convert", to: "pdf", comments: true }, { op: "flatten" }),

@@ -22,6 +22,8 @@ export type Operation<Id extends string = string, Specs extends readonly OptionS
   gathers?: true;
   /** Whether it also takes the attachments that an earlier stage brought out, and in what form. They come last. */
   takesAttachments?: "as they are" | "as PDFs";
+  /** Whether its results end the plan. If it gives none, the next stage gets the same file. */
+  isShortcut?: true;
   /** Whether it edits a PDF in memory, so that neighbouring steps can share one reading and writing of the file. */
   sharesPass?: true;
   /** What each page of a PDF adds to the time limit. */

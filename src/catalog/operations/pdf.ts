@@ -1,4 +1,5 @@
 import { COMPRESSION_LEVEL, MAX_PDF_SIZE } from "../options/compress";
+import { FOR_MARKDOWN } from "../options/extract";
 import { LANGUAGES } from "../options/ocr";
 import * as pages from "../options/pages";
 import { PASSWORD } from "../options/passwords";
@@ -79,14 +80,14 @@ export const COMPRESS_PDF = operation({
 export const EXTRACT_PDF_TEXT = operation({
   ...ON_PDF,
   id: "pdf.text",
-  options: [pages.PAGE_RANGE],
+  options: [pages.PAGE_RANGE, FOR_MARKDOWN],
   produces: () => "txt",
 });
 
 /** The same operation, which reads scanned pages too once it is given languages. */
 export const RECOGNISE_PDF_TEXT = operation({
   ...EXTRACT_PDF_TEXT,
-  options: [pages.PAGE_RANGE, LANGUAGES],
+  options: [pages.PAGE_RANGE, FOR_MARKDOWN, LANGUAGES],
   needs: () => [...PDF_PROGRAMS, TESSERACT],
   produces: () => "txt",
 });

@@ -93,6 +93,10 @@ export function requireMetadataAllowed(preserveMetadata: boolean | undefined, pa
 
 /** A conversion has one result, whereas a job's step may have many. */
 export function requireOneResult(accepted: AcceptedRequest, fields: FieldNames): AcceptedRequest {
+  if (accepted.options.images) {
+    const problem = "left out here. It gives further files, which only a job can return";
+    throw inField(fields.optionPrefix, invalidOption({ key: "images", problem }));
+  }
   if (!isAllSheets(accepted.options.sheet)) return accepted;
   const problem = "a number or a name here. all gives one file a sheet, which only a job can return";
   throw inField(fields.optionPrefix, invalidOption({ key: "sheet", problem }));

@@ -23,7 +23,7 @@ import { type Route, routesBetween } from "./route";
 const PREPARED_MAIL: Plan = [stage(RENDER_MAIL), stage(PREPARE_PAGE, { encoding: "utf-8" })];
 
 /** The stages that rewrite a format which LibreOffice would misread as it is. */
-const PREPARATION: Partial<Record<FormatId, Plan>> = {
+export const PREPARATION: Partial<Record<FormatId, Plan>> = {
   txt: [stage(PREPARE_PLAIN_TEXT)],
   srt: [stage(PREPARE_PLAIN_TEXT)],
   vtt: [stage(PREPARE_PLAIN_TEXT)],
@@ -40,7 +40,7 @@ const PREPARATION: Partial<Record<FormatId, Plan>> = {
 };
 
 /** ppt takes the option too, so that a locked one is told why it cannot be opened. */
-function takesPassword(format: FormatId): boolean {
+export function takesPassword(format: FormatId): boolean {
   if (format === "pdf" || format === "ppt") return true;
   return isOfKind(format, "text", "sheet", "slides") && FORMATS[format].office.lockable;
 }
@@ -149,7 +149,7 @@ function routes(sources: readonly FormatId[], ways: Partial<Record<FormatId, Way
   );
 }
 
-function sourcesOfKind(kind: DocumentKind): FormatId[] {
+export function sourcesOfKind(kind: DocumentKind): FormatId[] {
   return formatsOfKind(kind).filter((format) => FORMATS[format].office.importFilter || PREPARATION[format]);
 }
 

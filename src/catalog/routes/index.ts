@@ -2,6 +2,7 @@ import type { FormatId } from "../formats";
 import { ARCHIVE_ROUTES } from "./archive";
 import { DOCUMENT_ROUTES } from "./document";
 import { EXPORT_ROUTES } from "./exports";
+import { EXTRACT_ROUTES } from "./extract";
 import { IMAGE_ROUTES } from "./image";
 import { AUDIO_ROUTES, SUBTITLE_ROUTES, VIDEO_ROUTES } from "./media";
 import type { Route } from "./route";
@@ -15,6 +16,7 @@ export const ROUTES: readonly Route[] = [
   ...WEB_ROUTES,
   ...DOCUMENT_ROUTES,
   ...EXPORT_ROUTES,
+  ...EXTRACT_ROUTES,
   ...ARCHIVE_ROUTES,
 ];
 

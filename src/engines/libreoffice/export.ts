@@ -5,7 +5,7 @@ import { compareWithInput, readInputWords, warnOfLostObjects } from "./compare";
 import { completeText } from "./complete";
 import { acceptChanges, checkContent, warnOfLostEquations, warnOfLostFormFields } from "./content";
 import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from "./document";
-import { adaptDirection, adaptToReflow, dropHiddenSections, warnOfReplacedFonts } from "./flat";
+import { adaptDirection, adaptToReflow, dropHiddenParts, warnOfReplacedFonts } from "./flat";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
 import { keepStoredResults, warnOfUnknownNames } from "./formulas";
 import { updateIndexes } from "./indexes";
@@ -46,7 +46,7 @@ async function fixUpText(office: Office, task: ExportTask, open: OpenDocument, f
     await acceptChanges(task, open);
     if (!file.format.prepared || task.target === "txt") await adaptToReflow(office, task, open);
   } else if (task.source === "odt" && (task.target === "docx" || task.target === "rtf")) {
-    await dropHiddenSections(office, task, open);
+    await dropHiddenParts(office, task, open);
   }
 }
 

@@ -41,10 +41,14 @@ export function adaptToReflow(office: Office, task: ExportTask, open: OpenDocume
   return adapt(office, task, open, "reflow");
 }
 
-/** Word's formats have no hidden sections, and LibreOffice would save them as ordinary text. */
-export async function dropHiddenSections(office: Office, task: ExportTask, open: OpenDocument): Promise<void> {
-  const sections = await open.uno.call(open.document, "getTextSections");
-  if (await open.uno.call<boolean>(sections, "hasElements")) await adapt(office, task, open, "sections");
+/** Word's formats have no hidden sections or fields that hide, and LibreOffice would save them as ordinary text. */
+export async function dropHiddenParts(office: Office, task: ExportTask, open: OpenDocument): Promise<void> {
+  const { uno, document } = open;
+  const sections = await uno.call(document, "getTextSections");
+  const fields = await uno.call(await uno.call(document, "getTextFields"), "createEnumeration");
+  const mayHide =
+    (await uno.call<boolean>(sections, "hasElements")) || (await uno.call<boolean>(fields, "hasMoreElements"));
+  if (mayHide) await adapt(office, task, open, "hiding");
 }
 
 /** Plain text states no direction, and LibreOffice would lay all of it out from the left. */

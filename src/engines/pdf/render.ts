@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { copyFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { LocalFile, ProducedFile } from "../../catalog/engine";
 import type { OptionsFor } from "../../catalog/operations/operation";
@@ -8,6 +8,7 @@ import { WEB_QUALITY } from "../../catalog/options/pictures";
 import { MB } from "../../core/units";
 import type { PdfContext } from "./context";
 import { type OpenPdf, openPdf } from "./open";
+import { pagesToKeep } from "./rewrite";
 import { pagesInWords, selectPages } from "./selection";
 import type { Rendering } from "./worker/render";
 
@@ -19,7 +20,7 @@ const MOST_FIELDS_NAMED = 5;
 /** With `languages`, scanned pages are read too. */
 export async function extractText(
   file: LocalFile,
-  { page_range, languages }: OptionsFor<typeof EXTRACT_PDF_TEXT> & { languages?: string },
+  { page_range, languages, for_markdown }: OptionsFor<typeof EXTRACT_PDF_TEXT> & { languages?: string },
   context: PdfContext,
 ): Promise<ProducedFile[]> {
   const pdf = await openPdf(file, context, "other format");
@@ -27,7 +28,7 @@ export async function extractText(
   context.extendTimeout(pages.length * SECONDS_PER_PAGE.text);
   const output = join(context.workDir, "output.txt");
   const files = { input: pdf.path, output };
-  const wanted = { pages, placeholder: pdf.placeholder };
+  const wanted = { pages, placeholder: pdf.placeholder, marksPages: for_markdown };
   // Until it is known that no page needs OCR, the text that is there is only a small part of the work.
   const first = languages
     ? { ...context, progress: (fraction: number) => context.progress(fraction * EXTRACTION_SHARE) }
@@ -43,7 +44,19 @@ export async function extractText(
     const recognition = { languages, ...renderingLimits(context) };
     await context.inSandbox("extractTextWithScans", { ...context, progress }, files, { ...wanted, scans, recognition });
   }
-  return [{ path: output, format: "txt" }];
+  const text: ProducedFile = { path: output, format: "txt" };
+  return for_markdown ? [text, await copyOfPages(pdf, page_range, context)] : [text];
+}
+
+async function copyOfPages(pdf: OpenPdf, range: string | undefined, context: PdfContext): Promise<ProducedFile> {
+  const output = join(context.workDir, "pages.pdf");
+  const keep = pagesToKeep(range, pdf);
+  const changes = { keep, pageCount: pdf.pageCount, stripMetadata: false, isUpload: false };
+  // What these pages lose as a PDF is no loss to their text.
+  const quiet = { ...context, warn: () => undefined };
+  if (keep) await context.inSandbox("rewritePdf", quiet, { input: pdf.path, output }, changes);
+  else await copyFile(pdf.path, output);
+  return { path: output, format: "pdf" };
 }
 
 async function openForPictures(file: LocalFile, context: PdfContext): Promise<OpenPdf> {

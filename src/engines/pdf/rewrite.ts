@@ -11,7 +11,7 @@ import type { Rewrite } from "./worker/rewrite";
 type Changes = Omit<Rewrite, "isUpload" | "stripMetadata" | "pageCount">;
 
 /** Undefined when that is every page, once and in order. */
-function pagesToKeep(range: string | undefined, { pageCount }: OpenPdf): number[] | undefined {
+export function pagesToKeep(range: string | undefined, { pageCount }: OpenPdf): number[] | undefined {
   const pages = selectPages(range, pageCount);
   return pages.length === pageCount && pages.every((page, at) => page === at + 1) ? undefined : pages;
 }

@@ -14,13 +14,17 @@ const UNREADABLE = /[^\P{Cc}\s]|[\p{Co}\uFFFD]/gu;
 /** Bullets and the pieces of large brackets are often such letters, so a few mean nothing. */
 const UNREADABLE_TO_WARN = { count: 10, share: 0.2 };
 
-type Wanted = { pages: number[]; placeholder?: string };
+type Wanted = { pages: number[]; placeholder?: string; marksPages?: boolean };
 
 /** What a result holds. `letters` is by the number of the page, and counts no recognised text. */
 type Tally = { letters: Map<number, number>; unreadable: number };
 
 /** Writes the pages' own text, each followed by what `recognised` has for it. */
-async function writeText(job: WorkerJob, pages: number[], recognised?: ReadonlyMap<number, string>): Promise<Tally> {
+async function writeText(
+  job: WorkerJob,
+  { pages, marksPages }: Wanted,
+  recognised?: ReadonlyMap<number, string>,
+): Promise<Tally> {
   const poppler = popplerFor(job);
   const file = openSync(job.output, "w");
   const tally: Tally = { letters: new Map(pages.map((page) => [page, 0])), unreadable: 0 };
@@ -32,6 +36,7 @@ async function writeText(job: WorkerJob, pages: number[], recognised?: ReadonlyM
     tally.letters.set(page, letters);
     letters = 0;
     if (recognised?.has(page)) writeFileSync(file, `${recognised.get(page)}\n\n`);
+    if (marksPages) writeFileSync(file, "\f");
     if (!recognised) job.progress(Math.min(1, done / pages.length));
   }
 
@@ -72,7 +77,7 @@ function noText({ placeholder }: Wanted, message: string): ConvertdError {
 
 /** With `findsScans` it returns the pages that need OCR. If there are any, `extractTextWithScans` must follow. */
 export async function extractText(job: WorkerJob, wanted: Wanted & { findsScans: boolean }): Promise<Scan[]> {
-  const tally = await writeText(job, wanted.pages);
+  const tally = await writeText(job, wanted);
   if (wanted.findsScans && tally.letters.values().some((count) => count <= MOST_STAMP_LETTERS)) {
     const scans = await findScans(await EditedPdf.open(job.input, job.folder), tally.letters);
     if (scans.length > 0) return scans;
@@ -98,6 +103,6 @@ export async function extractTextWithScans(
   if (illegible.length === new Set(wanted.pages).size) {
     throw noText(wanted, `No legible text was found. It was looked for in ${wanted.recognition.languages}.`);
   }
-  warnOfUnreadableText(job, await writeText(job, wanted.pages, recognised));
+  warnOfUnreadableText(job, await writeText(job, wanted, recognised));
   if (illegible.length > 0) job.warn("pages_without_text", `Nothing legible was found on ${listPages(illegible)}.`);
 }

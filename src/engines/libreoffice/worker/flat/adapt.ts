@@ -5,11 +5,11 @@ import { mathMlAsText } from "../../../../readers/equations";
 import { ancestor, descendants, parseXml, replaceWith, writeXml } from "../../../../readers/xml-tree";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { alignRightToLeft } from "./direction";
-import { removeHidden, removeHiddenSections } from "./hidden";
+import { removeHidden, removeHiddenParts } from "./hidden";
 import { bracketNoteMarks, markTableRows, moveMarginsIntoBody } from "./plain-text";
 import { stylesOf } from "./styles";
 
-export type Adaptation = { target: FormatId; change: "direction" | "reflow" | "sections" };
+export type Adaptation = { target: FormatId; change: "direction" | "reflow" | "hiding" };
 
 function writeEquationsAsText(job: WorkerJob, document: Document, target: FormatId): boolean {
   const equations = descendants(document, "math", "math:math");
@@ -82,7 +82,7 @@ export async function adaptText(job: WorkerJob, { target, change }: Adaptation):
   const changes = {
     direction: () => alignRightToLeft(document),
     reflow: () => reflow(job, document, target),
-    sections: () => removeHiddenSections(document),
+    hiding: () => removeHiddenParts(document),
   };
   const changed = changes[change]();
   if (changed) await Bun.write(`${job.outputFolder}/adapted`, writeXml(document));

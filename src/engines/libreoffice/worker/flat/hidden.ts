@@ -1,6 +1,6 @@
 import { type Document, type Element, isTag } from "domhandler";
 import { removeElement, textContent } from "domutils";
-import { childElements, descendant, descendants } from "../../../../readers/xml-tree";
+import { ancestor, childElements, descendant, descendants } from "../../../../readers/xml-tree";
 import type { Styles } from "./styles";
 
 /** Elements whose content takes its formatting from them. */
@@ -28,22 +28,29 @@ function removeHiddenRuns(element: Element, styles: Styles, insideHidden: boolea
   return removed;
 }
 
-/** Returns whether there were any. */
-export function removeHiddenSections(document: Document): boolean {
+function removeHiddenSections(document: Document): boolean {
   const hidden = descendants(document, "text:section").filter(isHiddenSection);
   for (const section of hidden) removeElement(section);
   return hidden.length > 0;
 }
 
+/** Removes hidden sections, and the text and paragraphs that fields hide. Returns whether there were any. */
+export function removeHiddenParts(document: Document): boolean {
+  const hadSections = removeHiddenSections(document);
+  const fields = descendants(document, ...HIDING_FIELDS).filter(({ attribs }) => attribs["text:is-hidden"] === "true");
+  for (const field of fields) {
+    const paragraph =
+      field.name === "text:hidden-paragraph" && (ancestor(field, "text:p") ?? ancestor(field, "text:h"));
+    removeElement(paragraph || field);
+  }
+  return hadSections || fields.length > 0;
+}
+
 /** Removes hidden text, paragraphs and sections. Returns whether there were any. */
 export function removeHidden(document: Document, styles: Styles): boolean {
   const hidden: Element[] = [];
-  let changed = removeHiddenSections(document);
+  let changed = removeHiddenParts(document);
   for (const paragraph of descendants(document, "text:p", "text:h")) {
-    const fields = descendants(paragraph, ...HIDING_FIELDS).filter(
-      ({ attribs }) => attribs["text:is-hidden"] === "true",
-    );
-    hidden.push(...fields.map((field) => (field.name === "text:hidden-text" ? field : paragraph)));
     if (!removeHiddenRuns(paragraph, styles, false)) continue;
     changed = true;
     const isOnlyChild = paragraph.parent && childElements(paragraph.parent).length === 1;
