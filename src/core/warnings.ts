@@ -48,6 +48,8 @@ export const WARNINGS = {
   pages_rasterized: "Pages that PDF/A does not allow as they are became pictures, with their text unseen beneath.",
   pages_without_text: "Some pages gave no text: they are blank, illegible, or scanned with no OCR installed.",
   pdfa_dropped: "The input was PDF/A, and the result is not.",
+  pdfa_not_met: "A document could not be made PDF/A, so the result is an ordinary PDF. The message says why.",
+  pdfua_dropped: "The input was PDF/UA, and the result is still tagged but no longer claims that.",
   pdfua_not_met: "The result is tagged, but is not PDF/UA and does not claim to be. The message says what it lacks.",
   placeholder_pages: "The PDF is a dynamic XFA form or a portfolio, and only the pages that stand in for it were used.",
   resolution_reduced: "A video's size in pixels or its frame rate was lowered to meet `max_mb`.",

@@ -28,11 +28,11 @@ export function throttleProgress(report: (percent: number) => void): Progress {
   };
 }
 
-export type WarningList = { add(warning: Warning): void; all(): Warning[] };
+export type WarningList = { add(warning: Warning): void; withdraw(code: string): void; all(): Warning[] };
 
 /** Keeps each warning once, and counts those beyond the limit. */
 export function collectWarnings(): WarningList {
-  const kept: Warning[] = [];
+  let kept: Warning[] = [];
   const leftOut = new Map<string, number>();
   return {
     add({ code, message }) {
@@ -40,6 +40,10 @@ export function collectWarnings(): WarningList {
       if (alike.some((known) => known.message === message)) return;
       if (alike.length < MAX_WARNINGS_OF_A_CODE) kept.push({ code, message });
       else leftOut.set(code, (leftOut.get(code) ?? 0) + 1);
+    },
+    withdraw(code) {
+      kept = kept.filter((known) => known.code !== code);
+      leftOut.delete(code);
     },
     all: () => [
       ...kept,

@@ -128,6 +128,12 @@ function planEach(run: StepRun, files: readonly PassingFile[]): PlannedFile[] {
   });
 }
 
+/** A warning is withdrawn only if every file has been through an operation that makes it untrue. */
+function withdrawnBy(plans: readonly Plan[], joined: readonly Stage[]): string[] {
+  const codes = plans.map((plan) => [...plan, ...joined].flatMap(({ operation }) => operation.withdraws ?? []));
+  return codes[0]?.filter((code) => codes.every((each) => each.includes(code))) ?? [];
+}
+
 function outputsOf(files: readonly PassingFile[], outputName: string | null): OutputFile[] {
   const outputs = files.map(({ path, name, mime, suffix, keepsName }) => ({
     path,
@@ -179,6 +185,7 @@ export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome>
       (fraction) => work.progress((index + fraction * stepCount) / work.steps.length),
     );
     stepsDone += stepCount;
+    for (const code of withdrawnBy(plans, joined)) warnings.withdraw(code);
     // Every step writes files of its own, so those of the step before are no longer needed.
     for (const folder of earlierFolders) await removeTree(folder);
     earlierFolders = run.folders;

@@ -98,6 +98,29 @@ test("a page in a missing Japanese font is drawn, and can still be searched", as
   expect(textOf(output)).toContain("日本");
 });
 
+test("Wingdings that is not embedded gets its symbols, not letters", async () => {
+  const input = await inputs.onePage("ticks", ({ add }) => ({
+    content: "BT /W 14 Tf 20 99 Td <fca8> Tj ET",
+    resources: { Font: { W: add({ Type: "Font", Subtype: "TrueType", BaseFont: "Wingdings-Regular" }) } },
+  }));
+  const { output, messages } = await made(input, "2b");
+  expect(messages).toEqual([expect.stringMatching(/similar symbols .*Wingdings/)]);
+  expect(textOf(output)).toContain("✓🞎");
+});
+
+test("text that can no longer be searched is warned of", async () => {
+  // A comment that must become part of the page's picture keeps no text.
+  const input = await inputs.onePage("faint", ({ add, stream }) => {
+    const Font = { F: add({ Type: "Font", Subtype: "Type1", BaseFont: "Helvetica" }) };
+    const form = { Subtype: "Form", BBox: [0, 0, 90, 20], Resources: { Font, ExtGState: { G: { ca: 0.5 } } } };
+    const AP = { N: stream("/G gs BT /F 12 Tf 2 5 Td (Paid in full) Tj ET", form) };
+    return { page: { Annots: [add({ Subtype: "Stamp", Rect: [20, 20, 110, 40], F: 4, AP })] } };
+  });
+  const { warnings, messages } = await made(input, "1b");
+  expect(warnings).toEqual(["pages_rasterized", "content_missing"]);
+  expect(messages[1]).toContain("on page 1 can no longer be searched");
+});
+
 test.each([{ op: "compress" }, { op: "split" }, { op: "pages", page_range: "1,1" }])(
   "CMYK keeps its profile through $op",
   async (step) => {
@@ -148,6 +171,15 @@ test.each(["pdf", "png", "html"])("the archive preset takes %s", async (format) 
   expect(warnings).toEqual([]);
 });
 
+test("the archive preset gives a document that cannot be PDF/A as an ordinary PDF", async () => {
+  const input = saved("<style>@page { size: 4in 210in }</style><p>Harbour</p>", "long.html");
+  const { output, warnings, messages } = await documents.convert(input, "pdf", { preset: "archive" });
+  expect(warnings).toEqual(["pdfa_not_met"]);
+  expect(messages[0]).toContain("sides of page 1");
+  expect(textOf(output)).toBe("Harbour");
+  expect(tool("pdfinfo", "-meta", output)).not.toContain("pdfaid");
+});
+
 test("without qpdf a picture still converts to PDF, and the archive preset names the package", () => {
   const catalog = createCatalog(documents.engines.installed.filter((id) => id !== "qpdf"));
   const request = { sourceMime: "image/png", target: "pdf" };
@@ -181,6 +213,12 @@ describe("a later job", () => {
     expect(warnings).not.toContain("pdfa_dropped");
   });
 
+  test("does not warn of a lost claim that it then makes again", async () => {
+    const input = await inputs.withXmp("old", '<a:part xmlns:a="http://www.aiim.org/pdfa/ns/id/">2</a:part>');
+    expect((await documents.run([input], [{ op: "merge" }])).warnings).toEqual(["pdfa_dropped"]);
+    expect((await documents.run([input], [{ op: "merge" }, { op: "pdfa" }])).warnings).toEqual([]);
+  });
+
   test("takes the claim of 1b away for a transparent watermark", async () => {
     const { output, warnings } = await documents.run([await archived("1b")], [stamp]);
     expect(warnings).toEqual(["pdfa_dropped"]);
@@ -203,6 +241,7 @@ test("any string in a page's instructions is read back as its bytes", () => {
 
 describe("a chain", () => {
   const pdfa = { op: "pdfa" };
+  const preset = { op: "convert", to: "pdf", preset: "archive" };
   const attach = { op: "attach", files: "a.txt" };
   const accept = (steps) =>
     documents.catalog.acceptSteps(steps, [{ name: "a.pdf", mime: "application/pdf" }], true, ["a.txt"]);
@@ -210,6 +249,8 @@ describe("a chain", () => {
   test.each([
     [/forbids encryption/, [pdfa, { op: "encrypt", password: "x" }]],
     [/forbids encryption/, [pdfa, { op: "convert", to: "pdf", password: "x" }]],
+    [/archive preset cannot go/, [preset, { op: "encrypt", password: "x" }]],
+    [/in place of the preset/, [preset, attach]],
     [/level must be 3b/, [attach, pdfa]],
     [/level must be 3b/, [{ ...pdfa, level: "1b" }, attach]],
     [/merge must come before/, [pdfa, { op: "merge" }]],

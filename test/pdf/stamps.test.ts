@@ -108,9 +108,9 @@ describe("a watermark on a PDF", () => {
 
   test("takes stationery page by page, as drawings, with its hidden layers hidden", async () => {
     const input = await pdfOf(Array(4).fill({ MediaBox: [0, 0, 200, 200], content: "0 1 0 rg 0 180 200 20 re f" }));
-    const { output, warnings } = await mark(input, { image: "Red.pdf", under: true }, await book("Red"));
+    const { output, messages } = await mark(input, { image: "Red.pdf", under: true }, await book("Red"));
     inspect(output);
-    expect(warnings).toEqual([]);
+    expect(messages).toEqual([expect.stringMatching(/its form fields and links were left out/)]);
     expect(pageTexts(output)).toEqual(["Red1", "Red2", "Red3", "Red3"]);
     expect(tool("pdfimages", "-list", output).split("\n")).toHaveLength(2);
     expect(named(shownPage(output, 1)(0.1, 0.6))).toBe("white");

@@ -1,5 +1,6 @@
 import type { Family } from "../../core/families";
 import type { OptionValues } from "../../core/records";
+import type { WarningCode } from "../../core/warnings";
 import type { FormatId } from "../formats";
 import type { OptionSpec, OptionsOf } from "../options/spec";
 
@@ -26,6 +27,8 @@ export type Operation<Id extends string = string, Specs extends readonly OptionS
   isShortcut?: true;
   /** Whether it edits a PDF in memory, so that neighbouring steps can share one reading and writing of the file. */
   sharesPass?: true;
+  /** Warnings of earlier work that no longer hold once it has run, such as the loss of what it restores. */
+  withdraws?: readonly WarningCode[];
   /** What each page of a PDF adds to the time limit. */
   secondsPerPage?: number;
   /** For an asset that its options name: the options of a `convert` step that must first make the asset fit for it. */

@@ -64,6 +64,7 @@ export const ENCRYPT_PDF = operation({
     passwords.ALLOW_COPY,
     passwords.ALLOW_EDIT,
   ],
+  withdraws: ["encryption_removed"],
 });
 
 export const OCR_PDF = operation({
@@ -86,7 +87,8 @@ export const FLATTEN_PDF = operation({ ...EDIT, id: "pdf.flatten", options: [], 
 export const MAKE_PDFA = operation({
   ...EDIT,
   id: "pdf.pdfa",
-  options: [properties.PDFA_LEVEL],
+  options: [properties.PDFA_LEVEL, properties.IF_POSSIBLE],
+  withdraws: ["pdfa_dropped"],
   // A page that cannot be mended is drawn.
   secondsPerPage: 5,
 });

@@ -1,6 +1,7 @@
 import { COMPRESSION_LEVEL, MAX_PDF_SIZE } from "../options/compress";
 import { FOR_MARKDOWN } from "../options/extract";
 import { LANGUAGES } from "../options/ocr";
+import { PDFUA } from "../options/office";
 import * as pages from "../options/pages";
 import { PASSWORD } from "../options/passwords";
 import { FIT } from "../options/pictures";
@@ -23,7 +24,7 @@ const ON_PDF = { family: "document", needs: () => PDF_PROGRAMS } as const;
 export const REWRITE_PDF = operation({
   ...ON_PDF,
   id: "pdf.rewrite",
-  options: [pages.PAGE_RANGE, pages.LINEARIZE, PASSWORD],
+  options: [pages.PAGE_RANGE, pages.LINEARIZE, PASSWORD, PDFUA],
   produces: () => "pdf",
 });
 

@@ -63,3 +63,12 @@ export const PDFA_LEVEL = option({
   values: ["1b", "2b", "3b"],
   default: "2b",
 });
+
+/** Only a plan sets this. */
+export const IF_POSSIBLE = option({
+  key: "if_possible",
+  label: "Only if possible",
+  group: "Output",
+  help: "A file that cannot be made PDF/A stays an ordinary PDF, with a warning.",
+  type: "boolean",
+});

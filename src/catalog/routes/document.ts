@@ -50,8 +50,11 @@ type Way = { plan: Plan; fallback?: Plan; options?: OptionSpec[]; presets?: Pres
 
 const RENDERING = [pages.PAGE_DPI, pages.PAGE_GRAYSCALE];
 
-/** The last stage of every plan to PDF. */
+/** The last stage of a plan from a PDF or a picture to PDF. */
 export const ARCHIVING = onlyWith(pages.ARCHIVE_PRESET.params, stage(MAKE_PDFA));
+
+/** The same for a document that is printed. Released clients rely on getting a file, so it warns where the other fails. */
+export const ARCHIVING_PRINTED = onlyWith(pages.ARCHIVE_PRESET.params, stage(MAKE_PDFA, { if_possible: true }));
 
 export const FROM_PDF = {
   pdf: {
@@ -92,7 +95,7 @@ const FINISH_PRINTED: Plan = [
 
 const THROUGH_PDF = {
   pdf: {
-    plan: [PRINT, ...FINISH_PRINTED, ARCHIVING],
+    plan: [PRINT, ...FINISH_PRINTED, ARCHIVING_PRINTED],
     options: FROM_PDF.pdf.options,
     presets: PRINTED_PRESETS,
   },

@@ -4,7 +4,7 @@ import { PRINT_PAGE, SCREENSHOT_PAGE } from "../operations/chromium";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
-import { APPEND_ATTACHMENTS, EMBED_ATTACHMENTS, RENDER_PAGE_AT_DPI } from "../operations/pdf";
+import { APPEND_ATTACHMENTS, EMBED_ATTACHMENTS, RENDER_PAGE_AT_DPI, REWRITE_PDF } from "../operations/pdf";
 import { PREPARE_PAGE, UNPACK_MHTML } from "../operations/text";
 import { ATTACHMENTS, ATTACHMENTS_AS_PAGES } from "../options/mail";
 import { PAGE_QUALITY } from "../options/pages";
@@ -13,7 +13,7 @@ import { type OptionFault, type OptionSpec, STANDARD_PRESET } from "../options/s
 import { ENCODING } from "../options/text";
 import { PAPER_OPTIONS, SCRIPT_OPTIONS, WINDOW_OPTIONS } from "../options/web";
 import { onlyWith, type Plan, stage } from "../plan";
-import { checkArchivePreset, FROM_PDF, PRINTED_PRESETS } from "./document";
+import { ARCHIVING_PRINTED, checkArchivePreset, FROM_PDF, PRINTED_PRESETS } from "./document";
 import type { Route } from "./route";
 
 /** A format that a browser shows. */
@@ -36,8 +36,13 @@ type AfterPrinting = { plan: Plan; options: readonly OptionSpec[] };
 const EMBED = onlyWith({ attachments: "embed" }, stage(EMBED_ATTACHMENTS));
 const APPEND = onlyWith({ attachments: "append" }, stage(APPEND_ATTACHMENTS));
 
+const AFTER_PRINTING: Record<"pdf" | "zip", AfterPrinting> = {
+  pdf: { plan: [stage(REWRITE_PDF), ARCHIVING_PRINTED], options: FROM_PDF.pdf.options },
+  zip: FROM_PDF.zip,
+};
+
 const WITH_ATTACHMENTS: Record<"pdf" | "zip", AfterPrinting> = {
-  pdf: { plan: [EMBED, APPEND, ...FROM_PDF.pdf.plan], options: [...FROM_PDF.pdf.options, ATTACHMENTS] },
+  pdf: { plan: [EMBED, APPEND, ...AFTER_PRINTING.pdf.plan], options: [...FROM_PDF.pdf.options, ATTACHMENTS] },
   zip: { plan: [APPEND, ...FROM_PDF.zip.plan], options: [...FROM_PDF.zip.options, ATTACHMENTS_AS_PAGES] },
 };
 
@@ -92,7 +97,7 @@ function routesOf({ source, toPage, fixed, toOfficePage, options, hasAttachments
   const printedByOffice = [...toOfficePage, stage(EXPORT_DOCUMENT, { to: "pdf" })];
 
   function printed(target: "pdf" | "zip"): Route {
-    const after = hasAttachments ? WITH_ATTACHMENTS[target] : FROM_PDF[target];
+    const after = hasAttachments ? WITH_ATTACHMENTS[target] : AFTER_PRINTING[target];
     return {
       ...common,
       target,

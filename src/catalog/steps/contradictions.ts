@@ -1,5 +1,6 @@
 import { ConvertdError } from "../../core/errors";
 import type { Step } from "../../core/records";
+import { ARCHIVE_PRESET } from "../options/pages";
 
 // A chain in which one step would undo another is refused before any work is done.
 
@@ -13,6 +14,9 @@ function lockKey(step: Step): string | undefined {
 
 const locksPdf = (step: Step): boolean => step.op !== "pack" && lockKey(step) !== undefined;
 
+const makesPdfa = ({ op, to, preset }: Step): boolean =>
+  op === "pdfa" || (to === "pdf" && preset === ARCHIVE_PRESET.id);
+
 /** The steps that work on the same PDF as the one at `index`, each with its own index. */
 function stepsOnSamePdf(steps: readonly Step[], index: number): [number, Step][] {
   const leavesPdf = ({ op, to }: Step): boolean => op === "pack" || (to !== undefined && to !== "pdf");
@@ -24,21 +28,21 @@ function stepsOnSamePdf(steps: readonly Step[], index: number): [number, Step][]
 function refuseWhatBreaksPdfa(steps: readonly Step[], index: number): void {
   const level = steps[index]?.level ?? "2b";
   const neighbours = stepsOnSamePdf(steps, index);
-  const isRepeated = neighbours.some(([at, { op }]) => at > index && op === "pdfa");
+  const isRepeated = neighbours.some(([at, step]) => at > index && makesPdfa(step));
+  const isPreset = steps[index]?.op !== "pdfa";
+  const maker = isPreset ? "the archive preset" : "pdfa";
   for (const [at, step] of neighbours) {
     if (locksPdf(step)) {
       const advice = "To protect the file, add a pack step with a password instead.";
-      throw contradiction(at, "op", `PDF/A forbids encryption, so pdfa cannot go with a PDF's password. ${advice}`);
+      throw contradiction(at, "op", `PDF/A forbids encryption, so ${maker} cannot go with a PDF's password. ${advice}`);
     }
     if (step.op === "attach" && level !== "3b" && !isRepeated) {
-      throw contradiction(
-        index,
-        "level",
-        `level must be 3b in a job with attach. PDF/A-${level} cannot hold the files.`,
-      );
+      const advice = isPreset ? "Use a pdfa step of level 3b in place of the preset" : "level must be 3b";
+      const message = `${advice} in a job with attach. PDF/A-${level} cannot hold the files.`;
+      throw contradiction(index, isPreset ? "preset" : "level", message);
     }
     if (step.op === "merge" && at > index && !isRepeated) {
-      throw contradiction(at, "op", "A merged PDF is not PDF/A, so merge must come before pdfa.");
+      throw contradiction(at, "op", `A merged PDF is not PDF/A, so merge must come before ${maker}.`);
     }
   }
 }
@@ -55,8 +59,8 @@ function refuseLockInMidJob(steps: readonly Step[]): void {
 
 /** The steps have passed their own checks, and hold their passwords. */
 export function refuseContradictions(steps: readonly Step[]): void {
-  for (const [index, { op }] of steps.entries()) {
-    if (op === "pdfa") refuseWhatBreaksPdfa(steps, index);
+  for (const [index, step] of steps.entries()) {
+    if (makesPdfa(step)) refuseWhatBreaksPdfa(steps, index);
   }
   refuseLockInMidJob(steps);
 }

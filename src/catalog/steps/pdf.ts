@@ -11,6 +11,7 @@ import {
 } from "../operations/pdf-edits";
 
 import { PAGE_RANGE } from "../options/pages";
+import { PDFA_LEVEL } from "../options/pdf-properties";
 import type { OptionFault } from "../options/spec";
 import { pdfStep, type StepKind } from "./step";
 
@@ -56,7 +57,12 @@ export const PDF_STEPS: readonly StepKind[] = [
   }),
   pdfStep({ op: "ocr", summary: "Makes scanned pages searchable, with invisible text.", operation: OCR_PDF }),
   pdfStep({ op: "flatten", summary: "Makes form fields and comments part of the pages.", operation: FLATTEN_PDF }),
-  pdfStep({ op: "pdfa", summary: "Makes a PDF/A for long-term keeping, or says why it cannot.", operation: MAKE_PDFA }),
+  pdfStep({
+    op: "pdfa",
+    summary: "Makes a PDF/A for long-term keeping, or says why it cannot.",
+    operation: MAKE_PDFA,
+    options: [PDFA_LEVEL],
+  }),
   pdfStep({
     op: "attach",
     summary: "Puts assets inside a PDF, as files that a reader can save.",

@@ -37,13 +37,14 @@ export async function writeResult(
 
 export async function rewrite(
   file: LocalFile,
-  { page_range, linearize, password }: OptionsFor<typeof REWRITE_PDF>,
+  { page_range, linearize, password, pdfua }: OptionsFor<typeof REWRITE_PDF>,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
   if (file.madeHere && page_range === undefined)
     return writeResult(file, { path: file.path }, { linearize, password }, context);
   const pdf = await openPdf(file, context, password === undefined ? "pdf" : "locked pdf");
-  return writeResult(file, pdf, { keep: pagesToKeep(page_range, pdf), linearize, password }, context);
+  const keep = pagesToKeep(page_range, pdf);
+  return writeResult(file, pdf, { keep, leavesPdfua: keep && pdfua, linearize, password }, context);
 }
 
 /** The upload as LibreOffice should import it: decrypted, with only the pages asked for and the metadata allowed. */
@@ -57,6 +58,8 @@ export async function prepare(
   const output = join(context.workDir, "output.pdf");
   const changes = {
     keep,
+    // The result is no PDF, so the loss of the claim is worth no warning.
+    leavesPdfua: true,
     pageCount: pdf.pageCount,
     stripMetadata: mustStripMetadata(file, context),
     isUpload: !file.madeHere,

@@ -1,3 +1,4 @@
+import type { EngineWarning } from "../../../core/warnings";
 import { isNamed, XMP_NAMESPACES, type XmpProperty, xmpProperty } from "./xmp";
 
 // A claim is the part of a PDF's XMP that says which standard the file meets.
@@ -33,3 +34,9 @@ export function claimsIn(xmp: readonly XmpProperty[]): XmpProperty[] {
   const schemas = xmp.filter(({ namespace }) => further.length > 0 && namespace === XMP_NAMESPACES.pdfaExtension);
   return [...pdfaClaim(xmp), ...further, ...title, ...schemas];
 }
+
+/** Some pages alone may begin below the first level of headings, or hold a table without its header. */
+export const PDFUA_DROPPED_WITH_PAGES: EngineWarning = {
+  code: "pdfua_dropped",
+  message: "The input was PDF/UA. Its pages keep their tags, but the result no longer claims that standard.",
+};

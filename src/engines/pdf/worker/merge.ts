@@ -7,6 +7,7 @@ import { readSource, type Source } from "./assemble/source";
 import { IrregularPdf } from "./assemble/syntax";
 import { placeholderWarning } from "./catalog";
 import { checkPageCount } from "./check-pages";
+import { isInvoiceClaim, isPdfaClaim, isPdfuaClaim, PDFUA_DROPPED_WITH_PAGES } from "./claims";
 import { SIGNATURE_BROKEN } from "./rewrite";
 
 export type MergeInput = { heading?: string; stripMetadata: boolean };
@@ -26,7 +27,13 @@ function warningsFor(source: Source, renamedScriptedFields: boolean): EngineWarn
   const placeholder = placeholderWarning(source.pdf, source.pages.length);
   if (placeholder) warnings.push(placeholder);
   if (source.isSigned) warnings.push(SIGNATURE_BROKEN);
-  if (source.pdfaClaim) warnings.push({ code: "pdfa_dropped", message: "It was PDF/A, and the merged PDF is not." });
+  if (source.xmp.some(isPdfaClaim))
+    warnings.push({ code: "pdfa_dropped", message: "It was PDF/A, and the merged PDF is not." });
+  if (source.xmp.some(isPdfuaClaim)) warnings.push(PDFUA_DROPPED_WITH_PAGES);
+  if (source.xmp.some(isInvoiceClaim)) {
+    const message = "It was an electronic invoice. The merged PDF has its attachments, but is not marked as one.";
+    warnings.push({ code: "features_dropped", message });
+  }
   return warnings;
 }
 

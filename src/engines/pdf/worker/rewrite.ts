@@ -5,7 +5,7 @@ import type { EngineWarning } from "../../../core/warnings";
 import type { Reporter, WorkerJob } from "../../../system/own-workers";
 import { pageRuns } from "../selection";
 import { checkPageCount } from "./check-pages";
-import { claimsIn, isPdfaClaim } from "./claims";
+import { claimsIn, isPdfaClaim, isPdfuaClaim, PDFUA_DROPPED_WITH_PAGES } from "./claims";
 import { dropPages } from "./drop-pages";
 import { replaceXmp, stripMetadata } from "./metadata";
 import { type Objects, readObjects } from "./objects";
@@ -22,6 +22,8 @@ export type Rewrite = {
   pageCount?: number;
   /** The pages of the result. Default: all, as they are. */
   keep?: number[];
+  /** Whether the claim of PDF/UA is left for a later stage to decide on. Otherwise it goes with a change of pages. */
+  leavesPdfua?: boolean;
   linearize?: boolean;
   password?: string;
 };
@@ -71,11 +73,11 @@ export async function loadObjects(inputFile: string, folder: string): Promise<Ob
 async function editObjects(job: WorkerJob, rewrite: Rewrite): Promise<QpdfJob> {
   const [found, objects] = await Promise.all([readDocumentXmp(job.input), loadObjects(job.input, job.folder)]);
   const losesPdfa = rewrite.password !== undefined && found.some(isPdfaClaim);
-  const xmp = losesPdfa ? found.filter((property) => !isPdfaClaim(property)) : found;
-  if (losesPdfa) {
-    job.warn("pdfa_dropped", "PDF/A forbids encryption, so the result is no longer PDF/A.");
-    replaceXmp(objects, xmp);
-  }
+  const losesPdfua = rewrite.keep !== undefined && !rewrite.leavesPdfua && found.some(isPdfuaClaim);
+  const xmp = found.filter((each) => !(losesPdfa && isPdfaClaim(each)) && !(losesPdfua && isPdfuaClaim(each)));
+  if (losesPdfa) job.warn("pdfa_dropped", "PDF/A forbids encryption, so the result is no longer PDF/A.");
+  if (losesPdfua) job.warn(PDFUA_DROPPED_WITH_PAGES.code, PDFUA_DROPPED_WITH_PAGES.message);
+  if (losesPdfa || losesPdfua) replaceXmp(objects, xmp);
 
   let hasPhotos = false;
   objects.eachDict((dict) => {

@@ -10,6 +10,7 @@ import { readSource, type Source, type SourcePage } from "./assemble/source";
 import { IrregularPdf } from "./assemble/syntax";
 import { branchesTo, type TreeNode } from "./assemble/trees";
 import { checkPageCount } from "./check-pages";
+import { isPdfuaClaim, PDFUA_DROPPED_WITH_PAGES } from "./claims";
 import { normalizePdf } from "./open";
 import { outputTooLarge } from "./program";
 import { damaged } from "./qpdf";
@@ -67,6 +68,7 @@ async function writeParts(job: WorkerJob, path: string, split: Split): Promise<n
   const leftOut = [...featuresLeftOut(source), ...(attachmentsOf(source).size > 0 ? ["its attachments"] : [])];
   for (const feature of leftOut) job.warn("features_dropped", `The parts do not have ${feature}.`);
   if (source.isSigned) warnOfBrokenSignature(job);
+  if (source.xmp.some(isPdfuaClaim)) job.warn(PDFUA_DROPPED_WITH_PAGES.code, PDFUA_DROPPED_WITH_PAGES.message);
 
   const pruneResources = resourcePruner(pdf);
   const { stripMetadata } = split;

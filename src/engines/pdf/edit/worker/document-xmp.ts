@@ -1,4 +1,4 @@
-import { isPdfaClaim, pdfaPart } from "../../worker/claims";
+import { isPdfaClaim, isPdfuaClaim } from "../../worker/claims";
 import { XMP_STREAM } from "../../worker/metadata";
 import { readXmp, writeXmp, type XmpProperty } from "../../worker/xmp";
 import type { EditContext } from "./edit";
@@ -15,13 +15,22 @@ export async function setXmp(pdf: EditedPdf, xmp: readonly XmpProperty[]): Promi
   else catalog["/Metadata"] = await pdf.addStream({ ...XMP_STREAM }, Buffer.from(writeXmp(xmp)));
 }
 
+/** Returns whether the file made the claim. */
+export async function removeClaim(pdf: EditedPdf, isClaim: (property: XmpProperty) => boolean): Promise<boolean> {
+  const xmp = await xmpOf(pdf);
+  const others = xmp.filter((property) => !isClaim(property));
+  if (others.length < xmp.length) await setXmp(pdf, others);
+  return others.length < xmp.length;
+}
+
 /** Does nothing to a file that makes no such claim. `reason` completes "…, so the result is no longer PDF/A." */
 export async function dropPdfaClaim(pdf: EditedPdf, context: EditContext, reason: string): Promise<void> {
-  const xmp = await xmpOf(pdf);
-  if (pdfaPart(xmp) === undefined) return;
-  await setXmp(
-    pdf,
-    xmp.filter((property) => !isPdfaClaim(property)),
-  );
-  context.warn("pdfa_dropped", `${reason}, so the result is no longer PDF/A.`);
+  if (await removeClaim(pdf, isPdfaClaim)) context.warn("pdfa_dropped", `${reason}, so the result is no longer PDF/A.`);
+}
+
+/** As `dropPdfaClaim`. */
+export async function dropPdfuaClaim(pdf: EditedPdf, context: EditContext, reason: string): Promise<void> {
+  if (await removeClaim(pdf, isPdfuaClaim)) {
+    context.warn("pdfua_dropped", `${reason}, so the result is no longer PDF/UA.`);
+  }
 }

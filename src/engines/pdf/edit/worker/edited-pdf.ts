@@ -11,6 +11,8 @@ export class EditedPdf {
   readonly writing: Record<string, unknown> = {};
   /** The password that opens the result, if `writing` encrypts it. */
   resultPassword: string | undefined;
+  /** Set by an edit that has put the text at risk. The result's text is then compared with that of `storedPath`. */
+  mustKeepText = false;
   private storedStreams: Promise<Streams> | undefined;
   private readonly newStreams = new Map<string, Stream>();
   private savedPath: string | undefined;

@@ -5,6 +5,7 @@ import type { OptionValues } from "../../../../core/records";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { ocr } from "../../ocr/worker";
 import { checkPageCount } from "../../worker/check-pages";
+import { checkText } from "../../worker/check-text";
 import { claimsIn } from "../../worker/claims";
 import { stripMetadata } from "../../worker/metadata";
 import { blankPhotoTags } from "../../worker/photo-tags";
@@ -98,4 +99,5 @@ export async function editPdf(job: WorkerJob, pass: Pass): Promise<void> {
 
   await pdf.write(job.output, pdf.writing);
   await checkPageCount(job, job.output, pass.pageCount, pdf.resultPassword);
+  if (pdf.mustKeepText) await checkText(job, pdf.storedPath, job.output);
 }

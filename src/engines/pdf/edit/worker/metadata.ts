@@ -2,7 +2,7 @@ import type { SET_METADATA } from "../../../../catalog/operations/pdf-edits";
 import type { Dict } from "../../worker/objects";
 import { asText } from "../../worker/strings";
 import { isNamed, type XmpName, type XmpShape, xmpProperty } from "../../worker/xmp";
-import { setXmp, xmpOf } from "./document-xmp";
+import { dropPdfuaClaim, setXmp, xmpOf } from "./document-xmp";
 import type { Edit } from "./edit";
 
 /** A PDF may hold each of these twice, in its information dictionary and in its XMP. The two must agree. */
@@ -18,7 +18,7 @@ function setOrRemove(dict: Dict, key: string, text: string): void {
   else dict[key] = asText(text);
 }
 
-export const setMetadata: Edit<typeof SET_METADATA> = async (pdf, options) => {
+export const setMetadata: Edit<typeof SET_METADATA> = async (pdf, options, context) => {
   const { objects } = pdf;
   const info = { ...objects.dict(objects.trailer["/Info"]) };
   let xmp = await xmpOf(pdf);
@@ -37,4 +37,7 @@ export const setMetadata: Edit<typeof SET_METADATA> = async (pdf, options) => {
   }
   objects.trailer["/Info"] = objects.add({ value: info });
   await setXmp(pdf, xmp);
+  if (options.title?.trim() === "" || options.language === "") {
+    await dropPdfuaClaim(pdf, context, "PDF/UA needs a title and a language");
+  }
 };

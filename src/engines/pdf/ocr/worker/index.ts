@@ -8,7 +8,6 @@ import { listPages } from "../../selection";
 import { isPdfuaClaim } from "../../worker/claims";
 import type { Dict } from "../../worker/objects";
 import { popplerFor } from "../../worker/poppler";
-import { isNamed } from "../../worker/xmp";
 import { GlyphlessFont } from "./glyphless-font";
 import type { Reading } from "./read-picture";
 import { findScans, readScans, type Scan } from "./scans";
@@ -56,12 +55,6 @@ async function clearForRedo(pdf: EditedPdf, context: EditContext): Promise<Scan[
   });
 }
 
-/** PDF/UA and level A of PDF/A allow no content that is neither tagged nor marked as an artifact. */
-async function needsAllContentMarked(pdf: EditedPdf): Promise<boolean> {
-  const xmp = await xmpOf(pdf);
-  return xmp.some((each) => isPdfuaClaim(each) || (isNamed(each, "pdfaid:conformance") && each.text === "A"));
-}
-
 type Layer = Pick<Reading, "turn" | "width" | "height"> & { number: number; form: string };
 
 export const ocr: Edit<typeof OCR_PDF> = async (pdf, { languages, mode, auto_rotate }, context) => {
@@ -69,7 +62,8 @@ export const ocr: Edit<typeof OCR_PDF> = async (pdf, { languages, mode, auto_rot
     mode === "redo" ? await clearForRedo(pdf, context) : await findScans(pdf, await countLetters(pdf, context));
   const font = new GlyphlessFont();
   const fonts: Dict = {};
-  const artifact = (await needsAllContentMarked(pdf)) || undefined;
+  // PDF/UA allows no content that is neither tagged nor marked as an artifact.
+  const artifact = (await xmpOf(pdf)).some(isPdfuaClaim) || undefined;
   let resources: string | undefined;
   const layers: Layer[] = [];
 

@@ -1,3 +1,6 @@
+import { isInvoiceClaim, isPdfuaClaim, pdfaClaim } from "../claims";
+import { XMP_STREAM } from "../metadata";
+import { writeXmp } from "../xmp";
 import { type Bookmark, copyBookmarks, writeBookmarks } from "./bookmarks";
 import { Copier, type Excerpt } from "./copier";
 import { Form } from "./form";
@@ -117,14 +120,20 @@ export class Assembly implements Disposable {
   }
 
   private takeSettings(copier: Copier, { source, stripMetadata, withXmp }: Addition): void {
-    const { pdf, catalog, pdfaClaim } = source;
+    const { pdf, catalog, xmp } = source;
     this.settings = Object.fromEntries(FIRST_INPUTS_SETTINGS.map((key) => [key, copier.copy(catalog[key])]));
-    if (!stripMetadata) {
-      this.info = copier.copy(pdf.trailer["/Info"]);
-      if (withXmp) this.settings["/Metadata"] = copier.copy(catalog["/Metadata"]);
-    } else if (withXmp && pdfaClaim) {
-      const dict = { "/Type": "/Metadata", "/Subtype": "/XML" };
-      this.settings["/Metadata"] = this.writer.putStream(this.writer.reserve(), dict, Buffer.from(pdfaClaim));
+    if (!stripMetadata) this.info = copier.copy(pdf.trailer["/Info"]);
+    if (!withXmp) return;
+    // A part has neither all of the tags nor an invoice's attachment.
+    const kept = stripMetadata ? pdfaClaim(xmp) : xmp.filter((each) => !isPdfuaClaim(each) && !isInvoiceClaim(each));
+    if (!stripMetadata && kept.length === xmp.length) {
+      this.settings["/Metadata"] = copier.copy(catalog["/Metadata"]);
+    } else if (kept.length > 0) {
+      this.settings["/Metadata"] = this.writer.putStream(
+        this.writer.reserve(),
+        { ...XMP_STREAM },
+        Buffer.from(writeXmp(kept)),
+      );
     }
   }
 

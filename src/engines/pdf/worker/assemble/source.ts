@@ -1,5 +1,4 @@
-import { pdfaClaim } from "../claims";
-import { readXmp, writeXmp } from "../xmp";
+import { readXmp, type XmpProperty } from "../xmp";
 import type { PdfReader } from "./reader";
 import { type Dict, IrregularPdf, isDict, nameAsString, Reference, type Value } from "./syntax";
 import { readEntries, readTree, type Tree } from "./trees";
@@ -31,8 +30,8 @@ export type Source = {
   /** Leads from a page's content or an annotation to its tags. */
   tagParents: Map<string, Value>;
   isSigned: boolean;
-  /** The XMP that makes the same PDF/A claim, if the file makes one. */
-  pdfaClaim: string | undefined;
+  /** That of the whole document. */
+  xmp: XmpProperty[];
 };
 
 export type Destination = { page: SourcePage; view: Value[] };
@@ -180,13 +179,12 @@ function readTags(
   });
 }
 
-function readPdfaClaim(pdf: PdfReader, catalog: Dict): string | undefined {
+function documentXmp(pdf: PdfReader, catalog: Dict): XmpProperty[] {
   try {
-    const claim = pdfaClaim(readXmp(pdf.decodedData(catalog["/Metadata"]).toString()));
-    return claim.length > 0 ? writeXmp(claim) : undefined;
+    return readXmp(pdf.decodedData(catalog["/Metadata"]).toString());
   } catch (error) {
     // Metadata that cannot be read claims nothing.
-    if (error instanceof IrregularPdf) return undefined;
+    if (error instanceof IrregularPdf) return [];
     throw error;
   }
 }
@@ -224,6 +222,6 @@ export function readSource(pdf: PdfReader): Source {
     tags,
     tagParents: readEntries(pdf, tagRoot?.["/ParentTree"], "/Nums"),
     isSigned: pdf.values().some(holdsSignature),
-    pdfaClaim: readPdfaClaim(pdf, catalog),
+    xmp: documentXmp(pdf, catalog),
   };
 }

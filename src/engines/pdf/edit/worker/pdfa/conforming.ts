@@ -12,6 +12,7 @@ const LOSSES = {
   feature: ["features_dropped", "PDF/A forbids these, so they were left out"],
   attachment: ["features_dropped", "Only PDF/A-3 holds attachments, so these were left out"],
   font: ["font_missing", "These fonts are neither embedded nor installed, and were replaced"],
+  pictures: ["font_missing", "These fonts of symbols are not embedded, and similar symbols stand in for theirs"],
   glyph: ["font_missing", "Characters were left out, because these fonts cannot draw them"],
   colour: ["color_approximate", "These were replaced by standard colour profiles"],
   metadata: ["metadata_dropped", "These properties are not in a form that PDF/A allows, and were left out"],
@@ -33,6 +34,8 @@ export class Conforming {
   readonly resources = new Set<Dict>();
   /** Whether an instruction sets a colour in CMYK. */
   drawsInCmyk = false;
+  /** Whether a font has been made anew, with an encoding of its own. */
+  changesFonts = false;
   private readonly losses = new Map<keyof typeof LOSSES, Set<string>>();
 
   constructor(
@@ -43,6 +46,11 @@ export class Conforming {
 
   lose(kind: keyof typeof LOSSES, what: string): void {
     this.losses.set(kind, (this.losses.get(kind) ?? new Set<string>()).add(what));
+  }
+
+  /** Whether a warning already explains a difference in the text. */
+  hasLostText(): boolean {
+    return this.losses.has("glyph") || this.losses.has("pictures") || this.losses.has("damage");
   }
 
   /** `reason` is a whole sentence. */

@@ -1,8 +1,8 @@
 import type { MAKE_PDFA } from "../../../../../catalog/operations/pdf-edits";
 import { ConvertdError } from "../../../../../core/errors";
-import { isInvoiceClaim, pdfaPart } from "../../../worker/claims";
+import { isInvoiceClaim, isPdfaClaim, pdfaPart } from "../../../worker/claims";
 import { isNamed } from "../../../worker/xmp";
-import { dropPdfaClaim, xmpOf } from "../document-xmp";
+import { dropPdfaClaim, removeClaim, xmpOf } from "../document-xmp";
 import type { Edit, EditContext } from "../edit";
 import type { EditedPdf } from "../edited-pdf";
 import { emptyLook, mendAnnotations, mendLooks } from "./annotations";
@@ -68,6 +68,7 @@ async function conform(pdf: EditedPdf, part: number, mayDrawPages: boolean, cont
   await keepWithinLimits(job);
   // Below version 1.5, qpdf also writes no object streams.
   pdf.writing.forceVersion = part === 1 ? "1.4" : "1.7";
+  pdf.mustKeepText = (job.changesFonts || pages.length > 0) && !job.hasLostText();
 
   for (const { code, message } of job.warnings()) context.warn(code, message);
   if (pages.length > 0) {
@@ -78,8 +79,32 @@ async function conform(pdf: EditedPdf, part: number, mayDrawPages: boolean, cont
   }
 }
 
-export const makePdfa: Edit<typeof MAKE_PDFA> = (pdf, { level }, context) =>
-  conform(pdf, Number.parseInt(level, 10), true, context);
+/** Gives the reason if the file cannot be made PDF/A, and then leaves it as it was. */
+async function tryToConform(
+  pdf: EditedPdf,
+  part: number,
+  mayDrawPages: boolean,
+  context: EditContext,
+): Promise<string | undefined> {
+  await pdf.save();
+  try {
+    await conform(pdf, part, mayDrawPages, context);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof ConvertdError) || error.code !== "not_conformant") throw error;
+    await pdf.revert();
+    return error.message;
+  }
+}
+
+export const makePdfa: Edit<typeof MAKE_PDFA> = async (pdf, { level, if_possible }, context) => {
+  const part = Number.parseInt(level, 10);
+  if (!if_possible) return conform(pdf, part, true, context);
+  const refusal = await tryToConform(pdf, part, true, context);
+  if (refusal === undefined) return;
+  await removeClaim(pdf, isPdfaClaim);
+  context.warn("pdfa_not_met", `${refusal} The result is an ordinary PDF.`);
+};
 
 /** After an edit, makes a file that claims PDF/A meet it again, or takes the claim away. No page becomes a picture. */
 export async function upholdPdfaClaim(pdf: EditedPdf, context: EditContext): Promise<void> {
@@ -88,14 +113,8 @@ export async function upholdPdfaClaim(pdf: EditedPdf, context: EditContext): Pro
   if (part === undefined) return;
   if (!/^[123]$/.test(part))
     return dropPdfaClaim(pdf, context, `An edited file cannot be checked against PDF/A-${part}`);
-  await pdf.save();
-  try {
-    await conform(pdf, Number(part), false, context);
-  } catch (error) {
-    if (!(error instanceof ConvertdError) || error.code !== "not_conformant") throw error;
-    await pdf.revert();
-    return dropPdfaClaim(pdf, context, error.message.slice(0, -1).replace(/^.*?b\. /, ""));
-  }
+  const refusal = await tryToConform(pdf, Number(part), false, context);
+  if (refusal !== undefined) return dropPdfaClaim(pdf, context, refusal.slice(0, -1).replace(/^.*?b\. /, ""));
   const level = xmp.find((property) => isNamed(property, "pdfaid:conformance"))?.text.toLowerCase() ?? "b";
   if (level === "a" || level === "u") {
     context.warn("pdfa_dropped", `The input was PDF/A-${part}${level}, and the edited result is only PDF/A-${part}b.`);

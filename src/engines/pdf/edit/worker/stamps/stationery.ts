@@ -1,15 +1,26 @@
 import { mkdirSync } from "node:fs";
 import type { Mark } from "../../../../../catalog/mark-layout";
 import { ConvertdError } from "../../../../../core/errors";
+import { pdfaPart } from "../../../worker/claims";
 import { PRIVATE_DATA } from "../../../worker/metadata";
-import { type Dict, isReference, type Value } from "../../../worker/objects";
+import { type Dict, isReference, type Objects, type Value } from "../../../worker/objects";
 import { inherited } from "../../../worker/page-tree";
+import { dropPdfuaClaim, xmpOf } from "../document-xmp";
+import type { EditContext } from "../edit";
 import { EditedPdf } from "../edited-pdf";
 import { addForm, bracketsFor, contentsOf, type Matrix, operands, viewOf } from "../page-drawing";
 import type { Artwork } from "./artwork";
 
 /** These describe the other document, or lead back to its pages and tags. */
 const NOT_COPIED = [...PRIVATE_DATA, "/StructParent", "/StructParents", "/Parent", "/AF"];
+
+const ANNOTATIONS: Record<string, string> = { "/Link": "links", "/Widget": "form fields" };
+
+/** A composite font has its program in the font that it names, and a Type 3 font needs none. */
+function isFontWithoutProgram(objects: Objects, dict: Dict): boolean {
+  if (!/^\/(Type1|MMType1|TrueType|CIDFontType[02])$/.test(String(objects.resolve(dict["/Subtype"])))) return false;
+  return !Object.keys(objects.dict(dict["/FontDescriptor"]) ?? {}).some((key) => key.startsWith("/FontFile"));
+}
 
 function inverseOf([a, b, c, d, e, f]: Matrix): Matrix {
   const area = a * d - b * c;
@@ -22,6 +33,8 @@ export class Stationery {
   private readonly copies = new Map<string, string>();
   private readonly waiting: [original: string, copy: string][] = [];
   private readonly pages = new Map<number, Artwork>();
+  private readonly leftOut = new Set<string>();
+  private lacksFont = false;
 
   private constructor(
     private readonly target: EditedPdf,
@@ -42,6 +55,7 @@ export class Stationery {
   }
 
   private copyDict(dict: Dict): Dict {
+    this.lacksFont ||= isFontWithoutProgram(this.source.objects, dict);
     const entries = Object.entries(dict).filter(([key]) => !NOT_COPIED.includes(key));
     return Object.fromEntries(entries.map(([key, value]) => [key, this.copy(value)]));
   }
@@ -85,6 +99,10 @@ export class Stationery {
     const content = Buffer.concat([upright, await this.contentOf(page)]);
     const form = await addForm(this.target, [0, 0, width, height], resources, content);
     await this.copyWhatIsNamed();
+    for (const annotation of objects.list(page["/Annots"])) {
+      const subtype = objects.resolve(objects.dict(annotation)?.["/Subtype"]);
+      if (subtype) this.leftOut.add(ANNOTATIONS[String(subtype)] ?? "comments");
+    }
     return { kind: this.kind, width, height, content: "/Page Do\n", resources: { "/XObject": { "/Page": form } } };
   }
 
@@ -98,7 +116,7 @@ export class Stationery {
   }
 
   /** Lists the copied layers in the edited PDF, where those that were hidden stay hidden. */
-  finish(): void {
+  private listLayers(): void {
     const [from, to] = [this.source.objects, this.target.objects];
     const layers = from.dict(from.catalog["/OCProperties"]);
     const shown = from.dict(layers?.["/D"]);
@@ -114,6 +132,18 @@ export class Stationery {
       const lists = [isHidden(layer) ? "/OFF" : "/ON", ...(view["/Order"] ? ["/Order"] : [])];
       for (const key of lists) view[key] = [...to.list(view[key]), copy];
       to.catalog["/OCProperties"] = { ...own, "/OCGs": [...to.list(own["/OCGs"]), copy], "/D": view };
+    }
+  }
+
+  async finish(context: EditContext): Promise<void> {
+    this.listLayers();
+    if (this.leftOut.size > 0) {
+      const message = `A watermark takes only what its pages draw, so its ${[...this.leftOut].join(" and ")} were left out.`;
+      context.warn("features_dropped", message);
+    }
+    // A PDF/A file gets its fonts at the end of the pass.
+    if (this.lacksFont && pdfaPart(await xmpOf(this.target)) === undefined) {
+      await dropPdfuaClaim(this.target, context, "The watermark has a font that is not embedded");
     }
   }
 }

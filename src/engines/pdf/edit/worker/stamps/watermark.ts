@@ -12,7 +12,7 @@ import { Stationery } from "./stationery";
 import { textArtwork } from "./text-artwork";
 
 /** `page` gives the artwork for the first, the second and each further page that is marked. */
-type Marks = { page(position: number): Artwork | Promise<Artwork>; finish?(): void };
+type Marks = { page(position: number): Artwork | Promise<Artwork>; finish?(context: EditContext): Promise<void> };
 
 async function openMarks(pdf: EditedPdf, options: WatermarkOptions, context: EditContext): Promise<Marks> {
   const [asset] = context.assets;
@@ -47,5 +47,5 @@ export const watermark: Edit<typeof WATERMARK_PDF> = async (pdf, options, contex
     await drawOnPage(pdf, page, { form, matrix: view.matrix, under, artifact: "Watermark" });
     context.progress((position + 1) / numbers.length);
   }
-  marks.finish?.();
+  await marks.finish?.(context);
 };

@@ -1,3 +1,4 @@
+import * as dingbats from "dingbat-to-unicode";
 import iconv from "iconv-lite";
 import { StandardFontEmbedder } from "pdf-lib";
 import type { Dict, Objects } from "../../../../worker/objects";
@@ -74,6 +75,13 @@ export function letterNamed(name: string | undefined): string | undefined {
   return digits
     ? String.fromCodePoint(Number.parseInt(digits[1] ?? digits[2] ?? "", 16))
     : tables().letters.get(name ?? "");
+}
+
+/** For Wingdings and Webdings, gives the symbol at each code. Their stated encoding would make letters of them. */
+export function pictureFontNamed(name: string): ((code: number) => string | undefined) | undefined {
+  const [, family, number] = /(wingdings|webdings)[ _-]?([23])?/i.exec(name) ?? [];
+  if (!family) return undefined;
+  return (code) => dingbats.codePoint(number ? `${family} ${number}` : family, code)?.string;
 }
 
 /** What a font's dictionary says. Without a `base`, the font program has its own. */

@@ -1,7 +1,14 @@
 import type { Dict, Objects } from "../../../../worker/objects";
 import { asNumber, numberIn, numbersIn } from "../../../../worker/streams";
 import type { Conforming } from "../conforming";
-import { letterNamed, namedEncoding, standardMetrics, statedEncoding, toUnicodeTable } from "./encodings";
+import {
+  letterNamed,
+  namedEncoding,
+  pictureFontNamed,
+  standardMetrics,
+  statedEncoding,
+  toUnicodeTable,
+} from "./encodings";
 import type { Font, Glyph } from "./font";
 import type { Face, Outline } from "./freetype";
 import { hasSoundCharmaps, isSubset, openProgram, PROGRAM_KEYS, withoutProgram, withRealWidth } from "./program";
@@ -156,6 +163,7 @@ type Source = { outlineAt(code: number): Outline | undefined; letterAt(code: num
 async function replaceProgram(job: Conforming, stated: Stated, source: Source, outlines: Map<number, Outline>) {
   const { font, descriptor, flags } = stated;
   const program = writeTrueType(outlines);
+  job.changesFonts = true;
   const letters = new Map<number, string>();
   for (const code of outlines.keys()) {
     const letter = source.letterAt(code);
@@ -250,10 +258,13 @@ async function substitutedFont(job: Conforming, stated: Stated): Promise<Parts> 
   const usual = symbols ? `/${symbols}` : font["/Subtype"] === "/TrueType" ? "/WinAnsiEncoding" : "/StandardEncoding";
   const nameAt = (code: number): string | undefined =>
     symbols && !stated.hasDifferences ? namedEncoding(usual)?.[code] : stated.nameAt(code, usual);
-  const letterAt = (code: number) => letterNamed(nameAt(code)) ?? substitute.letterNamed(nameAt(code));
+  const pictures = pictureFontNamed(name);
+  const letterAt = (code: number): string | undefined =>
+    pictures ? pictures(code) : (letterNamed(nameAt(code)) ?? substitute.letterNamed(nameAt(code)));
   const metrics = STANDARD_FONT.test(name) ? standardMetrics(name).font : undefined;
-  if (!substitute.isFaithful) job.lose("font", `${name} by ${substitute.family}`);
-  const parts: Parts = rebuiltFont(job, stated, {
+  if (pictures) job.lose("pictures", name);
+  else if (!substitute.isFaithful) job.lose("font", `${name} by ${substitute.family}`);
+  return rebuiltFont(job, stated, {
     letterAt,
     outlineAt(code) {
       const letter = letterAt(code);
@@ -262,10 +273,6 @@ async function substitutedFont(job: Conforming, stated: Stated): Promise<Parts> 
       return outline && fitted(outline, width ?? outline.width);
     },
   });
-  // The codes of a font of pictures, such as Wingdings, would come out as letters.
-  if (!symbols && /wingdings|webdings/i.test(name))
-    job.refuse(`The font ${name} is not embedded, and has no substitute.`);
-  return parts;
 }
 
 async function partsOf(job: Conforming, stated: Stated): Promise<Parts> {

@@ -7,6 +7,7 @@ import { Face, type Outline } from "./freetype";
 
 const FLAGS = { fixedPitch: 1, serif: 2, italic: 64 };
 const UNICODE = "3,1";
+const ALL_OF_UNICODE = "3,10";
 /** These have the symbols and further letters that a text font lacks. */
 const LAST_RESORTS = ["DejaVu Sans", "Symbola"];
 
@@ -71,7 +72,7 @@ export async function findSubstitute(job: Conforming, name: string, flags: numbe
     family: first.family,
     outlineOf(letter) {
       for (const face of faces) {
-        const glyph = face?.glyphAt(UNICODE, letter.codePointAt(0));
+        const glyph = face?.glyphAt(letter.length > 1 ? ALL_OF_UNICODE : UNICODE, letter.codePointAt(0));
         if (glyph) return face?.outlineOf(glyph);
       }
       return undefined;
