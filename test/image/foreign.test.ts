@@ -58,6 +58,7 @@ test("a camera that LibRaw does not know gives a warning", async () => {
 
 test.each([
   ["jp2", asJp2],
+  ["psd", (png) => magick("a.psd", png, "-type", "TrueColorAlpha")],
   ["pam", (png) => magick("a.pam", png)],
 ])("%s keeps 16 bits and transparency", async (_, make) => {
   const output = await converted(make(DEEP), "png");
@@ -185,6 +186,10 @@ test("lossless jxl keeps every sample, or warns", async () => {
   const { output, warnings } = await convert(DEEP, "jxl", {}, LOSSLESS);
   const fuzz = warnings.includes("depth_reduced") ? "1%" : "0";
   expect(differentPixels(DEEP, fromJxl(output), "-fuzz", fuzz)).toBe("0");
+});
+
+test("jxl is written at the lowest quality too", async () => {
+  expect(look(fromJxl(await converted(QUADRANTS, "jxl", { quality: 1 }))).size).toBe("128x64");
 });
 
 test("without an optional engine, a request names its package", () => {

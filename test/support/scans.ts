@@ -31,7 +31,7 @@ export async function pictureWithWord(format) {
   else if (format === "avif") await sharp(png).avif({ effort: 0 }).toFile(path);
   else if (format === "jxl") tool("cjxl", png, path);
   // ImageMagick 6 writes a Targa upside down.
-  else if (format === "tga") tool("ffmpeg", "-v", "error", "-i", png, path);
+  else if (format === "tga") tool("ffmpeg", "-v", "error", "-y", "-i", png, path);
   else if (format === "dng") writeRaw(path, png);
   else tool("convert", png, path);
   return path;

@@ -1,5 +1,5 @@
 import { damaged } from "../faults";
-import type { Size } from "../picture";
+import type { Resolution, Size } from "../picture";
 import type { ReadAt } from "./bytes";
 
 // What a Photoshop document says about its merged picture. The pixels are left to ImageMagick.
@@ -15,10 +15,14 @@ export type PsdHeader = Size & {
   hasMergedPicture: boolean;
   /** A channel beyond the colours may also be a saved selection or a spot colour. */
   hasTransparency: boolean;
+  dpi?: Resolution;
+  profile?: Buffer;
+  exif?: Buffer;
 };
 
 const HEADER_BYTES = 26;
-const RESOURCE = { alphaIds: 1053, version: 1057 };
+const RESOURCE = { resolution: 1005, profile: 1039, alphaIds: 1053, version: 1057, exif: 1058 };
+const MAX_RESOURCE_BYTES = 16 * 2 ** 20;
 const MAX_BLOCKS = 10_000;
 const COLOUR_CHANNELS = { bitmap: 1, grey: 1, indexed: 1, duotone: 1, rgb: 3, lab: 3, cmyk: 4 };
 /** In a large document, these blocks give their length in eight bytes. */
@@ -77,6 +81,11 @@ export function readPsdHeader(read: ReadAt): PsdHeader {
   const resources = listResources(read, resourceSection);
   const layers = layerCount(read, sectionAt(read, resourceSection.end, lengthBytes), lengthBytes);
 
+  const contentOf = (id: number): Buffer | undefined => {
+    const { start = 0, end = 0 } = resources.get(id) ?? {};
+    return end > start && end - start <= MAX_RESOURCE_BYTES ? read(start, end - start) : undefined;
+  };
+  const resolution = contentOf(RESOURCE.resolution);
   const version = resources.get(RESOURCE.version);
   const alphaIds = resources.get(RESOURCE.alphaIds);
   // Photoshop numbers its selections from 1. Other programs write transparency with neither layers nor a number.
@@ -86,6 +95,9 @@ export function readPsdHeader(read: ReadAt): PsdHeader {
     width: header.readUInt32BE(18),
     height: header.readUInt32BE(14),
     mode,
+    dpi: resolution?.length === 16 ? { x: resolution.readUInt16BE(0), y: resolution.readUInt16BE(8) } : undefined,
+    profile: contentOf(RESOURCE.profile),
+    exif: contentOf(RESOURCE.exif),
     bits: header.readUInt16BE(22),
     // A document without layers has nothing but that picture.
     hasMergedPicture: layers === 0 || !version || bytesAt(read, version.start + 4, 1).readUInt8() !== 0,

@@ -13,6 +13,8 @@ import { render } from "../render";
 
 /** cjxl's default of 7 takes several times as long, for a few percent. */
 const EFFORT = "5";
+/** libjxl 0.7 fails below this. */
+const LOWEST_QUALITY = 5;
 
 function encode(input: string, settings: string[], { output, options, threads }: ImageJob): Promise<Outcome> {
   const progressive = options.progressive ? ["--progressive"] : [];
@@ -37,9 +39,10 @@ async function repackJpeg(picture: Picture, job: ImageJob): Promise<boolean> {
 async function encodePixels(picture: Picture, job: ImageJob): Promise<string> {
   const image = render(await picture.open(), picture, job);
   if (job.preserveMetadata) keepTags(image, picture);
+  const quality = Math.max(job.options.quality, LOWEST_QUALITY);
   const pixels = workingFile(job, "pixels.png");
   checkSize(await image.png({ compressionLevel: 0 }).toFile(pixels), planLayout(picture, job.options).canvas, job);
-  const { succeeded, stderr } = await encode(pixels, ["-q", String(job.options.quality), "-e", EFFORT], job);
+  const { succeeded, stderr } = await encode(pixels, ["-q", String(quality), "-e", EFFORT], job);
   rmSync(pixels);
   if (!succeeded) throw new ConvertdError("engine_failed", "cjxl could not write the picture.", { cause: stderr });
   return (await runProgram(["jxlinfo", "-v", job.output])).stdout;
