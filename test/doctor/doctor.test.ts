@@ -168,12 +168,19 @@ test("a small noexec disk, and missing packages, are named", () => {
   expect(checksWith(findings, "warning")).toContain("convert.audio");
 });
 
-test("without Chromium it warns of approximate pages, and calls no conversion left out", () => {
+test("without Chromium and optional engines it says what they would add, and calls no conversion left out", () => {
   const hurried = FAMILIES.map((family) => `[workers.${family}]\ntimeout_seconds = 0.001\n`).join("");
   const file = configFile(`sandbox = "off"\n${NO_SCANNER}${hurried}`);
-  const hide = 'mount --bind /dev/null "$(realpath "$(command -v chromium-headless-shell)")"';
+  const hide = ["chromium-headless-shell", "dcraw_emu", "djxl"]
+    .map((program) => `mount --bind /dev/null "$(realpath "$(command -v ${program})")"`)
+    .join(" && ");
   const script = `${hide} && { ${BINARY} doctor --json --config ${file} || true; }`;
-  const engines = said(JSON.parse(tool("unshare", "--map-root-user", "--mount", "sh", "-c", script)), "engines");
+  const findings = JSON.parse(tool("unshare", "--map-root-user", "--mount", "sh", "-c", script));
+  const optional = findings.filter(({ check }) => check === "engines.optional");
+  expect(optional.map(({ status }) => status)).toEqual(["ok", "ok"]);
+  expect(optional.at(-1).message).toContain("libraw-bin would add camera RAW");
+  expect(checksWith(findings, "warning")).not.toContain("convert.image");
+  const engines = said(findings, "engines");
   expect(engines).toContain("laid out only approximately, because chromium-headless-shell is missing");
   expect(engines).not.toContain("left out");
 });

@@ -20,6 +20,7 @@ const running = (source: Sample["source"], ...steps: Step[]): Sample => ({ sourc
 export const SAMPLES: Record<Family, Sample[]> = {
   image: [
     converting("svg", "jpg"),
+    converting("svg", "jxl", "png"),
     converting("svg", "pdf"),
     running("svg", { op: "watermark", text: "Sample" }),
     running("svg", { op: "thumbnail" }, { op: "image_set" }),

@@ -15,13 +15,15 @@ export type PsdHeader = Size & {
   hasMergedPicture: boolean;
   /** A channel beyond the colours may also be a saved selection or a spot colour. */
   hasTransparency: boolean;
+  /** Whether one colour of an indexed picture is transparent. */
+  hasTransparentColour: boolean;
   dpi?: Resolution;
   profile?: Buffer;
   exif?: Buffer;
 };
 
 const HEADER_BYTES = 26;
-const RESOURCE = { resolution: 1005, profile: 1039, alphaIds: 1053, version: 1057, exif: 1058 };
+const RESOURCE = { resolution: 1005, profile: 1039, transparentIndex: 1047, alphaIds: 1053, version: 1057, exif: 1058 };
 const MAX_RESOURCE_BYTES = 16 * 2 ** 20;
 const MAX_BLOCKS = 10_000;
 const COLOUR_CHANNELS = { bitmap: 1, grey: 1, indexed: 1, duotone: 1, rgb: 3, lab: 3, cmyk: 4 };
@@ -96,6 +98,7 @@ export function readPsdHeader(read: ReadAt): PsdHeader {
     height: header.readUInt32BE(14),
     mode,
     dpi: resolution?.length === 16 ? { x: resolution.readUInt16BE(0), y: resolution.readUInt16BE(8) } : undefined,
+    hasTransparentColour: mode === "indexed" && resources.has(RESOURCE.transparentIndex),
     profile: contentOf(RESOURCE.profile),
     exif: contentOf(RESOURCE.exif),
     bits: header.readUInt16BE(22),

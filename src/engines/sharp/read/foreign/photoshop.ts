@@ -96,6 +96,8 @@ async function decode(header: PsdHeader, request: ReadRequest): Promise<Source> 
   const input = workingFile(request, "merged.tiff");
   writeAsTiff(input, merged, await decodeSamples(merged, request));
 
+  if (header.hasTransparentColour)
+    request.warn("transparency_dropped", "The palette's transparent colour became opaque.");
   if (mode === "duotone") request.warn("color_approximate", "The picture is a duotone, whose inks became grey.");
   if (mode === "lab") request.warn("color_approximate", "The picture's Lab colours were converted without a profile.");
   if (request.preserveMetadata) {
