@@ -179,7 +179,7 @@ test("without Chromium and optional engines it says what they would add, and cal
   const optional = findings.filter(({ check }) => check === "engines.optional");
   expect(optional.map(({ status }) => status)).toEqual(["ok", "ok"]);
   expect(optional.at(-1).message).toContain("libraw-bin would add camera RAW");
-  expect(checksWith(findings, "warning")).not.toContain("convert.image");
+  expect(said(findings, "convert.image")).not.toContain("libjxl-tools");
   const engines = said(findings, "engines");
   expect(engines).toContain("laid out only approximately, because chromium-headless-shell is missing");
   expect(engines).not.toContain("left out");
