@@ -19,7 +19,7 @@ Usage: install.sh [OPTION]...
 With no option, as root: install or upgrade the system service. The config and the data are kept.
   --signatures DIR  give clamd the ClamAV signatures in DIR
   --no-antivirus    write a config in which nothing is scanned
-  --with-optional   also install the engines for rare formats, such as camera RAW
+  --with-optional   also install the engines for rare formats, such as JPEG XL
   --prefix DIR      install DIR/bin/convertd, with no root and no systemd
   --uninstall       remove the program, and keep the config and the data
 END

@@ -171,14 +171,14 @@ test("a small noexec disk, and missing packages, are named", () => {
 test("without Chromium and optional engines it says what they would add, and calls no conversion left out", () => {
   const hurried = FAMILIES.map((family) => `[workers.${family}]\ntimeout_seconds = 0.001\n`).join("");
   const file = configFile(`sandbox = "off"\n${NO_SCANNER}${hurried}`);
-  const hide = ["chromium-headless-shell", "dcraw_emu", "djxl"]
+  const hide = ["chromium-headless-shell", "opj_dump", "djxl"]
     .map((program) => `mount --bind /dev/null "$(realpath "$(command -v ${program})")"`)
     .join(" && ");
   const script = `${hide} && { ${BINARY} doctor --json --config ${file} || true; }`;
   const findings = JSON.parse(tool("unshare", "--map-root-user", "--mount", "sh", "-c", script));
   const optional = findings.filter(({ check }) => check === "engines.optional");
   expect(optional.map(({ status }) => status)).toEqual(["ok", "ok"]);
-  expect(optional.at(-1).message).toContain("libraw-bin would add camera RAW");
+  expect(optional.at(-1).message).toContain("libjxl-tools would add JPEG XL");
   expect(said(findings, "convert.image")).not.toContain("libjxl-tools");
   const engines = said(findings, "engines");
   expect(engines).toContain("laid out only approximately, because chromium-headless-shell is missing");

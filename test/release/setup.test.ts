@@ -26,6 +26,6 @@ test("a package for one release is installed only there", () => {
 });
 
 test("the optional engines are installed on request, and for the tests", () => {
-  const getsThem = (purpose) => packagesAskedFor("bookworm", purpose).includes("libraw-bin");
+  const getsThem = (purpose) => packagesAskedFor("bookworm", purpose).includes("libjxl-tools");
   expect(["run", "optional", "test"].map(getsThem)).toEqual([false, true, true]);
 });

@@ -8,7 +8,7 @@ import type { OptionSpec, OptionsOf } from "../options/spec";
 export type Requirement = {
   id: string;
   package: string;
-  /** Only for a package of the optional group, which an installation may well lack: what it adds, such as "camera RAW". */
+  /** Only for a package of the optional group, which an installation may well lack: what it adds, such as "JPEG XL". */
   adds?: string;
 };
 

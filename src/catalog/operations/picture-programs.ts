@@ -8,7 +8,6 @@ export type PicturePrograms = Requirement & { programs: readonly string[] };
 export const LIBRAW: PicturePrograms = {
   id: "libraw",
   package: "libraw-bin",
-  adds: "camera RAW",
   programs: ["dcraw_emu", "raw-identify"],
 };
 export const LIBJXL: PicturePrograms = {
