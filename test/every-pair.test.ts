@@ -4,7 +4,7 @@ import { RENDER_PAGE } from "../src/catalog/operations/pdf";
 import { findRoute, ROUTES } from "../src/catalog/routes";
 import { fileAt, ok, order } from "./support/client";
 import { readBack } from "./support/read-back";
-import { CAMERA_MADE, samplePath } from "./support/samples";
+import { CAMERA_MADE, EMPTY_SHELLS, samplePath } from "./support/samples";
 import { pictureWithWord } from "./support/scans";
 import { sharedService } from "./support/service";
 
@@ -13,7 +13,9 @@ function optionsFor(source, target) {
   return findRoute(source, target).plan.some(({ operation }) => operation === RENDER_PAGE) ? { width: 64 } : {};
 }
 
-test.each([...new Set(ROUTES.map((route) => route.source))].filter((source) => !CAMERA_MADE.includes(source)))(
+const NOT_CONVERTIBLE = [...CAMERA_MADE, ...EMPTY_SHELLS];
+
+test.each([...new Set(ROUTES.map((route) => route.source))].filter((source) => !NOT_CONVERTIBLE.includes(source)))(
   "%s converts to every target in the matrix",
   async (source) => {
     const user = (await sharedService()).admin();

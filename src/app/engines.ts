@@ -62,6 +62,7 @@ const FACTS_ENGINE: Record<FormatKind, EngineName> = {
   sheet: "libreoffice",
   slides: "libreoffice",
   data: "tables",
+  drawing: "libreoffice",
   pdf: "pdf",
   archive: "archive",
 };
@@ -69,7 +70,7 @@ const FACTS_ENGINE: Record<FormatKind, EngineName> = {
 /** Formats of plain text are read by the engine that prepares them for LibreOffice. */
 function factsEngineOf(format: FormatId): EngineName {
   if (format === "eml" || format === "msg") return "mail";
-  if (isSubtitles(format)) return "text";
+  if (format === "epub" || isSubtitles(format)) return "text";
   const { kind, signature } = FORMATS[format];
   if (signature.by === "text") return kind === "sheet" ? "tables" : "text";
   return FACTS_ENGINE[kind];

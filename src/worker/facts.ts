@@ -21,6 +21,7 @@ const FAMILY_OF_KIND: Record<FormatKind, Family> = {
   sheet: "document",
   slides: "document",
   data: "document",
+  drawing: "document",
   pdf: "document",
   archive: "archive",
 };

@@ -4,17 +4,18 @@ import { FORMAT_IDS } from "../../src/catalog/formats";
 import { CAMERA_RAW_IDS } from "../../src/catalog/formats/camera-raw";
 import { inputPath, tempDir } from "./folders";
 import { outlookMessage } from "./mail";
+import * as handMade from "./office-samples";
 import { writeRaw } from "./pictures";
 import { tool } from "./tools";
 
 /** Only a camera makes these, so their samples are good only for telling types. LibRaw reads them as it does a dng. */
 export const CAMERA_MADE = CAMERA_RAW_IDS.filter((id) => id !== "dng");
 
+/** No installed program writes these, so their samples hold only the stream that tells their type. */
+export const EMPTY_SHELLS = ["vsd", "pub", "wps"];
+
 /** Every format that its content tells. JSON is only written, and is text unless it is declared. */
 export const DETECTED_IDS = FORMAT_IDS.filter((id) => id !== "json");
-
-/** Every format that can be converted from. */
-export const SOURCE_IDS = DETECTED_IDS.filter((id) => id !== "epub");
 
 let folder = "";
 const made = new Set();
@@ -58,13 +59,15 @@ function silentApe() {
   return Buffer.concat([Buffer.from("MAC "), descriptor, header, words(80), frame]);
 }
 
-const flatOdf = (kind, body) => `<?xml version="1.0" encoding="UTF-8"?>
+export const flatOdf = (kind, body, element = kind) => `<?xml version="1.0" encoding="UTF-8"?>
 <office:document office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.${kind}"
  ${["office", "text", "table", "drawing"].map((name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`).join(" ")}
  xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0">
-<office:body><office:${kind}>${body}</office:${kind}></office:body></office:document>`;
+<office:body><office:${element}>${body}</office:${element}></office:body></office:document>`;
 
 const WORDS = "<text:p>Quarterly report</text:p>";
+const PAGE = `<drawing:page><drawing:frame svg:x="2cm" svg:y="2cm" svg:width="15cm" svg:height="3cm">
+  <drawing:text-box>${WORDS}</drawing:text-box></drawing:frame></drawing:page>`;
 const FLAT = {
   fodt: flatOdf("text", WORDS),
   fods: flatOdf(
@@ -73,17 +76,15 @@ const FLAT = {
      <table:table-cell office:value-type="string">${WORDS}</table:table-cell>
      <table:table-cell office:value-type="float" office:value="42"/></table:table-row></table:table>`,
   ),
-  fodp: flatOdf(
-    "presentation",
-    `<drawing:page><drawing:frame svg:x="2cm" svg:y="2cm" svg:width="15cm" svg:height="3cm">
-     <drawing:text-box>${WORDS}</drawing:text-box></drawing:frame></drawing:page>`,
-  ),
+  fodp: flatOdf("presentation", PAGE),
+  fodg: flatOdf("graphics", PAGE, "drawing"),
 };
 
 const FILTERS = {
   fodt: { docx: "MS Word 2007 XML", doc: "MS Word 97", odt: "writer8", epub: "EPUB", pdf: "writer_pdf_Export" },
   fods: { xlsx: "Calc MS Excel 2007 XML", xls: "MS Excel 97", ods: "calc8" },
   fodp: { pptx: "Impress MS PowerPoint 2007 XML", ppt: "MS PowerPoint 97", odp: "impress8" },
+  fodg: { odg: "draw8" },
 };
 
 /** `--convert-to` writes one format a start, and starting is the slow part, so a macro writes them all. */
@@ -246,6 +247,23 @@ const MAKERS = {
   ppt: office,
   odp: office,
   pdf: office,
+  odg: office,
+  fodt: written(FLAT.fodt),
+  fods: written(FLAT.fods),
+  fodp: written(FLAT.fodp),
+  fodg: written(FLAT.fodg),
+  xlsb: written(handMade.xlsb()),
+  dbf: written(handMade.dbf()),
+  wpd: written(handMade.wpd()),
+  pages: written(handMade.pages()),
+  numbers: written(handMade.numbersSheet()),
+  key: written(handMade.keynote()),
+  vsdx: written(handMade.vsdx()),
+  emf: written(handMade.emf()),
+  wmf: written(handMade.wmf()),
+  vsd: written(handMade.oleWith("VisioDocument")),
+  pub: written(handMade.oleWith("Quill/QuillSub/CONTENTS")),
+  wps: written(handMade.oleWith("MN0")),
 
   zip: archive,
   "7z": archive,

@@ -35,6 +35,15 @@ function mailWithAttachment(): string {
   return `${headers}\n\n--part\n\n${TEXT}--part\n${attached}\n${content}\n--part--\n`;
 }
 
+function book(): Uint8Array {
+  const contents = '<manifest><item id="a" href="a.xhtml"/></manifest><spine><itemref idref="a"/></spine>';
+  return zipSync({
+    mimetype: Buffer.from("application/epub+zip"),
+    "book.opf": Buffer.from(`<package>${contents}</package>`),
+    "a.xhtml": Buffer.from(`<p>${TEXT}</p>`),
+  });
+}
+
 function tone(): Buffer {
   const beeps = Array.from({ length: FRAME_COUNT }, beep);
   return chunk("RIFF", "WAVE", chunk("fmt ", soundFormat()), chunk("data", ...beeps));
@@ -131,6 +140,7 @@ export const SAMPLE_FILES = {
   srt: () => "1\n00:00:01,000 --> 00:00:02,000\nSample\n",
   md: () => `# Doctor\n\n${TEXT}`,
   mhtml: savedPage,
+  epub: book,
   eml: mailWithAttachment,
   wordml: wordXml,
   csv: () => "name,count\napples,3\npears,4\n",

@@ -44,6 +44,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("mhtml", "docx"),
     converting("mhtml", "pdf"),
     converting("mhtml", "jpg"),
+    converting("epub", "odt"),
     converting("eml", "txt"),
     running("eml", { op: "convert", to: "pdf", attachments: "embed" }),
     running("eml", { op: "convert", to: "zip", attachments: "append" }),

@@ -10,6 +10,11 @@ export const PDF_FORMATS = {
     signature: { by: "code" },
     largestSide: 65_500,
     importFilter: "writer_pdf_import",
-    exportFilters: { text: "writer_pdf_Export", sheet: "calc_pdf_Export", slides: "impress_pdf_Export" },
+    exportFilters: {
+      text: "writer_pdf_Export",
+      sheet: "calc_pdf_Export",
+      slides: "impress_pdf_Export",
+      drawing: "draw_pdf_Export",
+    },
   },
 } as const satisfies Record<string, PdfFormat>;

@@ -12,6 +12,8 @@ export type Signature =
   | { by: "ole-stream"; streams: readonly string[] }
   /** XML whose first element has this name, in lower case and without a prefix. It also names `namespace`, if given. */
   | { by: "xml-root"; root: string; namespace?: string }
+  /** ODF as one XML file, whose first element says that it holds this kind of document. */
+  | { by: "flat-odf"; holds: "text" | "spreadsheet" | "presentation" | "graphics" }
   /** An ISO media file with such a brand: among all that it lists, or as its first, the major one. */
   | { by: "iso-brand"; brand: RegExp; among: "all" | "major" }
   /** A tar in the record's compression. */
@@ -30,9 +32,11 @@ type CommonFields = {
   aliases: readonly string[];
   /** The usual one first. */
   extensions: readonly [string, ...string[]];
+  /** Those of its templates and its variants with macros. They are read as this format, and never written. */
+  variantExtensions?: readonly string[];
   signature: Signature;
-  /** It only passes between the stages of a plan. No upload is taken for it, and no request can name it. */
-  internal?: true;
+  /** A document that is a zip, and has a zip's targets after its own. */
+  alsoZip?: true;
 };
 
 type FfmpegNames = {
@@ -51,12 +55,14 @@ export type OfficeNames = {
   exportFilter?: string | Partial<Record<DocumentKind, string>>;
   /** What the format's filters are told, in both directions. */
   filterOptions?: string;
-  container: "ooxml" | "odf" | "ole" | "other";
+  container: "ooxml" | "odf" | "flat-odf" | "zip" | "ole" | "other";
   /** Whether LibreOffice can open such a file that is locked with a password. */
   lockable: boolean;
+  /** Present if LibreOffice reads only some versions of the format: what to do with a file of another. */
+  ifUnreadable?: string;
 };
 
-export type DocumentKind = "text" | "sheet" | "slides";
+export type DocumentKind = "text" | "sheet" | "slides" | "drawing";
 
 export type Compressor = "gzip" | "bzip2" | "xz" | "zstd" | "compress";
 
@@ -77,6 +83,8 @@ export type TextFormat = CommonFields & { kind: "text"; office: OfficeNames };
 export type SheetFormat = CommonFields & { kind: "sheet"; office: OfficeNames };
 
 export type SlidesFormat = CommonFields & { kind: "slides"; office: OfficeNames };
+
+export type DrawingFormat = CommonFields & { kind: "drawing"; office: OfficeNames };
 
 export type PdfFormat = CommonFields & {
   kind: "pdf";
@@ -105,6 +113,7 @@ export type Format =
   | SheetFormat
   | SlidesFormat
   | DataFormat
+  | DrawingFormat
   | PdfFormat
   | ArchiveFormat;
 

@@ -14,10 +14,10 @@ const SPLIT_NAME = /\.(z\d{2,3}|r\d\d|part\d+\.rar|(7z|zip|rar|tar|t?gz|bz2|xz|z
 const EXPLANATIONS: Record<string, string> = {
   [UNKNOWN]: "The file's content is not of any type that is known here. It may be damaged or encrypted.",
   [OLE]:
-    "The file is a Microsoft compound file that holds no Word, Excel or PowerPoint document. " +
-    "It may be a Visio or Publisher file, or an installer.",
+    "The file is a Microsoft compound file that holds no document of a kind that is known here. " +
+    "It may be a Project file, a thumbnail cache or an installer.",
   [LOCKED_OFFICE]:
-    "The file is a locked Office document, which does not reveal its kind. End its name with .docx, .xlsx or .pptx.",
+    "The file is a locked Office document, which does not reveal its kind. End its name with .docx, .xlsx, .xlsb or .pptx.",
   [SPLIT_ARCHIVE]:
     "The file is one part of a split archive, and cannot be opened alone. Join the parts into one archive first.",
   [TEXT_WITH_NUL]: "The file looks like text, but holds NUL (zero) bytes. Remove them, or save it again as UTF-8.",

@@ -1,4 +1,4 @@
-import { FORMATS, type FormatId, isOfKind } from "../formats";
+import { asArchive, FORMATS, type FormatId, isOfKind } from "../formats";
 import type { Compressor } from "../formats/record";
 import { NAME_ENCODING } from "../options/archives";
 import { PASSWORD } from "../options/passwords";
@@ -26,7 +26,7 @@ function compressorFor(format: FormatId | undefined): Requirement[] {
 const READ_BY_SEVEN_ZIP: readonly (FormatId | undefined)[] = ["zip", "7z", "cab", "cpio", "iso"];
 
 function neededToRead(format: FormatId | undefined): Requirement[] {
-  return [BSDTAR, ...(READ_BY_SEVEN_ZIP.includes(format) ? [SEVEN_ZIP] : compressorFor(format))];
+  return [BSDTAR, ...(READ_BY_SEVEN_ZIP.includes(format && asArchive(format)) ? [SEVEN_ZIP] : compressorFor(format))];
 }
 
 function neededToWrite(format: FormatId): Requirement[] {

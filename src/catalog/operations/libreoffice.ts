@@ -3,6 +3,7 @@ import * as office from "../options/office";
 import { ONE_PAGE, PDFA } from "../options/pages";
 import { EVERY_SHEET, FIT_WIDTH, SHEET } from "../options/sheets";
 import { targetOption } from "../options/spec";
+import { ENCODING } from "../options/text";
 import { operation, type Requirement } from "./operation";
 
 /** LibreOffice is split into packages, and each kind of document needs its own. */
@@ -10,13 +11,21 @@ const PARTS: Record<string, string[]> = {
   text: ["writer"],
   sheet: ["calc"],
   slides: ["impress"],
+  drawing: ["draw"],
   pdf: ["writer", "draw"],
+};
+
+const DBASE_DRIVER: Requirement = {
+  id: "libreoffice-dbase",
+  package: "libreoffice-base-drivers",
+  adds: "dBASE tables",
 };
 
 export function officeRequirements(input: FormatId | undefined): Requirement[] {
   const parts = (input && PARTS[FORMATS[input].kind]) ?? [];
   return [
     ...parts.map((part) => ({ id: `libreoffice-${part}`, package: `libreoffice-${part}` })),
+    ...(input === "dbf" ? [DBASE_DRIVER] : []),
     { id: "libreoffice-uno", package: "python3-uno" },
   ];
 }
@@ -40,6 +49,7 @@ export const EXPORT_DOCUMENT = operation({
     FIT_WIDTH,
     SHEET,
     EVERY_SHEET,
+    ENCODING,
   ],
   produces: (_, { to }) => to,
   needs: officeRequirements,
@@ -49,7 +59,7 @@ export const EXPORT_DOCUMENT = operation({
 export const EXPORT_ONE_PAGE = operation({
   id: "libreoffice.export_page",
   family: "document",
-  options: [ONE_PAGE, office.HIDDEN_SLIDES, office.UPDATE_INDEXES, FIT_WIDTH],
+  options: [ONE_PAGE, office.HIDDEN_SLIDES, office.UPDATE_INDEXES, FIT_WIDTH, ENCODING],
   produces: () => "pdf",
   needs: officeRequirements,
 });

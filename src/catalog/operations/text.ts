@@ -28,6 +28,14 @@ export const UNPACK_MHTML = operation({
   produces: () => "html",
 });
 
+/** Joins an EPUB's chapters into one UTF-8 page that holds its pictures and style sheets. */
+export const UNPACK_EPUB = operation({
+  ...BUILT_IN,
+  id: "text.unpack_epub",
+  options: [ENCODING],
+  produces: () => "html",
+});
+
 /** Checks the XML of Word or Excel 2003, and rewrites it as UTF-8 that starts with its declaration. */
 export const PREPARE_OFFICE_XML = operation({
   ...BUILT_IN,
@@ -49,6 +57,7 @@ export const TEXT_OPERATIONS = [
   PREPARE_PLAIN_TEXT,
   PREPARE_PAGE,
   UNPACK_MHTML,
+  UNPACK_EPUB,
   PREPARE_OFFICE_XML,
   EMBED_PAGE,
 ] as const;

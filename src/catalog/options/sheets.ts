@@ -100,9 +100,10 @@ export const isDelimited = (format: FormatId): boolean => format === "csv" || fo
 
 /** The options that only spreadsheets have. */
 export function sheetOptions(source: FormatId, target: FormatId): OptionSpec[] {
-  const reading = isDelimited(source) ? [DELIMITER, ENCODING] : [];
+  const reading: OptionSpec[] = isDelimited(source) ? [DELIMITER, ENCODING] : [];
+  if (source === "dbf") reading.push(ENCODING);
   if (target === "pdf" || target === "zip" || isPagePicture(target)) return [FIT_WIDTH, ...reading];
-  if (target === "csv") return [...(isDelimited(source) ? reading : [SHEET, INCLUDE_HIDDEN]), ESCAPE_FORMULAS];
-  if (target !== "json") return reading;
-  return [...(isDelimited(source) ? reading : [SHEET, INCLUDE_HIDDEN]), HEADER_ROW, DATE_ORDER];
+  const choosing = isDelimited(source) ? [] : [SHEET, INCLUDE_HIDDEN];
+  if (target === "csv") return [...choosing, ...reading, ESCAPE_FORMULAS];
+  return target === "json" ? [...choosing, ...reading, HEADER_ROW, DATE_ORDER] : reading;
 }

@@ -1,4 +1,4 @@
-import { type FormatId, formatsOfKind } from "../formats";
+import { asArchive, FORMAT_IDS, type FormatId } from "../formats";
 import { ARCHIVE_TARGETS, REPACK } from "../operations/archive";
 import { NAME_ENCODING } from "../options/archives";
 import { checkZipPassword, INPUT_PASSWORD, PASSWORD } from "../options/passwords";
@@ -14,13 +14,13 @@ function sourceOptions(source: FormatId): OptionSpec[] {
 }
 
 export const ARCHIVE_ROUTES: readonly Route[] = routesBetween(
-  formatsOfKind("archive"),
+  FORMAT_IDS.filter(asArchive),
   ARCHIVE_TARGETS,
   (source, to) => ({
     family: "archive",
     plan: [stage(REPACK, { to })],
     presets: [STANDARD_PRESET],
-    options: [...(LOCKABLE.includes(to) ? [PASSWORD] : []), ...sourceOptions(source)],
+    options: [...(LOCKABLE.includes(to) ? [PASSWORD] : []), ...sourceOptions(asArchive(source) ?? source)],
     freeAllowed: true,
     check: ({ password }) => (to === "zip" ? checkZipPassword(password) : undefined),
   }),

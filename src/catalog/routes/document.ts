@@ -1,5 +1,5 @@
 import type { OptionValues } from "../../core/records";
-import { type DocumentKind, FORMATS, type FormatId, formatsOfKind, isOfKind } from "../formats";
+import { DOCUMENT_KINDS, type DocumentKind, FORMATS, type FormatId, formatsOfKind, isOfKind } from "../formats";
 import { PACK } from "../operations/archive";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
@@ -8,7 +8,14 @@ import { EXTRACT_PDF_TEXT, PREPARE_PDF, RECOGNISE_PDF_TEXT, RENDER_PAGES, REWRIT
 import { DRAW_STICKY_NOTES, MAKE_PDFA, MEND_TAGS } from "../operations/pdf-edits";
 
 import { CSV_TO_JSON, CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV, WORKBOOK_TO_JSON } from "../operations/tables";
-import { EMBED_PAGE, PREPARE_OFFICE_XML, PREPARE_PAGE, PREPARE_PLAIN_TEXT, UNPACK_MHTML } from "../operations/text";
+import {
+  EMBED_PAGE,
+  PREPARE_OFFICE_XML,
+  PREPARE_PAGE,
+  PREPARE_PLAIN_TEXT,
+  UNPACK_EPUB,
+  UNPACK_MHTML,
+} from "../operations/text";
 import { LANGUAGES } from "../options/ocr";
 import { printingOptions } from "../options/office";
 import * as pages from "../options/pages";
@@ -30,6 +37,7 @@ export const PREPARATION: Partial<Record<FormatId, Plan>> = {
   ass: [stage(PREPARE_PLAIN_TEXT)],
   html: [stage(PREPARE_PAGE)],
   mhtml: [stage(UNPACK_MHTML), stage(PREPARE_PAGE)],
+  epub: [stage(UNPACK_EPUB), stage(PREPARE_PAGE)],
   eml: PREPARED_MAIL,
   msg: PREPARED_MAIL,
   wordml: [stage(PREPARE_OFFICE_XML)],
@@ -42,7 +50,7 @@ export const PREPARATION: Partial<Record<FormatId, Plan>> = {
 /** ppt takes the option too, so that a locked one is told why it cannot be opened. */
 export function takesPassword(format: FormatId): boolean {
   if (format === "pdf" || format === "ppt") return true;
-  return isOfKind(format, "text", "sheet", "slides") && FORMATS[format].office.lockable;
+  return isOfKind(format, ...DOCUMENT_KINDS) && FORMATS[format].office.lockable;
 }
 
 /** How a target is reached, and what a request may say about it. */
@@ -138,17 +146,25 @@ function planFrom(source: FormatId, target: FormatId, way: Way): Plan {
   return preparation ? [...preparation, ...way.plan] : way.plan;
 }
 
+/** For a document that is a zip too, the target zip is among those of archive.ts. */
+const isRepacked = (source: FormatId, target: FormatId): boolean =>
+  target === "zip" && FORMATS[source].alsoZip === true;
+
 function routes(sources: readonly FormatId[], ways: Partial<Record<FormatId, Way>>): Route[] {
   return (Object.entries(ways) as [FormatId, Way][]).flatMap(([target, way]) =>
-    routesBetween(sources, [target], (source) => ({
-      family: "document",
-      plan: planFrom(source, target, way),
-      fallback: way.fallback,
-      presets: way.presets ?? [STANDARD_PRESET],
-      options: [...(way.options ?? []), ...sourceOptions(source, target)],
-      freeAllowed: true,
-      check: checkArchivePreset,
-    })),
+    routesBetween(
+      sources.filter((source) => !isRepacked(source, target)),
+      [target],
+      (source) => ({
+        family: "document",
+        plan: planFrom(source, target, way),
+        fallback: way.fallback,
+        presets: way.presets ?? [STANDARD_PRESET],
+        options: [...(way.options ?? []), ...sourceOptions(source, target)],
+        freeAllowed: true,
+        check: checkArchivePreset,
+      }),
+    ),
   );
 }
 
@@ -157,7 +173,7 @@ export function sourcesOfKind(kind: DocumentKind): FormatId[] {
 }
 
 /** web.ts has the routes of these to PDF and to pictures. */
-const SHOWN_BY_BROWSER: readonly FormatId[] = ["html", "mhtml", "md", "eml", "msg"];
+const SHOWN_BY_BROWSER: readonly FormatId[] = ["html", "mhtml", "md", "eml", "msg", "epub"];
 
 const PRINTED_BY_WRITER = sourcesOfKind("text").filter((format) => !SHOWN_BY_BROWSER.includes(format));
 
@@ -176,5 +192,6 @@ export const DOCUMENT_ROUTES: readonly Route[] = [
     json: SAVED_AS_JSON,
   }),
   ...routes(sourcesOfKind("slides"), { ...THROUGH_PDF, ...savedAs("pptx", "odp") }),
+  ...routes(sourcesOfKind("drawing"), THROUGH_PDF),
   ...routes(["pdf"], FROM_PDF),
 ];

@@ -5,11 +5,11 @@ import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
 import { APPEND_ATTACHMENTS, EMBED_ATTACHMENTS, RENDER_PAGE_AT_DPI, REWRITE_PDF } from "../operations/pdf";
-import { PREPARE_PAGE, UNPACK_MHTML } from "../operations/text";
+import { PREPARE_PAGE, UNPACK_EPUB, UNPACK_MHTML } from "../operations/text";
 import { ATTACHMENTS, ATTACHMENTS_AS_PAGES } from "../options/mail";
 import { PAGE_QUALITY } from "../options/pages";
 import { IMAGE_PRESETS } from "../options/pictures";
-import { type OptionFault, type OptionSpec, STANDARD_PRESET } from "../options/spec";
+import { type OptionFault, type OptionSpec, type Presets, STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
 import { PAPER_OPTIONS, SCRIPT_OPTIONS, WINDOW_OPTIONS } from "../options/web";
 import { onlyWith, type Plan, stage } from "../plan";
@@ -28,6 +28,8 @@ type WebSource = {
   /** What a request may set, beside the options of the target. */
   options: readonly OptionSpec[];
   hasAttachments?: true;
+  /** A picture of it shows one printed page, and not the browser's window. */
+  hasPages?: true;
 };
 
 /** The stages that follow the printing, and the options that choose among them. */
@@ -81,6 +83,14 @@ const SOURCES: readonly WebSource[] = [
     ],
     options: PAGE_OPTIONS,
   },
+  {
+    source: "epub",
+    toPage: [stage(UNPACK_EPUB)],
+    fixed: { ...DECODED, javascript: false, offline: true },
+    toOfficePage: [stage(UNPACK_EPUB), FOR_OFFICE],
+    options: [ENCODING],
+    hasPages: true,
+  },
   { source: "eml", ...MAIL },
   { source: "msg", ...MAIL },
 ];
@@ -92,24 +102,24 @@ function checkPrinting(values: OptionValues): OptionFault | undefined {
   return checkArchivePreset(values);
 }
 
-function routesOf({ source, toPage, fixed, toOfficePage, options, hasAttachments }: WebSource): Route[] {
+function routesOf({ source, toPage, fixed, toOfficePage, options, hasAttachments, hasPages }: WebSource): Route[] {
   const common = { source, family: "document", freeAllowed: true } as const;
   const printedByOffice = [...toOfficePage, stage(EXPORT_DOCUMENT, { to: "pdf" })];
 
-  function printed(target: "pdf" | "zip"): Route {
-    const after = hasAttachments ? WITH_ATTACHMENTS[target] : AFTER_PRINTING[target];
+  function printed(target: FormatId, after: AfterPrinting, presets: Presets): Route {
     return {
       ...common,
       target,
       plan: [...toPage, stage(PRINT_PAGE, fixed), ...after.plan],
       fallback: [...printedByOffice, ...after.plan],
-      presets: target === "pdf" ? PRINTED_PRESETS : [STANDARD_PRESET],
+      presets,
       options: [...after.options, ...PAPER_OPTIONS, ...options],
       check: checkPrinting,
     };
   }
 
   function pictured(to: "png" | "jpg" | "webp"): Route {
+    if (hasPages) return printed(to, FROM_PDF[to], IMAGE_PRESETS);
     return {
       ...common,
       target: to,
@@ -120,7 +130,9 @@ function routesOf({ source, toPage, fixed, toOfficePage, options, hasAttachments
     };
   }
 
-  return [printed("pdf"), printed("zip"), pictured("png"), pictured("jpg"), pictured("webp")];
+  const { pdf, zip } = hasAttachments ? WITH_ATTACHMENTS : AFTER_PRINTING;
+  const pictures = [pictured("png"), pictured("jpg"), pictured("webp")];
+  return [printed("pdf", pdf, PRINTED_PRESETS), printed("zip", zip, [STANDARD_PRESET]), ...pictures];
 }
 
 export const WEB_ROUTES: readonly Route[] = SOURCES.flatMap(routesOf);

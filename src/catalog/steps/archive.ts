@@ -1,4 +1,4 @@
-import { isOfKind } from "../formats";
+import { asArchive } from "../formats";
 import { PACK, UNPACK } from "../operations/archive";
 import { checkZipPassword, INPUT_PASSWORD } from "../options/passwords";
 import type { OptionFault } from "../options/spec";
@@ -18,7 +18,7 @@ export const ARCHIVE_STEPS: readonly StepKind[] = [
       operation: UNPACK,
       options: [INPUT_PASSWORD, ...UNPACK.options],
     },
-    (input) => (input && isOfKind(input, "archive") ? [] : undefined),
+    (input) => (input && asArchive(input) ? [] : undefined),
   ),
   stepOf(
     { op: "pack", summary: "Puts all the files, of any type, into one archive.", operation: PACK, check: checkPack },

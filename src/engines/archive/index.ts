@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Engine, oneToOne, type Task, taskFor } from "../../catalog/engine";
+import { asArchive } from "../../catalog/formats";
 import { type ARCHIVE_OPERATIONS, PACK, REPACK, UNPACK } from "../../catalog/operations/archive";
 import type { OptionsFor } from "../../catalog/operations/operation";
 import { MB } from "../../core/units";
@@ -36,7 +37,7 @@ function withProgressBetween<Caller extends Reporter>(caller: Caller, from: numb
 
 function sourceOf(task: Task<{ name_encoding?: string }>) {
   return {
-    format: task.source,
+    format: asArchive(task.source) ?? task.source,
     name: task.inputName,
     password: task.inputPassword,
     nameEncoding: task.options.name_encoding,

@@ -15,7 +15,7 @@ const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
 function isCompressed(id: FormatId | undefined): boolean {
   if (id === undefined) return false;
   const format = FORMATS[id];
-  if ("office" in format) return ["ooxml", "odf"].includes(format.office.container);
+  if ("office" in format) return ["ooxml", "odf", "zip"].includes(format.office.container);
   return ["image", "audio", "video", "archive"].includes(format.kind) && !OFTEN_UNCOMPRESSED.includes(id);
 }
 

@@ -1,30 +1,8 @@
 import { ConvertdError } from "../../core/errors";
+import { count, hasShapes, isBlankText } from "./blank";
 import type { ExportTask, Office, OpenDocument } from "./document";
 import type { CheckedFile } from "./open";
-import { indexed, properties, typed, type UnoObject } from "./uno";
-
-const FIRST_CHARACTERS = typed("short", 200);
-
-async function count({ uno, document }: OpenDocument, collection: string): Promise<number> {
-  return uno.call<number>(await uno.get(document, collection), "getCount");
-}
-
-async function isBlankText(open: OpenDocument): Promise<boolean> {
-  const { uno, document } = open;
-  const cursor = await uno.call(await uno.call(document, "getText"), "createTextCursor");
-  if (await uno.call<boolean>(cursor, "goRight", FIRST_CHARACTERS, true)) return false;
-  await uno.call(cursor, "gotoEnd", true);
-  if ((await uno.call<string>(cursor, "getString")).trim()) return false;
-  if ((await count(open, "DrawPage")) + (await count(open, "TextTables")) > 0) return false;
-  const pageStyles = await uno.call(await uno.get(document, "StyleFamilies"), "getByName", "PageStyles");
-  for await (const style of indexed(uno, pageStyles)) {
-    for (const part of ["HeaderText", "FooterText", "HeaderTextFirst", "FooterTextFirst"]) {
-      const text = await uno.get<UnoObject | null>(style, part);
-      if (text && (await uno.call<string>(text, "getString")).trim()) return false;
-    }
-  }
-  return true;
-}
+import { indexed, properties } from "./uno";
 
 async function checkSlides(task: ExportTask, { uno, document }: OpenDocument): Promise<void> {
   let shown = 0;
@@ -42,6 +20,9 @@ async function checkSlides(task: ExportTask, { uno, document }: OpenDocument): P
 export async function checkContent(task: ExportTask, open: OpenDocument): Promise<void> {
   const format = task.target;
   if (open.kind === "slides" && format === "pdf") await checkSlides(task, open);
+  if (open.kind === "drawing" && !(await hasShapes(open))) {
+    throw new ConvertdError("nothing_to_convert", "Nothing is drawn on this drawing's pages.");
+  }
   if (open.kind === "text" && (format === "pdf" || format === "epub") && (await isBlankText(open))) {
     throw new ConvertdError("nothing_to_convert", "This document has no text and no pictures.");
   }

@@ -86,7 +86,11 @@ export async function exportDocument(
     task.warn("layout_approximate", "A PDF holds placed text, not paragraphs, so the layout is only approximate.");
   }
 
-  const checked = await checkFile(office, file, format, task, { findMacros: losesMacros(format, target), target });
+  const checked = await checkFile(office, file, format, task, {
+    findMacros: losesMacros(format, target),
+    target,
+    encoding: options.encoding,
+  });
   const inputWords = task.isPreview ? undefined : readInputWords(office, task);
   const loaded = await keepStoredResults(office, task, checked);
   let replacedText = "";

@@ -1,6 +1,6 @@
 import type { LocalFile, RunContext } from "../../catalog/engine";
 import type { DocumentKind } from "../../catalog/formats";
-import { ConvertdError } from "../../core/errors";
+import { ConvertdError, hasCode } from "../../core/errors";
 import type { Facts } from "../../core/facts";
 import { completeText } from "./complete";
 import type { Office, OpenDocument } from "./document";
@@ -73,6 +73,7 @@ const FACTS_OF_KIND: Record<DocumentKind, (open: OpenDocument) => Promise<Facts>
   text: textFacts,
   sheet: workbookFacts,
   slides: slidesFacts,
+  drawing: slidesFacts,
 };
 
 export async function readDocumentFacts(office: Office, file: LocalFile, context: RunContext): Promise<Facts> {
@@ -85,6 +86,8 @@ export async function readDocumentFacts(office: Office, file: LocalFile, context
       return { ...(await FACTS_OF_KIND[open.kind](open)), encrypted: open.wasLocked };
     });
   } catch (error) {
+    // A version that LibreOffice cannot read is not thereby locked.
+    if (format.ifUnreadable && hasCode(error, "unsupported_input")) return {};
     if (error instanceof ConvertdError && LOCK_CODES.includes(error.code)) return { encrypted: true };
     throw error;
   }

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import type { DocumentKind } from "../../catalog/formats";
 import { hasRightToLeft } from "../../core/text-direction";
 import { bodyCharacters, type ExportTask, type Office, type OpenDocument, storeAs } from "./document";
 import { reload } from "./open";
@@ -8,7 +9,12 @@ import type { Adaptation } from "./worker/flat/adapt";
 // Work that would take a UNO call for each word is done by a sandboxed worker, on the document saved as flat ODF.
 
 const FLAT_TEXT = "OpenDocument Text Flat XML";
-const FLAT_SLIDES = "OpenDocument Presentation Flat XML";
+const FLAT_FILTERS: Record<DocumentKind, string> = {
+  text: FLAT_TEXT,
+  sheet: "OpenDocument Spreadsheet Flat XML",
+  slides: "OpenDocument Presentation Flat XML",
+  drawing: "OpenDocument Drawing Flat XML",
+};
 
 async function withFlatCopy<Result>(
   task: ExportTask,
@@ -16,7 +22,7 @@ async function withFlatCopy<Result>(
   work: (path: string) => Promise<Result>,
 ): Promise<Result> {
   const path = join(task.workDir, "flat.xml");
-  const FilterName = open.kind === "text" ? FLAT_TEXT : FLAT_SLIDES;
+  const FilterName = FLAT_FILTERS[open.kind];
   await storeAs(open, { FilterName, DocumentBaseURL: open.shownUrl }, path);
   const result = await work(path);
   rmSync(path);

@@ -1,8 +1,18 @@
-import { type DocumentKind, FORMATS, type FormatId, isOfKind, type OfficeNames } from "../../catalog/formats";
+import {
+  DOCUMENT_KINDS,
+  type DocumentKind,
+  FORMATS,
+  type FormatId,
+  isOfKind,
+  type OfficeNames,
+} from "../../catalog/formats";
 import { ConvertdError } from "../../core/errors";
 
 /** How LibreOffice loads a format. All of it comes from the format's record. */
-export type OfficeFormat = Pick<OfficeNames, "container" | "lockable" | "olderImportFilter" | "filterOptions"> & {
+export type OfficeFormat = Pick<
+  OfficeNames,
+  "container" | "lockable" | "olderImportFilter" | "filterOptions" | "ifUnreadable"
+> & {
   id: FormatId;
   kind: DocumentKind;
   /** Left to choose a filter itself, LibreOffice would convert a damaged file as plain text. */
@@ -12,7 +22,7 @@ export type OfficeFormat = Pick<OfficeNames, "container" | "lockable" | "olderIm
 };
 
 export function officeNamesOf(id: FormatId): OfficeNames | undefined {
-  return isOfKind(id, "text", "sheet", "slides") ? FORMATS[id].office : undefined;
+  return isOfKind(id, ...DOCUMENT_KINDS) ? FORMATS[id].office : undefined;
 }
 
 /** Undefined if LibreOffice may not be given such a file. */
@@ -21,10 +31,11 @@ export function loadableFormat(id: FormatId, madeHere: boolean): OfficeFormat | 
     const { importFilter } = FORMATS.pdf;
     return { id, kind: "text", importFilter, container: "other", lockable: false, prepared: true };
   }
-  if (!isOfKind(id, "text", "sheet", "slides")) return undefined;
+  if (!isOfKind(id, ...DOCUMENT_KINDS)) return undefined;
   const { kind, office } = FORMATS[id];
-  const importFilter = office.importFilter ?? (madeHere ? office.preparedImportFilter : undefined);
-  return importFilter ? { ...office, id, kind, importFilter, prepared: !office.importFilter } : undefined;
+  const preparedFilter = madeHere ? office.preparedImportFilter : undefined;
+  const importFilter = preparedFilter ?? office.importFilter;
+  return importFilter ? { ...office, id, kind, importFilter, prepared: preparedFilter !== undefined } : undefined;
 }
 
 export function exportFilter(kind: DocumentKind, target: FormatId): string {

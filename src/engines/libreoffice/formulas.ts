@@ -48,7 +48,7 @@ function describe({ count, causes }: Tally): string {
 }
 
 const isSearchable = ({ format, looksLocked }: CheckedFile): boolean =>
-  (format.container === "ooxml" || format.container === "odf") && !looksLocked;
+  (format.container === "ooxml" || format.container === "odf") && format.id !== "xlsb" && !looksLocked;
 
 /** The file to load: a workbook in which each formula that LibreOffice cannot calculate is its stored result. */
 export async function keepStoredResults(office: Office, task: ExportTask, file: CheckedFile): Promise<CheckedFile> {
@@ -68,7 +68,7 @@ export async function keepStoredResults(office: Office, task: ExportTask, file: 
   return found.changed ? { ...file, path: join(outputFolder, "workbook") } : file;
 }
 
-/** An xls or a locked workbook cannot be searched beforehand, so its cells are looked at once it is open. */
+/** A binary, flat or locked workbook cannot be searched beforehand, so its cells are looked at once it is open. */
 export async function warnOfUnknownNames(task: ExportTask, open: OpenDocument, file: CheckedFile): Promise<void> {
   if (file.format.prepared || isSearchable(file)) return;
   const { uno } = open;

@@ -7,6 +7,7 @@ import { ConvertdError } from "../../core/errors";
 import type { WarmWorker } from "../../system/warm-worker";
 import { type Office, type OpenDocument, storeAs } from "./document";
 import type { OfficeFormat } from "./formats";
+import { finishImport, unreadableVariant } from "./imports";
 import { takeOffline } from "./pool";
 import { properties, typed, type Uno, type UnoObject, unoException, unoOver } from "./uno";
 import type { InputCheck } from "./worker/check-input";
@@ -30,7 +31,7 @@ export async function checkFile(
   file: LocalFile,
   format: OfficeFormat,
   context: RunContext,
-  { findMacros, target }: { findMacros: boolean; target?: FormatId },
+  { findMacros, target, encoding }: { findMacros: boolean; target?: FormatId; encoding?: string },
 ): Promise<CheckedFile> {
   const outputFolder = join(context.workDir, "checked");
   const check = await office.inSandbox(
@@ -40,6 +41,7 @@ export async function checkFile(
     {
       format,
       findMacros,
+      encoding,
       editable: target === "docx" || target === "odt" || target === "rtf",
       controlsBecomeFields: target === "pdf" && office.makesFieldsOfControls,
       maxMegapixels: office.maxMegapixels,
@@ -109,13 +111,16 @@ async function load(
   file: CheckedFile,
 ): Promise<Pick<OpenDocument, "document" | "wasLocked">> {
   const { id, importFilter, filterOptions, olderImportFilter, lockable } = file.format;
-  const settings = { FilterName: importFilter, FilterOptions: filterOptions };
+  const settings = { FilterName: importFilter, FilterOptions: file.filterOptions ?? filterOptions };
   const plain = await tryLoad(uno, location, settings);
   if (plain) return { document: plain, wasLocked: false };
 
   if (!file.looksLocked) {
     const older = olderImportFilter && (await tryLoad(uno, location, { FilterName: olderImportFilter }));
     if (older) return { document: older, wasLocked: false };
+    if (file.format.ifUnreadable) {
+      throw unreadableVariant(file.format, "cannot read the version, the lock or the damaged content of");
+    }
     throw new ConvertdError("corrupt_input", `This ${id} file is damaged or cut off, and cannot be read.`);
   }
   if (!lockable) {
@@ -192,11 +197,14 @@ export function withDocument<Result>(
     }
     if (open.wasLocked) await scanUnlocked(context, file.format, open);
     if (file.format.id === "txt") await useA4(open);
+    await finishImport(context, open, file);
     return work(open);
   });
 }
 
 function locate(worker: WarmWorker, file: CheckedFile): Location {
   const path = worker.give(file.path, `document.${file.format.id}`);
-  return { url: pathToFileURL(path).href, shownUrl: shownUrlOf(file) };
+  const url = pathToFileURL(path).href;
+  // The dBASE filter reads no stream, and opens the file itself. A table has no fields or links that could show its path.
+  return { url, shownUrl: file.format.id === "dbf" ? url : shownUrlOf(file) };
 }

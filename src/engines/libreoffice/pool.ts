@@ -51,6 +51,7 @@ const OFFICE_PARTS = {
   impress: "simpress",
   draw: "sdraw",
   math: "libsmlo.so",
+  dbase: "libdbaselo.so",
   uno: "pyuno.so",
 };
 

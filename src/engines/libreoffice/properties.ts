@@ -52,7 +52,7 @@ async function* commentsOf({ uno, document, kind }: OpenDocument): AsyncGenerato
     for await (const field of enumerated(uno, await uno.call(document, "getTextFields"))) {
       if (await uno.call<boolean>(field, "supportsService", "com.sun.star.text.textfield.Annotation")) yield field;
     }
-  } else if (kind === "slides") {
+  } else if (kind === "slides" || kind === "drawing") {
     for await (const slide of indexed(uno, await uno.call(document, "getDrawPages"))) {
       const comments = await uno.call(slide, "createAnnotationEnumeration");
       while (await uno.call<boolean>(comments, "hasMoreElements")) yield await uno.call(comments, "nextElement");

@@ -5,6 +5,7 @@ import {
   PREPARE_PAGE,
   PREPARE_PLAIN_TEXT,
   type TEXT_OPERATIONS,
+  UNPACK_EPUB,
   UNPACK_MHTML,
 } from "../../catalog/operations/text";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
@@ -53,6 +54,10 @@ export function createTextEngine(
         inSandbox("unpackMhtml", task, { input: task.input, output: task.output }, task.options),
       ),
 
+      "text.unpack_epub": preparing(UNPACK_EPUB, (task) =>
+        inSandbox("unpackEpub", task, { input: task.input, output: task.output }, task.options),
+      ),
+
       "text.prepare_office_xml": preparing(PREPARE_OFFICE_XML, (task) =>
         inSandbox("prepareOfficeXml", task, { input: task.input, output: task.output }, task.options),
       ),
@@ -69,10 +74,10 @@ export function createTextEngine(
         return [{ path: task.output, format: "html" }];
       },
     },
-    readFacts: async (file, run) => ({
-      has_text: await inSandbox("hasText", run, { input: file.path }, { isHtml: file.format === "html" }),
-      encrypted: false,
-    }),
+    async readFacts({ path: input, format }, run) {
+      if (format === "epub") return inSandbox("readEpubFacts", run, { input }, null);
+      return { has_text: await inSandbox("hasText", run, { input }, { isHtml: format === "html" }), encrypted: false };
+    },
     installed: async () => [],
     close: () => workers.close(),
   };

@@ -2,6 +2,7 @@ import { compressorOf, isCpioHeader, isDiscImage, isEmptyTar, isTarHeader, TAR_B
 import { isoMediaType } from "./iso-media";
 import { asfType, id3TaggedType, matroskaType, oggType, streamType } from "./media";
 import type { FileType } from "./media-types";
+import { officeHeaderType } from "./office-headers";
 import { isNetpbm, tiffType } from "./pictures";
 import type { Probe } from "./probe";
 import { findFormat, formatsSignedBy, hasMark, startsWithAny } from "./signatures";
@@ -39,6 +40,9 @@ export async function certainType(probe: Probe, worker: WorkerClient): Promise<F
 
   const marked = findFormat("magic", ({ marks }) => startsWithAny(head, marks));
   if (marked) return marked;
+
+  const office = officeHeaderType(probe);
+  if (office) return office;
 
   const container = Object.values(CONTAINERS).find(({ marks }) => startsWithAny(head, marks));
   if (container) return container.typeOf(probe, worker);

@@ -6,11 +6,18 @@ import { closerType } from "./closer-look";
 import { libraryMayUnpack, libraryType } from "./library";
 import { type FileType, isFairName, isFormat, isProgram, mimeOfType, typeOfMime, XML } from "./media-types";
 import { openProbe, type Probe } from "./probe";
+import { formatsSignedBy } from "./signatures";
 import { decodeText, textType } from "./text";
 import { isConfirmed } from "./weak-marks";
 import { createWorkerClient, type WorkerClient, type WorkerPlace } from "./worker-client";
 
 export type TypeDetector = AsyncDisposable & { detectType: DetectType };
+
+/** Only a package's variants count. Text is often named .dot or .pot too. */
+function formatOfName(filename: string): FileType | undefined {
+  const { format, variantOf } = splitExtension(filename);
+  return format ?? formatsSignedBy("ooxml-part").find((id) => id === variantOf);
+}
 
 /** Weighs the evidence from the strongest to the weakest. */
 async function identify(probe: Probe, declared: FileType, worker: WorkerClient): Promise<FileType> {
@@ -45,7 +52,7 @@ export function createTypeDetector(openPlace: () => Promise<WorkerPlace>): TypeD
   return {
     async detectType(source, declaredMime, filename) {
       const declared = typeOfMime(declaredMime);
-      const claims = [declared, splitExtension(filename).format ?? UNKNOWN].filter(isFormat);
+      const claims = [declared, formatOfName(filename) ?? UNKNOWN].filter(isFormat);
       const probe = await openProbe(source, claims);
       const byStart = await identify(probe, declared, worker);
       const closer = await closerType(probe, byStart, filename, worker);

@@ -38,7 +38,7 @@ const SAME_CONTAINER: FileType[][] = [
   ["mp3", "mp2"],
   ["heic", "avif"],
   ["tiff", "dng", "cr2", "nef", "arw", "raw"],
-  ["zip", ...formatsSignedBy("ooxml-part", "zip-mimetype")],
+  ["zip", "pages", "numbers", "key", ...formatsSignedBy("ooxml-part", "zip-mimetype")],
   [OLE, LOCKED_OFFICE, ...formatsSignedBy("ole-stream")],
   ["gz", "tar.gz"],
   ["bz2", "tar.bz2"],
@@ -50,7 +50,7 @@ const SAME_CONTAINER: FileType[][] = [
 /** Declared types that clients also use for other formats. */
 const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
   doc: ["docx", "eml", "rtf", "html", "mhtml", "wordml", "spreadsheetml", "txt"],
-  xls: ["xlsx", "csv", "tsv", "html", "mhtml", "spreadsheetml"],
+  xls: ["xlsx", "xlsb", "dbf", "csv", "tsv", "html", "mhtml", "spreadsheetml"],
   txt: ["csv", "tsv", "eml"],
   wk1: ["application/x-lotus-wks"],
   eml: ["mhtml"],
@@ -59,6 +59,12 @@ const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
   [OLE]: formatsSignedBy("ooxml-part"),
   raw: CAMERA_RAW_IDS,
   ppt: ["pptx"],
+  vsd: ["vsdx"],
+  wmf: ["emf"],
+  odt: ["fodt"],
+  ods: ["fods"],
+  odp: ["fodp"],
+  odg: ["fodg"],
   aac: ["m4a"],
   // Telephone sound with no header is declared as au is, and an MXF may start with other data.
   au: [UNKNOWN],
@@ -67,9 +73,12 @@ const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
   tar: formatsSignedBy("compressed-tar"),
   "application/x-compressed": ["zip", "7z", "rar", "gz", "tar.gz", "z", "tar.Z"],
   [LOCKED_OFFICE]: [OLE, ...formatsSignedBy("ooxml-part")],
-  [XML]: ["html", ...formatsSignedBy("xml-root")],
-  "text/xml": ["html", ...formatsSignedBy("xml-root")],
+  [XML]: ["html", ...formatsSignedBy("xml-root", "flat-odf")],
+  "text/xml": ["html", ...formatsSignedBy("xml-root", "flat-odf")],
 };
+
+/** Clients have many private names for these, so any name will do that is not another format's. */
+const WITHOUT_SETTLED_NAME: FileType[] = ["wpd", "wps", "dbf", "emf", "wmf"];
 
 /** Media types gain and lose the prefixes `x-` and `vnd.` as they are registered, so they are compared without them. */
 function withoutPrefix(mime: string): string {
@@ -125,8 +134,11 @@ export function isFairName(declared: FileType, found: FileType): boolean {
   if (ALSO_DECLARED_FOR[declared]?.includes(found)) return true;
   if (SAME_CONTAINER.some((types) => types.includes(declared) && types.includes(found))) return true;
   if (found === SPLIT_ARCHIVE) return formatsOfKind("archive").some((archive) => archive === declared);
+  // Whatever is a fair name for a zip is one for a document that keeps a zip's targets.
+  if (isFormat(found) && FORMATS[found].alsoZip && isFairName(declared, "zip")) return true;
   // These are zips too, though they have no record.
-  if (declared === "zip") return /opendocument|ms-excel\.sheet\.binary/.test(found);
+  if (declared === "zip") return /opendocument/.test(found);
+  if (WITHOUT_SETTLED_NAME.includes(found)) return isFairName(declared, UNKNOWN);
   // Nothing speaks against a binary type that we cannot recognise, and nothing converts it.
   return found === UNKNOWN && !isFormat(declared) && !isOtherText(declared);
 }

@@ -10,6 +10,8 @@ import type { WorkerClient } from "./worker-client";
 const STRAY = /[\x00-\x06\x10-\x19]/g;
 const HTML_TAG = /^(html|head|body|meta|title|link|style|script|table|div|span|p|h[1-6]|ul|ol|pre|br|center|font)$/;
 
+const OFFICE_XML: FileType[] = ["wordml", "spreadsheetml", ...formatsSignedBy("flat-odf")];
+
 function countStrays(text: string): number {
   return text.length - text.replace(STRAY, "").length;
 }
@@ -90,6 +92,12 @@ function isMail(probe: Probe, text: string, declared: FileType): boolean {
   return isUnclaimed && !isMhtml(probe, headers) && has("from") && has("received|message-id|mime-version");
 }
 
+/** The first media type in it is the root's. Any other is that of an embedded object. */
+function flatOdfType(text: string): FileType | undefined {
+  const stated = /:mimetype\s*=\s*["']application\/vnd\.oasis\.opendocument\.([a-z]+)/.exec(text)?.[1];
+  return findFormat("flat-odf", ({ holds }) => holds === stated);
+}
+
 /** The type that the text's own markup gives it, if it has any. */
 async function markupType(probe: Probe, text: string, worker: WorkerClient): Promise<FileType | undefined> {
   const start = text.trimStart();
@@ -108,6 +116,8 @@ async function markupType(probe: Probe, text: string, worker: WorkerClient): Pro
       (signature) => signature.root === root && text.includes(signature.namespace ?? ""),
     );
     if (format) return format;
+    const flatOdf = root === "document" ? flatOdfType(text) : undefined;
+    if (flatOdf) return flatOdf;
     if (HTML_TAG.test(root)) return "html";
   }
   if (/^<!doctype html/i.test(start)) return "html";
@@ -135,11 +145,12 @@ export async function textType(
   if (claimed && (declared === claimed || declared === UNKNOWN)) return claimed;
 
   const markup = await markupType(probe, text, worker);
+  if (markup === declared) return markup;
   if (isOtherText(declared) || declared === "eml" || isSubtitles(declared)) {
-    const isOfficeXml = markup === "wordml" || markup === "spreadsheetml";
-    if (isOfficeXml && !isFairName(declared, markup)) return claimed ?? declared;
+    const officeXml = OFFICE_XML.find((id) => id === markup);
+    if (officeXml && !isFairName(declared, officeXml)) return claimed ?? declared;
     if (markup === "mhtml" && isFairName(declared, markup)) return markup;
-    const xmlFormat = formatsSignedBy("xml-root").find((id) => id === markup);
+    const xmlFormat = formatsSignedBy("xml-root", "flat-odf").find((id) => id === markup);
     return xmlFormat ?? claimed ?? declared;
   }
   // Word's XML has no sheet targets, so it stays text for a client that declares it as a workbook.

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { ConvertdError } from "../../../core/errors";
+import { isWholeXml } from "../../../readers/xml";
 import { lines } from "../../../system/lines";
 import type { WorkerJob } from "../../../system/own-workers";
 import { findProgram } from "../../../system/platform";
@@ -8,9 +9,10 @@ import type { OfficeFormat } from "../formats";
 import { findDamage } from "./damage";
 import { looksLocked } from "./lock";
 import { countMark, hasMacros } from "./marks";
-import { hasBrokenXml } from "./packages";
+import { hasBrokenXml, requireWholeZip } from "./packages";
 import { type Findings, type RewriteSettings, rewriteInput } from "./rewrite-input";
 
+const PARTS = { sheet: "sheets", slides: "slides", drawing: "pages" };
 const SECONDS_PER_PDF_PAGE = 2;
 const CELLS_PER_SECOND = 10_000;
 
@@ -29,9 +31,13 @@ async function refuseDamage(path: string, format: OfficeFormat, locked: boolean)
   if (damage) throw new ConvertdError("corrupt_input", `This ${id} file ${damage}.`);
   const isOpenPackage = (container === "ooxml" || container === "odf") && !locked;
   if (kind !== "text" && isOpenPackage && (await hasBrokenXml(path))) {
-    const parts = kind === "sheet" ? "sheets" : "slides";
-    throw new ConvertdError("corrupt_input", `The ${parts} in this ${id} file are damaged or cut off.`);
+    throw new ConvertdError("corrupt_input", `The ${PARTS[kind]} in this ${id} file are damaged or cut off.`);
   }
+  const isUploadedXml = container === "flat-odf" && !format.prepared;
+  if (isUploadedXml && !(await isWholeXml(Bun.file(path).stream()))) {
+    throw new ConvertdError("corrupt_input", `The XML of this ${id} file is damaged or cut off.`);
+  }
+  if (container === "zip") await requireWholeZip(path);
 }
 
 async function countPdfPages(path: string): Promise<number> {

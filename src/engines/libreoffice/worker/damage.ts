@@ -2,6 +2,7 @@ import type { BunFile } from "bun";
 import type { FormatId, OfficeNames } from "../../../catalog/formats";
 
 const OLE_MARK = Buffer.from("d0cf11e0a1b11ae1", "hex");
+const PLACED_WMF = { mark: 0x9ac6cdd7, bytes: 22 };
 const FREE_SECTOR = 0xffffffff;
 
 async function read(file: BunFile, start: number, length: number): Promise<Buffer> {
@@ -38,6 +39,14 @@ async function oleIsWhole(file: BunFile, head: Buffer): Promise<boolean> {
   return true;
 }
 
+/** Both kinds of metafile state their length, and LibreOffice would draw as much of one as there is. */
+function metafileIsWhole(head: Buffer, size: number): boolean {
+  if (head.toString("latin1", 40, 44) === " EMF") return head.length >= 52 && head.readUInt32LE(48) <= size;
+  const header = head.length >= 4 && head.readUInt32LE(0) === PLACED_WMF.mark ? PLACED_WMF.bytes : 0;
+  // A WMF counts in words of two bytes. Some writers count the first header too.
+  return head.length >= header + 10 && head.readUInt32LE(header + 6) * 2 <= size;
+}
+
 export async function isOle(path: string): Promise<boolean> {
   return (await read(Bun.file(path), 0, OLE_MARK.length)).equals(OLE_MARK);
 }
@@ -53,10 +62,11 @@ export async function findDamage(
   const head = await read(file, 0, 512);
   const start = head.toString("latin1");
   if (format === "rtf") return start.includes("{\\rt") ? undefined : "does not start as RTF does";
-  if (container === "other") return undefined;
+  if (format === "emf" || format === "wmf") return metafileIsWhole(head, file.size) ? undefined : "is cut off";
   // A locked OOXML file is an OLE file too.
   if (head.subarray(0, OLE_MARK.length).equals(OLE_MARK)) {
     return (await oleIsWhole(file, head)) ? undefined : "is cut off or damaged";
   }
+  if (container === "other" || container === "flat-odf") return undefined;
   return container === "ole" || !start.startsWith("PK") ? "is damaged at its start" : undefined;
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { zipSync } from "fflate";
 import { ConvertdError } from "../../../core/errors";
 import { editXml } from "../../../readers/xml";
@@ -22,6 +22,14 @@ export function withoutOutsideLinks(part: Buffer): Buffer {
   return local === xml ? part : Buffer.from(local, encoding);
 }
 
+/** The search for links reads one byte for each ASCII character, so UTF-16 would hide them. */
+function inUtf8IfWide(xml: Buffer): Buffer {
+  if (!xml.subarray(0, 4).includes(0)) return xml;
+  const isBigEndian = xml[0] === 0xfe || xml[0] === 0;
+  const text = new TextDecoder((isBigEndian ? "utf-16be" : "utf-16le") as Bun.Encoding).decode(xml);
+  return Buffer.from(text.replace(/^<\?xml[^>]*>/, '<?xml version="1.0" encoding="UTF-8"?>'));
+}
+
 function unreadable(): never {
   throw new ConvertdError("corrupt_input", "This file is damaged or cut off, and cannot be read.");
 }
@@ -37,6 +45,15 @@ export async function unlinkOdfPictures(input: string, output: string): Promise<
   const parts = await readParts(input).catch(unreadable);
   writeFileSync(output, zipSync(Object.fromEntries([...parts, ...changed]), { level: 0 }));
   return true;
+}
+
+/** The same for flat ODF. Returns whether it wrote `output`. */
+export function unlinkFlatPictures(input: string, output: string): boolean {
+  const bytes = readFileSync(input);
+  const xml = inUtf8IfWide(bytes);
+  const local = withoutOutsideLinks(xml);
+  if (local !== bytes) writeFileSync(output, local);
+  return local !== bytes;
 }
 
 /**

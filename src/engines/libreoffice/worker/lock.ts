@@ -40,7 +40,7 @@ async function someStreamStarts(path: string, fits: (head: Buffer) => boolean): 
 export async function looksLocked(path: string, { kind, container, lockable }: OfficeFormat): Promise<boolean> {
   if (container === "ooxml") return isOle(path);
   if (container === "odf") return isLockedOdf(path);
-  if (container === "other") return false;
+  if (container !== "ole") return false;
   if (kind === "slides") return isLockedPpt(path);
   return lockable && someStreamStarts(path, kind === "text" ? startsLockedDoc : startsLockedXls);
 }

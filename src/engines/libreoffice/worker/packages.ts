@@ -38,6 +38,11 @@ export function isLockedOdf(path: string): Promise<boolean> {
   });
 }
 
+/** Throws `corrupt_input` for a zip that has lost its directory, as one that is cut off has. */
+export async function requireWholeZip(path: string): Promise<void> {
+  await readParts(path, /^$/);
+}
+
 /** Impress and Calc keep what they read before a fault in the XML, and say nothing. Writer refuses such a file. */
 export function hasBrokenXml(path: string): Promise<boolean> {
   return falseIfUnreadable(async () => {

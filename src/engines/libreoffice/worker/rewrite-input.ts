@@ -2,9 +2,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { zipSync } from "fflate";
 import { ConvertdError } from "../../../core/errors";
 import { parseXml } from "../../../readers/xml-tree";
+import { zipFileEntries } from "../../../readers/zip";
 import type { WorkerJob } from "../../../system/own-workers";
 import type { OfficeFormat } from "../formats";
-import { unlinkOdfPictures, withoutPictureLinks } from "./links";
+import { type DbfFindings, prepareDbf } from "./dbf";
+import { unlinkFlatPictures, unlinkOdfPictures, withoutPictureLinks } from "./links";
 import { countMark } from "./marks";
 import { readParts } from "./packages";
 import { withInlineEquationsAsText } from "./slide-equations";
@@ -12,12 +14,18 @@ import { withStoredDocResults } from "./word/doc-fields";
 import { type DocxFindings, type DocxSettings, rewriteDocx, TEXT_PART } from "./word/docx";
 import { countFormFields } from "./word/docx-forms";
 import { withStoredRtfResults } from "./word/rtf-fields";
+import { mendPreviewXlsb } from "./xlsb";
 
 // Rewrites what LibreOffice would lose or fetch. Each function writes `output` only if the file needs a change.
 
-export type RewriteSettings = DocxSettings;
+export type RewriteSettings = DocxSettings & { encoding?: string };
 
-export type Findings = DocxFindings & { rewritten: boolean };
+export type Findings = DocxFindings &
+  Partial<DbfFindings> & {
+    rewritten: boolean;
+    /** Whether Numbers wrote it in the form that it has used since 2013. */
+    isNewerNumbers?: true;
+  };
 
 type Rewriter = (job: WorkerJob, output: string, settings: RewriteSettings) => Promise<Partial<Findings>>;
 
@@ -70,11 +78,19 @@ async function readOdfFindings(path: string): Promise<Partial<Findings>> {
   };
 }
 
+async function readNumbersFindings({ input }: WorkerJob): Promise<Partial<Findings>> {
+  const olderIndex = /^index\.xml(\.gz)?$/;
+  for await (const { name } of zipFileEntries(input)) if (olderIndex.test(name)) return {};
+  return { isNewerNumbers: true };
+}
+
 const REWRITERS: Partial<Record<OfficeFormat["id"], Rewriter>> = {
   docx: rewriteDocx,
   doc: rewriteDoc,
   rtf: rewriteRtf,
   pptx: rewritePptx,
+  xlsb: async (job, output) => ({ rewritten: await mendPreviewXlsb(job.input, output) }),
+  numbers: readNumbersFindings,
   odt: (job) => readOdfFindings(job.input),
   odp: (job) => readOdfFindings(job.input),
 };
@@ -88,12 +104,23 @@ function leaveUnreadable(error: unknown): Partial<Findings> {
 export async function rewriteInput(
   job: WorkerJob,
   output: string,
-  { id, kind, container }: OfficeFormat,
+  { id, kind, container, prepared }: OfficeFormat,
   settings: RewriteSettings,
 ): Promise<Findings> {
   const unlinked = container === "odf" && kind !== "text" && (await unlinkOdfPictures(job.input, output));
-  const found = await REWRITERS[id]?.(job, output, settings).catch(leaveUnreadable);
-  return { rewritten: unlinked, embedded: [], pageNumbers: [], formFields: 0, hasEquations: false, ...found };
+  const unlinkedFlat = container === "flat-odf" && !prepared && unlinkFlatPictures(job.input, output);
+  const found =
+    id === "dbf"
+      ? await prepareDbf(job, output, settings.encoding)
+      : await REWRITERS[id]?.(job, output, settings).catch(leaveUnreadable);
+  return {
+    rewritten: unlinked || unlinkedFlat,
+    embedded: [],
+    pageNumbers: [],
+    formFields: 0,
+    hasEquations: false,
+    ...found,
+  };
 }
 
 /** How many form fields a file that LibreOffice has saved holds. */

@@ -91,11 +91,19 @@ function lockedType(probe: Probe, standIn: FormatId | undefined): FileType {
   return claimed ?? (older && NEWER_FORMATS[older]) ?? LOCKED_OFFICE;
 }
 
+/** From version 5, Works keeps its text in a stream that other programs have too, and starts it with this mark. */
+function isLaterWorks(probe: Probe): boolean {
+  return probe.claimed("wps") === "wps" || /CHNK(WKS|INK) /.test(probe.head.toString("latin1"));
+}
+
 export async function oleType(probe: Probe): Promise<FileType> {
   const { names, complete } = await readTopLevel(probe);
   const format = findFormat("ole-stream", ({ streams }) => streams.some((stream) => names.has(stream)));
   if (names.has("encryptedpackage")) return lockedType(probe, format);
   if (format) return format;
+  if (names.has("contents") && isLaterWorks(probe)) return "wps";
+  // Publisher 2 has no other stream that tells.
+  if (names.has("contents") && probe.claimed("pub")) return "pub";
   if (complete) return OLE;
   // A file with a damaged directory does not say what it holds.
   return probe.claimed(...formatsSignedBy("ooxml-part")) ?? probe.claimed(...formatsSignedBy("ole-stream")) ?? OLE;

@@ -1,17 +1,19 @@
-import { inflateRawSync } from "node:zlib";
+import { constants, inflateRawSync } from "node:zlib";
 import { hasCode } from "../../../core/errors";
 import { MB } from "../../../core/units";
 import { type ZipSource, zipEntries } from "../../../readers/zip";
 import { type FileType, typeOfMime } from "../media-types";
 import type { Probe } from "../probe";
 import { findFormat, formatsSignedBy, hasMark } from "../signatures";
+import { iworkType } from "./iwork";
 
 const READ_AHEAD_BYTES = 4 * MB;
 const MIMETYPE_ENTRY_BYTES = 1024;
+const ENTRY_START_BYTES = 2048;
 const DEFLATED = 8;
 
 /** Where things lie in the header that comes before an entry's content. */
-const LOCAL_HEADER = { method: 8, extraLength: 28, name: 30 };
+const LOCAL_HEADER = { method: 8, nameLength: 26, extraLength: 28, name: 30 };
 
 /** Entry names in lower case, with the offsets of their local headers. */
 type Directory = Map<string, number>;
@@ -62,6 +64,19 @@ async function readMimetype(probe: Probe, headerOffset: number): Promise<string 
   }
 }
 
+/** The first bytes of an entry's content, or none if they cannot be read. */
+async function readStart(probe: Probe, headerOffset: number): Promise<Buffer> {
+  const entry = await probe.read(headerOffset, ENTRY_START_BYTES);
+  try {
+    const nameAndExtra = entry.readUInt16LE(LOCAL_HEADER.nameLength) + entry.readUInt16LE(LOCAL_HEADER.extraLength);
+    const content = entry.subarray(LOCAL_HEADER.name + nameAndExtra);
+    if (entry.readUInt16LE(LOCAL_HEADER.method) !== DEFLATED) return content;
+    return inflateRawSync(content, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, ENTRY_START_BYTES);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
 async function statedType(probe: Probe, headerOffset: number): Promise<FileType | undefined> {
   const stated = await readMimetype(probe, headerOffset);
   if (stated === undefined) return undefined;
@@ -72,7 +87,6 @@ async function statedType(probe: Probe, headerOffset: number): Promise<FileType 
 
 function ooxmlType(probe: Probe, directory: Directory): FileType | undefined {
   if (!directory.has("[content_types].xml")) return undefined;
-  if (directory.has("xl/workbook.bin")) return typeOfMime("application/vnd.ms-excel.sheet.binary.macroenabled.12");
   for (const name of directory.keys()) {
     const format = findFormat("ooxml-part", ({ part }) => part.test(name));
     if (format) return format;
@@ -87,11 +101,15 @@ export async function zipType(probe: Probe): Promise<FileType> {
   if (statedFirst) return statedFirst;
 
   const directory = await readDirectory(probe);
-  if (!directory) return probe.claimed("zip", ...formatsSignedBy("ooxml-part", "zip-mimetype")) ?? "zip";
+  if (!directory)
+    return probe.claimed("zip", "pages", "numbers", "key", ...formatsSignedBy("ooxml-part", "zip-mimetype")) ?? "zip";
 
   const mimetypeOffset = directory.get("mimetype");
   const statedLater = mimetypeOffset === undefined ? undefined : await statedType(probe, mimetypeOffset);
-  return statedLater ?? ooxmlType(probe, directory) ?? "zip";
+  const startOf = (name: string): Promise<Buffer> => readStart(probe, directory.get(name) ?? probe.size);
+  return (
+    statedLater ?? ooxmlType(probe, directory) ?? (await iworkType(probe, [...directory.keys()], startOf)) ?? "zip"
+  );
 }
 
 /** A Java, Python or NW.js program keeps its own code in a zip at its end, and extracts nothing for its user. */

@@ -1,0 +1,102 @@
+import type { DrawingFormat } from "./record";
+
+/** Diagrams, page layouts and vector pictures, which LibreOffice Draw opens. */
+export const DRAWING_FORMATS = {
+  vsdx: {
+    kind: "drawing",
+    label: "Visio drawing",
+    mime: "application/vnd.ms-visio.drawing",
+    aliases: [
+      "application/vnd.ms-visio.drawing.main+xml",
+      "application/vnd.ms-visio.drawing.macroenabled.12",
+      "application/vnd.ms-visio.template",
+      "application/vnd.ms-visio.template.macroenabled.12",
+    ],
+    extensions: ["vsdx"],
+    variantExtensions: ["vsdm", "vstx", "vstm"],
+    signature: { by: "ooxml-part", part: /^visio\/document\.xml$/ },
+    alsoZip: true,
+    office: {
+      importFilter: "Visio Document",
+      container: "zip",
+      lockable: false,
+      ifUnreadable: "Save it as PDF in Visio.",
+    },
+  },
+  vsd: {
+    kind: "drawing",
+    label: "Visio 2010 or older drawing",
+    mime: "application/vnd.visio",
+    aliases: ["application/vnd.ms-visio", "application/vnd.ms-visio.viewer", "application/vsd"],
+    extensions: ["vsd"],
+    variantExtensions: ["vst"],
+    signature: { by: "ole-stream", streams: ["visiodocument"] },
+    office: {
+      importFilter: "Visio Document",
+      container: "ole",
+      lockable: false,
+      ifUnreadable: "Save it as PDF in Visio.",
+    },
+  },
+  pub: {
+    kind: "drawing",
+    label: "Publisher document",
+    mime: "application/vnd.ms-publisher",
+    aliases: ["application/x-mspublisher"],
+    extensions: ["pub"],
+    signature: { by: "ole-stream", streams: ["quill"] },
+    office: {
+      importFilter: "Publisher Document",
+      container: "ole",
+      lockable: false,
+      ifUnreadable: "Save it as PDF in Publisher.",
+    },
+  },
+  odg: {
+    kind: "drawing",
+    label: "OpenDocument drawing",
+    mime: "application/vnd.oasis.opendocument.graphics",
+    aliases: ["application/vnd.oasis.opendocument.graphics-template"],
+    extensions: ["odg"],
+    variantExtensions: ["otg"],
+    signature: { by: "zip-mimetype" },
+    office: { importFilter: "draw8", container: "odf", lockable: true },
+  },
+  fodg: {
+    kind: "drawing",
+    label: "Flat OpenDocument drawing",
+    mime: "application/vnd.oasis.opendocument.graphics-flat-xml",
+    aliases: [],
+    extensions: ["fodg"],
+    signature: { by: "flat-odf", holds: "graphics" },
+    office: { importFilter: "OpenDocument Drawing Flat XML", container: "flat-odf", lockable: false },
+  },
+  emf: {
+    kind: "drawing",
+    label: "Enhanced Windows metafile",
+    mime: "image/emf",
+    aliases: ["application/emf"],
+    extensions: ["emf"],
+    signature: { by: "code" },
+    office: { importFilter: "EMF - MS Windows Metafile", container: "other", lockable: false },
+  },
+  wmf: {
+    kind: "drawing",
+    label: "Windows metafile",
+    mime: "image/wmf",
+    aliases: ["application/wmf", "application/x-msmetafile", "image/x-win-metafile"],
+    extensions: ["wmf"],
+    // A header that says where to place it, or the bare header of either version, in memory or on disk.
+    signature: {
+      by: "magic",
+      marks: [
+        "\xd7\xcd\xc6\x9a",
+        "\x01\0\x09\0\0\x03",
+        "\x01\0\x09\0\0\x01",
+        "\x02\0\x09\0\0\x03",
+        "\x02\0\x09\0\0\x01",
+      ],
+    },
+    office: { importFilter: "WMF - MS Windows Metafile", container: "other", lockable: false },
+  },
+} as const satisfies Record<string, DrawingFormat>;
