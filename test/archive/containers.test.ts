@@ -81,6 +81,11 @@ test.each(Object.keys(SOURCES))("%s that is cut off is corrupt", async (kind) =>
   await expect(convert(cut, "tar")).rejects.toMatchObject({ code: "corrupt_input" });
 });
 
+test("Rock Ridge on a CD-ROM XA gives its real names too", async () => {
+  const { output } = await convert(disc("-R", "-XA"), "tar");
+  tool("diff", "-r", tree, extracted(output));
+});
+
 test("each is known by its content alone", async () => {
   const singles = ["bz2", "xz", "zst", "z"];
   const paths = [...Object.values(SOURCES), ...singles.map(samplePath)];

@@ -52,7 +52,8 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("txt", "docx", "md"),
     converting("pdf", "md"),
     converting("csv", "xlsx", "csv"),
-    converting("csv", "csv"),
+    converting("csv", "csv", "json"),
+    converting("csv", "ods", "json"),
     running("odp", { op: "convert", to: "pdf", comments: true }, { op: "flatten" }),
     running("txt", { op: "convert", to: "pdf", pdfua: true }),
     converting("pdf", "docx"),
@@ -73,7 +74,11 @@ export const SAMPLES: Record<Family, Sample[]> = {
       { op: "encrypt", password: "sample" },
     ),
   ],
-  archive: [converting("zip", "tar.gz"), converting("zip", "7z", "tar.bz2"), running("zip", { op: "unpack" })],
+  archive: [
+    converting("zip", "tar.gz", "tar.xz", "tar.zst"),
+    converting("zip", "7z", "tar.bz2"),
+    running("zip", { op: "unpack" }),
+  ],
 };
 
 /** Such as "csv to xlsx to csv", or "pdf through split through merge". */

@@ -12,13 +12,14 @@ const PRIMARY_MARK = "\x01CD001";
 const UDF_MARK = /^\0NSR0[23]/;
 /** Where the primary descriptor gives the root folder's sector. */
 const ROOT_SECTOR_OFFSET = 158;
-/** Rock Ridge announces itself in the root folder's first record, which is no longer than this. */
-const RECORD_BYTES = 255;
+/** Where Rock Ridge announces itself in the root folder. On a CD-ROM XA it comes later, where only 7-Zip looks. */
+const ROCK_RIDGE_OFFSET = 34;
 const ROCK_RIDGE_MARK = "SP\x07\x01\xbe\xef";
 
 async function hasRockRidge(path: string, primary: Buffer): Promise<boolean> {
-  const record = await readRange(path, primary.readUInt32LE(ROOT_SECTOR_OFFSET) * SECTOR_BYTES, RECORD_BYTES);
-  return record.subarray(0, record.readUInt8(0)).includes(ROCK_RIDGE_MARK, 0, "latin1");
+  const root = primary.readUInt32LE(ROOT_SECTOR_OFFSET) * SECTOR_BYTES;
+  const mark = await readRange(path, root + ROCK_RIDGE_OFFSET, ROCK_RIDGE_MARK.length);
+  return mark.toString("latin1") === ROCK_RIDGE_MARK;
 }
 
 /** The list of a disc image that says the most about its files. "iso" stands for Joliet, or else the plain list. */
