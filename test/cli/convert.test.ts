@@ -123,3 +123,10 @@ test("storage gets no key, a wrong download is not kept, and a day is not waited
   expect((await convert()).err).toContain("Try again in 86400 s");
   expect([keys, here.files()]).toEqual([[null, null], ["a.png"]]);
 });
+
+test("a file that an option names becomes an asset of the conversion", async () => {
+  const here = place({ "clip.mp4": "upright.mp4", "cues/film.srt": "notes.md" });
+  const { code, err } = await here.run("convert clip.mp4 --to gif --set burn_subtitles=./cues/film.srt");
+  expect(code).toBe(1);
+  expect(err).toContain('an srt, vtt or ass file, which "cues/film.srt" is not');
+});

@@ -1,12 +1,15 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
+import type { TaskFile } from "../../app/runner";
 import { type ConversionRequest, fullCatalog } from "../../catalog/catalog";
 import { type FormatId, formatOfMime, isOfKind, outputName, splitExtension } from "../../catalog/formats";
 import { explainContent, splitArchiveHint } from "../../catalog/formats/unconvertible";
 import { routesFrom, TARGETS } from "../../catalog/routes";
 import { ConvertdError, hasCode } from "../../core/errors";
+import type { Step } from "../../core/records";
 import { quoted } from "../../core/spelling";
 import { wrongUsage } from "../usage";
+import { withAssets } from "./assets";
 import type { ConvertFlags } from "./flags";
 import { type Input, identity, isFolder, listInputs, screenInputs, type TypedInput, withoutRepeats } from "./inputs";
 import { interruptibly } from "./interrupt";
@@ -86,9 +89,9 @@ function requireSomeAccepted(command: Command, conversions: Conversion[]): void 
   if (fault) wrongUsage(command, fault);
 }
 
-function jobOf({ input, request, output }: Conversion): Job {
+function jobOf({ input, request, output }: Conversion, assets: TaskFile[]): Job {
   const file = { path: input.path, name: basename(input.path), mime: input.mime };
-  return { task: { kind: "conversion", inputs: [file], assets: [], request }, destination: { file: output } };
+  return { task: { kind: "conversion", inputs: [file], assets, request }, destination: { file: output } };
 }
 
 export async function convert(paths: string[], flags: ConvertFlags, command: Command): Promise<void> {
@@ -96,7 +99,7 @@ export async function convert(paths: string[], flags: ConvertFlags, command: Com
   const outputFile = output !== undefined && namesOneFile(paths, output) ? output : undefined;
   checkJobFlags(command, flags, outputFile !== undefined);
   const target = readTarget(command, flags.to);
-  const options = await readOptions(command, flags);
+  const given = await readOptions(command, flags);
   const inputs = withoutRepeats(listInputs(paths, { output }));
   const passwords = await readPasswords(command, flags, inputs);
 
@@ -105,7 +108,7 @@ export async function convert(paths: string[], flags: ConvertFlags, command: Com
     return outputFile ?? join(folder, outputName(basename(path), target));
   }
 
-  function conversionOf(input: TypedInput): Conversion {
+  function conversionOf(input: TypedInput, options: ConversionRequest["options"]): Conversion {
     const password = passwords.get(resolve(input.path));
     const own = password === undefined ? options : { ...options, input_password: password };
     const request = { sourceMime: input.mime, target, preset, options: own, preserveMetadata };
@@ -115,11 +118,21 @@ export async function convert(paths: string[], flags: ConvertFlags, command: Com
   await interruptibly(async (signal) => {
     const check = (input: TypedInput): void => requireRoute(input, target, outputOf(input));
     const { taken, refused } = await screenInputs(inputs, { command, flags, signal, check });
-    const { conversions, clashes } = withoutClashes(taken.map(conversionOf), refused);
+    const { steps, assets } = await withAssets([{ ...given, op: "convert" } as Step], [], output, {
+      command,
+      flags,
+      signal,
+    });
+    // An option that names a file now has that asset's name.
+    const options = { ...given, ...Object.fromEntries(Object.entries(steps[0] ?? {}).filter(([key]) => key !== "op")) };
+    const { conversions, clashes } = withoutClashes(
+      taken.map((input) => conversionOf(input, options)),
+      refused,
+    );
     requireSomeAccepted(command, conversions);
     if (output !== undefined && !outputFile && conversions.length > 0) noteFolderNamedLikeFile(output);
     const batch = {
-      jobs: conversions.map(jobOf),
+      jobs: conversions.map((conversion) => jobOf(conversion, assets)),
       refused: [...refused, ...clashes],
       purpose: `to convert to ${target}`,
       toJson: conversionJson,

@@ -1,4 +1,4 @@
-import { basename, isAbsolute, join, relative as relativePath, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { Command } from "commander";
 import type { TaskFile } from "../../app/runner";
 import { fullCatalog } from "../../catalog/catalog";
@@ -6,63 +6,18 @@ import { splitExtension } from "../../catalog/formats";
 import { INPUT_PASSWORD } from "../../catalog/options/passwords";
 import { STEP_KINDS, stepGathers } from "../../catalog/steps";
 import type { GivenStep } from "../../catalog/steps/accept";
-import { ConvertdError } from "../../core/errors";
-import type { Step } from "../../core/records";
-import { quoted } from "../../core/spelling";
-import { printable } from "../output";
 import { wrongUsage } from "../usage";
+import { type StepsAndAssets, withAssets } from "./assets";
 import { destinationOfEach, destinationOfGathered, namesFile } from "./destinations";
 import type { RunFlags, StepFlags } from "./flags";
-import { isFolder, listInputs, type Screening, screenInputs, type TypedInput, withoutRepeats } from "./inputs";
+import { isFolder, listInputs, screenInputs, type TypedInput, withoutRepeats } from "./inputs";
 import { interruptibly } from "./interrupt";
 import { checkJobFlags, type Job, runBatch } from "./jobs";
-import { pathsInOptions, withAssetNames } from "./option-assets";
-import { jobJson, note } from "./report";
+import { jobJson } from "./report";
 import { checkedPassword, readOptions, readPasswords, readSteps } from "./request";
 import { checkSteps, requireSuited, shapeOf, withOptions, withTarget } from "./step-list";
 
 // `run`, and the command of each step, which is `run` with that one step.
-
-/** An asset from a folder is named by its path inside that folder. One that is named keeps its folders below this one. */
-function assetName({ path, relative, folder }: TypedInput): string {
-  if (folder !== undefined) return relative;
-  const fromHere = relativePath(".", path);
-  return isAbsolute(path) || fromHere.startsWith("../") ? relative : fromHere;
-}
-
-async function readAssets(paths: string[], output: string | undefined, screening: Screening): Promise<TaskFile[]> {
-  const { taken, refused } = await screenInputs(withoutRepeats(listInputs(paths, { output })), screening);
-  for (const { inputs, status, error } of refused) {
-    const message = `The asset ${inputs[0]} cannot be used: ${error?.message}`;
-    if (status === "failed") throw new ConvertdError("invalid_request", printable(message));
-    note(message);
-  }
-  const assets = taken.map((asset) => ({ path: asset.path, name: assetName(asset), mime: asset.mime }));
-  for (const [name, same] of Map.groupBy(assets, (asset) => asset.name)) {
-    if (same.length > 1) wrongUsage(screening.command, `Two assets have the name ${quoted(name)}.`);
-  }
-  return assets;
-}
-
-type StepsAndAssets = { steps: Step[]; assets: TaskFile[] };
-
-/** Reads the assets at `paths`, and the files that the steps' options name. */
-async function withAssets(
-  steps: Step[],
-  paths: string[],
-  output: string | undefined,
-  screening: Screening,
-): Promise<StepsAndAssets> {
-  const given = await readAssets(paths, output, screening);
-  const named = pathsInOptions(
-    steps,
-    given.map(({ name }) => name),
-  );
-  if (named.length === 0) return { steps, assets: given };
-  const assets = await readAssets([...paths, ...named], output, screening);
-  const nameOf = (path: string): string => assets.find((asset) => resolve(asset.path) === resolve(path))?.name ?? path;
-  return { steps: withAssetNames(steps, new Map(named.map((path) => [path, nameOf(path)]))), assets };
-}
 
 /** A lone folder's files are named by their paths inside it. Beside other inputs, they also keep the folder's name. */
 function gatheredName({ relative, folder }: TypedInput, isOnlyPath: boolean): string {

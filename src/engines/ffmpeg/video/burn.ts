@@ -74,6 +74,8 @@ async function extractTrack(
     signal: task.signal,
   });
   if (code !== 0) throw explainFailure(task.source, stderr);
+  if (Bun.file(input).size === 0)
+    throw invalidOption({ key: KEY, problem: "a track that holds subtitles, and this one is empty" });
   return { input, source };
 }
 
