@@ -4,8 +4,9 @@ import { writeText } from "./write-text";
 
 /** How many letters around the last known place a line is looked for. */
 const SEARCHED = { before: 10_000, after: 30_000 };
-/** A shorter text may be found anywhere by chance, and so tells no place. */
+/** A shorter text may be found anywhere by chance, so it tells a place only if it is a word that comes next. */
 const SHORTEST_LANDMARK = 12;
+const SHORTEST_WORD = 4;
 
 /** `place` counts the letters of the blocks up to the last line that was found. */
 type Line = { text: string; words: string[]; isThere: boolean; place: number };
@@ -33,7 +34,11 @@ function findLines(paragraphs: Paragraph[], blockWords: string[]): Line[][] {
 
   function findWhole(words: string[], isAtEdge: boolean): boolean {
     const wanted = words.join("");
-    if (!letters.startsWith(wanted, place) && wanted.length < SHORTEST_LANDMARK) return false;
+    if (wanted.length < SHORTEST_LANDMARK) {
+      const near = letters.slice(place, place + 2 * SHORTEST_LANDMARK).indexOf(wanted);
+      if (near === 0 || (near > 0 && wanted.length >= SHORTEST_WORD)) place += near + wanted.length;
+      return false;
+    }
     const ahead = letters.slice(place, place + SEARCHED.after).indexOf(wanted);
     if (ahead >= 0 && take(words)) {
       place += ahead + wanted.length;
@@ -50,7 +55,11 @@ function findLines(paragraphs: Paragraph[], blockWords: string[]): Line[][] {
     }),
   );
   // A table's cells come in another order, so the words that are left over answer for the other lines.
-  for (const line of found.flat()) line.isThere ||= take(line.words);
+  // A lone number would fit anywhere, and so comes last.
+  const others = found.flat().filter(({ isThere }) => !isThere);
+  for (const line of others.sort((one, other) => other.words.join("").length - one.words.join("").length)) {
+    line.isThere = take(line.words);
+  }
   return found;
 }
 
