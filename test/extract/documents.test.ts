@@ -193,5 +193,10 @@ test("a PDF keeps its headings and tables, a scanned page takes its place, and a
     "Signed in winter",
     "The closing words are here.\n",
   ]);
+  const { outputs } = await documents.run([path], [{ op: "convert", to: "md", images: true, page_range: "2-3" }]);
+  expect(readFileSync(outputs[0].path, "utf8")).toStartWith(
+    `Signed in winter\n\n![](${outputs[1].name})\n\nThe closing`,
+  );
+  expect(outputs.map(({ mime }) => mime)).toEqual(["text/markdown", "image/jpeg"]);
   expect((await extracted(path, { page_range: "3" })).text).toBe("The closing words are here.\n");
 });

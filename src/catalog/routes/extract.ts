@@ -65,7 +65,7 @@ function wayFrom(source: FormatId, to: Target): Way {
 }
 
 function canHoldPictures(source: FormatId): boolean {
-  return !isOfKind(source, "image", "pdf") && !isDelimited(source) && source !== "txt" && source !== "md";
+  return !isOfKind(source, "image") && !isDelimited(source) && source !== "txt" && source !== "md";
 }
 
 function routeFrom(source: FormatId, to: Target): Omit<Route, "source" | "target"> {

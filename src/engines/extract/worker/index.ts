@@ -8,6 +8,7 @@ import type { Block, Picture } from "./content";
 import { hasEmbeddedText, readDocx } from "./docx";
 import { readPackage } from "./package";
 import { readPdf } from "./pdf";
+import { picturesOfPdf } from "./pdf-pictures";
 import { linkedAddress, picturesIn, savePictures } from "./pictures";
 import { paragraphsOf, readCsv, readText } from "./plain";
 import { readPptx } from "./pptx";
@@ -62,8 +63,9 @@ async function read(job: WorkerJob, settings: Settings): Promise<Block[] | undef
   if (source === "ods") return readWorkbook(job.input, settings.images, job.warn);
   if (source === "csv") return readCsv(job.input);
   if (source === "html") return readWebPage(job, settings);
-  if (pdf) return readPdf(await Bun.file(job.input).text(), await Bun.file(pdf).bytes(), job.warn);
-  return paragraphsOf(await readText(job, settings.encoding));
+  if (!pdf) return paragraphsOf(await readText(job, settings.encoding));
+  const pictures = settings.images ? await picturesOfPdf(job, pdf) : new Map();
+  return readPdf(await Bun.file(job.input).text(), await Bun.file(pdf).bytes(), pictures, job.warn);
 }
 
 async function save(job: WorkerJob, { to }: Settings, text: string): Promise<void> {

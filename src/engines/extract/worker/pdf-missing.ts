@@ -80,12 +80,14 @@ export function withMissingLines(blocks: Block[], all: Paragraph[]): Block[] {
 
   const added = new Map<number, Block[]>();
   let after = -1;
-  for (const lines of findLines(paragraphs, blockWords.flat())) {
+  let place = 0;
+  for (const [at, lines] of findLines(paragraphs, blockWords.flat()).entries()) {
     const missing = lines.filter(({ isThere }) => !isThere);
-    if (!missing[0]) continue;
-    while ((blockEnds[after] ?? 0) < missing[0].place) after++;
+    place = (missing[0] ?? lines.at(-1))?.place ?? place;
+    const more = paragraphs[at]?.pictures ?? (missing.length > 0 ? plainBlocks(missing.map(({ text }) => text)) : []);
+    while ((blockEnds[after] ?? 0) < place) after++;
     if (!added.has(after)) added.set(after, []);
-    added.get(after)?.push(...plainBlocks(missing.map(({ text }) => text)));
+    for (const block of more) added.get(after)?.push(block);
   }
   return [...(added.get(-1) ?? []), ...blocks.flatMap((block, at) => [block, ...(added.get(at) ?? [])])];
 }

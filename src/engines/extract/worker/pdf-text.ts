@@ -16,20 +16,23 @@ const WORD = new RegExp(`[${UNSPACED}\\p{Sc}≤≥<>=±≈×÷%\\ufffd]|\\p{Nd}+
 export const wordsIn = (text: string): string[] => fold(text).match(WORD) ?? [];
 
 /** `isAtEdge` is set for a page's first and last paragraphs, which may be its header, its footer or its number. */
-export type Paragraph = { lines: string[]; isAtEdge: boolean };
+export type Paragraph = { lines: string[]; isAtEdge: boolean; pictures?: Block[] };
 
 export const isPageNumber = ({ lines, isAtEdge }: Paragraph): boolean => isAtEdge && PAGE_NUMBER.test(lines.join("\n"));
 
-export function paragraphsIn(text: string): Paragraph[] {
-  return text.split("\f").flatMap((page) => {
-    const paragraphs = page
+/** A page's pictures follow its text, as a paragraph with no lines. */
+export function paragraphsIn(text: string, picturesByPage: ReadonlyMap<number, Block[]>): Paragraph[] {
+  return text.split("\f").flatMap((page, number) => {
+    const texts = page
       .split(/\n\s*\n/)
       .map((each) => each.trim())
       .filter(Boolean);
-    return paragraphs.map((each, at) => ({
+    const paragraphs = texts.map((each, at) => ({
       lines: each.split("\n"),
-      isAtEdge: at === 0 || at === paragraphs.length - 1,
+      isAtEdge: at === 0 || at === texts.length - 1,
     }));
+    const pictures = picturesByPage.get(number);
+    return pictures ? [...paragraphs, { lines: [], isAtEdge: false, pictures }] : paragraphs;
   });
 }
 

@@ -2,7 +2,7 @@ import { type Block, type Cell, paragraphOf, type Warn } from "./content";
 import { pdfAsRoughMarkdown } from "./library";
 import { withMissingLines } from "./pdf-missing";
 import { readRoughMarkdown } from "./pdf-structure";
-import { paragraphsIn, plainBlocks, quotationTest } from "./pdf-text";
+import { type Paragraph, paragraphsIn, plainBlocks, quotationTest } from "./pdf-text";
 import { writeText } from "./write-text";
 
 // The library finds headings, lists and tables. But it reads no scan, shows hidden layers, and drops or jumbles some text.
@@ -14,6 +14,7 @@ const MOST_CARRIED_ON = 0.4;
 const SAMPLED_ROWS = 10;
 /** A longer text that is alone in its row is a paragraph, which the library has drawn into the table beside it. */
 const LONGEST_LONE_CELL = 120;
+const PAGES_OF_RUNNING_HEAD = 3;
 
 const withoutSpaces = (text: string): string => text.replace(/\s+/g, "");
 
@@ -48,13 +49,34 @@ function withWholeWords(markdown: string, plain: string): string {
   );
 }
 
+/** A header or footer that is on several pages is kept only where it first stands. */
+function withoutRunningHeads(blocks: Block[], paragraphs: Paragraph[]): Block[] {
+  const atEdges = Map.groupBy(
+    paragraphs.filter(({ isAtEdge }) => isAtEdge),
+    ({ lines }) => withoutSpaces(lines.join("")),
+  );
+  const seen = new Set<string>();
+  return blocks.filter((block) => {
+    const text = withoutSpaces(writeText([block]));
+    if ((atEdges.get(text)?.length ?? 0) < PAGES_OF_RUNNING_HEAD) return true;
+    const isFirst = !seen.has(text);
+    seen.add(text);
+    return isFirst;
+  });
+}
+
 /** `plain` is the text of the PDF, with a form feed after each page. */
-export async function readPdf(plain: string, pdf: Uint8Array, warn: Warn): Promise<Block[]> {
-  const paragraphs = paragraphsIn(plain);
+export async function readPdf(
+  plain: string,
+  pdf: Uint8Array,
+  picturesByPage: ReadonlyMap<number, Block[]>,
+  warn: Warn,
+): Promise<Block[]> {
+  const paragraphs = paragraphsIn(plain, picturesByPage);
   const unspaced = withoutSpaces(plain);
   const markdown = withWholeWords(await pdfAsRoughMarkdown(pdf), plain);
   const found = readRoughMarkdown(markdown, (text) => unspaced.includes(withoutSpaces(text)));
-  if (found.length === 0) return paragraphs.flatMap(({ lines }) => plainBlocks(lines));
+  if (found.length === 0) return paragraphs.flatMap(({ lines, pictures }) => pictures ?? plainBlocks(lines));
 
   const isQuoted = quotationTest(paragraphs);
   const isBorneOut = (block: Block): boolean => textsIn(block).every(isQuoted);
@@ -67,5 +89,5 @@ export async function readPdf(plain: string, pdf: Uint8Array, warn: Warn): Promi
     return isBorneOut(table) ? [paragraphOf(table.rows.map((row) => cellTexts(row).join(" ")).join("\n"))] : [];
   });
   if (unclearTables > 0) warn("layout_approximate", `What may be a table is given as lines of text: ${unclearTables}.`);
-  return withMissingLines(blocks, paragraphs);
+  return withMissingLines(withoutRunningHeads(blocks, paragraphs), paragraphs);
 }
