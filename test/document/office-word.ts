@@ -8,7 +8,7 @@ const RELATIONSHIPS = `${OOXML}/officeDocument/2006/relationships`;
 const NAMESPACES = `xmlns:w="${OOXML}/wordprocessingml/2006/main" xmlns:r="${RELATIONSHIPS}" xmlns:m="${OOXML}/officeDocument/2006/math"
   xmlns:w14="http://schemas.microsoft.com/office/word/2010/wordml"`;
 const WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml";
-const ROOTS = { styles: "styles", header: "hdr", footer: "ftr", footnotes: "footnotes" };
+const ROOTS = { styles: "styles", header: "hdr", footer: "ftr", footnotes: "footnotes", numbering: "numbering" };
 
 export const run = (text, properties = "") =>
   `<w:r><w:rPr>${properties}</w:rPr><w:t xml:space="preserve">${text}</w:t></w:r>`;
@@ -33,7 +33,7 @@ export const field = (instruction, result, form) =>
   (result === undefined ? "" : mark("separate") + runs(result)) +
   mark("end");
 
-/** `parts` holds the content of styles, header, footer or footnotes. `chunks` maps file names, which are also their ids, to bytes. */
+/** `parts` holds the content of styles, header, footer, footnotes or numbering. `chunks` maps file names, which are also their ids, to bytes. */
 export function docx(body, { chunks = {}, ...parts } = {}) {
   const relationship = (id, type, target) =>
     `<Relationship Id="${id}" Type="${RELATIONSHIPS}/${type}" Target="${target}"/>`;

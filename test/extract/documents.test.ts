@@ -65,6 +65,16 @@ test("a docx keeps its structure and loses what is hidden, without LibreOffice",
   expect(operations).toEqual(["extract.directly"]);
 });
 
+test("a list that carries on after a paragraph keeps its count", async () => {
+  const item = (id, text) =>
+    paragraph(`<w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="${id}"/></w:numPr></w:pPr>`, text);
+  const numbering = `<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl></w:abstractNum>
+    <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>
+    <w:num w:numId="2"><w:abstractNumId w:val="0"/><w:lvlOverride w:ilvl="0"><w:startOverride w:val="5"/></w:lvlOverride></w:num>`;
+  const { text } = await extracted(docx(item(2, "Pay") + paragraph("Then") + item(1, "Sign"), { numbering }));
+  expect(text).toBe("5. Pay\n\nThen\n\n6. Sign\n");
+});
+
 test("words that the library drops, and embedded objects, are warned of", async () => {
   const { messages } = await extracted(
     docx(paragraph("Kept") + paragraph(`<w:unknown>${run("Forgotten")}</w:unknown>`)),

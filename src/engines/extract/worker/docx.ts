@@ -6,6 +6,7 @@ import { ancestor, descendant, descendants, nodesOf, parseXml, replaceWith } fro
 import { type Block, inScript, type Warn } from "./content";
 import { hidingStyles, removeDeleted, removeHidden, settingOf } from "./docx-hidden";
 import { readMargins } from "./docx-margins";
+import { withSharedCounts } from "./docx-numbering";
 import { writeSymbolsAsText } from "./docx-symbols";
 import { readWithLibrary } from "./library";
 import { warnOfLosses } from "./losses";
@@ -100,6 +101,9 @@ export async function readDocx(parts: Package, warn: Warn): Promise<Block[]> {
   const body = partText(parts, main);
   if (!body.includes("<w:body"))
     throw new ConvertdError("unsupported_input", "This docx is written in an unusual way.");
+  await requireWholePart(parts, main);
+  const renumbered = withSharedCounts(body, partText(parts, partOfType(relations, "numbering")));
+  if (renumbered !== body) writePart(parts, main, parseXml(renumbered));
   const styleHides = hidingStyles(partText(parts, partOfType(relations, "styles")));
   const losses = { equations: 0, symbols: 0, objects: 0, comments: body.match(/<w:commentReference\b/g)?.length ?? 0 };
 
@@ -116,7 +120,7 @@ export async function readDocx(parts: Package, warn: Warn): Promise<Block[]> {
 
   for (const name of [main, partOfType(relations, "footnotes"), partOfType(relations, "endnotes")]) {
     if (!name || !parts.has(name)) continue;
-    await requireWholePart(parts, name);
+    if (name !== main) await requireWholePart(parts, name);
     const xml = partText(parts, name);
     if (!styleHides && !NEEDS_EDITING.test(xml)) continue;
     const tree = parseXml(xml);

@@ -2,10 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ConvertdError } from "../../../core/errors";
 import { MB } from "../../../core/units";
-import { lines } from "../../../system/lines";
 import type { WorkerJob } from "../../../system/own-workers";
-import { findProgram } from "../../../system/platform";
-import { startProcess } from "../../../system/process";
+import { refuseAbnormalExit, runProgram } from "../../../system/worker-programs";
 import type { Block } from "./content";
 
 /** Anything thinner, in pixels, is a rule or a fill. */
@@ -18,9 +16,9 @@ export async function picturesOfPdf(job: WorkerJob, pdf: string): Promise<Map<nu
   mkdirSync(folder);
 
   async function pdfimages(...args: string[]): Promise<string[]> {
-    const child = startProcess({ command: [findProgram("pdfimages") ?? "pdfimages", "-q", ...args], env: {} });
-    const printed = await Array.fromAsync(lines(child.stdout));
-    await child.exited;
+    const printed: string[] = [];
+    const exit = await runProgram(["pdfimages", "-q", ...args], { onLine: (line) => printed.push(line) });
+    refuseAbnormalExit("pdfimages", exit);
     return printed;
   }
 

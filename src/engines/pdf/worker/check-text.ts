@@ -1,6 +1,6 @@
 import type { Reporter } from "../../../system/own-workers";
+import { runProgram } from "../../../system/worker-programs";
 import { listPages } from "../selection";
-import { runProgram } from "./program";
 
 /** How often each letter and digit stands on a page. */
 type Letters = Map<string, number>;

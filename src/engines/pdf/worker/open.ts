@@ -3,8 +3,8 @@ import { ConvertdError } from "../../../core/errors";
 import type { Facts } from "../../../core/facts";
 import { MB } from "../../../core/units";
 import type { WorkerJob } from "../../../system/own-workers";
+import { runProgram } from "../../../system/worker-programs";
 import { type CatalogFindings, readCatalog } from "./catalog";
-import { runProgram } from "./program";
 import { damaged, qpdf, succeeded, tryQpdf } from "./qpdf";
 
 /** What was found in an upload. One that was encrypted or repaired has a copy, which is the file to work on. */

@@ -1,7 +1,7 @@
 import { ConvertdError } from "../../../core/errors";
 import type { WorkerJob } from "../../../system/own-workers";
+import { refuseAbnormalExit, runProgram } from "../../../system/worker-programs";
 import type { PageRun } from "../selection";
-import { refuseAbnormalExit, runProgram } from "./program";
 import { damaged } from "./qpdf";
 
 const CONTENT_SKIPPED = /in flate stream|Unknown operator|XObject '.*' is (?:unknown|wrong type)|Weird page contents/;

@@ -1,6 +1,6 @@
 import { ConvertdError } from "../../../core/errors";
 import type { Exit } from "../../../system/process";
-import { refuseAbnormalExit, runProgram } from "./program";
+import { refuseAbnormalExit, runProgram } from "../../../system/worker-programs";
 
 const DONE_WITH_WARNINGS = 3;
 

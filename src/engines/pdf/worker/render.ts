@@ -2,11 +2,11 @@ import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ConvertdError } from "../../../core/errors";
 import type { WorkerJob } from "../../../system/own-workers";
+import { outputTooLarge } from "../../../system/worker-programs";
 import { type PageRun, pageRuns } from "../selection";
 import type { PageFormat } from "./page-image";
 import { type Box, layOutInBox, type Size } from "./page-layout";
 import { type Poppler, popplerFor, spanArguments } from "./poppler";
-import { outputTooLarge } from "./program";
 import { damaged } from "./qpdf";
 
 export type Rendering = {

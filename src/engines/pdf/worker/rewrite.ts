@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { MB } from "../../../core/units";
 import type { EngineWarning } from "../../../core/warnings";
 import type { Reporter, WorkerJob } from "../../../system/own-workers";
+import { runProgram } from "../../../system/worker-programs";
 import { pageRuns } from "../selection";
 import { checkPageCount } from "./check-pages";
 import { claimsIn, isPdfaClaim, isPdfuaClaim, PDFUA_DROPPED_WITH_PAGES } from "./claims";
@@ -10,7 +11,6 @@ import { dropPages } from "./drop-pages";
 import { replaceXmp, stripMetadata } from "./metadata";
 import { type Objects, readObjects } from "./objects";
 import { blankPhotoTags } from "./photo-tags";
-import { runProgram } from "./program";
 import { type QpdfJob, qpdf } from "./qpdf";
 import { readXmp, type XmpProperty } from "./xmp";
 

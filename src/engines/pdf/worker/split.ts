@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { ConvertdError } from "../../../core/errors";
 import type { WorkerJob } from "../../../system/own-workers";
+import { outputTooLarge } from "../../../system/worker-programs";
 import { selectPages } from "../selection";
 import { Assembly, attachmentsOf, featuresLeftOut } from "./assemble/assembly";
 import { PdfReader } from "./assemble/reader";
@@ -12,7 +13,6 @@ import { branchesTo, type TreeNode } from "./assemble/trees";
 import { checkPageCount } from "./check-pages";
 import { isPdfuaClaim, PDFUA_DROPPED_WITH_PAGES } from "./claims";
 import { normalizePdf } from "./open";
-import { outputTooLarge } from "./program";
 import { damaged } from "./qpdf";
 import { warnOfBrokenSignature } from "./rewrite";
 

@@ -1,8 +1,8 @@
 import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PDFDocument, PDFName } from "pdf-lib";
+import { runProgram } from "../../../../system/worker-programs";
 import type { Objects, Value } from "../../worker/objects";
-import { runProgram } from "../../worker/program";
 import {
   type Filter,
   LARGEST_UNPACKED,

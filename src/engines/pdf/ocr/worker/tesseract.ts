@@ -1,6 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import { ConvertdError } from "../../../../core/errors";
-import { refuseAbnormalExit, runProgram } from "../../worker/program";
+import { refuseAbnormalExit, runProgram } from "../../../../system/worker-programs";
 import { type Paragraph, readHocr } from "./hocr";
 import type { PagePicture, Turn } from "./page-picture";
 

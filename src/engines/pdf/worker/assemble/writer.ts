@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { ConvertdError, errnoOf } from "../../../../core/errors";
 import { MB } from "../../../../core/units";
-import { outputTooLarge } from "../program";
+import { outputTooLarge } from "../../../../system/worker-programs";
 import { type Dict, Reference, spell, type Value } from "./syntax";
 
 /** The version is filled in at the end. The comment's high bytes tell programs that the file is binary. */

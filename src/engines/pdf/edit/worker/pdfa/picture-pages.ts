@@ -1,8 +1,8 @@
 import { readFile, rm } from "node:fs/promises";
 import { openImage } from "../../../../../system/sharp";
+import { refuseAbnormalExit, runProgram } from "../../../../../system/worker-programs";
 import type { Dict, Value } from "../../../worker/objects";
 import { inherited } from "../../../worker/page-tree";
-import { refuseAbnormalExit, runProgram } from "../../../worker/program";
 import { asNumber, deflated, numbersIn } from "../../../worker/streams";
 import type { EditContext } from "../edit";
 import type { Conforming } from "./conforming";

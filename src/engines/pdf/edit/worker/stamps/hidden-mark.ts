@@ -1,5 +1,5 @@
 import { openImage } from "../../../../../system/sharp";
-import { runProgram } from "../../../worker/program";
+import { runProgram } from "../../../../../system/worker-programs";
 import type { EditContext } from "../edit";
 import type { EditedPdf } from "../edited-pdf";
 

@@ -1,6 +1,6 @@
 import { ConvertdError } from "../../../../../core/errors";
 import { findProgram } from "../../../../../system/platform";
-import { runProgram } from "../../../worker/program";
+import { runProgram } from "../../../../../system/worker-programs";
 
 export type FontStyle = {
   /** As fontconfig knows it. Default: Liberation Sans, which has the widths of Helvetica and Arial. */

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { runProgram } from "../../../../worker/program";
+import { runProgram } from "../../../../../../system/worker-programs";
 import type { Conforming } from "../conforming";
 import { Face, type Outline } from "./freetype";
 

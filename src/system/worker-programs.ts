@@ -1,7 +1,7 @@
-import { ConvertdError } from "../../../core/errors";
-import { lines } from "../../../system/lines";
-import { findProgram } from "../../../system/platform";
-import { type Exit, startProcess } from "../../../system/process";
+import { ConvertdError } from "../core/errors";
+import { lines } from "./lines";
+import { findProgram } from "./platform";
+import { type Exit, startProcess } from "./process";
 
 const SIGXFSZ_EXIT = 128 + 25;
 
