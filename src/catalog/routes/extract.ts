@@ -4,7 +4,7 @@ import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { EXTRACT_PDF_TEXT, RECOGNISE_PDF_TEXT } from "../operations/pdf";
 import { CONVERT_IMAGE } from "../operations/sharp";
 import { REWRITE_CSV } from "../operations/tables";
-import { PREPARE_PAGE } from "../operations/text";
+import { PREPARE_PAGE, PREPARE_PLAIN_TEXT } from "../operations/text";
 import { IMAGES } from "../options/extract";
 import { LANGUAGES } from "../options/ocr";
 import { PAGE_RANGE } from "../options/pages";
@@ -29,13 +29,19 @@ const READ_AS = { text: "docx", sheet: "ods", slides: "pptx" } as const;
 
 const FOR_MARKDOWN = { for_markdown: true };
 
+const isPlainText = (source: FormatId): boolean =>
+  source === "md" || PREPARATION[source]?.[0]?.operation.id === PREPARE_PLAIN_TEXT.id;
+
 function throughOffice(source: FormatId, to: Target): Way {
   const { kind } = FORMATS[source];
   const readAs = READ_AS[kind as keyof typeof READ_AS];
   const preparation = PREPARATION[source];
   const extract = stage(EXTRACT_CONTENT, { to });
   const plan = [...(preparation ?? []), stage(EXPORT_DOCUMENT, { to: readAs }), extract];
-  const options = [...(preparation ? [ENCODING] : []), ...(takesPassword(source) ? [INPUT_PASSWORD] : [])];
+  const options = [
+    ...(preparation || source === "dbf" ? [ENCODING] : []),
+    ...(takesPassword(source) ? [INPUT_PASSWORD] : []),
+  ];
   if (source !== "docx" && source !== "pptx") return { plan, options };
   return { plan: [stage(EXTRACT_DIRECTLY, { to }), ...plan], fallback: [extract], options };
 }
@@ -56,7 +62,7 @@ function wayFrom(source: FormatId, to: Target): Way {
   if (isDelimited(source)) {
     return { plan: [stage(REWRITE_CSV, { escape_formulas: false }), extract], options: [DELIMITER, ENCODING] };
   }
-  if (source === "txt" || source === "md") return { plan: [extract], options: [ENCODING] };
+  if (isPlainText(source)) return { plan: [extract], options: [ENCODING] };
   // A format that is a page, or becomes one, is read without the last stage, which adapts that page to LibreOffice.
   const preparation = PREPARATION[source] ?? [];
   const last = preparation.at(-1);
@@ -65,7 +71,7 @@ function wayFrom(source: FormatId, to: Target): Way {
 }
 
 function canHoldPictures(source: FormatId): boolean {
-  return !isOfKind(source, "image") && !isDelimited(source) && source !== "txt" && source !== "md";
+  return !isOfKind(source, "image") && !isDelimited(source) && !isPlainText(source);
 }
 
 function routeFrom(source: FormatId, to: Target): Omit<Route, "source" | "target"> {

@@ -45,7 +45,7 @@ async function fixUpText(office: Office, task: ExportTask, open: OpenDocument, f
   } else if (REFLOWING.includes(task.target)) {
     await acceptChanges(task, open);
     if (!file.format.prepared || task.target === "txt") await adaptToReflow(office, task, open);
-  } else if (task.source === "odt" && (task.target === "docx" || task.target === "rtf")) {
+  } else if ((task.source === "odt" || task.source === "fodt") && (task.target === "docx" || task.target === "rtf")) {
     await dropHiddenParts(office, task, open);
   }
 }
