@@ -481,3 +481,18 @@ describe("max_mb, progress and cancel", () => {
     await expect(compress(await album(), {}, { signal: stop.signal, onProgress })).rejects.toThrow("Cancelled.");
   });
 });
+
+test("a black-and-white scan that is stored as grey becomes a fax, with every dot", async () => {
+  const input = fresh("scan.pdf");
+  const pdf = await PDFDocument.create();
+  const grey = { Subtype: "Image", Width: 1200, Height: 1200, BitsPerComponent: 8, ColorSpace: "DeviceGray" };
+  const { node } = pdf.addPage([288, 288]);
+  const name = node.newXObject("Scan", pdf.context.register(pdf.context.flateStream(drawing, grey)));
+  node.addContentStream(pdf.context.register(pdf.context.stream(`288 0 0 288 0 0 cm ${name} Do`)));
+  writeFileSync(input, await pdf.save());
+  const { output } = await compress(input);
+  expect(tool("pdfimages", "-list", output)).toMatch(/1200 +1200 +gray +1 +1 +ccitt/);
+  const stem = fresh("dots");
+  tool("pdfimages", "-png", output, stem);
+  expect((await sharp(`${stem}-000.png`).toColourspace("b-w").raw().toBuffer()).equals(drawing)).toBe(true);
+});

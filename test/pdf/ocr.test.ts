@@ -101,6 +101,15 @@ test("without auto_rotate a sideways page looks the same, and is still read", as
   expect(boxOf(output, 1, "Harbour").top).toBeWithin(SCAN.left - 2, SCAN.left + 3);
 });
 
+test("a page number that is asked for first stands at the foot of the page once that is upright", async () => {
+  const { output } = await documents.run(
+    [await scanned({ turn: 180 })],
+    [{ op: "page_numbers", format: "Folio{n}" }, OCR],
+  );
+  expect(turnsOf(output)).toEqual([180]);
+  expect(boxOf(output, 1, "Folio1").top).toBeGreaterThan(SCAN.height / 2);
+});
+
 test("a stamp is not doubled, an earlier layer is left alone, and redo replaces only that", async () => {
   const wrongLayer = async (page, pdf) => {
     const font = page.node.newFontDictionary("F", (await pdf.embedFont("Helvetica")).ref);

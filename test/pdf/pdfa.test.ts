@@ -130,7 +130,8 @@ test.each([{ op: "compress" }, { op: "split" }, { op: "pages", page_range: "1,1"
 
 test("changes reach objects that lie in many object streams", async () => {
   const input = await inputs.onePage("packed", ({ add }) => {
-    const links = Array.from({ length: 150 }, () => add({ Subtype: "Link", Rect: [0, 0, 9, 9] }));
+    // Each link changes, and its rectangle, which lies in the same stream, does not.
+    const links = Array.from({ length: 150 }, () => add({ Subtype: "Link", Rect: add([0, 0, 9, 9]) }));
     return { page: { Annots: links } };
   });
   const { output } = await made(input, "2b");

@@ -126,6 +126,16 @@ function bilevelFactor({ width, height }: Size, { loss, drawn }: PictureUse): nu
   return Math.max(1, Math.floor(Math.min(dpi / loss.bilevelDpi + 0.05, most)));
 }
 
+function encodeBilevel(raster: Raster, factor: number): Promise<Candidate> {
+  return asFax(factor > 1 && !isDithered(raster) ? mergeDots(raster, factor) : raster);
+}
+
+/** A fax or a black-and-white scan is often stored as grey. Its mask may name samples, which must then keep their depth. */
+function isBilevelInGrey(picture: Picture, { dict }: Stream, { channels, data }: Raster): boolean {
+  if (channels !== 1 || picture.bits !== 8 || picture.palette || dict["/Mask"]) return false;
+  return data.every((sample) => sample === 0 || sample === 255);
+}
+
 async function encodeGraphic(picture: Picture, raster: Raster, isSoftMask: boolean): Promise<Candidate[]> {
   const candidates = [await asFlate(raster), await asPredictedFlate(raster)];
   if (isSoftMask || !picture.hasPlainDecode) return candidates;
@@ -178,8 +188,12 @@ export async function shrinkPicture(work: PictureWork, stream: Stream, use: Pict
   if (!raster) return undefined;
 
   if (isBilevel) {
-    const fax = await asFax(factor > 1 && !isDithered(raster) ? mergeDots(raster, factor) : raster);
+    const fax = await encodeBilevel(raster, factor);
     return smallest([fax, unpacked.codec ? undefined : await deflated(unpacked.data)]);
+  }
+  if (!wasLossy && !use.isSoftMask && isBilevelInGrey(picture, stream, raster)) {
+    const fax = await encodeBilevel(raster, bilevelFactor(picture, use));
+    if (fax && fax.data.length < stream.length) return fax;
   }
   if (!loss) return smallest([await asFlate(raster), await asPredictedFlate(raster)]);
 

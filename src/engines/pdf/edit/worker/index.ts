@@ -71,15 +71,29 @@ async function openWithoutMetadata(job: WorkerJob): Promise<EditedPdf> {
   return pdf;
 }
 
+const stampsText = ({ id, assets }: WantedEdit): boolean =>
+  id === "pdf.page_numbers" || (id === "pdf.watermark" && assets.length === 0);
+
+/**
+ * PDF/A is made last, so that it covers what the other edits add.
+ * OCR goes before text that is stamped just ahead of it, which would hide words and turn with a page that is stood upright.
+ */
+function inWorkingOrder(edits: readonly WantedEdit[]): WantedEdit[] {
+  const ordered: WantedEdit[] = [];
+  for (const edit of edits) {
+    if (edit.id === "pdf.ocr") ordered.splice(ordered.findLastIndex((earlier) => !stampsText(earlier)) + 1, 0, edit);
+    else if (edit.id !== "pdf.pdfa") ordered.push(edit);
+  }
+  return [...ordered, ...edits.filter(({ id }) => id === "pdf.pdfa").slice(-1)];
+}
+
 /** Reads the PDF once, makes the edits in order, and writes it once. */
 export async function editPdf(job: WorkerJob, pass: Pass): Promise<void> {
   const { edits, threads, maxMegapixels } = pass;
   const pdf = pass.stripMetadata ? await openWithoutMetadata(job) : await EditedPdf.open(job.input, job.folder);
   if (isSigned(pdf.objects)) warnOfBrokenSignature(job);
 
-  // PDF/A is made last, so that it covers what the other edits add.
-  const pdfa = edits.findLast(({ id }) => id === "pdf.pdfa");
-  const ordered = [...edits.filter(({ id }) => id !== "pdf.pdfa"), ...(pdfa ? [pdfa] : [])];
+  const ordered = inWorkingOrder(edits);
   for (const [at, edit] of ordered.entries()) {
     const assets = edit.assets.map(({ position, ...asset }) => ({ ...asset, path: job.inputs[position] ?? "" }));
     const progress = (fraction: number): void => job.progress((at + fraction) / ordered.length);
@@ -93,7 +107,8 @@ export async function editPdf(job: WorkerJob, pass: Pass): Promise<void> {
         : error;
     }
   }
-  if (!pdfa && edits.some(({ id }) => !MINDFUL_OF_PDFA.includes(id) && !BEFORE_PDFA.includes(id))) {
+  const makesPdfa = edits.some(({ id }) => id === "pdf.pdfa");
+  if (!makesPdfa && edits.some(({ id }) => !MINDFUL_OF_PDFA.includes(id) && !BEFORE_PDFA.includes(id))) {
     await upholdPdfaClaim(pdf, { assets: [], threads, maxMegapixels, progress: () => {}, warn: job.warn });
   }
 
