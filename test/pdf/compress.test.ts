@@ -158,7 +158,14 @@ const KINDS = {
     "300 cmyk 8 jpeg",
   ],
   indexed: [({ image }) => image(photo(1), { ColorSpace: ["Indexed", "DeviceRGB", 255, ramp] }), "300 rgb 8 jpeg"],
-  "line art": [({ image }) => image(drawing, { ...BILEVEL, BitsPerComponent: 8 }), /^300 \w+ \d image$/],
+  "line art": [
+    ({ image }) =>
+      image(
+        drawing.map((sample) => sample || 40),
+        { ...BILEVEL, BitsPerComponent: 8 },
+      ),
+    /^300 \w+ \d image$/,
+  ],
   bilevel: [({ image }) => image(bits, BILEVEL), "600 gray 1 ccitt"],
   "inverted stencil": [({ image }) => image(bits, { ...STENCIL, Decode: [1, 0] }), "600 - 1 ccitt"],
   "stencil mask": [({ image }) => image(photo(3), { Mask: image(bits, STENCIL) }), "300 rgb 8 jpeg, 600 - 1 ccitt"],

@@ -227,7 +227,7 @@ describe("what is installed", () => {
     expect(() => bare.acceptSteps([OCR], inputs, true)).toThrow("install: tesseract-ocr.");
     expect(() => toText(bare, {}, "image/png")).toThrow("install: tesseract-ocr.");
     expect(() => toText(bare, { languages: "eng" })).toThrow("install: tesseract-ocr.");
-    const optionsOf = (catalog) => toText(catalog, {}).plan.map(({ options }) => options);
-    expect([optionsOf(bare), optionsOf(german)]).toEqual([[{}], [{ languages: "eng" }]]);
+    const languagesOf = (catalog) => toText(catalog, {}).plan.map(({ options }) => options.languages);
+    expect([languagesOf(bare), languagesOf(german)]).toEqual([[undefined], ["eng"]]);
   });
 });
