@@ -43,7 +43,9 @@ async function convertSample(runner: StepRunner, { source, steps, plan }: Trial,
   const target = trace(plan, source).output;
   if (!target) return;
   for (const { path, name, sizeBytes } of outputs) {
-    const found = await runner.detectType(fileSource(path, sizeBytes), "application/octet-stream", name);
+    // JSON counts as plain text unless it is declared.
+    const declared = target === "json" ? FORMATS.json.mime : "application/octet-stream";
+    const found = await runner.detectType(fileSource(path, sizeBytes), declared, name);
     if (found.mime !== FORMATS[target].mime) throw new ConvertdError("engine_failed", `The result is ${found.mime}.`);
   }
 }
