@@ -9,7 +9,7 @@ import { edited, frame, odf, partsOf, resaved, sheet, slide, written } from "./o
 // The first use of each LibreOffice waits for its start.
 setDefaultTimeout(60_000);
 
-const { convert, scratch } = await engineRig({ sandbox: "off" });
+const { convert, run, scratch } = await engineRig({ sandbox: "off" });
 
 const picture = readFileSync(inputPath("quadrants.png"));
 const requests = [];
@@ -97,6 +97,11 @@ for (const [place, urls] of Object.entries(PLACES)) {
       const saved = Object.entries(partsOf((await convert(input, EDITABLE[format])).output));
       const leaks = saved.filter(([, bytes]) => picture.equals(bytes) || Buffer.from(bytes).includes("Outsider"));
       expect(leaks.map(([name]) => name)).toEqual([]);
+      // A text is loaded in another way for its thumbnail.
+      if (format === "odt" || format === "docx") {
+        const [small, page] = (await run([input, output], [{ op: "thumbnail", to: "png" }])).outputs;
+        tool("compare", "-metric", "AE", small.path, page.path, "null:");
+      }
       expect(requests).toEqual([]);
     },
   );
@@ -114,6 +119,7 @@ test("a macro that is set to run on opening does not", async () => {
     },
   });
   expect((await convert(input, "docx")).warnings).toContain("macros_dropped");
+  await run([input], [{ op: "thumbnail" }]);
   expect(existsSync(trace)).toBe(false);
 });
 

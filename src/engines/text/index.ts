@@ -18,6 +18,8 @@ const WITHOUT_BROWSER =
 
 /** More than a page holds. */
 const CHARACTERS_OF_PREVIEW = 20_000;
+/** The first may be an empty wrapper. */
+const CHAPTERS_OF_PREVIEW = 3;
 
 /** Prepares plain text and HTML for LibreOffice, and finishes the HTML that it writes. */
 export function createTextEngine(
@@ -55,7 +57,12 @@ export function createTextEngine(
       ),
 
       "text.unpack_epub": preparing(UNPACK_EPUB, (task) =>
-        inSandbox("unpackEpub", task, { input: task.input, output: task.output }, task.options),
+        inSandbox(
+          "unpackEpub",
+          task,
+          { input: task.input, output: task.output },
+          { ...task.options, mostChapters: task.isPreview ? CHAPTERS_OF_PREVIEW : undefined },
+        ),
       ),
 
       "text.prepare_office_xml": preparing(PREPARE_OFFICE_XML, (task) =>

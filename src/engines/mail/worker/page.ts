@@ -8,6 +8,7 @@ const MAX_PICTURES_MB = 96;
 /** The rules for a body have no weight, so that its own win. Clipping keeps it from being drawn over the headers. */
 const STYLE = `
 body { margin: 0; font: 10.5pt "Liberation Sans", Arial, sans-serif; overflow-wrap: break-word }
+@media screen { body { padding: 16px } }
 .mail-rule { margin: 10pt 0; border-style: none; height: 1px; background: #999 }
 .mail-subject { font-size: 15pt; margin: 0 0 6pt }
 .mail-header { margin: 0 0 1pt; padding-left: 5em; text-indent: -5em }

@@ -180,11 +180,14 @@ function warnOfLosses(job: WorkerJob, { book, chapters, missingPictures, recordi
   if (book.hasFixedLayout) job.warn("layout_approximate", "The book has pages of a fixed size, which was not kept.");
 }
 
-export async function unpackEpub(job: WorkerJob, { encoding }: { encoding?: string }): Promise<void> {
+export async function unpackEpub(
+  job: WorkerJob,
+  { encoding, mostChapters }: { encoding?: string; mostChapters?: number },
+): Promise<void> {
   const book = await openBook(job.input);
   const chapters = new Map<string, Chapter>();
   const takenIds = new Set<string>();
-  for (const path of book.spine.filter(book.has)) {
+  for (const path of book.spine.filter(book.has).slice(0, mostChapters)) {
     const tree = await readChapter(job, book, path, encoding);
     const anchor = `epub-chapter-${chapters.size + 1}`;
     chapters.set(path, { path, tree, anchor, ids: claimIds(tree, anchor, takenIds) });
