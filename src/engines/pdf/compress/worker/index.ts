@@ -5,6 +5,7 @@ import type { CompressionLevel } from "../../../../catalog/options/compress";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { checkPageCount } from "../../worker/check-pages";
 import { claimsIn, pdfaPart } from "../../worker/claims";
+import { linkedObjects } from "../../worker/linked";
 import { stripMetadata } from "../../worker/metadata";
 import type { Dict, Objects } from "../../worker/objects";
 import { blankPhotoTags } from "../../worker/photo-tags";
@@ -24,7 +25,7 @@ import {
 import { type PictureUse, type PictureWork, shrinkPicture } from "./pictures";
 import { findPlacements, type Placements } from "./placements";
 import { type Loss, settingsToTry } from "./settings";
-import { dropUnused, linkedObjects, mergeDuplicates } from "./waste";
+import { dropUnused, mergeDuplicates } from "./waste";
 
 export type Compression = {
   level: CompressionLevel;

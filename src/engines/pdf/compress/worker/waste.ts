@@ -1,4 +1,5 @@
-import { type Dict, isReference, type Objects, type Value } from "../../worker/objects";
+import { linkedObjects } from "../../worker/linked";
+import type { Dict, Objects, Value } from "../../worker/objects";
 import type { Streams } from "../../worker/streams";
 import { appearancesOf, type Placements } from "./placements";
 
@@ -7,22 +8,6 @@ const COLOUR_SPACES = ["/ICCBased", "/Indexed", "/CalRGB", "/CalGray", "/Lab", "
 
 /** Equal fonts are found to be equal only once their parts have been merged, and those nest a few levels deep. */
 const MOST_ROUNDS = 8;
-
-/** Every object that is still linked to, which is all that qpdf will write. */
-export function linkedObjects(objects: Objects): Set<string> {
-  const linked = new Set<string>();
-  const pending: (Value | undefined)[] = [objects.trailer];
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (typeof value === "object" && value !== null) {
-      for (const item of Object.values(value)) pending.push(item);
-    } else if (isReference(value) && !linked.has(value)) {
-      linked.add(value);
-      pending.push(objects.resolve(value));
-    }
-  }
-  return linked;
-}
 
 function redirect(value: Value | undefined, originals: ReadonlyMap<string, string>): void {
   if (typeof value !== "object" || value === null) return;

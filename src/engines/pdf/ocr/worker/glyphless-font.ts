@@ -1,6 +1,7 @@
 import type { EditedPdf } from "../../edit/worker/edited-pdf";
 import type { Dict } from "../../worker/objects";
 import { asNumber } from "../../worker/streams";
+import { hexOfCode, toUnicodeMap } from "../../worker/to-unicode";
 
 // A font that draws nothing. Every character is the same blank glyph, and a table says which character it stands for.
 
@@ -14,7 +15,6 @@ export const CHARACTER_WIDTH = ADVANCE / EM;
 /** How far the font reaches below its baseline, as a share of its size. */
 export const DEPTH = -DESCENT / EM;
 
-const MOST_ENTRIES_IN_A_BLOCK = 100;
 const LAST_CODE = 0xfffe;
 
 function shorts(...values: number[]): Buffer {
@@ -58,24 +58,6 @@ function fontFile(): Buffer {
   return file;
 }
 
-const hex = (code: number): string => code.toString(16).padStart(4, "0");
-
-function unicodeMap(codes: ReadonlyMap<string, number>): string {
-  const utf16 = (character: string): string => Buffer.from(character, "utf16le").swap16().toString("hex");
-  const entries = [...codes].map(([character, code]) => `<${hex(code)}> <${utf16(character)}>`);
-  const lines = [
-    "/CIDInit /ProcSet findresource begin 12 dict begin begincmap",
-    "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def",
-    "/CMapName /Adobe-Identity-UCS def /CMapType 2 def",
-    "1 begincodespacerange <0000> <ffff> endcodespacerange",
-  ];
-  for (let at = 0; at < entries.length; at += MOST_ENTRIES_IN_A_BLOCK) {
-    const block = entries.slice(at, at + MOST_ENTRIES_IN_A_BLOCK);
-    lines.push(`${block.length} beginbfchar`, ...block, "endbfchar");
-  }
-  return [...lines, "endcmap CMapName currentdict /CMap defineresource pop end end\n"].join("\n");
-}
-
 export class GlyphlessFont {
   private readonly codes = new Map<string, number>();
 
@@ -84,7 +66,7 @@ export class GlyphlessFont {
     const codes = characters.map((character) => {
       const code = this.codes.get(character) ?? Math.min(this.codes.size + 1, LAST_CODE);
       this.codes.set(character, code);
-      return hex(code);
+      return hexOfCode(code);
     });
     return `<${codes.join("")}>`;
   }
@@ -119,7 +101,13 @@ export class GlyphlessFont {
       "/BaseFont": NAME,
       "/Encoding": "/Identity-H",
       "/DescendantFonts": [pdf.objects.add({ value: glyphs })],
-      "/ToUnicode": await pdf.addStream({}, unicodeMap(this.codes)),
+      "/ToUnicode": await pdf.addStream(
+        {},
+        toUnicodeMap(
+          [...this.codes].map(([character, code]) => [code, character]),
+          2,
+        ),
+      ),
     };
   }
 }

@@ -1,8 +1,8 @@
 import { attachmentName, listAttachments } from "../../../worker/attachments";
+import { eachLinked } from "../../../worker/linked";
 import type { Dict, Value } from "../../../worker/objects";
 import { asText } from "../../../worker/strings";
 import type { Conforming } from "./conforming";
-import { eachLinked } from "./limits";
 import { asPdfDate } from "./metadata";
 
 const MIME_TYPE = /^\/[-\w+.]+\/[-\w+.]+$/;

@@ -1,9 +1,9 @@
 import { loadSharp } from "../../../../../system/sharp";
+import { eachLinked } from "../../../worker/linked";
 import type { Dict, Value } from "../../../worker/objects";
 import { asNumber, numberIn } from "../../../worker/streams";
 import { asText } from "../../../worker/strings";
 import type { Conforming } from "./conforming";
-import { eachLinked } from "./limits";
 import { standardProfile } from "./srgb";
 
 // Every colour must be tied to a profile. The output intent does that for RGB and grey, and CMYK gets its own.

@@ -1,8 +1,8 @@
+import { eachLinked } from "../../../worker/linked";
 import type { Dict, Value } from "../../../worker/objects";
 import { inherited } from "../../../worker/page-tree";
 import { boxIn } from "../flatten/pen";
 import type { Conforming } from "./conforming";
-import { eachLinked } from "./limits";
 
 // What PDF/A forbids in the document as a whole: scripts, most actions, and forms that a viewer must lay out.
 

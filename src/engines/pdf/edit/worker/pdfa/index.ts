@@ -1,6 +1,7 @@
 import type { MAKE_PDFA } from "../../../../../catalog/operations/pdf-edits";
 import { ConvertdError } from "../../../../../core/errors";
 import { isInvoiceClaim, isPdfaClaim, pdfaPart } from "../../../worker/claims";
+import { linkedObjects } from "../../../worker/linked";
 import { isNamed } from "../../../worker/xmp";
 import { dropPdfaClaim, removeClaim, xmpOf } from "../document-xmp";
 import type { Edit, EditContext } from "../edit";
@@ -12,13 +13,13 @@ import { Conforming, listed } from "./conforming";
 import { ContentMender } from "./content";
 import { mendDocument } from "./document";
 import { mendLayers } from "./layers";
-import { eachLinked, keepWithinLimits } from "./limits";
+import { keepWithinLimits } from "./limits";
 import { mendMetadata } from "./metadata";
 import { type FaultyPage, turnIntoPictures } from "./picture-pages";
 
 /** qpdf finds the end of a stream that misstates its length, and writes it soundly. */
 async function repairStreams(pdf: EditedPdf): Promise<void> {
-  for (const reference of eachLinked(pdf.objects, () => {})) {
+  for (const reference of linkedObjects(pdf.objects)) {
     if (!pdf.objects.isStream(reference) || (await pdf.stream(reference))) continue;
     const path = pdf.scratchPath("repaired.pdf");
     await pdf.write(path);

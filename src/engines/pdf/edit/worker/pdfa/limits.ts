@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { type Dict, isReference, type Objects, type Value } from "../../../worker/objects";
+import { eachLinked } from "../../../worker/linked";
+import type { Dict, Objects, Value } from "../../../worker/objects";
 import { filtersOf } from "../../../worker/streams";
 import { textOf } from "../../../worker/strings";
 import { unescapeName } from "../../../worker/tokens";
@@ -15,23 +16,6 @@ const LONGEST_STRING = 32_767;
 const MOST_IN_PART_1 = { list: 8191, dictionary: 4095 };
 const GENERAL_FILTERS = ["/FlateDecode", "/ASCIIHexDecode", "/ASCII85Decode"];
 const PICTURE_FILTERS = ["/RunLengthDecode", "/CCITTFaxDecode", "/JBIG2Decode", "/DCTDecode", "/JPXDecode"];
-
-/** Visits every dictionary and list that will be written. What a visit unlinks is not followed. */
-export function eachLinked(objects: Objects, visit: (holder: Dict | Value[]) => void): Set<string> {
-  const linked = new Set<string>();
-  const pending: (Value | undefined)[] = [objects.trailer];
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (typeof value === "object" && value !== null) {
-      visit(value);
-      for (const item of Object.values(value)) pending.push(item);
-    } else if (isReference(value) && !linked.has(value)) {
-      linked.add(value);
-      pending.push(objects.resolve(value));
-    }
-  }
-  return linked;
-}
 
 export function numberWithinLimits(written: string, part: number): string {
   if (written.length < 6) return written;

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Dict } from "../../../worker/objects";
 import { asNumber } from "../../../worker/streams";
 import { asText } from "../../../worker/strings";
+import { toUnicodeMap } from "../../../worker/to-unicode";
 import type { EditedPdf } from "../edited-pdf";
 import { readCids } from "./cff";
 import { Face } from "./harfbuzz";
@@ -12,29 +13,7 @@ type Use = { glyph: number; text: string };
 
 const SYMBOLIC = 4;
 /** A CMap's block may hold no more. */
-const MAPPINGS_IN_BLOCK = 100;
 const LICENCE_FORBIDS_EMBEDDING = 2;
-
-export const hexOfCode = (code: number): string => code.toString(16).padStart(4, "0");
-
-export const hexOfText = (text: string): string => Buffer.from(text, "utf16le").swap16().toString("hex");
-
-function toUnicodeMap(uses: ReadonlyMap<number, Use>): string {
-  const mappings = [...uses].map(([code, { text }]) => `<${hexOfCode(code)}> <${hexOfText(text)}>`);
-  const blocks: string[] = [];
-  while (mappings.length > 0) {
-    const block = mappings.splice(0, MAPPINGS_IN_BLOCK);
-    blocks.push(`${block.length} beginbfchar`, ...block, "endbfchar");
-  }
-  return [
-    "/CIDInit /ProcSet findresource begin 12 dict begin begincmap",
-    "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def",
-    "/CMapName /Adobe-Identity-UCS def /CMapType 2 def",
-    "1 begincodespacerange <0000> <ffff> endcodespacerange",
-    ...blocks,
-    "endcmap CMapName currentdict /CMap defineresource pop end end\n",
-  ].join("\n");
-}
 
 function bitSet(members: readonly number[]): Buffer {
   const bits = Buffer.alloc((Math.max(...members) >> 3) + 1);
@@ -146,7 +125,13 @@ export class EmbeddedFont {
         "/BaseFont": name,
         "/Encoding": "/Identity-H",
         "/DescendantFonts": [pdf.objects.add({ value: glyphs })],
-        "/ToUnicode": await pdf.addStream({}, toUnicodeMap(this.uses)),
+        "/ToUnicode": await pdf.addStream(
+          {},
+          toUnicodeMap(
+            [...this.uses].map(([code, { text }]) => [code, text]),
+            2,
+          ),
+        ),
       },
     });
   }

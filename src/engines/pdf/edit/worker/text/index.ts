@@ -1,9 +1,10 @@
 import { NEEDS_NO_FONT, warnOfUndrawable } from "../../../../../system/font-coverage";
 import type { Reporter } from "../../../../../system/own-workers";
 import type { Dict } from "../../../worker/objects";
+import { hexOfCode, hexOfText } from "../../../worker/to-unicode";
 import type { EditedPdf } from "../edited-pdf";
 import { operands } from "../page-drawing";
-import { EmbeddedFont, hexOfCode, hexOfText } from "./embedded-font";
+import { EmbeddedFont } from "./embedded-font";
 import type { ShapedGlyph } from "./harfbuzz";
 import { type FontStyle, type InstalledFont, installedFonts } from "./installed-fonts";
 import { familyFor, graphemesOf, inVisualOrder, type Run, runsOf } from "./runs";

@@ -97,19 +97,3 @@ export function statedEncoding(objects: Objects, font: Dict): { base?: string; d
   }
   return { base: typeof base === "string" ? base : undefined, differences };
 }
-
-/** The table by which a reader extracts a simple font's text. */
-export function toUnicodeTable(letters: ReadonlyMap<number, string>): string {
-  const entries = [...letters].map(([code, text]) => {
-    const written = Buffer.from(text, "utf16le").swap16().toString("hex");
-    return `1 beginbfchar <${code.toString(16).padStart(2, "0")}> <${written}> endbfchar`;
-  });
-  return [
-    "/CIDInit /ProcSet findresource begin 12 dict begin begincmap",
-    "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def",
-    "/CMapName /Adobe-Identity-UCS def /CMapType 2 def",
-    "1 begincodespacerange <00> <ff> endcodespacerange",
-    ...entries,
-    "endcmap CMapName currentdict /CMap defineresource pop end end",
-  ].join("\n");
-}

@@ -1,14 +1,8 @@
 import type { Dict, Objects } from "../../../../worker/objects";
 import { asNumber, numberIn, numbersIn } from "../../../../worker/streams";
+import { toUnicodeMap } from "../../../../worker/to-unicode";
 import type { Conforming } from "../conforming";
-import {
-  letterNamed,
-  namedEncoding,
-  pictureFontNamed,
-  standardMetrics,
-  statedEncoding,
-  toUnicodeTable,
-} from "./encodings";
+import { letterNamed, namedEncoding, pictureFontNamed, standardMetrics, statedEncoding } from "./encodings";
 import type { Font, Glyph } from "./font";
 import type { Face, Outline } from "./freetype";
 import { hasSoundCharmaps, isSubset, openProgram, PROGRAM_KEYS, withoutProgram, withRealWidth } from "./program";
@@ -170,7 +164,7 @@ async function replaceProgram(job: Conforming, stated: Stated, source: Source, o
     if (letter) letters.set(code, letter);
   }
   if (!font["/ToUnicode"] && letters.size > 0)
-    font["/ToUnicode"] = await job.pdf.addStream({}, toUnicodeTable(letters));
+    font["/ToUnicode"] = await job.pdf.addStream({}, toUnicodeMap(letters, 1));
   // The tag says that the program holds only some glyphs, and tells it from others of the same name.
   const tag = [...Bun.SHA1.hash(program, "hex").slice(0, 6)].map((digit) => 65 + Number.parseInt(digit, 16));
   const name = `/${String.fromCharCode(...tag)}+${stated.name.replace(/^[A-Z]{6}\+/, "")}`;
