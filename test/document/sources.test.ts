@@ -96,6 +96,7 @@ describe("a document that is a zip", () => {
         message: expect.stringContaining("Export it from Pages"),
       });
     }
+    expect((await failure("a.key", made.keynote({ isBlank: true }), "pdf")).code).toBe("unsupported_input");
     expect(await documents.facts(file("a.pages", unknown))).toEqual({ format: "pages" });
   });
 });
@@ -159,9 +160,14 @@ describe("dbf", () => {
     expect(textOf(result)).toBe(`NAME,ZIP,SINCE\n${name},00123,1999-01-31\n`);
   });
 
-  test("leaves out deleted records, and tells of memos", async () => {
+  test("of dBASE 7 is unsupported", async () => {
+    const content = made.dbf({ version: 4, fields: [["DB437US0", "\0", 9], ...fields], rows: [] });
+    expect((await failure("a.dbf", content, "csv")).message).toContain("dBASE 7");
+  });
+
+  test.each([0x83, 0x30])("of version %i leaves out deleted records, and tells of memos", async (version) => {
     const content = made.dbf({
-      version: 0x83,
+      version,
       fields: [...fields, ["NOTE", "M", 10]],
       rows: ["Kept", "Gone"].map((name) => [name, "1", "19990131", "7"]),
       deleted: [1],

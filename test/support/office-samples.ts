@@ -67,15 +67,18 @@ export function dbf({
 } = {}) {
   const padded = (text, length, filler) =>
     bytes(iconv.encode(text, encoding), Buffer.alloc(length, filler)).subarray(0, length);
+  // Visual FoxPro keeps room for the name of the table's database.
+  const database = Buffer.alloc(version === 0x30 ? 263 : 0);
   const recordBytes = fields.reduce((sum, [, , length]) => sum + length, 1);
   return bytes(
     [version, 126, 1, 1],
     u32(rows.length),
-    u16(33 + 32 * fields.length, recordBytes),
+    u16(33 + 32 * fields.length + database.length, recordBytes),
     Buffer.alloc(17),
     [language, 0, 0],
     ...fields.map(([name, type, length]) => bytes(padded(name, 11, 0), type, u32(0), [length], Buffer.alloc(15))),
     "\r",
+    database,
     ...rows.map((row, index) =>
       bytes(deleted.includes(index) ? "*" : " ", ...row.map((text, at) => padded(text, fields[at][2], " "))),
     ),
@@ -114,12 +117,12 @@ export function numbersSheet() {
   return zipOf({ "index.xml": iworkRoot("ls", "ls", "document", "92008102400", sheet) });
 }
 
-export function keynote() {
+export function keynote({ isBlank = false } = {}) {
   const corners = "M 0 0 L 300 0 L 300 60 L 0 60 Z";
   const path = `<sf:path><sf:bezier-path><sf:bezier sfa:ID="b" sfa:path="${corners}"/></sf:bezier-path></sf:path>`;
   const shape = `<sf:shape>${IWORK_PLACE}${path}<sf:text>${iworkText("Quarterly report")}</sf:text></sf:shape>`;
   const slides = `<key:size sfa:w="400" sfa:h="300"/><key:slide-list><key:slide><key:page><sf:layers><sf:layer>
-    <sf:drawables>${shape}</sf:drawables></sf:layer></sf:layers></key:page></key:slide></key:slide-list>`;
+    <sf:drawables>${isBlank ? "" : shape}</sf:drawables></sf:layer></sf:layers></key:page></key:slide></key:slide-list>`;
   return zipOf({ "index.apxl": iworkRoot("key", "keynote2", "presentation", "92008102400", slides) });
 }
 

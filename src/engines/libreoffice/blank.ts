@@ -1,5 +1,5 @@
 import type { OpenDocument } from "./document";
-import { indexed, typed, type UnoObject } from "./uno";
+import { indexed, typed, type Uno, type UnoObject } from "./uno";
 
 // Tells whether an open document shows anything.
 
@@ -26,10 +26,16 @@ export async function isBlankText(open: OpenDocument): Promise<boolean> {
   return true;
 }
 
+/** A slide's layout brings boxes for its title and its text, which print nothing until they are filled. */
+async function isEmptyPlaceholder(uno: Uno, shape: UnoObject): Promise<boolean> {
+  const isOfSlide = (await uno.call<string>(shape, "getShapeType")).includes(".presentation.");
+  return isOfSlide && uno.get<boolean>(shape, "IsEmptyPresentationObject");
+}
+
 /** Whether anything is drawn on a page of a presentation or a drawing. */
 export async function hasShapes({ uno, document }: OpenDocument): Promise<boolean> {
   for await (const page of indexed(uno, await uno.call(document, "getDrawPages"))) {
-    if (await uno.call<boolean>(page, "hasElements")) return true;
+    for await (const shape of indexed(uno, page)) if (!(await isEmptyPlaceholder(uno, shape))) return true;
   }
   return false;
 }

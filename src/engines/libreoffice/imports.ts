@@ -79,12 +79,15 @@ async function tidyTable(context: RunContext, open: OpenDocument, file: Imported
   context.warn("content_missing", `${cause}: ${memoNames.join(", ")}.`);
 }
 
-/** LibreOffice reads 1234567.89 as 1234570 in what Numbers writes today. */
+/** LibreOffice 7.4 reads 1234567.89 as 1234570, and 25.2 as 1234567.9, in what Numbers writes today. */
 async function warnOfRounding(context: RunContext, open: OpenDocument, { ifUnreadable }: OfficeFormat): Promise<void> {
   for (const { object } of await listSheets(open)) {
     const numbers = await open.uno.call(object, "queryContentCells", CELLS.number | CELLS.formula);
     if (!(await open.uno.call<boolean>(numbers, "hasElements"))) continue;
-    context.warn("content_missing", `LibreOffice may round this file's numbers to six digits. ${ifUnreadable}`);
+    context.warn(
+      "content_missing",
+      `LibreOffice may round this file's numbers to as few as six digits. ${ifUnreadable}`,
+    );
     return;
   }
 }

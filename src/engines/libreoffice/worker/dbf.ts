@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, copyFileSync, openSync, writeSync } from "node:fs";
+import { FORMATS } from "../../../catalog/formats";
 import { encodingNamed } from "../../../catalog/options/text";
 import { ConvertdError } from "../../../core/errors";
 import { MB } from "../../../core/units";
@@ -134,6 +135,11 @@ export async function prepareDbf(job: WorkerJob, output: string, stated: string 
 
   const header = start.subarray(0, headerBytes);
   const fields = fieldsOf(header);
+  // dBASE 7 names its language where the first field would be.
+  if (!/^[A-Z]$/.test(fields[0]?.type ?? "")) {
+    const advice = FORMATS.dbf.office.ifUnreadable;
+    throw new ConvertdError("unsupported_input", `LibreOffice cannot read the tables of dBASE 7. ${advice}`);
+  }
   const texts = tellingTexts(start.subarray(headerBytes), recordBytes, fields);
   const encoding = (stated && encodingNamed(stated)) || (await detectEncoding(start.readUInt8(HEADER.language), texts));
   const codePage = CODE_PAGES[encoding];
