@@ -146,14 +146,17 @@ function planFrom(source: FormatId, target: FormatId, way: Way): Plan {
   return preparation ? [...preparation, ...way.plan] : way.plan;
 }
 
-/** For a document that is a zip too, the target zip is among those of archive.ts. */
-const isRepacked = (source: FormatId, target: FormatId): boolean =>
-  target === "zip" && FORMATS[source].alsoZip === true;
+function isRoutedElsewhere(source: FormatId, target: FormatId): boolean {
+  // archive.ts repacks a document that is a zip too.
+  if (target === "zip") return FORMATS[source].alsoZip === true;
+  // A Pages layout is all text boxes, which extract.ts keeps and Writer would leave out.
+  return source === "pages" && target === "txt";
+}
 
 function routes(sources: readonly FormatId[], ways: Partial<Record<FormatId, Way>>): Route[] {
   return (Object.entries(ways) as [FormatId, Way][]).flatMap(([target, way]) =>
     routesBetween(
-      sources.filter((source) => !isRepacked(source, target)),
+      sources.filter((source) => !isRoutedElsewhere(source, target)),
       [target],
       (source) => ({
         family: "document",
