@@ -178,7 +178,7 @@ test("without Chromium and optional engines it says what they would add, and cal
   const findings = JSON.parse(tool("unshare", "--map-root-user", "--mount", "sh", "-c", script));
   const optional = findings.filter(({ check }) => check === "engines.optional");
   expect(optional.map(({ status }) => status)).toEqual(["ok", "ok"]);
-  expect(optional.at(-1).message).toContain("libjxl-tools would add JPEG XL");
+  expect(said(findings, "engines.optional")).toContain("libjxl-tools would add JPEG XL");
   expect(said(findings, "convert.image")).not.toContain("libjxl-tools");
   const engines = said(findings, "engines");
   expect(engines).toContain("laid out only approximately, because chromium-headless-shell is missing");
