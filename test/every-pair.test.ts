@@ -34,8 +34,10 @@ test.each([...new Set(ROUTES.map((route) => route.source))].filter((source) => !
         options: optionsFor(source, target),
       }),
     );
+    const results = [];
     for (const { conversion_id, target_format } of ok(await user.bulk(orders), 202).items) {
-      await readBack(await user.save(await user.ended(conversion_id)), target_format, source);
+      results.push({ path: await user.save(await user.ended(conversion_id)), target: target_format });
     }
+    readBack(results, source);
   },
 );

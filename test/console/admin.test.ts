@@ -21,7 +21,11 @@ async function openTab(name) {
 }
 
 beforeAll(async () => {
-  service = await startService({ env: { CONVERTD_SANDBOX: "off" } });
+  // The doctor's page is tested here, and not its samples, so the slowest end at once.
+  const hurried = {
+    CONVERTD_WORKERS_DOCUMENT_TIMEOUT_SECONDS: "0.001",
+  };
+  service = await startService({ env: { CONVERTD_SANDBOX: "off", ...hurried } });
   admin = consoleClient(service, await redeem(service, firstLink(service)));
   ({ page, problems } = await newPage(service));
   await page.goto("/");

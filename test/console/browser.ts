@@ -7,8 +7,8 @@ export { PASSWORD };
 let shared = null;
 
 async function launch() {
-  const executablePath = Bun.which("chromium");
-  if (!executablePath) throw new Error("The console's tests need chromium on PATH.");
+  const executablePath = Bun.which("chromium-headless-shell");
+  if (!executablePath) throw new Error("The console's tests need chromium-headless-shell on PATH.");
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
   const browser = await chromium.launch({ executablePath, args: [...args, "--disable-gpu"] });
   atEnd(() => browser.close());

@@ -22,6 +22,12 @@ import { attempt, tool } from "../support/tools";
 
 const NO_SCANNER = '[antivirus]\nmode = "off"\n';
 
+/** Ends these families' samples at once, for a test that is not about them. */
+const hurried = (families = FAMILIES) =>
+  families.map((family) => `[workers.${family}]\ntimeout_seconds = 0.001\n`).join("");
+
+const SLOW_CHECKS = ["convert.audio", "convert.video", "convert.document"];
+
 function configFile(toml) {
   const file = join(tempDir("doctor"), "convertd.toml");
   writeFileSync(file, toml);
@@ -104,7 +110,7 @@ test("too old a qpdf is named, by the doctor and in a refusal, and so is a missi
   writeFileSync(join(folder, "qpdf"), "#!/bin/sh\necho qpdf version 10.6.3\n", { mode: 0o755 });
   // Only the files beside soffice tell which of its parts are installed.
   for (const name of ["soffice", "pyuno.so"]) writeFileSync(join(folder, name), "", { mode: 0o755 });
-  const command = ["env", `PATH=${folder}:${process.env.PATH}`, BINARY, "--config", configFile(NO_SCANNER)];
+  const command = ["env", `PATH=${folder}:${process.env.PATH}`, BINARY, "--config", configFile(NO_SCANNER + hurried())];
   const engines = said(JSON.parse(attempt(...command, "doctor", "--json").out), "engines");
   expect(engines).toContain(`${folder}/qpdf is too old`);
   expect(engines).toContain("Install libreoffice-math");
@@ -137,14 +143,14 @@ test("a broken config is a finding, as text and as JSON", async () => {
 });
 
 test("several faults are reported at once, each with a fix, and no data directory is made", async () => {
-  const workers = '[workers.document]\nfont_dir = "gone"\ntimeout_seconds = 0.001\n';
+  const workers = `[workers.document]\nfont_dir = "gone"\ntimeout_seconds = 0.001\n${hurried(["audio", "video"])}`;
   const file = configFile(
     `sandbox = "off"\n[server]\ntls_key = "gone"\n[antivirus]\naddress = "${tempDir()}/gone"\n${workers}`,
   );
   const { code, out } = await runBinary(["doctor", "--json", "--config", file]);
   const findings = JSON.parse(out);
   expect(code).toBe(1);
-  expect(checksWith(findings, "fault")).toEqual(["tls", "antivirus", "fonts", "convert.document"]);
+  expect(checksWith(findings, "fault")).toEqual(["tls", "antivirus", "fonts", ...SLOW_CHECKS]);
   expect(said(findings, "sandbox")).toContain("WITHOUT A SANDBOX");
   expect(findings.filter(({ status, fix }) => status !== "ok" && !fix)).toEqual([]);
   expect(readdirSync(join(file, ".."))).toEqual(["convertd.toml"]);
@@ -169,8 +175,7 @@ test("a small noexec disk, and missing packages, are named", () => {
 });
 
 test("without Chromium and optional engines it says what they would add, and calls no conversion left out", () => {
-  const hurried = FAMILIES.map((family) => `[workers.${family}]\ntimeout_seconds = 0.001\n`).join("");
-  const file = configFile(`sandbox = "off"\n${NO_SCANNER}${hurried}`);
+  const file = configFile(`sandbox = "off"\n${NO_SCANNER}${hurried()}`);
   const hide = ["chromium-headless-shell", "opj_dump", "djxl"]
     .map((program) => `mount --bind /dev/null "$(realpath "$(command -v ${program})")"`)
     .join(" && ");
@@ -188,9 +193,9 @@ test("without Chromium and optional engines it says what they would add, and cal
 test.skipIf(process.getuid() !== 0)("root finds no false fault in another user's data directory", async () => {
   const data = tempDir("data");
   chownSync(data, 65534, 65534);
-  const file = configFile(`data_dir = "${data}"\n${NO_SCANNER}[workers.document]\ntimeout_seconds = 0.001\n`);
+  const file = configFile(`data_dir = "${data}"\n${NO_SCANNER}${hurried(["audio", "video", "document"])}`);
   const findings = JSON.parse((await runBinary(["doctor", "--json", "--config", file])).out);
-  expect(checksWith(findings, "fault")).toEqual(["convert.document"]);
+  expect(checksWith(findings, "fault")).toEqual(SLOW_CHECKS);
   expect(said(findings, "data_dir")).toContain("belongs to user 65534");
   expect(readdirSync(data)).toEqual([]);
 });

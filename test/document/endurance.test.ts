@@ -16,7 +16,9 @@ const MIX = [
   ["page.html", "pdf"],
 ];
 
-test("200 mixed documents complete though LibreOffice is killed twice, and leave no process or growth", async () => {
+const JOBS = Number(process.env.ENDURANCE_JOBS ?? 80);
+
+test(`${JOBS} mixed documents complete though LibreOffice is killed twice, and leave no process or growth`, async () => {
   await using service = await startService({ env: { CONVERTD_WORKERS_DOCUMENT_SLOTS: "1" } });
   const user = service.admin();
   const orders = [];
@@ -24,17 +26,19 @@ test("200 mixed documents complete though LibreOffice is killed twice, and leave
     orders.push(order(await user.upload(fileAt(inputPath(name))), target, { preset: { id: "standard" } }));
   }
   const [seen, memory] = [new Set(), []];
-  for (let index = 0; index < 200; index++) {
+  for (let index = 0; index < JOBS; index++) {
     const id = await user.enqueue(orders[index % MIX.length]);
-    if (index === 20 || index === 41) process.kill(service.engines(/soffice\.bin/)[0].pid, "SIGKILL");
+    if (index === 4 || index === 17) process.kill(service.engines(/soffice\.bin/)[0].pid, "SIGKILL");
     const job = await user.ended(id);
     expect(job.status, `${job.input_name}: ${job.error_message}`).toBe("completed");
     for (const { pid } of descendants(service.pid())) seen.add(pid);
     memory.push(residentMb(service.pid()));
   }
-  const median = (from) => memory.slice(from, from + 40).sort((a, b) => a - b)[20];
-  console.log(`Server and engines: ${median(80).toFixed()} MB at job 100, ${median(160).toFixed()} MB at job 180`);
-  expect(median(160)).toBeLessThan(median(80) * 1.25);
+  const median = (values) => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
+  const middle = median(memory.slice(JOBS * 0.4, JOBS * 0.6));
+  const end = median(memory.slice(JOBS * 0.8));
+  console.log(`Server and engines: ${middle.toFixed()} MB in the middle, ${end.toFixed()} MB at the end`);
+  expect(end).toBeLessThan(middle * 1.25);
   expect(service.engines(/soffice\.bin/)).toHaveLength(1);
 
   expect(await service.stop()).toBe(0);

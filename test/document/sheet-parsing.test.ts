@@ -41,7 +41,7 @@ test("a table reads the same however it was saved", async () => {
 
 test("what is written reads back unchanged", async () => {
   const property = fc.asyncProperty(tables, async (rows) => {
-    await writeCsv({ output: path }, rows, false);
+    await writeCsv({}, path, rows, false);
     expect(await read()).toEqual(rows);
   });
   await fc.assert(property, SEEDED);

@@ -52,13 +52,13 @@ const MEDIA_STREAMS = {
   ogg: /Audio: vorbis/,
   opus: /Audio: opus/,
   flac: /Audio: flac/,
-  aac: /#0, aac.*Audio: aac/s,
-  m4a: /#0, mov.*Audio: aac/s,
-  mp4: /#0, mov.*Video: h264/s,
+  aac: /^aac.*Audio: aac/s,
+  m4a: /^mov.*Audio: aac/s,
+  mp4: /^mov.*Video: h264/s,
   mov: /major_brand +: qt.*Video: h264/s,
-  mkv: /#0, matroska.*Video: h264/s,
-  webm: /#0, matroska.*Video: vp9/s,
-  avi: /#0, avi.*Video: /s,
+  mkv: /^matroska.*Video: h264/s,
+  webm: /^matroska.*Video: vp9/s,
+  avi: /^avi.*Video: /s,
 };
 
 function readImage(path, target) {
@@ -74,8 +74,7 @@ function documentText(path, target) {
   return text;
 }
 
-/** Checks with another tool that the result of converting a sample is whole, and is what its name says. */
-export function readBack(path, target, source) {
+function readOther(path, target, source) {
   const { family } = ROUTES.find((route) => route.target === target && route.source === source);
   if (target === "pdf") tool("qpdf", "--check", path);
   if (target === "jxl") {
@@ -97,19 +96,22 @@ export function readBack(path, target, source) {
     expect(readFileSync(path, "latin1").slice(0, 300)).toMatch(ARCHIVE_STARTS[target]);
     return expect(tool("bsdtar", "-xOf", path)).not.toBeEmpty();
   }
-  const decoded = attempt(
-    "ffmpeg",
-    "-v",
-    "level+info",
-    "-xerror",
-    "-i",
-    path,
-    "-enc_time_base:v",
-    "0.001",
-    "-f",
-    "null",
-    "-",
-  );
+  throw new Error(`Nothing reads back ${source} to ${target}.`);
+}
+
+/** One ffmpeg decodes them all, because it takes longer to start than to read such small files. */
+function readMedia(results) {
+  const inputs = results.flatMap(({ path }) => ["-i", path]);
+  const outputs = results.flatMap((_, at) => `-map ${at}:v? -map ${at}:a? -enc_time_base:v 0.001 -f null -`.split(" "));
+  const decoded = attempt("ffmpeg", "-v", "level+info", "-xerror", ...inputs, ...outputs);
   expect([decoded.code, decoded.err.match(/\[error\].*/)]).toEqual([0, null]);
-  expect(decoded.err.split("Stream mapping")[0]).toMatch(MEDIA_STREAMS[target]);
+  const [, ...descriptions] = decoded.err.split("Stream mapping")[0].split(/Input #\d+, /);
+  for (const [at, { target }] of results.entries()) expect(descriptions[at], target).toMatch(MEDIA_STREAMS[target]);
+}
+
+/** Checks with other tools that the results of converting a sample are whole, and are what their names say. */
+export function readBack(results, source) {
+  const media = results.filter(({ target }) => target in MEDIA_STREAMS);
+  if (media.length > 0) readMedia(media);
+  for (const result of results) if (!media.includes(result)) readOther(result.path, result.target, source);
 }

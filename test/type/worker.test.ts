@@ -23,8 +23,8 @@ test("a type that marks or plain text tell starts no worker", async () => {
   const { detectType, workers } = await detectorRig();
   for (const id of DETECTED_IDS.filter((id) => !PARSED.includes(id))) {
     expect((await detectType(sample(id), ANY, `a.${id}`)).mime).toBe(FORMATS[id].mime);
+    expect(workers, id).toHaveLength(0);
   }
-  expect(workers).toBeEmpty();
 });
 
 test("200 files at once all get their type from a few workers", async () => {

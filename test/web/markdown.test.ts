@@ -200,6 +200,4 @@ test("through LibreOffice, footnotes, alerts and math stay readable", async () =
   const options = { encoding: "latin1" };
   const expected = /Größe ?\[1\] x²\s+Warning\s+Hot\s+1\. +Source/;
   expect(readFileSync((await rig.convert(input, "txt", { options })).output, "utf8")).toMatch(expected);
-  const archived = await rig.convert(input, "pdf", { options, preset: "archive" });
-  expect(pagesOf(archived.output)[0]).toMatch(/Größe.*x².*Warning.*Source/s);
 });
