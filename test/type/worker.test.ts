@@ -14,7 +14,7 @@ const sourceOf = (bytes) => ({
 const sample = (id) => sourceOf(readFileSync(samplePath(id)));
 const answering = (script) => (launch) => ({ ...launch, command: ["sh", "-c", script] });
 
-const NEEDS_WORKER = ["zip-mimetype", "ooxml-part", "ole-stream", "xml-root", "compressed-tar"];
+const NEEDS_WORKER = ["zip-mimetype", "ooxml-part", "ole-stream", "xml-root", "flat-odf", "compressed-tar"];
 const PARSED = DETECTED_IDS.filter(
   (id) => NEEDS_WORKER.includes(FORMATS[id].signature.by) || ["zip", "gz", "bz2", "xz", "zst", "z"].includes(id),
 );
