@@ -37,6 +37,8 @@ export type Catalog = {
   /** Each source with the routes on offer, leaving out those whose engine is missing. */
   offered(paid: boolean): { source: FormatId; routes: Route[] }[];
   offeredSteps(paid: boolean): OfferedStep[];
+  /** Stays the same for as long as what is offered does. */
+  fingerprint(): string;
   accept(request: ConversionRequest, paid: boolean): AcceptedRequest;
   /** An input whose type is not known yet has an undefined `mime`, and passes if the steps suit some type. */
   acceptSteps(
@@ -90,6 +92,11 @@ export function catalogFollowing(availability: () => Availability): Catalog {
       const convert = offerConvert(FORMAT_IDS.flatMap((source) => offeredRoutes(available, source, paid)));
       const others = STEP_KINDS.map((kind) => offerStep(available, kind, paid));
       return [convert, ...others].filter(({ accepts }) => accepts.length > 0);
+    },
+
+    fingerprint() {
+      const { installed, served } = availability();
+      return [...served, ...installed].join(" ");
     },
 
     accept: (request, paid) =>

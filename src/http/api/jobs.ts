@@ -3,13 +3,13 @@ import { baseName } from "../../catalog/file-names";
 import { splitExtension } from "../../catalog/formats";
 import type { ErrorCode } from "../../core/errors";
 import type { Job, JobOrder, JobWithOutputs } from "../../core/records";
-import { isPaid } from "../../core/tiers";
 import type { Context } from "../../service/context";
 import type { RecordOfReply } from "../../service/idempotency";
 import { cancelJob, ownJob, waitForEnd } from "../../service/job-control";
 import { createJob, type FileReference, type JobRequest, requireOutputs, retryRequest } from "../../service/jobs";
 import { fileResponse, nestedEntry, zipResponse } from "../downloads";
 import { type Call, type Endpoint, endpoint } from "../endpoint";
+import { listing } from "./listings";
 import { idempotently, QUEUEING_ERRORS } from "./queueing";
 import * as schemas from "./schemas";
 import { jobView, operationsView, queuedJobView } from "./views";
@@ -71,7 +71,7 @@ export const JOBS: Endpoint[] = [
     status: 200,
     reply: schemas.OperationList,
     errors: [],
-    handle: async ({ context, caller }) => operationsView(context.catalog, isPaid(caller.account.tier)),
+    handle: listing(operationsView),
   }),
 
   endpoint({

@@ -1,9 +1,9 @@
-import { isPaid } from "../../core/tiers";
 import { requireOutput } from "../../service/conversions";
 import { deleteFile, downloadUrl } from "../../service/files";
 import { ownJob } from "../../service/job-control";
 import { finalizeUpload, reserveUpload, UPLOAD_URL_SECONDS } from "../../service/uploads";
 import { type Endpoint, endpoint } from "../endpoint";
+import { listing } from "./listings";
 import { bulkItems, conversionItem, idempotently, QUEUEING_ERRORS, queueBulk, queueOne } from "./queueing";
 import * as schemas from "./schemas";
 import { conversionView, fileView, matrixView } from "./views";
@@ -17,7 +17,7 @@ export const V1: Endpoint[] = [
     status: 200,
     reply: schemas.FormatMatrix,
     errors: [],
-    handle: async ({ context, caller }) => matrixView(context.catalog, isPaid(caller.account.tier)),
+    handle: listing(matrixView),
   }),
 
   endpoint({
