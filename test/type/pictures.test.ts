@@ -32,7 +32,10 @@ test("a plain Netpbm picture stays text if it is called that, and text that star
   const picture = Buffer.from("P2\n# a comment\n2 1\n255\n0 255\n");
   expect(await detect(picture)).toEqual(typed("pnm"));
   expect(await detect(picture, "text/plain", "a.pgm")).toEqual(typed("txt"));
-  expect(await detect(Buffer.from("P1 10 20 tickets are open\n"))).toEqual(typed("txt"));
+  for (const text of ["P1 10 20 tickets are open", "P2 10 20 30\n4 5 6", "P4\n2024\n12 sold", "P5 1 2 3\nP6 4 5 6"]) {
+    expect(await detect(Buffer.from(text))).toEqual(typed("txt"));
+  }
+  expect(await detect(Buffer.from("P5 2 2 255\nzzzz"))).toEqual(typed("pnm"));
 });
 
 test("a changed header gives a type or a clear error", async () => {

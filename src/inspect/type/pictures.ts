@@ -1,6 +1,7 @@
 import { CAMERA_RAW_IDS, type CameraRaw } from "../../catalog/formats/camera-raw";
 import type { Probe } from "./probe";
 import { formatsSignedBy, hasMark } from "./signatures";
+import { decodeText } from "./text";
 
 const TAG = { compression: 259, photometric: 262, make: 271, subdirectories: 330, dngVersion: 50706 };
 /** A colour filter array, and linear raw. */
@@ -75,11 +76,25 @@ const NETPBM_HEADER = new RegExp(
 );
 const NETPBM_HEADER_BYTES = 4096;
 
+/** Whether the file has the length that a header of P1 to P6 promises. */
+function hasNetpbmLength(header: string, fileSize: number): boolean {
+  const numbers = header.replace(/#[^\r\n]*/g, " ").match(/\d+/g) ?? [];
+  const [kind = 0, width = 0, height = 0, brightest = 1] = numbers.map(Number);
+  const samples = width * height * (kind === 3 || kind === 6 ? 3 : 1);
+  const rest = fileSize - header.length;
+  if (kind <= 3) return samples > 0 && rest >= samples;
+  return rest === (kind === 4 ? Math.ceil(width / 8) * height : samples * (brightest > 255 ? 2 : 1));
+}
+
 /** A Netpbm picture can be all text, and stays text if it is called that. */
 export function isNetpbm(probe: Probe): boolean {
   if ((probe.claimed("pnm", ...formatsSignedBy("text")) ?? "pnm") !== "pnm") return false;
   const start = probe.head.toString("latin1", 0, NETPBM_HEADER_BYTES);
-  if (!NETPBM_HEADER.test(start)) return false;
+  const header = NETPBM_HEADER.exec(start)?.[0];
+  if (header === undefined) return false;
+  if (probe.claimed("pnm") || header.startsWith("P7")) return true;
   const isPlain = /^P[123]/.test(start);
-  return !isPlain || probe.claimed("pnm") === "pnm" || /^[\d\s]*$/.test(start.slice(2).replace(/#.*/g, ""));
+  if (isPlain && !/^[\d\s]*$/.test(start.slice(2).replace(/#.*/g, ""))) return false;
+  // Notes and tables may start with "P5 10 20 30" too.
+  return decodeText(probe.head) === undefined || hasNetpbmLength(header, probe.size);
 }
