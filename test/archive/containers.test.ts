@@ -86,6 +86,14 @@ test("Rock Ridge on a CD-ROM XA gives its real names too", async () => {
   tool("diff", "-r", tree, extracted(output));
 });
 
+test.each([[["-hfs"]], [["-hfs", "-part"]]])(
+  "a hybrid disc made with %j says that its Mac side is unread",
+  async (flags) => {
+    const hybrid = made("a.iso", (path) => ["genisoimage", "-quiet", "-J", ...flags, "-o", path, "sub"]);
+    expect((await convert(hybrid, "tar")).warnings).toEqual(["entries_dropped"]);
+  },
+);
+
 test("each is known by its content alone", async () => {
   const singles = ["bz2", "xz", "zst", "z"];
   const paths = [...Object.values(SOURCES), ...singles.map(samplePath)];

@@ -59,6 +59,22 @@ test("convert scans each member of a rar", async () => {
   refused(await run(user, [rarOf(KNOWN_FILE)], TO_ZIP), 422, "malware_detected");
 });
 
+test.each([
+  ["cab", (path) => ["gcab", "-cz", path, "b.txt"]],
+  ["iso", (path) => ["genisoimage", "-quiet", "-no-pad", "-udf", "-o", path, "b.txt"]],
+  ["cpio", (path) => ["bsdtar", "--format=newc", "-cf", path, "b.txt"]],
+  ["xz", (path) => ["bsdtar", "--format=raw", "--xz", "-cf", path, "b.txt"]],
+  ["zst", (path) => ["bsdtar", "--format=raw", "--zstd", "-cf", path, "b.txt"]],
+])("malware in a %s is found", async (format, command) => {
+  const folder = tempDir();
+  const path = join(folder, `files.${format}`);
+  writeFileSync(join(folder, "b.txt"), KNOWN_FILE);
+  tool("env", "-C", folder, ...command(path));
+  for (const steps of [TO_ZIP, [{ op: "unpack" }]]) {
+    refused(await run(user, [fileAt(path)], steps), 422, "malware_detected");
+  }
+});
+
 test("members past MaxFiles and MaxScanSize are scanned too", async () => {
   const files = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`f${at}`, `file ${at} `.repeat(20_000)]));
   const zip = saved(await run(user, [archiveOf(files, "tar.zst")], TO_ZIP), "a.zip");

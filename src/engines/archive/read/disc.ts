@@ -15,6 +15,9 @@ const ROOT_SECTOR_OFFSET = 158;
 /** Where Rock Ridge announces itself in the root folder. On a CD-ROM XA it comes later, where only 7-Zip looks. */
 const ROCK_RIDGE_OFFSET = 34;
 const ROCK_RIDGE_MARK = "SP\x07\x01\xbe\xef";
+/** HFS, HFS+ and HFSX. */
+const MAC_VOLUME_MARKS = ["BD", "H+\0\x04", "HX\0\x05"];
+const MAC_VOLUME_OFFSET = 1024;
 
 async function hasRockRidge(path: string, primary: Buffer): Promise<boolean> {
   const root = primary.readUInt32LE(ROOT_SECTOR_OFFSET) * SECTOR_BYTES;
@@ -34,4 +37,11 @@ export async function bestFileSystem(path: string): Promise<"rock ridge" | "udf"
   const primary = sectors.find((sector) => markOf(sector) === PRIMARY_MARK);
   if (primary && (await hasRockRidge(path, primary))) return "rock ridge";
   return sectors.some((sector) => UDF_MARK.test(markOf(sector))) ? "udf" : "iso";
+}
+
+/** A Mac's file system starts at 1 kB, or a partition map says where it does. */
+export async function hasMacSide(path: string): Promise<boolean> {
+  const start = (await readRange(path, 0, FIRST_DESCRIPTOR)).toString("latin1");
+  if (start.startsWith("ER")) return start.includes("Apple_HFS");
+  return MAC_VOLUME_MARKS.some((mark) => start.startsWith(mark, MAC_VOLUME_OFFSET));
 }

@@ -19,6 +19,7 @@ import { type Job, piped, type Source } from "../job";
 import { commandFor } from "../programs";
 import { checkCount, checked, checkSize, type Tally } from "../rules";
 import { containerOf, listContainer } from "./containers";
+import { hasMacSide } from "./disc";
 import { NameSample, nameReaderFor } from "./name-encoding";
 import { checkRar, checkWithBsdtar, rewrittenAsTar } from "./rar";
 import { readListed, readWithSevenZip } from "./seven-zip";
@@ -106,6 +107,9 @@ export async function* readMembers(job: Job, source: Source, choices: TarChoices
   if (isSingleFile(source.format)) return yield* readSingleFile(job, source);
   if (source.format === "zip" || source.format === "7z") return yield* readWithSevenZip(job, source);
   const container = await containerOf(job, source);
+  if (source.format === "iso" && (await hasMacSide(job.input))) {
+    job.warn("entries_dropped", "The disc also has a side for Macs (HFS). Any file that only it holds was left out.");
+  }
   if (container) return yield* readListed(job, source, await listContainer(job, source, container));
   if (source.format === "rar") await checkRar(job);
   if (source.format === "iso") await checkWithBsdtar(job);
