@@ -93,7 +93,7 @@ describe("a workbook", () => {
   const rows = (...all) => `<sheetData>${all.map((cells) => `<row>${cells.join("")}</row>`).join("")}</sheetData>`;
   const words = (list) => list.split(",").map((each) => (each ? word(each) : "<c/>"));
   const merged = (...areas) => `<mergeCells>${areas.map((area) => `<mergeCell ref="${area}"/>`).join("")}</mergeCells>`;
-  const typed = rows(words("id,zip,day,moment,time,hours,done,test,sum,error,typed,masked"), [
+  const typed = rows(words("id,zip,day,moment,time,hours,done,test,found,copied,next,sum,error,typed,masked"), [
     word("007"),
     number(1234, 4),
     number(43_893, 1),
@@ -102,6 +102,9 @@ describe("a workbook", () => {
     number(1.5, 6),
     '<c t="b"><v>1</v></c>',
     '<c t="b"><f>B2&lt;0</f><v>0</v></c>',
+    '<c t="b"><f>INDEX(G2:H2,1,1)</f><v>1</v></c>',
+    '<c t="b"><f t="shared" si="0" ref="J2:K2">H2</f><v>0</v></c>',
+    '<c t="b"><f t="shared" si="0"/><v>1</v></c>',
     "<c><f>6*7</f></c>",
     '<c t="e"><f>1/0</f><v>#DIV/0!</v></c>',
     word("31/01/2024"),
@@ -134,6 +137,9 @@ describe("a workbook", () => {
           ...dates,
           done: true,
           test: false,
+          found: true,
+          copied: false,
+          next: true,
           sum: 42,
           error: "#DIV/0!",
           typed: "2024-01-31",

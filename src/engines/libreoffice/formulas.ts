@@ -55,7 +55,12 @@ export async function keepStoredResults(office: Office, task: ExportTask, file: 
   if (file.format.kind !== "sheet" || file.format.prepared || !isSearchable(file)) return file;
   const holdsFormulas = task.target === "xlsx" || task.target === "ods";
   const outputFolder = join(task.workDir, "stored-results");
-  const abilities = { functions: await knownFunctions(office, task.signal), keepLinks: holdsFormulas };
+  const abilities = {
+    functions: await knownFunctions(office, task.signal),
+    keepLinks: holdsFormulas,
+    // Only the way to JSON asks for every sheet.
+    keepLogicals: task.options.every_sheet === true,
+  };
   const found = await office.inSandbox("prepareWorkbook", task, { input: file.path, outputFolder }, abilities);
   if (!found) return file;
   if (found.withoutResult.count > 0) {

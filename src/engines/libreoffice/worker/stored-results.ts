@@ -13,6 +13,8 @@ export type Abilities = {
   functions: string[];
   /** Whether a formula that reads another workbook should stay one, unless the workbook is to be recalculated. */
   keepLinks: boolean;
+  /** Whether a formula whose stored result is TRUE or FALSE should become that result, which would otherwise be 1 or 0. */
+  keepLogicals: boolean;
 };
 
 /** A number of formulas, and the functions in them that cannot be calculated. */
@@ -51,6 +53,24 @@ function attribute(tag: string, name: string): string | undefined {
 
 const withQuotes = (xml: string): string =>
   xml.replace(/&(?:quot|#34|#x22);/g, '"').replace(/&(?:apos|#39|#x27);/g, "'");
+
+/** The tag of the cell whose formula starts at `at`. */
+const cellBefore = (sheet: string, at: number): string => sheet.slice(sheet.lastIndexOf("<", at - 1), at);
+
+/** Takes out the formulas whose stored result is TRUE or FALSE, but for one that cells of other types share. */
+function withLogicalResults(sheet: string): string {
+  if (!/\st=["']b["']/.test(sheet)) return sheet;
+  const isLogical = (at: number, value = ""): boolean => value !== "" && attribute(cellBefore(sheet, at), "t") === "b";
+  const stillShared = new Set<string>();
+  for (const { 1: tag = "", 5: value, index } of sheet.matchAll(XLSX_FORMULA)) {
+    const group = attribute(tag, "si");
+    if (group !== undefined && !isLogical(index, value)) stillShared.add(group);
+  }
+  return sheet.replace(XLSX_FORMULA, (whole, tag = "", formula = "", result = "", _kind, value = "", at = 0) => {
+    const isNeeded = formula !== "" && stillShared.has(attribute(tag, "si") ?? "");
+    return isLogical(at, value) && !isNeeded ? result : whole;
+  });
+}
 
 const plainName = (name: string): string => name.toUpperCase().replace(FUNCTION_PREFIXES, "");
 
@@ -103,7 +123,8 @@ class FormulaFilter {
     return hasResult;
   }
 
-  filterXlsx(sheet: string): string {
+  filterXlsx(given: string): string {
+    const sheet = this.abilities.keepLogicals && !this.recalculates ? withLogicalResults(given) : given;
     // Cells that share a formula name the first one, which alone spells it out.
     const shared = new Map<string | undefined, string | undefined>();
     return sheet.replace(XLSX_FORMULA, (whole, tag = "", formula = "", result = "", kind, value = "", at = 0) => {
@@ -113,8 +134,7 @@ class FormulaFilter {
       if (!cause) return whole;
       // A script that cannot calculate stores 0 or nothing, and asks for a recalculation.
       const isPlaceholder = this.recalculates && value === "0";
-      const cell = sheet.slice(sheet.lastIndexOf("<", at - 1), at);
-      const isEmpty = value === "" && (this.recalculates || attribute(cell, "t") !== "str");
+      const isEmpty = value === "" && (this.recalculates || attribute(cellBefore(sheet, at), "t") !== "str");
       const hasResult = kind === "is" || (kind === "v" && value !== "#NAME?" && !isPlaceholder && !isEmpty);
       return this.count(cause, hasResult) ? result : whole;
     });
