@@ -61,14 +61,15 @@ type Props = { target: Target; choice: Choice; paid: boolean; fault?: Fault; onC
 
 export function OptionsForm({ target, choice, paid, fault, onChange }: Props): VNode {
   const params = target.presets.find(({ id }) => id === choice.preset)?.params ?? {};
-  const groups = [...new Set(target.options.map(({ group }) => group))];
+  const options = target.options.filter(({ jobOnly }) => !jobOnly);
+  const groups = [...new Set(options.map(({ group }) => group))];
   return (
     <div class="options">
       {groups.map((group) => (
         <fieldset key={group}>
           <legend>{group}</legend>
           <div class="grid">
-            {target.options
+            {options
               .filter((option) => option.group === group)
               .map((option) => (
                 <OptionField

@@ -38,11 +38,13 @@ test("a docx keeps its structure and loses what is hidden, without LibreOffice",
     paragraph(
       "<m:oMath><m:f><m:num><m:r><m:t>731</m:t></m:r></m:num><m:den><m:r><m:t>x</m:t></m:r></m:den></m:f></m:oMath>",
     ),
+    `<w:tbl><w:tblPr><w:tblStyle w:val="Unseen"/></w:tblPr><w:tr><w:tc>${paragraph("Cloaked")}</w:tc></w:tr></w:tbl>`,
     paragraph(field("FORMCHECKBOX", undefined, "<w:checkBox><w:checked/></w:checkBox>"), " Agreed"),
   ];
   const { text, warnings, operations } = await extracted(
     docx(body.join(""), {
       styles: `<w:style w:type="paragraph" w:styleId="Heading1"><w:name w:val="heading 1"/></w:style>
+        <w:style w:type="table" w:styleId="Unseen"><w:rPr><w:vanish/></w:rPr></w:style>
         <w:style w:type="character" w:styleId="Secret"><w:rPr><w:vanish/></w:rPr></w:style>`,
       footnotes: `<w:footnote w:id="2">${paragraph("Roughly")}</w:footnote><w:footnote w:id="3">${paragraph("Buried")}</w:footnote>`,
       header: paragraph("Acme", run("Masked", "<w:vanish/>")),
@@ -108,14 +110,18 @@ test("an odt loses its hidden sections, fields and text", async () => {
   expect((await extracted(odf("odt", body, { head }))).text).toBe("# Title\n\nSeen\n\nEnd\n");
 });
 
-test("slides keep their notes, and a hidden one is left out", async () => {
+test("slides keep their notes, and hidden slides, shapes and layers are left out", async () => {
   const head = `<office:automatic-styles><style:style style:name="H" style:family="drawing-page">
     <style:drawing-page-properties presentation:visibility="hidden"/></style:style></office:automatic-styles>`;
   const box = frame("<draw:text-box><text:p>Say hello</text:p></draw:text-box>");
   const notes = `<presentation:notes>${box.replace("<draw:frame", '$& presentation:class="notes" presentation:style-name="N"')}</presentation:notes>`;
-  const deck = odf("odp", slide("First", "", notes) + slide("Buried", 'draw:style-name="H"') + slide("Third"), {
-    head,
-  });
+  const shape = (how) => box.replace("Say hello", "Veiled").replace("<draw:frame", `$& ${how}`);
+  const unseen = `${shape('draw:display="none"')}<draw:g>${shape('draw:layer="Off"')}</draw:g>`;
+  const oasis = "urn:oasis:names:tc:opendocument:xmlns";
+  const layers = `<office:document-styles xmlns:office="${oasis}:office:1.0" xmlns:draw="${oasis}:drawing:1.0" office:version="1.2"><office:master-styles>
+    <draw:layer-set><draw:layer draw:name="Off" draw:display="none"/></draw:layer-set></office:master-styles></office:document-styles>`;
+  const slides = slide("First", "", notes) + slide("Buried", 'draw:style-name="H"') + slide("Third", "", unseen);
+  const deck = odf("odp", slides, { head, extra: { "styles.xml": layers } });
   const { text, warnings } = await extracted(deck);
   expect(text).toBe("## Slide 1\n\nFirst\n\n> **Notes:**\n>\n> Say hello\n\n## Slide 3\n\nThird\n");
   expect(warnings).toEqual(["pages_dropped"]);
@@ -128,10 +134,11 @@ test("a workbook gives what its cells show, and nothing that is hidden", async (
   const head = `<office:automatic-styles><style:style style:name="H" style:family="table">
     <style:table-properties table:display="false"/></style:style></office:automatic-styles>`;
   const share = '<table:table-cell office:value-type="percentage" office:value="0.15"/>';
+  const boxed = `<table:table-cell>${frame("<draw:text-box><text:p>Boxed</text:p></draw:text-box>")}</table:table-cell>`;
   const book = odf(
     "ods",
     `<table:table table:name="Costs"><table:table-column table:number-columns-repeated="2"/><table:table-column ${hidden}/>
-      ${row(cell("Budget"))}${row(cell("Share") + cell("Sum") + cell("Veiled"))}${row(cell("Masked"), hidden)}
+      ${row(cell("Budget"))}${row(cell("Share") + cell("Sum") + cell("Veiled"))}${row(cell("Masked") + boxed, hidden)}
       ${row(`${share}<table:table-cell table:formula="of:=6*7"/>`)}</table:table>
     <table:table table:name="Buried" table:style-name="H">${row(cell("Buried"))}</table:table>`,
     { head },
@@ -185,6 +192,8 @@ test("a PDF keeps its headings and tables, a scanned page takes its place, and a
   ];
   for (const [down, row] of rows.entries())
     for (const [across, text] of row.entries()) draw(first, text, 50 + across * 120, 680 - down * 16);
+  const logo = await pdf.embedPng(readFileSync(input("quadrants.png")));
+  for (const x of [400, 500]) first.drawImage(logo, { x, y: 50, width: 40, height: 40 });
   pdf.addPage([SCAN.width, SCAN.height]).drawImage(await pdf.embedJpg(await scanOf(["Signed in winter"])), SCAN);
   const last = pdf.addPage();
   draw(last, "The closing words are here.", 50, 740);
@@ -196,7 +205,8 @@ test("a PDF keeps its headings and tables, a scanned page takes its place, and a
   last.pushOperators(PDFOperator.of("EMC"));
   const path = saved(await pdf.save());
 
-  expect((await extracted(path)).text.split("\n\n")).toEqual([
+  const whole = await extracted(path);
+  expect(whole.text.split("\n\n")).toEqual([
     "# Harvest report",
     "Some \\*stars\\* and a \\<b>tag\\</b> stand in this sentence.",
     "| Name | Count | Price |\n| --- | --- | --- |\n| Apple | 3 | 1.20 |\n| Pear | 4 | 2.20 |\n| Fig | 5 | 3.20 |",
@@ -209,4 +219,5 @@ test("a PDF keeps its headings and tables, a scanned page takes its place, and a
   );
   expect(outputs.map(({ mime }) => mime)).toEqual(["text/markdown", "image/jpeg"]);
   expect((await extracted(path, { page_range: "3" })).text).toBe("The closing words are here.\n");
+  expect(whole.messages).toEqual([expect.stringContaining("Pictures are left out: 1.")]);
 });

@@ -87,6 +87,15 @@ test("Excel XML keeps a truth value", async () => {
   expect(readFileSync((await convert(path, "csv", { source: "spreadsheetml" })).output, "utf8")).toContain("a,TRUE");
 });
 
+test("Excel XML keeps a hidden sheet hidden, even the first", async () => {
+  const options = '<WorksheetOptions xmlns="urn:schemas-microsoft-com:office:excel"><Visible>SheetHidden</Visible>';
+  const hidden = `<Worksheet ss:Name="H"><Table><Row><Cell><Data ss:Type="String">Buried</Data></Cell></Row></Table>
+    ${options}</WorksheetOptions></Worksheet>`;
+  const path = saved("a.xls", excelXml([["a"], ["b"]]).replace("<Worksheet", `${hidden}$&`));
+  const { output } = await convert(path, "json", { source: "spreadsheetml" });
+  expect(JSON.parse(readFileSync(output, "utf8"))).toEqual({ A: [{ a: "b" }] });
+});
+
 test("a table in Word XML needs no list of its columns", async () => {
   const cells = ["Left", "Right"].map((text) => `<w:tc><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:tc>`).join("");
   const xml = readFileSync(samplePath("wordml"), "utf8").replace("<w:p/>", `<w:tbl><w:tr>${cells}</w:tr></w:tbl>`);
@@ -94,11 +103,13 @@ test("a table in Word XML needs no list of its columns", async () => {
   expect(tool("pdftotext", "-layout", output, "-")).toMatch(/Left +Right/);
 });
 
-test("Word XML named .doc keeps its letters", async () => {
-  const xml = readFileSync(samplePath("wordml"), "utf8").replace("?>", ' encoding="windows-1251"?>');
+test("Word XML named .doc keeps its letters, and does not show its hidden text", async () => {
+  const xml = readFileSync(samplePath("wordml"), "utf8")
+    .replace("?>", ' encoding="windows-1251"?>')
+    .replace("<w:r>", "<w:r><w:rPr><w:vanish/></w:rPr><w:t>Buried</w:t></w:r>$&");
   const path = await exported("a.doc", "wordml", cyrillic(xml.replace("Quarterly", "Квартальный")));
   const { output } = await convert(path, "pdf", { source: "wordml" });
-  expect(tool("pdftotext", output, "-")).toContain("Квартальный report");
+  expect(tool("pdftotext", output, "-")).toStartWith("Квартальный report");
 });
 
 test("MHTML named .doc shows its pictures, by address and by id", async () => {

@@ -1,4 +1,5 @@
 import { FORMATS, type FormatId } from "../formats";
+import { SHOWN_ONLY } from "../options/extract";
 import * as office from "../options/office";
 import { ONE_PAGE, PDFA } from "../options/pages";
 import { EVERY_SHEET, FIT_WIDTH, SHEET } from "../options/sheets";
@@ -49,6 +50,7 @@ export const EXPORT_DOCUMENT = operation({
     FIT_WIDTH,
     SHEET,
     EVERY_SHEET,
+    SHOWN_ONLY,
     ENCODING,
   ],
   produces: (_, { to }) => to,

@@ -5,6 +5,7 @@ export const IMAGES = option({
   label: "Keep pictures",
   group: "Output",
   help: "Only in a job: gives the pictures as further files, which the Markdown names.",
+  jobOnly: true,
   type: "boolean",
   default: "false",
 });
@@ -16,4 +17,13 @@ export const FOR_MARKDOWN = option({
   help: "A form feed ends each page of the text, and the chosen pages follow it as a PDF.",
   type: "boolean",
   default: "false",
+});
+
+/** Only plans set it. */
+export const SHOWN_ONLY = option({
+  key: "shown_only",
+  label: "Only what is shown",
+  group: "Output",
+  help: "Removes a presentation's hidden shapes and layers, for a result that is only read.",
+  type: "boolean",
 });

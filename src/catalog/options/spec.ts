@@ -10,6 +10,8 @@ export type OptionSpec = {
   default?: string;
   required?: true;
   proOnly?: true;
+  /** It gives further files, so a conversion refuses it. */
+  jobOnly?: true;
   /** Never echoed or logged, and stored encrypted until the job ends. */
   secret?: true;
 } & (

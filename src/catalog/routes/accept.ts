@@ -91,14 +91,17 @@ export function requireMetadataAllowed(preserveMetadata: boolean | undefined, pa
   throw new ConvertdError("tier_required", `${field} needs the Pro or Max tier.`, { field });
 }
 
+const ONLY_IN_JOB = 'which only a job can return. Set it on a convert step of /v2/run or "convertd run"';
+
 /** A conversion has one result, whereas a job's step may have many. */
 export function requireOneResult(accepted: AcceptedRequest, fields: FieldNames): AcceptedRequest {
-  if (accepted.options.images) {
-    const problem = "left out here. It gives further files, which only a job can return";
-    throw inField(fields.optionPrefix, invalidOption({ key: "images", problem }));
+  const forJobs = accepted.route.options.find(({ key, jobOnly }) => jobOnly && accepted.options[key]);
+  if (forJobs) {
+    const problem = `left out here. It gives further files, ${ONLY_IN_JOB}`;
+    throw inField(fields.optionPrefix, invalidOption({ key: forJobs.key, problem }));
   }
   if (!isAllSheets(accepted.options.sheet)) return accepted;
-  const problem = "a number or a name here. all gives one file a sheet, which only a job can return";
+  const problem = `a number or a name here. all gives one file a sheet, ${ONLY_IN_JOB}`;
   throw inField(fields.optionPrefix, invalidOption({ key: "sheet", problem }));
 }
 

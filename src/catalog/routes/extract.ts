@@ -37,7 +37,7 @@ function throughOffice(source: FormatId, to: Target): Way {
   const readAs = READ_AS[kind as keyof typeof READ_AS];
   const preparation = PREPARATION[source];
   const extract = stage(EXTRACT_CONTENT, { to });
-  const plan = [...(preparation ?? []), stage(EXPORT_DOCUMENT, { to: readAs }), extract];
+  const plan = [...(preparation ?? []), stage(EXPORT_DOCUMENT, { to: readAs, shown_only: true }), extract];
   const options = [
     ...(preparation || source === "dbf" ? [ENCODING] : []),
     ...(takesPassword(source) ? [INPUT_PASSWORD] : []),

@@ -8,6 +8,7 @@ import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from 
 import { adaptDirection, adaptToReflow, dropHiddenParts, warnOfReplacedFonts } from "./flat";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
 import { keepStoredResults, warnOfUnknownNames } from "./formulas";
+import { hideSheets, removeHiddenShapes } from "./hidden";
 import { updateIndexes } from "./indexes";
 import { choosePage } from "./one-page";
 import { type CheckedFile, checkFile, withDocument } from "./open";
@@ -29,6 +30,7 @@ function losesMacros(format: OfficeFormat, target: FormatId): boolean {
 
 async function fixUpWorkbook(task: ExportTask, open: OpenDocument, file: CheckedFile): Promise<void> {
   const { format } = file;
+  if (file.hiddenSheets?.length) await hideSheets(open, file.hiddenSheets);
   if (format.container === "ooxml") await recalculateIfAsked(open);
   await warnOfUnknownNames(task, open, file);
   if (task.target === "fods") await chooseSheet(task, open);
@@ -99,6 +101,7 @@ export async function exportDocument(
     if (open.kind === "sheet") await fixUpWorkbook(task, open, checked);
     if (open.kind === "text") await fixUpText(office, task, open, checked);
     if (open.kind === "text" && options.update_indexes) replacedText = await updateIndexes(task, open);
+    if (open.kind === "slides" && options.shown_only) await removeHiddenShapes(open);
     warnOfLostEquations(office, task, checked);
     await checkContent(task, open);
     if (checked.hasMacros) task.warn("macros_dropped", `The file's macros are not carried over to ${target}.`);

@@ -162,6 +162,7 @@ function optionView(spec: OptionSpec): Static<typeof schemas.OptionDescriptor> {
     default: spec.default,
     required: spec.required,
     proOnly: spec.proOnly ?? false,
+    jobOnly: spec.jobOnly,
     secret: spec.secret ?? false,
     group,
     help,

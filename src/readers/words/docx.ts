@@ -126,7 +126,9 @@ function visit(walk: Walk, element: Element, outer: Place, outerHides = false): 
   } else {
     if (name === "w:ruby") endLine(reading);
     const hides = name === "w:p" ? styleHides(walk, settingOf(child(element, "w:pPr"), "w:pStyle")) : outerHides;
-    for (const each of element.children) if (typeof each !== "string") visit(walk, each, place, hides);
+    const tableHides = name === "w:tbl" && styleHides(walk, settingOf(child(element, "w:tblPr"), "w:tblStyle"));
+    const inside = tableHides ? unsure(place) : place;
+    for (const each of element.children) if (typeof each !== "string") visit(walk, each, inside, hides);
     if (LINE_ENDS.has(name)) endLine(reading);
   }
 }

@@ -5,6 +5,8 @@ import { addText, BODY, endLine, hidden, type Place, type Reading, SYMBOL_FONT, 
 type Walk = {
   reading: Reading;
   styles: Map<string, Element>;
+  /** The names of the layers that are not always shown. */
+  hiddenLayers: Set<string>;
   /** The folders of the embedded objects, and where each stands. */
   objects: { folder: string; place: Place }[];
 };
@@ -29,6 +31,7 @@ function placeOf(walk: Walk, element: Element, place: Place): Place {
   const { name, attributes } = element;
   if (NOT_SHOWN.test(name) || attributes["presentation:placeholder"] === "true") return unsure(place);
   if (attributes["draw:display"] || child(element, "text:hidden-paragraph")) return unsure(place);
+  if (attributes["drawooo:display"] || walk.hiddenLayers.has(attributes["draw:layer"] ?? "")) return unsure(place);
   if (child(element, "draw:enhanced-geometry")?.attributes["draw:text-path"] === "true") return unsure(place);
   if (name === "text:note-body") return within(place, "the notes", "body");
   if (name.startsWith("draw:")) return place.where === BODY.where ? within(place, "a text box", "shape") : place;
@@ -140,7 +143,14 @@ function readMargins(walk: Walk, styles: Element): void {
 export async function readOdf(content: Element, styles: Element, reading: Reading, parts?: Parts): Promise<void> {
   const allStyles = [...findAll(styles, "style:style"), ...findAll(content, "style:style")];
   const byName = new Map(allStyles.map((style) => [style.attributes["style:name"] ?? "", style]));
-  const walk: Walk = { reading, styles: byName, objects: [] };
+  const layers = findAll(styles, "draw:layer").map(({ attributes }) => attributes);
+  const hiddenLayers = layers.filter((layer) => (layer["draw:display"] ?? "always") !== "always");
+  const walk: Walk = {
+    reading,
+    styles: byName,
+    hiddenLayers: new Set(hiddenLayers.map((layer) => String(layer["draw:name"]))),
+    objects: [],
+  };
   const [body] = findAll(content, "office:body");
   const workbook = child(body, "office:spreadsheet");
   const presentation = child(body, "office:presentation");

@@ -37,8 +37,9 @@ export function hidingStyles(stylesXml: string): StyleHides | undefined {
 function isHiddenRun(run: Element, styleHides: StyleHides): boolean {
   const format = childNamed(run, "w:rPr");
   const paragraphHides = styleHides(settingOf(childNamed(ancestor(run, "w:p"), "w:pPr"), "w:pStyle"));
-  // Hiding is a toggle: a character style that hides undoes a paragraph style that does.
-  return switchOf(format, "w:vanish") ?? styleHides(settingOf(format, "w:rStyle")) !== paragraphHides;
+  const tableHides = styleHides(settingOf(childNamed(ancestor(run, "w:tbl"), "w:tblPr"), "w:tblStyle"));
+  // Hiding is a toggle: a character style that hides undoes a paragraph or table style that does.
+  return switchOf(format, "w:vanish") ?? styleHides(settingOf(format, "w:rStyle")) !== (paragraphHides !== tableHides);
 }
 
 /** A paragraph with nothing left in it would still take a number of its list. A cell must keep one paragraph. */

@@ -8,7 +8,7 @@ import type { Block, Picture } from "./content";
 import { hasEmbeddedText, readDocx } from "./docx";
 import { readPackage } from "./package";
 import { readPdf } from "./pdf";
-import { picturesOfPdf } from "./pdf-pictures";
+import { countPicturesOfPdf, picturesOfPdf } from "./pdf-pictures";
 import { linkedAddress, picturesIn, savePictures } from "./pictures";
 import { paragraphsOf, readCsv, readText } from "./plain";
 import { readPptx } from "./pptx";
@@ -56,6 +56,11 @@ async function readWebPage(job: WorkerJob, { encoding, fileNames }: Settings): P
   return readPage(await readMarkup(job.input, encoding), linkOpener(job.inputs, fileNames), job.warn);
 }
 
+function warnOfPictures(job: WorkerJob, { to, images }: Settings, dropped: number): void {
+  const advice = to === "md" && !images ? " In a job, set images to get them as files." : "";
+  if (dropped > 0) job.warn("images_dropped", `Pictures are left out: ${dropped}.${advice}`);
+}
+
 async function read(job: WorkerJob, settings: Settings): Promise<Block[] | undefined> {
   const { source } = settings;
   const [, pdf] = job.inputs;
@@ -65,6 +70,7 @@ async function read(job: WorkerJob, settings: Settings): Promise<Block[] | undef
   if (source === "html") return readWebPage(job, settings);
   if (!pdf) return paragraphsOf(await readText(job, settings.encoding));
   const pictures = settings.images ? await picturesOfPdf(job, pdf) : new Map();
+  if (!settings.images) warnOfPictures(job, settings, await countPicturesOfPdf(pdf));
   return readPdf(await Bun.file(job.input).text(), await Bun.file(pdf).bytes(), pictures, job.warn);
 }
 
@@ -91,9 +97,7 @@ async function extract(job: WorkerJob, settings: Settings): Promise<{ pictures: 
   const names = savePictures(settings.images ? pictures : [], job.outputFolder);
   const addressOf = (picture: Picture): string | undefined => names.get(picture) ?? linkedAddress(picture);
   await save(job, settings, isMarkdown ? writeMarkdown(blocks, addressOf) : writeText(blocks));
-  const dropped = pictures.filter((picture) => !isMarkdown || !addressOf(picture)).length;
-  const advice = isMarkdown && !settings.images ? " In a job, set images to get them as files." : "";
-  if (dropped > 0) job.warn("images_dropped", `Pictures are left out: ${dropped}.${advice}`);
+  warnOfPictures(job, settings, pictures.filter((picture) => !isMarkdown || !addressOf(picture)).length);
   return { pictures: [...new Set(names.values())] };
 }
 

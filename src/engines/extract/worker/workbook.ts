@@ -45,6 +45,7 @@ class WorkbookCollector implements XmlHandlers {
   private skippedDepth = 0;
   private hiddenColumns: boolean[] = [];
   private row = new Map<number, Cell>();
+  private isRowHidden = false;
   private column = 0;
   private cell: Cell = [];
   private cellCount = 0;
@@ -58,6 +59,7 @@ class WorkbookCollector implements XmlHandlers {
     else if (name === "style:style") this.style = attributes;
     else if (name === "style:table-properties") this.addSheetStyle(attributes);
     else if (name === "table:table") this.startSheet(attributes);
+    else if (name === "table:table-row") this.isRowHidden = isHidden(attributes);
     else if (name === "text:p") this.paragraph = [];
     else if (name === "text:a") this.startLink(attributes);
     else if (name === "text:s" || name === "text:tab") this.text(" ");
@@ -98,7 +100,10 @@ class WorkbookCollector implements XmlHandlers {
   }
 
   private startShape(attributes: Attributes): void {
-    if (attributes["drawooo:display"] === "none" || attributes["draw:display"] === "none") this.skippedDepth++;
+    // A shape that is anchored in a hidden row is hidden with it.
+    this.droppedHiddenCells ||= this.isRowHidden;
+    if (this.isRowHidden || (attributes["drawooo:display"] ?? attributes["draw:display"]) === "none")
+      this.skippedDepth++;
     else this.shapeDepth++;
   }
 
@@ -146,6 +151,7 @@ class WorkbookCollector implements XmlHandlers {
       for (let done = 0; done < repeats; done++) this.sheets.at(-1)?.rows.push(this.row);
     }
     this.row = new Map();
+    this.isRowHidden = false;
     this.column = 0;
   }
 }

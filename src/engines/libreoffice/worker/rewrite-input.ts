@@ -25,6 +25,8 @@ export type Findings = DocxFindings &
     rewritten: boolean;
     /** Whether Numbers wrote it in the form that it has used since 2013. */
     isNewerNumbers?: true;
+    /** The sheets, counted from 0, that are hidden in a way that LibreOffice overlooks. */
+    hiddenSheets?: number[];
   };
 
 type Rewriter = (job: WorkerJob, output: string, settings: RewriteSettings) => Promise<Partial<Findings>>;
@@ -84,6 +86,12 @@ async function readNumbersFindings({ input }: WorkerJob): Promise<Partial<Findin
   return { isNewerNumbers: true };
 }
 
+async function readExcelXmlFindings({ input }: WorkerJob): Promise<Partial<Findings>> {
+  const [, ...sheets] = readFileSync(input, "latin1").split(/<(?:\w+:)?Worksheet\s/);
+  const isHidden = (sheet: string): boolean => /<(?:\w+:)?Visible>\s*Sheet(?:Very)?Hidden/.test(sheet);
+  return { hiddenSheets: sheets.flatMap((sheet, index) => (isHidden(sheet) ? index : [])) };
+}
+
 const REWRITERS: Partial<Record<OfficeFormat["id"], Rewriter>> = {
   docx: rewriteDocx,
   doc: rewriteDoc,
@@ -91,6 +99,7 @@ const REWRITERS: Partial<Record<OfficeFormat["id"], Rewriter>> = {
   pptx: rewritePptx,
   xlsb: async (job, output) => ({ rewritten: await mendPreviewXlsb(job.input, output) }),
   numbers: readNumbersFindings,
+  spreadsheetml: readExcelXmlFindings,
   odt: (job) => readOdfFindings(job.input),
   odp: (job) => readOdfFindings(job.input),
 };

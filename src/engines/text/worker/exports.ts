@@ -38,10 +38,22 @@ function withTableGrids(xml: string): string {
   return beforeTables + mended.join("");
 }
 
+/** LibreOffice shows the text that Word's XML marks as hidden. */
+function withoutHiddenText(xml: string): string {
+  if (!xml.includes("<w:vanish")) return xml;
+  const runs = xml.split(/(?=<w:r[\s>])/).map((piece) => {
+    const [run = ""] = piece.split(/<\/w:r>|<w:p[\s>]/, 1);
+    if (!/^<w:r[\s>]/.test(run) || !/<w:vanish(?:\s+w:val=["']on["'])?\s*\/>/.test(run)) return piece;
+    return run.replace(/<w:t(?:\s[^<>]*)?>[^<]*<\/w:t>/g, "") + piece.slice(run.length);
+  });
+  return runs.join("");
+}
+
 /** LibreOffice refuses white space before the declaration, and reads a cut-off workbook as if it were whole. */
 export async function prepareOfficeXml(job: WorkerJob, { encoding }: Settings): Promise<void> {
   const content = (await readMarkup(job.input, encoding)).trim().replace(/^<\?xml\s[^>]*>/, "");
-  const xml = Buffer.from(`<?xml version="1.0" encoding="UTF-8"?>${withTableGrids(withBooleansAsText(content))}`);
+  const mended = withoutHiddenText(withTableGrids(withBooleansAsText(content)));
+  const xml = Buffer.from(`<?xml version="1.0" encoding="UTF-8"?>${mended}`);
   if (!(await isWholeXml([xml]))) throw new ConvertdError("corrupt_input", "This file's XML is damaged or cut off.");
   await Bun.write(job.output, xml);
 }

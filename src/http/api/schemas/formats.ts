@@ -15,6 +15,7 @@ export const OptionDescriptor = Type.Object(
     default: Type.Optional(Type.String()),
     required: Type.Optional(Type.Boolean()),
     proOnly: Type.Boolean(),
+    jobOnly: Type.Optional(Type.Boolean({ description: "A job's convert step takes it, and a conversion does not." })),
     secret: Type.Boolean({ description: "A password: never echoed." }),
     group: Type.String(),
     help: Type.String(),
