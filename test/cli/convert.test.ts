@@ -130,3 +130,16 @@ test("a file that an option names becomes an asset of the conversion", async () 
   expect(code).toBe(1);
   expect(err).toContain('an srt, vtt or ass file, which "cues/film.srt" is not');
 });
+
+test("documents with the same picture share its file, and other bytes under its name are not replaced", async () => {
+  const here = place();
+  const page = `<p>Hello<img src="data:image/png;base64,${readFileSync(here.path("a.png"), "base64")}">`;
+  for (const name of ["a", "b", "c"]) here.write(`in/${name}.html`, page);
+  const steps = '--steps [{"op":"convert","to":"md","images":true}] -o out/';
+  expect((await here.run(`run in/a.html in/b.html ${steps}`)).code).toBe(0);
+  const [, , picture] = here.files("out");
+  expect(here.files("out")).toEqual(["a.md", "b.md", expect.stringMatching(/^image-/)]);
+  here.write(`out/${picture}`, "mine");
+  expect((await here.run(`run in/c.html ${steps}`)).err).toContain("already_exists");
+  expect(here.files("out")).toHaveLength(3);
+});

@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
-import { link, mkdir, rename, rm } from "node:fs/promises";
+import { link, mkdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import PQueue from "p-queue";
 import type { Result } from "../../app/runner";
 import { ConvertdError } from "../../core/errors";
 import { quoted } from "../../core/spelling";
@@ -18,6 +19,15 @@ export type Publisher = {
 
 /** A result, the path that it will have, and the hidden file beside that path which holds it until then. */
 type Placement = { result: Result; path: string; partial: string };
+
+/** A picture that goes with Markdown is named after its content, so that documents with one logo can share a folder. */
+const mayBeShared = ({ result }: Placement): boolean => /(^|\/)image-[\da-f]{12}\.[a-z]+$/.test(result.name);
+
+async function isThereAlready({ path, partial }: Placement): Promise<boolean> {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size !== lstatSync(partial).size) return false;
+  return (await readFile(path)).equals(await readFile(partial));
+}
 
 export function outputClash(path: string, rival?: string): ConvertdError {
   const clash = rival === undefined ? "is an input, which is never replaced" : `is also the output of ${rival}`;
@@ -59,6 +69,7 @@ function place(results: readonly Result[], destination: Destination): Placement[
 export function createPublisher(inputs: readonly string[], force: boolean): Publisher {
   const inputIdentities = new Set(inputs.map(identity));
   const owners = new Map<string, string>();
+  const inTurn = new PQueue({ concurrency: 1 });
 
   function check(path: string): void {
     const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -97,11 +108,20 @@ export function createPublisher(inputs: readonly string[], force: boolean): Publ
     }
   }
 
+  /** Whether a picture can be shared shows only once its bytes are here, and the job before has named its files. */
+  async function finish(placements: readonly Placement[], owner: string): Promise<void> {
+    const needed: Placement[] = [];
+    for (const each of placements) if (!mayBeShared(each) || !(await isThereAlready(each))) needed.push(each);
+    claim(needed.filter(mayBeShared), owner);
+    await giveNames(needed);
+  }
+
   return {
     check,
     async publish(results, destination, owner, signal) {
       const placements = place(results, destination);
-      claim(placements, owner);
+      const unshared = placements.filter((each) => !mayBeShared(each));
+      claim(unshared, owner);
       const begun: string[] = [];
       try {
         for (const { result, partial } of placements) {
@@ -110,7 +130,7 @@ export function createPublisher(inputs: readonly string[], force: boolean): Publ
           begun.push(partial);
           await result.saveAs(partial);
         }
-        await giveNames(placements);
+        await inTurn.add(() => finish(placements, owner));
         return placements.map(({ path }) => path);
       } finally {
         for (const partial of begun) await rm(partial, { force: true });
