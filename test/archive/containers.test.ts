@@ -94,6 +94,22 @@ test.each([[["-hfs"]], [["-hfs", "-part"]]])(
   },
 );
 
+test("a symbolic link in UDF is refused as unsupported, and not as damage", async () => {
+  const bytes = readFileSync(SOURCES["UDF alone"]);
+  const sectors = Array.from({ length: bytes.length / 2048 }, (_, at) => bytes.subarray(at * 2048));
+  // The file entry of 5 bytes gets a link's type, and then its two checksums.
+  const entry = sectors.find((sector) => sector.readUInt16LE() === 261 && sector.readUInt32LE(56) === 5);
+  entry[27] = 12;
+  let crc = 0;
+  for (const byte of entry.subarray(16, 16 + entry.readUInt16LE(10))) {
+    crc ^= byte << 8;
+    for (let bit = 0; bit < 8; bit++) crc = ((crc << 1) ^ (crc & 0x8000 ? 0x1021 : 0)) & 0xffff;
+  }
+  entry.writeUInt16LE(crc, 8);
+  entry[4] = entry.subarray(0, 16).reduce((sum, byte) => sum + byte, -entry[4]);
+  await expect(convert(written("a.iso", bytes), "tar")).rejects.toMatchObject({ code: "unsupported_input" });
+});
+
 test("each is known by its content alone", async () => {
   const singles = ["bz2", "xz", "zst", "z"];
   const paths = [...Object.values(SOURCES), ...singles.map(samplePath)];

@@ -36,6 +36,10 @@ export function sevenZip(job: Job, source: Source, type: string, ...args: string
       if (/^ERROR: Unsupported Method/m.test(stderr)) {
         return new ConvertdError("unsupported_input", "The archive uses a compression method that 7-Zip cannot read.");
       }
+      if (type === "udf" && /^Unsupported feature/m.test(stderr) && !/^Unexpected end/m.test(stderr)) {
+        const message = "7-Zip cannot read this UDF disc. It may hold a symbolic link or a device, or be damaged.";
+        return new ConvertdError("unsupported_input", message);
+      }
       if (/^ERROR: Wrong password|encrypted (?:file|archive)\. Wrong password/m.test(stderr)) return lockedOut(source);
       return corrupt("its data does not pass 7-Zip's checks", stderr);
     },
