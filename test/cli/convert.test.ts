@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { whyNotOffered } from "../../src/cli/files/formats";
 import { BINARY, descendants, isRunning, sharedService } from "../support/service";
 import { until } from "../support/tools";
 import { place } from "./place";
@@ -142,4 +143,10 @@ test("documents with the same picture share its file, and other bytes under its 
   here.write(`out/${picture}`, "mine");
   expect((await here.run(`run in/c.html ${steps}`)).err).toContain("already_exists");
   expect(here.files("out")).toHaveLength(3);
+});
+
+test("formats names the optional package that a file's type lacks", () => {
+  expect(whyNotOffered("image/jxl", "a.jxl")).toEndWith("install: libjxl-tools.");
+  expect(whyNotOffered("application/vnd.dbf", "a.dbf")).toEndWith("install: libreoffice-base-drivers.");
+  expect(whyNotOffered("application/x-lzip", "a.lz")).not.toContain("install");
 });

@@ -2,6 +2,8 @@ import type { Static } from "@sinclair/typebox";
 import type { Command } from "commander";
 import { formatOfMime } from "../../catalog/formats";
 import { whyUnconvertible } from "../../catalog/formats/unconvertible";
+import { trace } from "../../catalog/plan";
+import { routesFrom } from "../../catalog/routes";
 import { ConvertdError, messageOf } from "../../core/errors";
 import type * as schemas from "../../http/api/schemas";
 import { printable, printTable } from "../output";
@@ -41,6 +43,14 @@ async function mimeOfNamedFile(file: string, flags: ServerFlags, command: Comman
   });
 }
 
+/** For a type that the matrix does not list. If it has routes, their engine is missing. */
+export function whyNotOffered(mime: string, file: string): string {
+  const [route] = routesFrom(formatOfMime(mime));
+  const optional = route && trace(route.plan, route.source).needs.find(({ adds }) => adds);
+  if (!optional) return whyUnconvertible(mime, file);
+  return `Converting ${route.source} needs the server to install: ${optional.package}.`;
+}
+
 export async function showFormats(file: string | undefined, flags: ServerFlags, command: Command): Promise<void> {
   await interruptibly(async (signal) => {
     const mime = file && (await mimeOfNamedFile(file, flags, command));
@@ -48,7 +58,7 @@ export async function showFormats(file: string | undefined, flags: ServerFlags, 
     const { formats } = await loadMatrix(command, flags.server, signal);
     if (mime) {
       const targets = formats[mime];
-      if (!targets) throw new ConvertdError("unsupported_target", whyUnconvertible(mime, file));
+      if (!targets) throw new ConvertdError("unsupported_target", whyNotOffered(mime, file));
       if (flags.json) console.log(JSON.stringify({ formats: { [mime]: targets } }));
       else printTargets(mime, targets);
     } else if (flags.json) {
