@@ -15,9 +15,9 @@ const sample = (id) => sourceOf(readFileSync(samplePath(id)));
 const answering = (script) => (launch) => ({ ...launch, command: ["sh", "-c", script] });
 
 const NEEDS_WORKER = ["zip-mimetype", "ooxml-part", "ole-stream", "xml-root", "flat-odf", "compressed-tar"];
-const PARSED = DETECTED_IDS.filter(
-  (id) => NEEDS_WORKER.includes(FORMATS[id].signature.by) || ["zip", "gz", "bz2", "xz", "zst", "z"].includes(id),
-);
+// Pages, Numbers and Keynote files are zips too.
+const CONTAINERS = ["zip", "gz", "bz2", "xz", "zst", "z", "pages", "numbers", "key"];
+const PARSED = DETECTED_IDS.filter((id) => NEEDS_WORKER.includes(FORMATS[id].signature.by) || CONTAINERS.includes(id));
 
 test("a type that marks or plain text tell starts no worker", async () => {
   const { detectType, workers } = await detectorRig();
