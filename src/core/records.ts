@@ -64,6 +64,11 @@ export type Step = { op: string } & OptionValues;
 /** A file as a job knows it. This stays readable after the file is deleted. */
 export type JobFile = { fileId: string; name: string; mime: string };
 
+export type CallbackStage = "result" | "error" | "event";
+
+/** A callback as it is stored: an encrypted `CallbackRequest`, and its URLs without their queries, for the log. */
+export type Callback = { shownUrls: Partial<Record<CallbackStage, string>>; sealed: string };
+
 export type FileRole = "input" | "asset" | "output";
 
 /** A "conversion" was made through the conversion routes, and is the only kind that they show. */
@@ -94,6 +99,8 @@ export type JobOrder = {
   webhookUrl: string | null;
   /** Called when the last conversion of the bulk ends. */
   bulkWebhookUrl: string | null;
+  /** Where the result itself is to be sent. The job's files are deleted once that has been done or given up. */
+  callback?: Callback | null;
   /** Warnings about the request itself. Those of the work are added to them. */
   warnings?: Warning[];
 };

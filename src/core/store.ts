@@ -183,7 +183,10 @@ export type DeliveryStore = {
   nextAt(): Promise<number | undefined>;
   /** Takes up to `count` that are due, and hides them from others until `until`. */
   lease(now: number, until: number, count: number): Promise<Delivery[]>;
-  record(delivery: Delivery): Promise<void>;
+  /** Keeps a delivery hidden for longer, unless an attempt has been recorded since it was leased. */
+  extendLease(delivery: Delivery, until: number): Promise<void>;
+  /** When a stage of a callback is over, this also queues the next and drops the job's files, whose objects it returns. */
+  record(delivery: Delivery): Promise<PendingDeletion[]>;
   list(filter: PageRequest & { subjectId?: string; status?: string }): Promise<Delivery[]>;
   onQueued(listener: () => void): () => void;
 };

@@ -1,9 +1,16 @@
 import { isHostAllowed } from "./allowed-hosts";
-import { conversionOf, type JobStatus, type JobWithOutputs } from "./records";
+import { type Callback, conversionOf, type JobStatus, type JobWithOutputs } from "./records";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "./units";
 
 /** `status` is the receiver's answer; without one, `error` says why. */
 export type DeliveryAttempt = { at: number; status: number | null; error: string | null };
+
+export function answeredAttempt(at: number, status: number): DeliveryAttempt {
+  const isRedirect = status >= 300 && status < 400;
+  return { at, status, error: isRedirect ? "Redirects are not followed." : null };
+}
+
+export const UNLISTED_HOST = "The host is no longer in webhooks.allowed_hosts.";
 
 export const DELIVERY_STATUSES = ["pending", "delivered", "failed"] as const;
 
@@ -14,8 +21,10 @@ export type Delivery = {
   subjectId: string;
   url: string;
   event: string;
-  /** Fixed when the event happens, so that every attempt sends the same bytes. */
+  /** Fixed when the event happens, so that every attempt sends the same bytes. A callback's is its `Failure`, or null. */
   payload: string;
+  /** Set while a stage of a callback is pending, and wiped after that. */
+  callback: Callback | null;
   status: (typeof DELIVERY_STATUSES)[number];
   attempts: DeliveryAttempt[];
   nextAt: number | null;

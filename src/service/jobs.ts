@@ -2,6 +2,7 @@ import { baseName, relativeNameProblem } from "../catalog/file-names";
 import { parseOption } from "../catalog/options/accept";
 import { INPUT_PASSWORD } from "../catalog/options/passwords";
 import { requireMetadataAllowed } from "../catalog/routes/accept";
+import { type CallbackRequest, sealCallback } from "../core/callbacks";
 import { ConvertdError, inField } from "../core/errors";
 import { newId } from "../core/ids";
 import { inputPasswordKey, restoreSecrets } from "../core/job-secrets";
@@ -27,6 +28,8 @@ export type JobRequest = {
   outputName?: string;
   preserveMetadata?: boolean;
   webhookUrl?: string;
+  /** Its receivers must have been checked, and the files must be this job's alone, because they are deleted with it. */
+  callback?: CallbackRequest;
   tag?: string;
 };
 
@@ -143,6 +146,7 @@ export async function createJob(
     priority: queuePriority(account.tier),
     webhookUrl: acceptWebhook(context, request.webhookUrl),
     bulkWebhookUrl: null,
+    callback: request.callback && sealCallback(context.vault, request.callback, id),
   };
   await admit(context, caller, [order], accepted.gathers ? 1 : inputs.length, recordOfReply(order));
   return order;

@@ -70,6 +70,7 @@ async function addJob(tx: Transaction, order: JobOrder, now: number): Promise<vo
     ...fields,
     target: order.kind === "conversion" ? conversionOf(order).target : null,
     turn: await nextTurn(tx.db, order, now),
+    callback: order.callback ?? null,
     runAt: 0,
     status: "queued",
     progress: 0,

@@ -1,13 +1,11 @@
 import { and, desc, eq, inArray, isNotNull, lte } from "drizzle-orm";
-import { newId } from "../core/ids";
-import { hasEnded } from "../core/records";
-import type { DeliveryStore } from "../core/store";
-import { bulkEvent, endEvent, type WebhookEvent } from "../core/webhooks";
-import type { Database, JobRow, Transaction } from "./database";
-import { withFiles } from "./job-files";
-import { equalIfGiven, fixedLimit, inserter, pastCursor, prepared } from "./queries";
-
-const insertDeliveries = inserter("deliveries");
+import { nextDelivery } from "../core/callbacks";
+import type { DeliveryStore, PendingDeletion } from "../core/store";
+import type { Delivery } from "../core/webhooks";
+import type { Database, Transaction } from "./database";
+import { dropFile } from "./files";
+import { equalIfGiven, fixedLimit, pastCursor, prepared } from "./queries";
+import { queueDelivery } from "./queue-webhooks";
 
 const firstDue = prepared((db, { deliveries }) =>
   db
@@ -18,37 +16,32 @@ const firstDue = prepared((db, { deliveries }) =>
     .limit(fixedLimit(1)),
 );
 
-/** Runs in the transaction that ends the job, so there is never an ending without its webhook. */
-export async function queueWebhooks(tx: Transaction, ended: JobRow, now: number): Promise<void> {
-  const { db } = tx;
-  async function queue(url: string, subjectId: string, { type, data }: WebhookEvent): Promise<void> {
-    await insertDeliveries(db, [
-      {
-        id: newId(),
-        accountId: ended.accountId,
-        subjectId,
-        url,
-        event: type,
-        payload: JSON.stringify({ type, timestamp: new Date(now).toISOString(), data }),
-        status: "pending",
-        attempts: [],
-        nextAt: now,
-        createdAt: now,
-      },
-    ]);
-    tx.notify("delivery", "");
+/** Drops the inputs, assets and outputs of a job. */
+async function dropFilesOfJob(tx: Transaction, jobId: string, now: number): Promise<PendingDeletion[]> {
+  const { jobFiles } = tx.db.tables;
+  const entries = await tx.db.select({ fileId: jobFiles.fileId }).from(jobFiles).where(eq(jobFiles.jobId, jobId));
+  const deletions: PendingDeletion[] = [];
+  for (const { fileId } of entries) {
+    const deletion = await dropFile(tx, fileId, now);
+    if (deletion) deletions.push(deletion);
   }
+  return deletions;
+}
 
-  if (ended.webhookUrl) {
-    const found = await withFiles(db, ended);
-    if (found) await queue(ended.webhookUrl, ended.id, endEvent(found));
-  }
-  if (ended.bulkId && ended.bulkWebhookUrl) {
-    const { jobs } = db.tables;
-    const items = await db.select({ status: jobs.status }).from(jobs).where(eq(jobs.bulkId, ended.bulkId));
-    const statuses = items.map(({ status }) => status);
-    if (statuses.every(hasEnded)) await queue(ended.bulkWebhookUrl, ended.bulkId, bulkEvent(ended.bulkId, statuses));
-  }
+async function recordAttempt(tx: Transaction, delivery: Delivery): Promise<PendingDeletion[]> {
+  const { deliveries } = tx.db.tables;
+  const { id, status, attempts, nextAt, callback } = delivery;
+  const isOver = status !== "pending";
+  const changed = await tx.db
+    .update(deliveries)
+    .set({ status, attempts, nextAt, ...(isOver && { callback: null }) })
+    .where(and(eq(deliveries.id, id), eq(deliveries.status, "pending")))
+    .returning({ id: deliveries.id });
+  if (changed.length === 0 || !isOver || !callback) return [];
+  const now = Date.now();
+  const next = nextDelivery(delivery, now);
+  if (next) await queueDelivery(tx, next);
+  return dropFilesOfJob(tx, delivery.subjectId, now);
 }
 
 export function deliveryStore(database: Database): DeliveryStore {
@@ -71,14 +64,20 @@ export function deliveryStore(database: Database): DeliveryStore {
         return db.update(deliveries).set({ nextAt: until }).where(inArray(deliveries.id, due)).returning();
       }),
 
-    record: ({ id, status, attempts, nextAt }) =>
+    extendLease: ({ id, attempts }, until) =>
       database.writeWithoutFlush(async ({ db }) => {
         const { deliveries } = db.tables;
         await db
           .update(deliveries)
-          .set({ status, attempts, nextAt })
-          .where(and(eq(deliveries.id, id), eq(deliveries.status, "pending")));
+          .set({ nextAt: until })
+          .where(and(eq(deliveries.id, id), eq(deliveries.attempts, attempts)));
       }),
+
+    // If a power cut brought back a callback whose objects had been deleted, its client would be sent a false error.
+    record: (delivery) =>
+      delivery.callback
+        ? database.write((tx) => recordAttempt(tx, delivery))
+        : database.writeWithoutFlush((tx) => recordAttempt(tx, delivery)),
 
     list: (filter) =>
       database.read((db) => {

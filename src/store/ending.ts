@@ -3,8 +3,8 @@ import type { Warning } from "../core/records";
 import type { Failure } from "../core/store";
 import { addToCounter, UNFINISHED_JOBS } from "./counters";
 import type { Transaction } from "./database";
-import { queueWebhooks } from "./deliveries";
 import { placeholder, prepared } from "./queries";
+import { queueWebhooks } from "./queue-webhooks";
 
 export type Ending =
   { status: "completed"; warnings: Warning[] } | { status: "failed"; failure: Failure } | { status: "cancelled" };

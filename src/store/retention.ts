@@ -1,4 +1,4 @@
-import { and, eq, gte, inArray, isNull, lte, notExists } from "drizzle-orm";
+import { and, eq, gte, inArray, isNotNull, isNull, lte, notExists, notInArray } from "drizzle-orm";
 import type { RetentionStore } from "../core/store";
 import { DAY_MS } from "../core/units";
 import type { Database, Db } from "./database";
@@ -18,20 +18,34 @@ const expiredUploads = prepared((db, { reservations }) =>
     .limit(BATCH_ROWS),
 );
 
-const expiredFiles = prepared((db, { files }) =>
-  db
+/** The query for the jobs with a callback still to send. Their records and files are kept until then, however old. */
+function jobsBeingDelivered(db: Db) {
+  const { deliveries } = db.tables;
+  return db
+    .select({ id: deliveries.subjectId })
+    .from(deliveries)
+    .where(and(isNotNull(deliveries.nextAt), isNotNull(deliveries.callback)));
+}
+
+const expiredFiles = prepared((db, { files, jobFiles }) => {
+  const beingDelivered = db
+    .select({ id: jobFiles.fileId })
+    .from(jobFiles)
+    .where(inArray(jobFiles.jobId, jobsBeingDelivered(db)));
+  const isFree = and(notExists(jobsHolding(db, files.id)), notInArray(files.id, beingDelivered));
+  return db
     .select({ id: files.id })
     .from(files)
-    .where(and(lte(files.expiresAt, placeholder("now")), notExists(jobsHolding(db, files.id))))
-    .limit(BATCH_ROWS),
-);
+    .where(and(lte(files.expiresAt, placeholder("now")), isFree))
+    .limit(BATCH_ROWS);
+});
 
 /** The foreign key of job_files deletes each job's rows there. */
 const deleteOldJobs = prepared((db, { jobs }) => {
   const old = db
     .select({ id: jobs.id })
     .from(jobs)
-    .where(lte(jobs.completedAt, placeholder("endedBefore")))
+    .where(and(lte(jobs.completedAt, placeholder("endedBefore")), notInArray(jobs.id, jobsBeingDelivered(db))))
     .limit(BATCH_ROWS);
   return db.delete(jobs).where(inArray(jobs.id, old)).returning({ id: jobs.id });
 });

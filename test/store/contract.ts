@@ -385,6 +385,67 @@ export function storeContract(open) {
     expect(await eventOf(cancelled)).toMatchObject({ type: "job.cancelled", outputs: [] });
   });
 
+  const shownUrls = {
+    result: "https://a.example/ok",
+    error: "https://a.example/bad",
+    event: "https://a.example/event",
+  };
+  const callback = { shownUrls, sealed: "sealed" };
+  const leaseAll = (now = Date.now()) => store.deliveries.lease(now, now + 1000, 10);
+  const settle = (delivery, status, answer) =>
+    store.deliveries.record({ ...delivery, status, nextAt: null, attempts: [{ at: 1, status: answer, error: null }] });
+
+  test("a callback holds its job's record and files until the result is delivered, and then drops the files", async () => {
+    const [input, asset] = await filesNamed("input", "asset");
+    const output = fileOf(input.accountId);
+    const job = jobOf([input], [asset], { callback });
+    await admit(store, [job]);
+    await work(1, (claimed) => complete(claimed, [output]));
+    expect((await jobWithId(job.id)).callback).toBeNull();
+    const later = Date.now() + 9 * DAY_MS;
+    expect(await store.retention.expire(later, later)).toBe(0);
+
+    const [result] = await leaseAll();
+    expect(result).toMatchObject({ event: "gotenberg.result", url: shownUrls.result, subjectId: job.id, callback });
+    const dropped = await settle(result, "delivered", 200);
+    const keys = [input, asset, output].map(({ storageKey }) => storageKey).sort();
+    expect(dropped.map(({ storageKey }) => storageKey).sort()).toEqual(keys);
+    expect((await dueKeys(Date.now())).sort()).toEqual(keys);
+
+    // A second server that sent it too must not start a second chain.
+    expect(await settle(result, "delivered", 200)).toEqual([]);
+    const events = await leaseAll();
+    expect(events).toMatchObject([{ event: "gotenberg.event", payload: "null" }]);
+    await settle(events[0], "delivered", 200);
+    const log = await store.deliveries.list({ accountId: input.accountId, limit: 10 });
+    expect(log.map((delivery) => delivery.callback)).toEqual([null, null]);
+    expect(await store.retention.expire(later, later)).toBe(1);
+  });
+
+  test("a callback whose result is given up drops the files, and reports that as an error", async () => {
+    const file = await ownedFile(store);
+    await admit(store, [jobOf([file], [], { callback })]);
+    await work(1, (claimed) => complete(claimed, [fileOf(file.accountId)]));
+    expect(await settle((await leaseAll())[0], "failed", 500)).toHaveLength(2);
+    const [error] = await leaseAll();
+    expect(error.url).toBe(shownUrls.error);
+    expect(JSON.parse(error.payload).message).toContain("The receiver answered 500.");
+    await settle(error, "failed", 500);
+    expect(await leaseAll()).toMatchObject([{ url: shownUrls.event, payload: error.payload }]);
+  });
+
+  test("a lease is extended only until its attempt is recorded", async () => {
+    const job = jobOf([await ownedFile(store)], [], { callback });
+    await admit(store, [job]);
+    await store.jobs.cancel(job.id, 1);
+    const [delivery] = await leaseAll(1);
+    await store.deliveries.extendLease(delivery, 5000);
+    expect(await store.deliveries.nextAt()).toBe(5000);
+    await store.deliveries.record({ ...delivery, nextAt: 7000, attempts: [{ at: 1, status: 503, error: null }] });
+    await store.deliveries.extendLease(delivery, 6000);
+    expect(await store.deliveries.nextAt()).toBe(7000);
+  });
+
   test("a file's facts are kept as they were given", async () => {
     const file = await ownedFile(store);
     expect((await store.files.get(file.id)).facts).toBeNull();

@@ -2,7 +2,7 @@ import { bigint, boolean, customType, doublePrecision, pgTable, text } from "dri
 import type { Ticket } from "../../core/console-store";
 import type { FileFacts } from "../../core/facts";
 import type { Family } from "../../core/families";
-import type { FileRole, JobKind, JobStatus, Scope, Step, Warning } from "../../core/records";
+import type { Callback, FileRole, JobKind, JobStatus, Scope, Step, Warning } from "../../core/records";
 import type { Tier } from "../../core/tiers";
 import type { Delivery, DeliveryAttempt } from "../../core/webhooks";
 
@@ -107,6 +107,7 @@ export const jobs = pgTable("jobs", {
   priority: whole().notNull(),
   webhookUrl: text(),
   bulkWebhookUrl: text(),
+  callback: json().$type<Callback>(),
   turn: whole().notNull(),
   runAt: whole().notNull(),
   status: text().$type<JobStatus>().notNull(),
@@ -154,6 +155,7 @@ export const deliveries = pgTable("deliveries", {
   url: text().notNull(),
   event: text().notNull(),
   payload: text().notNull(),
+  callback: json().$type<Callback>(),
   status: text().$type<Delivery["status"]>().notNull(),
   attempts: json().$type<DeliveryAttempt[]>().notNull(),
   nextAt: whole(),

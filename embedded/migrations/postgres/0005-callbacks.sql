@@ -1,0 +1,3 @@
+-- Where a job's result is to be sent. It moves from the job to its delivery when the job ends, and is wiped after that.
+alter table jobs add column callback text collate "C";
+alter table deliveries add column callback text collate "C";
