@@ -1,0 +1,27 @@
+import { readBoolean } from "../fields";
+import { type Form, type OrderFile, type OrderStep, step } from "../route";
+import { encryptSteps } from "./encrypt";
+import { optimizeSteps } from "./optimize";
+import { rotateSteps } from "./rotate";
+import { marksOf } from "./stamps";
+
+export type Finishing = { steps: OrderStep[]; assets: OrderFile[] };
+
+/**
+ * The post-processing that the Chromium, LibreOffice, merge and split routes share, in Gotenberg's order.
+ * It follows a route's own steps, and those of `splitting` where the route can split.
+ */
+export function finishing(form: Form): Finishing {
+  const watermarks = marksOf(form, "watermark");
+  const stamps = marksOf(form, "stamp");
+  const steps = [
+    ...watermarks.steps,
+    ...stamps.steps,
+    ...rotateSteps(form),
+    ...(readBoolean(form, "flatten") ? [step("flatten", {}, "flatten")] : []),
+    ...optimizeSteps(form),
+    // PDF/A and PDF/UA, bookmarks, metadata, embeds and Factur-X belong here, since encryption must come last.
+    ...encryptSteps(form),
+  ];
+  return { steps, assets: [...watermarks.assets, ...stamps.assets] };
+}

@@ -1,0 +1,11 @@
+import { type Route, step } from "../route";
+import { pdfInputs } from "./each-pdf";
+import { finishing } from "./finishing";
+
+export const MERGE_ROUTE: Route = {
+  path: "/forms/pdfengines/merge",
+  order(form) {
+    const { steps, assets } = finishing(form);
+    return { inputs: pdfInputs(form), assets, steps: [step("merge", { bookmarks: false }), ...steps] };
+  },
+};
