@@ -8,6 +8,8 @@ import { repeat } from "../core/repeat";
 import { SECOND_MS } from "../core/units";
 import { createVault, webhookSecret } from "../core/vault";
 import type { HttpContext } from "../http/endpoint";
+import { type GotenbergServer, startGotenberg } from "../http/gotenberg";
+import { keylessProblem } from "../http/gotenberg/caller";
 import { type HttpServer, startHttp } from "../http/server";
 import { createTypeDetector } from "../inspect/type";
 import type { Context } from "../service/context";
@@ -53,6 +55,16 @@ function listen(loaded: LoadedConfig, { role }: Node, context: HttpContext, sand
   }
 }
 
+async function listenAsGotenberg({ config }: LoadedConfig, context: HttpContext): Promise<GotenbergServer | undefined> {
+  const { listen, account } = config.gotenberg;
+  if (!listen) return undefined;
+  const problem = account && keylessProblem(context.policy, account, await context.store.accounts.named(account));
+  if (problem) context.log.warn({}, problem);
+  const server = startGotenberg(context, { ...parseListen(listen), tls: readTls(config.server), account, version });
+  context.log.info({ url: server.url, account: account || undefined }, "Serving Gotenberg's API");
+  return server;
+}
+
 /** `beforeListening` runs once the store is open, on a node that serves the API. */
 export async function startServer(
   loaded: LoadedConfig,
@@ -95,6 +107,12 @@ export async function startServer(
   await scanner.signatures().catch((error) => log.warn({ err: error }, "The scanner does not answer yet"));
   if (node.role !== "worker") await beforeListening(context);
 
+  // The only server of this database has just started, so no request waits for these.
+  if (!isCluster(config)) await store.retention.dropTransient(Date.now());
+
+  // The first port to answer tells a supervisor that the service is up, so nothing slow may come between the two.
+  const gotenberg = node.role === "worker" ? undefined : await listenAsGotenberg(loaded, context);
+  parts.defer(() => gotenberg?.stop(0));
   const http = listen(loaded, node, context, sandbox);
   let deadline = 0;
   const secondsLeft = (): number => Math.max(0, deadline - Date.now()) / SECOND_MS;
@@ -117,6 +135,8 @@ export async function startServer(
   // After the workers, whose recovery lists what a crash left half stored.
   const sweepFailed = (error: unknown): void => log.warn({ err: error }, "The sweep failed, and will run again");
   parts.defer(repeat(SWEEP_PAUSE_MS, (signal) => sweep(context, Date.now(), signal), sweepFailed));
+  // This port's clients cannot poll, so their requests finish first, while the workers still take queued jobs.
+  parts.defer(() => gotenberg?.stop(secondsLeft()));
 
   const running = parts.move();
   function stop(): Promise<void> {

@@ -220,6 +220,10 @@ export const CONFIG_SCHEMA = Type.Object({
   console: Type.Object({
     enabled: flag(true, "Serves the web console at /, and its API at /api/v1."),
   }),
+  gotenberg: Type.Object({
+    listen: text("", "Opens a second port, which speaks Gotenberg 8's API. Unset: there is none.", "listen"),
+    account: text("", "Runs that port's requests that send no key as this account, with no rate limit."),
+  }),
   webhooks: Type.Object({
     allowed_hosts: hosts("The only hosts that webhooks are sent to.", "hooks.example.org"),
   }),

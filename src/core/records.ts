@@ -71,8 +71,14 @@ export type Callback = { shownUrls: Partial<Record<CallbackStage, string>>; seal
 
 export type FileRole = "input" | "asset" | "output";
 
-/** A "conversion" was made through the conversion routes, and is the only kind that they show. */
-export type JobKind = "conversion" | "job";
+/**
+ * A "conversion" was made through the conversion routes, and is the only kind that they show. A "transient" job serves
+ * one request that waits for it. No route shows it, and its files last only while that request renews their lease.
+ */
+export type JobKind = "conversion" | "job" | "transient";
+
+/** How long a transient job's file lasts after it is made or renewed. */
+export const FILE_LEASE_MS = 60_000;
 
 /** What was asked for. */
 export type JobOrder = {

@@ -71,6 +71,8 @@ export type FileStore = {
   get(id: string): Promise<StoredFile | undefined>;
   markScanned(id: string, signatures: string): Promise<void>;
   setFacts(id: string, facts: FileFacts): Promise<void>;
+  /** Sets when these files, or the uploads that become them, expire. */
+  keepUntil(ids: string[], expiresAt: number): Promise<void>;
   /** Also cancels the unfinished jobs that have the file as an input or an asset. */
   remove(id: string, now: number): Promise<PendingDeletion | undefined>;
 };
@@ -164,8 +166,10 @@ export type Queue = {
 };
 
 export type RetentionStore = {
-  /** Drops a batch of what is overdue: uploads, files that no unfinished job holds, old records. Returns how many. */
+  /** Drops a batch of what is overdue: uploads, files that no lasting job holds, old records. Returns how many. */
   expire(now: number, recordsEndedBefore: number): Promise<number>;
+  /** Drops the files of all transient jobs, and so cancels them. It is for when no request can be waiting for one. */
+  dropTransient(now: number): Promise<void>;
   dueDeletions(now: number): Promise<PendingDeletion[]>;
   /** For when the object has been deleted from storage. */
   forget(deletion: PendingDeletion): Promise<void>;

@@ -6,17 +6,20 @@ import type { Context } from "../service/context";
 import { downloadUrl } from "../service/files";
 import { attachment, attachmentName } from "../storage/download-headers";
 
-/** Answers with an attachment that a browser neither shows nor runs. */
-export function streamResponse(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
-  const headers = {
+/** The headers of an attachment that a browser neither shows nor runs. */
+export function attachmentHeaders(filename: string, mime: string): Record<string, string> {
+  return {
     "content-type": mime,
     "content-disposition": attachment(filename),
     "content-security-policy": "default-src 'none'; sandbox",
     "x-content-type-options": "nosniff",
     "cache-control": "no-store",
   };
+}
+
+export function streamResponse(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
   // Given an async iterable, Bun asks for the next chunk only when the client has taken the last.
-  return new Response(chunks, { headers });
+  return new Response(chunks, { headers: attachmentHeaders(filename, mime) });
 }
 
 /** Answers with a file's bytes. The disk driver can send them without copying, and honours `range`. */
@@ -62,8 +65,8 @@ function withDistinctNames(entries: ZipEntry[]): ZipEntry[] {
   });
 }
 
-/** Reads one file at a time, as the client takes it. A file that cannot be read breaks the connection. */
-export async function zipResponse({ storage }: Context, entries: ZipEntry[], filename: string): Promise<Response> {
+/** Reads one file at a time, as the chunks are taken. */
+export async function zipChunks({ storage }: Context, entries: ZipEntry[]): Promise<AsyncIterable<Uint8Array>> {
   const { ZipArchive } = await import("archiver");
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
@@ -89,5 +92,10 @@ export async function zipResponse({ storage }: Context, entries: ZipEntry[], fil
       source?.destroy();
     }
   }
-  return streamResponse(chunks(), filename, "application/zip");
+  return chunks();
+}
+
+/** A file that cannot be read breaks the connection. */
+export async function zipResponse(context: Context, entries: ZipEntry[], filename: string): Promise<Response> {
+  return streamResponse(await zipChunks(context, entries), filename, "application/zip");
 }

@@ -59,7 +59,7 @@ export function explainError(thrown: unknown, request: Request): ConvertdError {
   );
 }
 
-function headersFor({ code, details }: ConvertdError): Record<string, string> {
+export function headersFor({ code, details }: ConvertdError): Record<string, string> {
   const status = ERROR_STATUS[code];
   const wait = details.retryAfterSeconds ?? 5;
   if (status === 401) return { "www-authenticate": "Bearer" };

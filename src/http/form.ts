@@ -27,29 +27,36 @@ export type FormFile = {
 };
 
 /** The files are in the order in which they were sent. */
-export type Form = { fields: Map<string, string>; files: FormFile[] };
+export type Form = {
+  /** The last value of each field. */
+  fields: Map<string, string>;
+  /** Every value of each field. */
+  allValues: Map<string, string[]>;
+  files: FormFile[];
+};
+
+/** How many fields a form may have, how long each may be, and what its body may hold beside its files. */
+export type FieldLimits = { count: number; bytes: number; overheadBytes: number };
 
 /** Which files a form may hold. Each check throws to refuse the form. */
 export type FormRules = {
   maxFiles: number;
+  fieldLimits?: FieldLimits;
   /** Called as each file begins. `count` includes this one. */
   checkPart(part: string, count: number): void;
   /** Called as a file grows, with its size so far and that of all files. */
   checkSize(file: Pick<FormFile, "part" | "name" | "size">, total: number): void;
 };
 
-const MAX_FIELDS = 16;
-const MAX_FIELD_BYTES = 256 * 1024;
-/** What a body may hold beside its files: the fields, and the headers of the parts. */
-const OVERHEAD_BYTES = 2 * MB;
+const FEW_FIELDS: FieldLimits = { count: 16, bytes: 256 * 1024, overheadBytes: 2 * MB };
 
 function invalid(message: string, field?: string): ConvertdError {
   return new ConvertdError("invalid_request", message, { field });
 }
 
-function parserFor({ headers }: Request): busboy.Busboy {
+function parserFor({ headers }: Request, { count, bytes }: FieldLimits): busboy.Busboy {
   const type = headers.get("content-type") ?? "";
-  const limits = { fieldSize: MAX_FIELD_BYTES, fields: MAX_FIELDS };
+  const limits = { fieldSize: bytes, fields: count };
   try {
     if (/^multipart\/form-data/i.test(type)) {
       return busboy({ headers: { "content-type": type }, defParamCharset: "utf8", preservePath: true, limits });
@@ -60,9 +67,9 @@ function parserFor({ headers }: Request): busboy.Busboy {
   throw invalid("Send multipart/form-data with the file in the part named file, as curl -F file=@PATH does.");
 }
 
-function fieldTooLong(name: string): ConvertdError {
+function fieldTooLong(name: string, bytes: number): ConvertdError {
   if (name === "file") return invalid("file must be sent as a file, as in curl -F file=@PATH.");
-  return invalid(`The field ${quoted(name)} is longer than ${MAX_FIELD_BYTES} bytes.`);
+  return invalid(`The field ${quoted(name)} is longer than ${bytes} bytes.`);
 }
 
 function describeFile(part: string, path: string, { filename, mimeType }: busboy.FileInfo): FormFile {
@@ -96,8 +103,9 @@ async function save(chunks: AsyncIterable<Buffer>, file: FormFile, onChunk: (byt
 
 /** Writes the form's files into `folder` as they arrive, one at a time. When it returns or throws, none is open. */
 export async function readForm(request: Request, folder: string, rules: FormRules): Promise<Form> {
-  const parser = parserFor(request);
-  const form: Form = { fields: new Map(), files: [] };
+  const limits = rules.fieldLimits ?? FEW_FIELDS;
+  const parser = parserFor(request, limits);
+  const form: Form = { fields: new Map(), allValues: new Map(), files: [] };
   // The first fault aborts this signal, which ends the parser and every file's stream.
   const refusal = new AbortController();
   const { signal } = refusal;
@@ -105,6 +113,7 @@ export async function readForm(request: Request, folder: string, rules: FormRule
   let allSaved = Promise.resolve();
   let allButLastSaved = allSaved;
   let savedBytes = 0;
+  let fieldsLength = 0;
 
   async function saveFile(stream: Readable, file: FormFile, count: number): Promise<void> {
     if (signal.aborted) return;
@@ -116,10 +125,15 @@ export async function readForm(request: Request, folder: string, rules: FormRule
   }
 
   parser.on("field", (name, value, { valueTruncated }) => {
-    if (valueTruncated) refuse(fieldTooLong(name));
+    if (valueTruncated) refuse(fieldTooLong(name, limits.bytes));
+    fieldsLength += value.length;
+    if (fieldsLength > limits.overheadBytes) {
+      refuse(invalid(`The form's fields may hold up to ${limits.overheadBytes} bytes in all.`));
+    }
     form.fields.set(name, value);
+    form.allValues.set(name, [...(form.allValues.get(name) ?? []), value]);
   });
-  parser.on("fieldsLimit", () => refuse(invalid(`The form may have up to ${MAX_FIELDS} fields.`)));
+  parser.on("fieldsLimit", () => refuse(invalid(`The form may have up to ${limits.count} fields.`)));
   parser.on("file", (part, stream, info) => {
     // A stream that waits for its turn has no reader to take an error. The pipeline below reports the same one.
     stream.on("error", () => undefined);
@@ -131,7 +145,7 @@ export async function readForm(request: Request, folder: string, rules: FormRule
 
   /** Refuses a body that is too large however its bytes are shared out among the files. */
   function checkBodySize(bytes: number): void {
-    const total = bytes - OVERHEAD_BYTES;
+    const total = bytes - limits.overheadBytes;
     rules.checkSize({ part: "file", name: "", size: total / rules.maxFiles }, total);
   }
 

@@ -18,18 +18,25 @@ async function runChecks({ store, storage, scanner }: Context): Promise<Checks> 
   );
 }
 
-/** `/readyz` says no once `leaving` aborts. */
-export function healthRoutes(context: Context, leaving: AbortSignal): AnyElysia {
-  // Anyone may ask, so callers share one round of checks, and are not told why a check failed.
+/** Anyone may ask, so callers share one round of checks, and are not told why a check failed. */
+export function sharedChecks(context: Context): () => Promise<Checks> {
   let round: Promise<Checks> | undefined;
   function forgetRound(): void {
     round = undefined;
   }
+  return () => {
+    round ??= runChecks(context).finally(() => setTimeout(forgetRound, CHECKS_REUSED_MS));
+    return round;
+  };
+}
+
+/** `/readyz` says no once `leaving` aborts. */
+export function healthRoutes(context: Context, leaving: AbortSignal): AnyElysia {
+  const check = sharedChecks(context);
   return new Elysia()
     .get("/healthz", () => ({ status: "ok" }))
     .get("/readyz", async ({ set }) => {
-      round ??= runChecks(context).finally(() => setTimeout(forgetRound, CHECKS_REUSED_MS));
-      const checks = await round;
+      const checks = await check();
       const ready = !leaving.aborted && Object.values(checks).every((result) => result === "ok");
       set.status = ready ? 200 : 503;
       return { status: ready ? "ready" : "not_ready", checks };

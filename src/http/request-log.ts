@@ -36,7 +36,7 @@ function withRequestId(request: Request, response: Response): Response {
 function levelOf(method: string, status: number): keyof Log {
   if (status === 500) return "error";
   if (status > 500) return "warn";
-  return status < 400 && method === "GET" ? "debug" : "info";
+  return status < 400 && (method === "GET" || method === "HEAD") ? "debug" : "info";
 }
 
 /** Gives every request an id, a log line, a count in the metrics and, if it fails, our error body. */

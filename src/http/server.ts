@@ -1,6 +1,4 @@
 import { type AnyElysia, Elysia } from "elysia";
-import { ConvertdError, errnoOf, messageOf } from "../core/errors";
-import { SECOND_MS } from "../core/units";
 import { callerWithKey } from "../service/access";
 import { requireApiAccess } from "../service/keys";
 import { V1 } from "./api/v1";
@@ -8,15 +6,13 @@ import { V2 } from "./api/v2";
 import { type ConsoleSettings, consoleRoutes } from "./console";
 import type { Endpoint, HttpContext } from "./endpoint";
 import { apiRoutes, type Site } from "./endpoint-routes";
+import { type ListenSettings, listenOn } from "./listen";
 import { healthRoutes, type MetricsAccess, metricsRoutes } from "./monitoring";
 import { docsRoutes, openApiRoutes } from "./openapi";
 import { requestLog } from "./request-log";
 
-export type HttpSettings = {
-  hostname: string;
-  port: number;
+export type HttpSettings = ListenSettings & {
   publicUrl: string;
-  tls?: { cert: string; key: string };
   metrics: MetricsAccess;
   servesApi: boolean;
   /** Absent when the console is switched off. */
@@ -32,7 +28,7 @@ export type HttpServer = {
   stop(graceSeconds: number): Promise<void>;
 };
 
-function presentedKey({ headers }: Request): string | undefined {
+export function presentedKey({ headers }: Request): string | undefined {
   return /^Bearer\s+(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? headers.get("x-api-key") ?? undefined;
 }
 
@@ -79,28 +75,18 @@ function createApp(site: Site, routes: AnyElysia[]): AnyElysia {
 }
 
 export function startHttp(context: HttpContext, settings: HttpSettings): HttpServer {
-  const { hostname, port, tls, publicUrl } = settings;
+  const { publicUrl } = settings;
   const leaving = new AbortController();
   const closing = new AbortController();
   const site = { context, publicUrl, closing: closing.signal };
   const app = createApp(site, allRoutes(site, settings, leaving.signal));
-  try {
-    // Each route caps its own body. With reusePort, a second server would silently share the port.
-    app.listen({ hostname, port, tls, reusePort: false, maxRequestBodySize: Number.MAX_SAFE_INTEGER, idleTimeout: 75 });
-  } catch (error) {
-    const why = errnoOf(error) === "EADDRINUSE" ? "it is in use, or is not this machine's" : messageOf(error);
-    throw new ConvertdError("misconfigured", `Cannot listen on ${hostname}:${port}: ${why}. Change server.listen.`);
-  }
-  const { server } = app;
-  if (!server) throw new Error("Elysia did not start a server.");
+  const server = listenOn(app, settings, "server.listen");
   return {
-    url: server.url.origin,
+    url: server.url,
     leave: () => leaving.abort(),
-    async stop(graceSeconds) {
+    stop(graceSeconds) {
       closing.abort();
-      const timer = setTimeout(() => void server.stop(true), Math.max(1, graceSeconds) * SECOND_MS);
-      await server.stop();
-      clearTimeout(timer);
+      return server.stop(graceSeconds);
     },
   };
 }

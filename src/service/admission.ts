@@ -16,7 +16,7 @@ export function acceptWebhook({ policy }: Context, url: string | undefined): str
 
 function fieldOfMissingFile(orders: JobOrder[], refusal: Extract<Refusal, { reason: "input_gone" }>): string {
   const order = orders[refusal.order];
-  if (order?.kind === "job") return `${refusal.role}s[${refusal.position}]`;
+  if (order && order.kind !== "conversion") return `${refusal.role}s[${refusal.position}]`;
   return order?.bulkId ? `items[${refusal.order}].input_file_id` : "input_file_id";
 }
 

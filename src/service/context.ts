@@ -45,4 +45,11 @@ export type Context = AdminContext & {
 };
 
 /** Who is asking, however they proved it. */
-export type Caller = { account: Account; scopes: readonly Scope[]; requestRate: Rate; conversionRate: Rate };
+export type Caller = {
+  account: Account;
+  scopes: readonly Scope[];
+  requestRate: Rate;
+  conversionRate: Rate;
+  /** Notes a new file that lasts only as long as this request, and gives the time at which it expires for now. */
+  leaseFile?(id: string): number;
+};

@@ -31,6 +31,8 @@ export type JobRequest = {
   /** Its receivers must have been checked, and the files must be this job's alone, because they are deleted with it. */
   callback?: CallbackRequest;
   tag?: string;
+  /** Whether the job serves only the request that waits for it. */
+  transient?: boolean;
 };
 
 function invalid(field: string, problem: string): ConvertdError {
@@ -132,7 +134,7 @@ export async function createJob(
   const order: JobOrder = {
     id,
     accountId: account.id,
-    kind: "job",
+    kind: request.transient ? "transient" : "job",
     bulkId: null,
     inputs,
     assets,

@@ -8,6 +8,7 @@ import type { AdminContext } from "./context";
 
 const ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 export const PREFIX_LENGTH = 12;
+export const KEY_START = "cvd_";
 
 export type KeySettings = { scopes?: Scope[]; requestsPerMinute?: number; conversionsPerMinute?: number };
 
@@ -34,7 +35,7 @@ export async function createKey(
 ): Promise<{ secret: string; key: ApiKey }> {
   if (account.disabled) throw new ConvertdError("invalid_request", `The account ${account.name} is disabled.`);
   requireApiAccess(context, account);
-  const secret = randomToken("cvd_");
+  const secret = randomToken(KEY_START);
   const key: ApiKey = {
     id: newId(),
     accountId: account.id,

@@ -50,7 +50,7 @@ async function reserve(context: Context, caller: Caller, filename: string, size:
     storageKey: key,
     uploadToken: "",
     sizeBytes: size,
-    expiresAt: now + ABANDONED_AFTER_MS,
+    expiresAt: caller.leaseFile?.(id) ?? now + ABANDONED_AFTER_MS,
   };
   const limit = policy.limits.open_uploads;
   const obstacle = await store.uploads.reserve(reservation, {
@@ -137,7 +137,8 @@ async function scan(
   }
 
   const createdAt = Date.now();
-  const expiresAt = createdAt + Math.round(policy.tiers[caller.account.tier].retention_hours * HOUR_MS);
+  const retentionMs = Math.round(policy.tiers[caller.account.tier].retention_hours * HOUR_MS);
+  const expiresAt = caller.leaseFile?.(id) ?? createdAt + retentionMs;
   const scannedWith = verdict.kind === "clean" ? verdict.signatures : null;
   return {
     id,

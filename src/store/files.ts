@@ -1,4 +1,4 @@
-import { and, desc, eq, gt } from "drizzle-orm";
+import { and, desc, eq, gt, inArray } from "drizzle-orm";
 import type { StoredFile } from "../core/records";
 import type { FileStore, PendingDeletion } from "../core/store";
 import { addUsage } from "./counters";
@@ -6,7 +6,7 @@ import type { Database, Db, Transaction } from "./database";
 import { endJob } from "./ending";
 import { jobsHolding } from "./job-files";
 import { addPendingDeletion } from "./pending-deletions";
-import { containsIfGiven, equalIfGiven, inserter, pastCursor, placeholder, prepared } from "./queries";
+import { containsIfGiven, equalIfGiven, inBatches, inserter, pastCursor, placeholder, prepared } from "./queries";
 
 const insertFiles = inserter("files");
 
@@ -80,6 +80,15 @@ export function fileStore(database: Database): FileStore {
       database.writeWithoutFlush(async ({ db }) => {
         const { files } = db.tables;
         await db.update(files).set({ facts }).where(eq(files.id, id));
+      }),
+
+    keepUntil: (ids, expiresAt) =>
+      database.writeWithoutFlush(async ({ db }) => {
+        const { files, reservations } = db.tables;
+        for (const batch of inBatches(ids)) {
+          await db.update(reservations).set({ expiresAt }).where(inArray(reservations.id, batch));
+          await db.update(files).set({ expiresAt }).where(inArray(files.id, batch));
+        }
       }),
 
     remove: (id, now) => database.write((tx) => dropFile(tx, id, now)),

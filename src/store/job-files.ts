@@ -11,7 +11,7 @@ export function addJobFiles(db: Db, jobId: string, role: FileRole, list: JobFile
 }
 
 /** The query for the unfinished jobs that have a file as an input or an asset. */
-export function jobsHolding(db: Db, fileId: SQLWrapper) {
+export function jobsHolding(db: Db, fileId: SQLWrapper, condition?: SQL) {
   const { jobs, jobFiles } = db.tables;
   // A partial index is only used when its condition is written out, and not a bound value.
   const isInputOrAsset = sql`${jobFiles.role} <> 'output'`;
@@ -19,7 +19,7 @@ export function jobsHolding(db: Db, fileId: SQLWrapper) {
     .selectDistinct({ id: jobs.id })
     .from(jobFiles)
     .innerJoin(jobs, eq(jobs.id, jobFiles.jobId))
-    .where(and(eq(jobFiles.fileId, fileId), isInputOrAsset, isNull(jobs.completedAt)));
+    .where(and(eq(jobFiles.fileId, fileId), isInputOrAsset, isNull(jobs.completedAt), condition));
 }
 
 /** Only an output is joined to its stored file, because nothing more than a name and a type is shown of the others. */

@@ -1,4 +1,5 @@
-import { and, eq, gte, inArray, isNotNull, isNull, lte, notExists, notInArray } from "drizzle-orm";
+import { and, eq, gte, inArray, isNotNull, isNull, lte, ne, notExists, notInArray } from "drizzle-orm";
+import { FILE_LEASE_MS } from "../core/records";
 import type { RetentionStore } from "../core/store";
 import { DAY_MS } from "../core/units";
 import type { Database, Db } from "./database";
@@ -27,12 +28,16 @@ function jobsBeingDelivered(db: Db) {
     .where(and(isNotNull(deliveries.nextAt), isNotNull(deliveries.callback)));
 }
 
-const expiredFiles = prepared((db, { files, jobFiles }) => {
+/** A transient job does not keep its files: when their lease runs out, nobody waits for it any more. */
+const expiredFiles = prepared((db, { files, jobFiles, jobs }) => {
   const beingDelivered = db
     .select({ id: jobFiles.fileId })
     .from(jobFiles)
     .where(inArray(jobFiles.jobId, jobsBeingDelivered(db)));
-  const isFree = and(notExists(jobsHolding(db, files.id)), notInArray(files.id, beingDelivered));
+  const isFree = and(
+    notExists(jobsHolding(db, files.id, ne(jobs.kind, "transient"))),
+    notInArray(files.id, beingDelivered),
+  );
   return db
     .select({ id: files.id })
     .from(files)
@@ -82,6 +87,25 @@ export function retentionStore(database: Database): RetentionStore {
         const jobs = await deleteOldJobs(tx.db, { endedBefore });
         await deleteStaleRows(tx.db, now, endedBefore);
         return uploads.length + files.length + jobs.length;
+      }),
+
+    dropTransient: (now) =>
+      database.write(async (tx) => {
+        const { files, jobFiles, jobs } = tx.db.tables;
+        const leased = await tx.db
+          .select({ id: files.id })
+          .from(files)
+          .where(lte(files.expiresAt, now + FILE_LEASE_MS))
+          .limit(1);
+        // Jobs have no index by kind, so they are searched only if there may be something to find.
+        if (leased.length === 0) return;
+        const found = await tx.db
+          .select({ id: files.id })
+          .from(jobs)
+          .innerJoin(jobFiles, eq(jobFiles.jobId, jobs.id))
+          .innerJoin(files, eq(files.id, jobFiles.fileId))
+          .where(eq(jobs.kind, "transient"));
+        for (const { id } of found) await dropFile(tx, id, now);
       }),
 
     dueDeletions: (now) => database.read((db) => dueDeletions(db, { now })),

@@ -3,7 +3,7 @@ import { mapConcurrently } from "../core/concurrency";
 import { deleteObject } from "../core/deletions";
 import { fileSource } from "../core/file-source";
 import { newId } from "../core/ids";
-import type { Job, StoredFile } from "../core/records";
+import { FILE_LEASE_MS, type Job, type StoredFile } from "../core/records";
 import { storageKeyFor } from "../core/storage-key";
 import { HOUR_MS, MB } from "../core/units";
 import type { WorkerContext } from "./context";
@@ -56,7 +56,8 @@ export async function storeOutputs(
   });
 
   const createdAt = Date.now();
-  const expiresAt = createdAt + Math.round(tiers[tier].retention_hours * HOUR_MS);
+  const keptMs = job.kind === "transient" ? FILE_LEASE_MS : Math.round(tiers[tier].retention_hours * HOUR_MS);
+  const expiresAt = createdAt + keptMs;
   const files = written.map(
     (output): StoredFile => ({ ...output, accountId, scannedWith: null, facts: null, createdAt, expiresAt }),
   );

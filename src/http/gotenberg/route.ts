@@ -10,6 +10,8 @@ export type SentFile = {
   /** Without folders, as Gotenberg has it. */
   name: string;
   size: number;
+  /** Where the port has put it. A route has no use for this. */
+  path: string;
   /** The content as UTF-8, for a small file such as header.html. It refuses the form if the file is over 1 MB. */
   text(): string;
 };

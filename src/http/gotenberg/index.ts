@@ -1,0 +1,140 @@
+import { randomUUID } from "node:crypto";
+import { Elysia } from "elysia";
+import { quoted } from "../../core/spelling";
+import { SECOND_MS } from "../../core/units";
+import { refundIfThrottled } from "../../service/access";
+import { removeTree } from "../../system/scratch";
+import type { HttpContext } from "../endpoint";
+import { explainError } from "../error-response";
+import { type Listener, type ListenSettings, listenOn } from "../listen";
+import { sharedChecks } from "../monitoring";
+import { logFieldsOf, requestLog } from "../request-log";
+import { admitRequest, identify } from "./caller";
+import { errorResponse } from "./errors";
+import { Refusal } from "./fields";
+import { handleForm } from "./handle-form";
+import type { Route } from "./route";
+import { ROUTES } from "./routes";
+import { healthResponse, versionResponse } from "./system";
+
+export type GotenbergSettings = ListenSettings & {
+  /** The config's `gotenberg.account`, or "". */
+  account: string;
+  version: string;
+};
+
+export type GotenbergServer = Listener;
+
+/** What all requests to one running port share. */
+type Port = { context: HttpContext; account: string; closing: AbortSignal; underWay: Set<Promise<unknown>> };
+
+type Incoming = { request: Request; trace: string; liftIdleTimeout(): void };
+
+type Handler = { methods: string[]; answer(incoming: Incoming): Promise<Response> };
+
+/** The time between cancelling the last jobs and breaking their connections, in which their clients get a 503. */
+const LAST_WORD_SECONDS = 2;
+
+function traceOf({ headers }: Request): string {
+  const given = headers.get("gotenberg-trace") ?? "";
+  return /^[ -~]{1,256}$/.test(given) ? given : randomUUID();
+}
+
+function track({ underWay }: Port, work: Promise<unknown>): void {
+  const ended: Promise<unknown> = work.catch(() => undefined).then(() => underWay.delete(ended));
+  underWay.add(ended);
+}
+
+async function answerForm(port: Port, route: Route, incoming: Incoming): Promise<Response> {
+  const logFields = logFieldsOf(incoming.request);
+  const identity = await identify(port.context, incoming.request, port.account);
+  const { context, caller } = identity;
+  logFields.account = caller.account.name;
+  await admitRequest(identity);
+
+  const folder = context.scratch.create("form");
+  const later: Promise<unknown>[] = [];
+  const continueWith = (work: Promise<unknown>): void => {
+    later.push(
+      work.catch((error) => context.log.error({ err: error, trace: incoming.trace }, "Work after an answer failed")),
+    );
+  };
+  async function removeFolder(): Promise<void> {
+    while (later.length > 0) await later.shift();
+    await removeTree(folder);
+  }
+  const exchange = { ...identity, ...incoming, folder, logFields, closing: port.closing, continueWith };
+  try {
+    return await refundIfThrottled(context, caller, () => handleForm(exchange, route));
+  } finally {
+    if (later.length > 0) track(port, removeFolder());
+    else await removeFolder();
+  }
+}
+
+function handlers(port: Port, version: string): Map<string, Handler> {
+  const { context } = port;
+  const check = sharedChecks(context);
+  const health = async (): Promise<Response> => healthResponse(context, await check());
+  return new Map([
+    ["/health", { methods: ["GET", "HEAD"], answer: health }],
+    ["/version", { methods: ["GET", "HEAD"], answer: async () => versionResponse(version) }],
+    ...ROUTES.map((route): [string, Handler] => [
+      route.path,
+      { methods: ["POST"], answer: (incoming) => answerForm(port, route, incoming) },
+    ]),
+  ]);
+}
+
+async function dispatch(handler: Handler | undefined, incoming: Incoming): Promise<Response> {
+  const { method, url } = incoming.request;
+  if (!handler) throw new Refusal(404, `There is no route ${quoted(URL.parse(url)?.pathname ?? url)}.`, "not_found");
+  if (handler.methods.includes(method)) return handler.answer(incoming);
+  const allowed = handler.methods.join(", ");
+  const response = errorResponse(new Refusal(405, `This route takes only ${allowed}.`));
+  response.headers.set("allow", allowed);
+  return response;
+}
+
+/** Every answer carries the trace, and every error is plain text. */
+async function respond(handler: Handler | undefined, incoming: Incoming): Promise<Response> {
+  const { request, trace } = incoming;
+  const logFields = Object.assign(logFieldsOf(request), { trace });
+  const response = await dispatch(handler, incoming).catch((thrown) => {
+    const error = explainError(thrown, request);
+    Object.assign(logFields, { code: error.code, err: error.cause });
+    return errorResponse(error);
+  });
+  response.headers.set("gotenberg-trace", trace);
+  return response;
+}
+
+export function startGotenberg(context: HttpContext, settings: GotenbergSettings): GotenbergServer {
+  const closing = new AbortController();
+  const port: Port = { context, account: settings.account, closing: closing.signal, underWay: new Set() };
+  // By default Elysia finds the path by assuming a host name of several characters.
+  const app = new Elysia({ handler: { standardHostname: false } }).use(requestLog(context.log, context.metrics, ""));
+  for (const [path, handler] of [...handlers(port, settings.version), ["/*", undefined] as const]) {
+    app.all(
+      path,
+      async ({ request, server }) => {
+        const liftIdleTimeout = (): void => server?.timeout(request, 0);
+        const response = respond(handler, { request, trace: traceOf(request), liftIdleTimeout });
+        // The server does not wait for a request whose client has gone, and its files are still to be deleted.
+        track(port, response);
+        return await response;
+      },
+      { parse: "none" },
+    );
+  }
+  const listener = listenOn(app, settings, "gotenberg.listen");
+
+  async function stop(graceSeconds: number): Promise<void> {
+    const timer = setTimeout(() => closing.abort(), graceSeconds * SECOND_MS);
+    await listener.stop(graceSeconds + LAST_WORD_SECONDS);
+    while (port.underWay.size > 0) await Promise.all(port.underWay);
+    clearTimeout(timer);
+  }
+  let stopping: Promise<void> | undefined;
+  return { url: listener.url, stop: (graceSeconds) => (stopping ??= stop(graceSeconds)) };
+}

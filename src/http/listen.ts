@@ -1,0 +1,32 @@
+import type { AnyElysia } from "elysia";
+import { ConvertdError, errnoOf, messageOf } from "../core/errors";
+import { SECOND_MS } from "../core/units";
+
+export type ListenSettings = { hostname: string; port: number; tls?: { cert: string; key: string } };
+
+export type Listener = {
+  url: string;
+  /** Takes no new connection, and breaks those that are still open after the grace. */
+  stop(graceSeconds: number): Promise<void>;
+};
+
+/** `configKey` is the key that an error tells the operator to change. */
+export function listenOn(app: AnyElysia, { hostname, port, tls }: ListenSettings, configKey: string): Listener {
+  try {
+    // Each route caps its own body. With reusePort, a second server would silently share the port.
+    app.listen({ hostname, port, tls, reusePort: false, maxRequestBodySize: Number.MAX_SAFE_INTEGER, idleTimeout: 75 });
+  } catch (error) {
+    const why = errnoOf(error) === "EADDRINUSE" ? "it is in use, or is not this machine's" : messageOf(error);
+    throw new ConvertdError("misconfigured", `Cannot listen on ${hostname}:${port}: ${why}. Change ${configKey}.`);
+  }
+  const { server } = app;
+  if (!server) throw new Error("Elysia did not start a server.");
+  return {
+    url: server.url.origin,
+    async stop(graceSeconds) {
+      const timer = setTimeout(() => void server.stop(true), Math.max(1, graceSeconds) * SECOND_MS);
+      await server.stop();
+      clearTimeout(timer);
+    },
+  };
+}
