@@ -1,4 +1,5 @@
 import { ConvertdError } from "../core/errors";
+import { parsePageFilter } from "./page-filter";
 import { parsePageRange } from "./page-range";
 
 const MAX_REPEATED_PAGES = 10_000;
@@ -26,4 +27,16 @@ export function selectPages(range: string | undefined, count: number, option = "
 /** The pages that a range names, each once and in the file's order. */
 export function distinctPages(range: string | undefined, count: number): number[] {
   return [...new Set(selectPages(range, count))].sort((one, other) => one - other);
+}
+
+/** Whether a page passes `page_filter`. Without one, all do. */
+export function passesFilter(filter: string | undefined, count: number): (page: number) => boolean {
+  const passes = parsePageFilter(filter ?? "1-");
+  if (!passes) throw new ConvertdError("invalid_range", "page_filter must be like odd,!1,r1.");
+  return (page) => passes(page, count);
+}
+
+/** The pages of `page_range` that pass `page_filter`, each once and in the file's order. There may be none. */
+export function chosenPages(options: { page_range?: string; page_filter?: string }, count: number): number[] {
+  return distinctPages(options.page_range, count).filter(passesFilter(options.page_filter, count));
 }

@@ -4,7 +4,7 @@ import { PDFUA } from "../options/office";
 import * as pages from "../options/pages";
 import * as passwords from "../options/passwords";
 import * as properties from "../options/pdf-properties";
-import { PAGE_NUMBER_OPTIONS, WATERMARK_OPTIONS } from "../options/stamps";
+import { PAGE_NUMBER_OPTIONS, PDF_MARK_OPTIONS } from "../options/stamps";
 import { operation } from "./operation";
 import { PDF_PROGRAMS, TESSERACT } from "./pdf";
 
@@ -20,13 +20,13 @@ const EDIT = {
 export const ROTATE_PAGES = operation({
   ...EDIT,
   id: "pdf.rotate",
-  options: [pages.ANGLE, pages.PAGE_RANGE],
+  options: [pages.ANGLE, pages.PAGE_RANGE, pages.PAGE_FILTER],
 });
 
 export const WATERMARK_PDF = operation({
   ...EDIT,
   id: "pdf.watermark",
-  options: WATERMARK_OPTIONS,
+  options: PDF_MARK_OPTIONS,
   secondsPerPage: 0.02,
   // In a PDF, a JPEG keeps its bytes and a drawing stays sharp. Other pictures would lose their transparency there.
   assetConversion(format) {
@@ -60,9 +60,13 @@ export const ENCRYPT_PDF = operation({
   options: [
     { ...passwords.PASSWORD, help: "Is needed to open the PDF. Without it, anyone can read the PDF." },
     passwords.OWNER_PASSWORD,
+    passwords.PASSWORD_IS_OWNER,
     passwords.ALLOW_PRINT,
     passwords.ALLOW_COPY,
     passwords.ALLOW_EDIT,
+    passwords.ALLOW_COMMENTS,
+    passwords.ALLOW_FORMS,
+    passwords.ALLOW_ASSEMBLY,
   ],
   withdraws: ["encryption_removed"],
 });

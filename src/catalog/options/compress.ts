@@ -4,13 +4,23 @@ export const COMPRESSION_LEVEL = option({
   key: "level",
   label: "Level",
   group: "Size",
-  help: "The resolution that pictures keep: print 300 dpi, ebook 150, screen 96. With lossless, no pixel changes.",
+  help: "The resolution that pictures keep: print 300 dpi, ebook 150, screen 96, full all of it. With lossless, no pixel changes.",
   type: "enum",
-  values: ["lossless", "print", "ebook", "screen"],
+  values: ["lossless", "full", "print", "ebook", "screen"],
   default: "ebook",
 });
 
 export type CompressionLevel = (typeof COMPRESSION_LEVEL.values)[number];
+
+export const PICTURE_QUALITY = option({
+  key: "jpeg_quality",
+  label: "JPEG quality",
+  group: "Size",
+  help: "For the pictures that become JPEG. Overrides the level's.",
+  type: "integer",
+  min: 1,
+  max: 100,
+});
 
 export const MAX_PDF_SIZE = option({
   key: "max_mb",

@@ -1,3 +1,4 @@
+import { parsePageFilter } from "../page-filter";
 import { parsePageRange, splitRanges } from "../page-range";
 import { HEIGHT, WIDTH } from "./pictures";
 import { option, type Preset } from "./spec";
@@ -9,6 +10,15 @@ export const PAGE_RANGE = option({
   help: "Such as 1,3-5,7- (7 to the end). Default: all.",
   type: "string",
   check: (value) => (parsePageRange(value) ? undefined : "pages from 1 and rising spans, such as 1,3-5,7-"),
+});
+
+export const PAGE_FILTER = option({
+  key: "page_filter",
+  label: "Page filter",
+  group: "Pages",
+  help: "Only these pages, if the file has them: 2-5, odd, even, r1 (the last), or !3 (not 3), with commas between them.",
+  type: "string",
+  check: (value) => (parsePageFilter(value) ? undefined : "up to 500 pages from 1, rising spans, odd or even"),
 });
 
 export const ONE_PAGE = option({ ...PAGE_RANGE, label: "Page", help: "The page to render. Default: the first." });

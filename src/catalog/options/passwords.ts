@@ -44,6 +44,14 @@ export const OWNER_PASSWORD = option({
   help: "Opens the PDF without its restrictions. Without it, nobody can lift them.",
 });
 
+export const PASSWORD_IS_OWNER = option({
+  key: "password_is_owner",
+  label: "Password is the owner's",
+  group: "Security",
+  help: "Makes password the owner's too, so that a viewer lifts the restrictions for whoever has it.",
+  type: "boolean",
+});
+
 function permission<const Key extends string>(key: Key, label: string, help: string) {
   return option({ key, label, group: "Security", help, type: "boolean", default: "true" });
 }
@@ -51,3 +59,15 @@ function permission<const Key extends string>(key: Key, label: string, help: str
 export const ALLOW_PRINT = permission("allow_print", "Allow printing", "Lets readers print.");
 export const ALLOW_COPY = permission("allow_copy", "Allow copying", "Lets readers copy text and pictures.");
 export const ALLOW_EDIT = permission("allow_edit", "Allow editing", "Lets readers edit, comment and fill in fields.");
+
+function partOfEditing<const Key extends string>(key: Key, label: string, help: string) {
+  return option({ key, label, group: "Security", help: `${help} Default: as allow_edit.`, type: "boolean" });
+}
+
+export const ALLOW_COMMENTS = partOfEditing("allow_comments", "Allow comments", "Lets readers add comments.");
+export const ALLOW_FORMS = partOfEditing("allow_forms", "Allow filling in", "Lets readers fill in fields.");
+export const ALLOW_ASSEMBLY = partOfEditing(
+  "allow_assembly",
+  "Allow assembling",
+  "Lets readers add, remove and turn pages.",
+);

@@ -1,6 +1,6 @@
-import { PAGE_RANGE } from "./pages";
+import { PAGE_FILTER, PAGE_RANGE } from "./pages";
 import { BACKGROUND } from "./pictures";
-import { option } from "./spec";
+import { type OptionsOf, option } from "./spec";
 
 const LONGEST_TEXT = 500;
 const MOST_LINES = 20;
@@ -26,6 +26,10 @@ const PLACES = [
   "bottom",
   "bottom-right",
 ] as const;
+
+const ALIGNMENTS = ["left", "center", "right", "justify"] as const;
+
+export type Alignment = (typeof ALIGNMENTS)[number];
 
 const POSITION = { key: "position", label: "Position", group: "Placement", type: "enum" } as const;
 
@@ -55,6 +59,9 @@ const FONT = option({
 
 const BOLD = option({ key: "bold", label: "Bold", group: "Text", help: "Sets the text in bold.", type: "boolean" });
 
+const OFFSET = { group: "Placement", type: "number", min: -100_000, max: 100_000 } as const;
+
+/** For PDFs and pictures alike. */
 export const WATERMARK_OPTIONS = [
   option({
     key: "text",
@@ -92,11 +99,26 @@ export const WATERMARK_OPTIONS = [
     max: 360,
   }),
   option({
+    key: "diagonal",
+    label: "Diagonal",
+    group: "Placement",
+    help: "Lays the mark's longer side along a diagonal of the page, instead of angle. up rises to the right.",
+    type: "enum",
+    values: ["up", "down"],
+  }),
+  option({
     ...POSITION,
     help: "Where on the page, as a viewer shows it. tile repeats the mark all over.",
     values: [...PLACES, "tile"],
     default: "center",
   }),
+  option({
+    ...OFFSET,
+    key: "offset_x",
+    label: "Right by",
+    help: "Moves the mark right, in points or a picture's pixels.",
+  }),
+  option({ ...OFFSET, key: "offset_y", label: "Up by", help: "Moves the mark up, in points or a picture's pixels." }),
   option({
     key: "size",
     label: "Size (%)",
@@ -118,8 +140,133 @@ export const WATERMARK_OPTIONS = [
   option({ ...COLOR, help: COLOR_HELP, default: "gray" }),
   FONT,
   BOLD,
+  option({ key: "italic", label: "Italic", group: "Text", help: "Sets the text in italics.", type: "boolean" }),
+  option({
+    key: "align",
+    label: "Alignment",
+    group: "Text",
+    help: "Of several lines. Default: to the side that position names, and otherwise center. On a picture, justify is left.",
+    type: "enum",
+    values: ALIGNMENTS,
+  }),
   PAGE_RANGE,
+  PAGE_FILTER,
 ] as const;
+
+const LARGEST_PADDING = 1000;
+
+/** Gives the top, right, bottom and left, from one to four numbers as CSS has them. */
+export function parsePadding(text: string): number[] | undefined {
+  const words = text.trim().split(/\s+/, 5);
+  const isSound = words.every((word) => /^\d+(\.\d+)?$/.test(word) && Number(word) <= LARGEST_PADDING);
+  const [top = 0, right = top, bottom = top, left = right] = words.map(Number);
+  return isSound && words.length <= 4 ? [top, right, bottom, left] : undefined;
+}
+
+const LONGEST_LINK = 2000;
+
+function checkLink(value: string): string | undefined {
+  const isWeb = value.length <= LONGEST_LINK && /^https?:$/.test(URL.parse(value)?.protocol ?? "");
+  return isWeb ? undefined : `an http or https address of at most ${LONGEST_LINK} characters`;
+}
+
+const IN_PDF = { group: "In a PDF" } as const;
+
+/** A picture that is marked takes none of these. */
+export const PDF_ONLY_MARK_OPTIONS = [
+  option({
+    ...IN_PDF,
+    key: "page_share",
+    label: "Share of the page (%)",
+    help: "The mark's width in percent of the page's, instead of size. For a tall image, its height.",
+    type: "number",
+    min: 0.1,
+    max: 100,
+  }),
+  option({
+    ...IN_PDF,
+    key: "scale",
+    label: "Scale",
+    help: "Multiplies the image's own size, instead of size. A pixel counts as a point.",
+    type: "number",
+    min: 0.001,
+    max: 1000,
+  }),
+  option({
+    ...IN_PDF,
+    key: "fit",
+    label: "Keep on the page",
+    help: "With false, the mark is neither shrunk to fit nor moved in from the edge when it slants.",
+    type: "boolean",
+    default: "true",
+  }),
+  option({
+    ...IN_PDF,
+    key: "match_pages",
+    label: "Match pages",
+    help: "Each page gets the page of image that has its own number, whichever pages are marked.",
+    type: "boolean",
+  }),
+  option({
+    ...IN_PDF,
+    key: "placeholders",
+    label: "Placeholders",
+    help: "In text, {n} is the page's number, {n+3} adds to it, {total} is the number of pages, and {{ is a brace.",
+    type: "boolean",
+  }),
+  option({
+    ...IN_PDF,
+    key: "letters",
+    label: "Letters",
+    help: "Whether they are filled, have an outline of one point, or both. Default: filled.",
+    type: "enum",
+    values: ["filled", "outlined", "both"],
+  }),
+  option({ ...COLOR, ...IN_PDF, key: "outline_color", label: "Outline color", help: "Default: as color." }),
+  option({ ...COLOR, ...IN_PDF, key: "background", label: "Background", help: "The colour of a box behind the text." }),
+  option({
+    ...IN_PDF,
+    key: "padding",
+    label: "Padding",
+    help: "Points between the text and its box: one number, or up to four as in CSS, such as 4 12.",
+    type: "string",
+    check: (value) => (parsePadding(value) ? undefined : `one to four numbers from 0 to ${LARGEST_PADDING}`),
+  }),
+  option({
+    ...IN_PDF,
+    key: "border_width",
+    label: "Border width",
+    help: "Draws a border of this many points around the text's box.",
+    type: "number",
+    min: 0,
+    max: 1000,
+  }),
+  option({
+    ...COLOR,
+    ...IN_PDF,
+    key: "border_color",
+    label: "Border color",
+    help: "Default: as background, or else color.",
+  }),
+  option({ ...IN_PDF, key: "rounded", label: "Rounded", help: "Rounds the border's corners.", type: "boolean" }),
+  option({
+    ...IN_PDF,
+    key: "link",
+    label: "Link",
+    help: "An address that a click on the mark opens.",
+    type: "string",
+    check: checkLink,
+  }),
+] as const;
+
+export const PDF_MARK_OPTIONS = [...WATERMARK_OPTIONS, ...PDF_ONLY_MARK_OPTIONS] as const;
+
+export type PdfMarkOptions = OptionsOf<typeof PDF_MARK_OPTIONS>;
+
+/** The side that the lines of a text keep to. */
+export function alignmentOf({ align, position }: { align?: Alignment; position: string }): Alignment {
+  return align ?? (position.endsWith("left") ? "left" : position.endsWith("right") ? "right" : "center");
+}
 
 export const PAGE_NUMBER_OPTIONS = [
   option({

@@ -10,13 +10,13 @@ import {
   SET_METADATA,
 } from "../operations/pdf-edits";
 
-import { PAGE_RANGE } from "../options/pages";
+import { AT_BOOKMARKS, EVERY, PAGE_RANGE, RANGES } from "../options/pages";
 import { PDFA_LEVEL } from "../options/pdf-properties";
 import type { OptionFault } from "../options/spec";
 import { pdfStep, type StepKind } from "./step";
 
 function checkOneWayToSplit(options: OptionValues): OptionFault | undefined {
-  const [first, second] = SPLIT_PDF.options.filter(({ key }) => (options[key] ?? false) !== false);
+  const [first, second] = [EVERY, RANGES, AT_BOOKMARKS].filter(({ key }) => (options[key] ?? false) !== false);
   return first && second && { key: second.key, problem: `left out when ${first.key} is given` };
 }
 
@@ -25,9 +25,18 @@ function checkSomeProperty(options: OptionValues): OptionFault | undefined {
   return { key: "title", problem: "given, or else author, subject, keywords or language" };
 }
 
-function checkPasswords({ password, owner_password, ...permissions }: OptionValues): OptionFault | undefined {
+function checkQuality({ level, jpeg_quality }: OptionValues): OptionFault | undefined {
+  if (level !== "lossless" || jpeg_quality === undefined) return undefined;
+  return { key: "jpeg_quality", problem: "left out when level is lossless" };
+}
+
+function checkPasswords(options: OptionValues): OptionFault | undefined {
+  const { password, owner_password, password_is_owner, ...permissions } = options;
   if (password === undefined && owner_password === undefined) {
     return { key: "password", problem: "given, or else owner_password" };
+  }
+  if (password_is_owner && owner_password !== undefined) {
+    return { key: "owner_password", problem: "left out when password_is_owner is true" };
   }
   if (password === owner_password && Object.values(permissions).includes(false)) {
     return { key: "owner_password", problem: "different from password, or no restriction would apply" };
@@ -54,6 +63,7 @@ export const PDF_STEPS: readonly StepKind[] = [
     op: "compress",
     summary: "Makes a PDF smaller, mostly by resampling its pictures.",
     operation: COMPRESS_PDF,
+    check: checkQuality,
   }),
   pdfStep({ op: "ocr", summary: "Makes scanned pages searchable, with invisible text.", operation: OCR_PDF }),
   pdfStep({ op: "flatten", summary: "Makes form fields and comments part of the pages.", operation: FLATTEN_PDF }),

@@ -85,7 +85,7 @@ export async function embedAttachments(files: readonly LocalFile[], context: Pdf
 
 export async function split(
   file: LocalFile,
-  { every, ranges, at_bookmarks }: OptionsFor<typeof SPLIT_PDF>,
+  { every, ranges, at_bookmarks, page_filter }: OptionsFor<typeof SPLIT_PDF>,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
   const pdf = await openPdf(file, context);
@@ -94,6 +94,7 @@ export async function split(
   const request = {
     every,
     ranges: ranges === undefined ? undefined : splitRanges(ranges),
+    filter: page_filter,
     atBookmarks: at_bookmarks ?? false,
     stripMetadata: mustStripMetadata(file, context),
     maxParts: MAX_OUTPUTS,

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { passesFilter } from "../../../catalog/page-selection";
 import { ConvertdError } from "../../../core/errors";
 import type { WorkerJob } from "../../../system/own-workers";
 import { outputTooLarge } from "../../../system/worker-programs";
-import { selectPages } from "../selection";
+import { pagesInWords, selectPages } from "../selection";
 import { Assembly, attachmentsOf, featuresLeftOut } from "./assemble/assembly";
 import { PdfReader } from "./assemble/reader";
 import { resourcePruner } from "./assemble/resources";
@@ -21,6 +22,8 @@ export type Split = {
   /** One range of pages for each part. */
   ranges?: string[];
   atBookmarks: boolean;
+  /** The pages that do not pass it are in no part. */
+  filter?: string;
   stripMetadata: boolean;
   maxParts: number;
   /** Of all parts together, because each may repeat the same large font or picture. */
@@ -40,18 +43,20 @@ function bookmarkedPositions({ bookmarks }: Source): Set<number> {
   return new Set(level.map(startOf));
 }
 
-function chooseParts(source: Source, { ranges, atBookmarks, every }: Split): SourcePage[][] {
+function chooseParts(source: Source, { ranges, atBookmarks, every, filter }: Split): SourcePage[][] {
   const { pages } = source;
+  const passes = passesFilter(filter, pages.length);
   if (ranges) {
-    const numbersIn = (range: string): number[] => [...new Set(selectPages(range, pages.length, "ranges"))];
+    const numbersIn = (range: string): number[] =>
+      [...new Set(selectPages(range, pages.length, "ranges"))].filter(passes);
     return ranges.map((range) => numbersIn(range).flatMap((number) => pages[number - 1] ?? []));
   }
   const starts = atBookmarks ? bookmarkedPositions(source) : undefined;
   const parts: SourcePage[][] = [];
   for (const page of pages) {
-    const startsPart = starts ? starts.has(page.position) : page.position % every === 0;
+    const startsPart = starts ? starts.has(page.position) : parts.at(-1)?.length === every;
     if (startsPart || parts.length === 0) parts.push([]);
-    parts.at(-1)?.push(page);
+    if (passes(page.position + 1)) parts.at(-1)?.push(page);
   }
   return parts;
 }
@@ -59,7 +64,11 @@ function chooseParts(source: Source, { ranges, atBookmarks, every }: Split): Sou
 async function writeParts(job: WorkerJob, path: string, split: Split): Promise<number> {
   using pdf = new PdfReader(path);
   const source = readSource(pdf);
-  const parts = chooseParts(source, split);
+  const parts = chooseParts(source, split).filter((pages) => pages.length > 0);
+  if (parts.length === 0) {
+    const message = `page_filter leaves no page, in a document of ${pagesInWords(source.pages.length)}.`;
+    throw new ConvertdError("invalid_range", message);
+  }
   if (parts.length > split.maxParts) {
     const message = `That would make ${parts.length} parts, and a job may make at most ${split.maxParts} files.`;
     throw new ConvertdError("limit_exceeded", message);

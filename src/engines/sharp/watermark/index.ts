@@ -2,7 +2,7 @@ import type { OverlayOptions } from "sharp";
 import { aboutAsset } from "../../../catalog/engine";
 import { kindOfImage, layOutMark, type WatermarkOptions } from "../../../catalog/mark-layout";
 import { channelsOf } from "../../../catalog/options/pictures";
-import { distinctPages } from "../../../catalog/page-selection";
+import { chosenPages } from "../../../catalog/page-selection";
 import { LOSSLESS_QUALITY } from "../../../system/image-encoders";
 import type { WorkerJob } from "../../../system/own-workers";
 import { convertImage } from "../convert";
@@ -45,7 +45,7 @@ async function withMarks(
   const pages: Source["pages"] = [...source.pages];
   const overlays = new Map<string, Overlay>();
   let isHidden = false;
-  for (const number of distinctPages(options.page_range, pages.length)) {
+  for (const number of chosenPages(options, pages.length)) {
     const page = pages[number - 1] as Picture;
     const isAnimated = source.animation && (job.target === "gif" || job.target === "webp");
     const { canvas } = planLayout(isAnimated ? { ...page, ...frameSize(page) } : page, job.options);

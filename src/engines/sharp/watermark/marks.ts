@@ -1,7 +1,7 @@
 import type { Sharp } from "sharp";
 import type { Mark, WatermarkOptions } from "../../../catalog/mark-layout";
 import { channelsOf, type ImageSource } from "../../../catalog/options/pictures";
-import { linesOf } from "../../../catalog/options/stamps";
+import { alignmentOf, linesOf } from "../../../catalog/options/stamps";
 import { ConvertdError, messageOf } from "../../../core/errors";
 import { warnOfMissingFamily, warnOfMissingGlyphs } from "../../../system/font-coverage";
 import { loadSharp } from "../../../system/sharp";
@@ -26,13 +26,15 @@ function explainBlankText(error: unknown): never {
 
 /** Pango, inside sharp, shapes the text and finds fonts for it. */
 export async function textMark(text: string, options: WatermarkOptions, job: ImageJob): Promise<DrawableMark> {
-  const { font = "Liberation Sans", bold, color, position } = options;
+  const { font = "Liberation Sans", bold, italic, color } = options;
   await warnOfMissingFamily(job, options.font);
   await warnOfMissingGlyphs(job, new Set(text));
   const colour = `#${Buffer.from(channelsOf(color)).toString("hex")}`;
   const words = Bun.escapeHTML(linesOf(text).join("\n").replaceAll("\t", " "));
-  const markup = `<span foreground="${colour}" weight="${bold ? "bold" : "normal"}">${words}</span>`;
-  const align = position.endsWith("left") ? "left" : position.endsWith("right") ? "right" : "centre";
+  const face = `weight="${bold ? "bold" : "normal"}" style="${italic ? "italic" : "normal"}"`;
+  const markup = `<span foreground="${colour}" ${face}>${words}</span>`;
+  const alignment = alignmentOf(options);
+  const align = alignment === "justify" ? "left" : alignment;
   function set(size: number): Sharp {
     const described = `${font}, ${Math.max(1, size).toFixed(2)}`;
     return loadSharp()({ text: { text: markup, font: described, dpi: POINTS_PER_INCH, align, rgba: true } });

@@ -190,7 +190,8 @@ export function markOptions(given: Record<string, unknown>, field: string, isTex
   }
   if (options.angle === undefined) options.diagonal ??= "up";
   else if (options.diagonal !== undefined) refuse(field, "must not have both rotation and diagonal");
-  // Without a background there is no box, but a border still takes its room.
-  if (options.background === undefined) options.border_color = undefined;
+  // pdfcpu draws a border only around a background.
+  if (options.background === undefined) options.border_width = undefined;
+  if (options.letters !== undefined) options.outline_color ??= "gray";
   return Object.fromEntries(Object.entries(withSize(options, isText)).map(([key, value]) => [key, from(field, value)]));
 }

@@ -29,6 +29,7 @@ import { dropUnused, mergeDuplicates } from "./waste";
 
 export type Compression = {
   level: CompressionLevel;
+  jpegQuality?: number;
   pageCount: number;
   maxBytes?: number;
   stripMetadata: boolean;
@@ -79,7 +80,7 @@ function usesOf(objects: Objects, pictures: Stream[], placements: Placements, lo
     const hasMatte = Boolean(dict["/Matte"] ?? objects.dict(dict["/SMask"])?.["/Matte"]);
     return {
       loss: hasColourKey ? undefined : loss,
-      drawn: hasMatte ? undefined : placements.sizes.get(reference),
+      drawn: hasMatte || loss?.isSparing ? undefined : placements.sizes.get(reference),
       isSoftMask: masks.has(reference),
     };
   };
@@ -169,7 +170,7 @@ export async function compressPdf(job: WorkerJob, compression: Compression): Pro
 
   const isOriginalJpeg = ({ reference, dict }: Stream): boolean =>
     !work.newLengths.has(reference) && filtersOf(objects, dict).at(-1)?.name === "/DCTDecode";
-  const tries = settingsToTry(level, maxBytes !== undefined);
+  const tries = settingsToTry(level, maxBytes !== undefined, compression.jpegQuality);
   let source = job.input;
   let size = Infinity;
   let progressed = 0;

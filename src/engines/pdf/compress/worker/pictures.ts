@@ -158,7 +158,8 @@ async function encodeTones(
     return [full, ...(await encodeGraphic(picture, small, use.isSoftMask))];
   }
   const hasEdges = use.isSoftMask || (!use.wasLossy && kind === "mixed");
-  const jpeg = await asJpeg(small, loss.jpegQuality + (hasEdges ? EXTRA_QUALITY_FOR_EDGES : 0), hasEdges);
+  const quality = Math.min(100, loss.jpegQuality + (hasEdges ? EXTRA_QUALITY_FOR_EDGES : 0));
+  const jpeg = await asJpeg(small, quality, hasEdges);
   return [jpeg, kind === "mixed" && !use.wasLossy ? await asPredictedFlate(small) : undefined];
 }
 
@@ -167,17 +168,19 @@ export async function shrinkPicture(work: PictureWork, stream: Stream, use: Pict
   const { objects, streams, folder, mostSamples } = work;
   const picture = await describePicture(objects, streams, stream);
   if (!picture) return undefined;
-  const { loss } = use;
+  const codec = filtersOf(objects, stream.dict).at(-1)?.name;
+  const wasLossy = codec === "/DCTDecode" || codec === "/JPXDecode";
+  const isTransparent = use.isSoftMask || Boolean(stream.dict["/SMask"] ?? stream.dict["/Mask"]);
+  const isSpared = use.loss?.isSparing && (wasLossy || isTransparent || picture.channels === 4);
+  const loss = isSpared ? undefined : use.loss;
   const isBilevel = picture.bits === 1 && picture.channels === 1;
   const size = loss && !isBilevel ? targetSize(picture, use.drawn, loss) : picture;
-  const codec = filtersOf(objects, stream.dict).at(-1)?.name;
   // A JPEG is shrunk while it is read, so it is never in memory at its full size.
   const held = codec === "/DCTDecode" ? size : picture;
   if (held.width * held.height * picture.channels > mostSamples) return undefined;
   const unpacked = await unpack(objects, stream, mostSamples * 2);
   if (!unpacked) return undefined;
 
-  const wasLossy = codec === "/DCTDecode" || codec === "/JPXDecode";
   const isExact = !loss && !isBilevel;
   if (isExact && (unpacked.codec || picture.bits !== 8 || picture.palette)) {
     return unpacked.codec ? undefined : deflated(unpacked.data);

@@ -8,15 +8,18 @@ export type Loss = {
   jpegQuality: number;
   /** The most pixels on a side of a photo that has no real size: one on a page that is as large as its pixels. */
   longestSide?: number;
+  /** Resamples nothing, and takes nothing from a picture that is lossy already, transparent or CMYK. */
+  isSparing?: true;
 };
 
 const PRINT: Loss = { dpi: 300, bilevelDpi: 600, jpegQuality: 80 };
+const FULL: Loss = { ...PRINT, isSparing: true };
 const EBOOK: Loss = { dpi: 150, bilevelDpi: 300, jpegQuality: 62 };
 const SCREEN: Loss = { dpi: 96, bilevelDpi: 300, jpegQuality: 55 };
 
-/** From the mildest to the strongest. Undefined loses nothing. In the last, 10-point print can still be read. */
-const LADDER: readonly (Loss | undefined)[] = [
-  undefined,
+/** From the mildest to the strongest. In the last, 10-point print can still be read. */
+const LADDER: readonly Loss[] = [
+  FULL,
   PRINT,
   { dpi: 200, bilevelDpi: 300, jpegQuality: 70 },
   EBOOK,
@@ -28,13 +31,22 @@ const LADDER: readonly (Loss | undefined)[] = [
 
 const LOSS_OF: Record<CompressionLevel, Loss | undefined> = {
   lossless: undefined,
+  full: FULL,
   print: PRINT,
   ebook: EBOOK,
   screen: SCREEN,
 };
 
 /** The settings to try, in order. Asking for `lossless` is never overruled by a size to reach. */
-export function settingsToTry(level: CompressionLevel, hasSizeToReach: boolean): (Loss | undefined)[] {
+export function settingsToTry(
+  level: CompressionLevel,
+  hasSizeToReach: boolean,
+  quality?: number,
+): (Loss | undefined)[] {
   const first = LOSS_OF[level];
-  return hasSizeToReach && first ? LADDER.slice(LADDER.indexOf(first)) : [first];
+  if (!first) return [undefined];
+  const jpegQuality = quality ?? first.jpegQuality;
+  const stronger = hasSizeToReach ? LADDER.slice(LADDER.indexOf(first) + 1) : [];
+  const noBetter = stronger.map((loss) => ({ ...loss, jpegQuality: Math.min(loss.jpegQuality, jpegQuality) }));
+  return [{ ...first, jpegQuality }, ...noBetter];
 }

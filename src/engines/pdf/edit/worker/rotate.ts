@@ -1,5 +1,5 @@
 import type { ROTATE_PAGES } from "../../../../catalog/operations/pdf-edits";
-import { selectPages } from "../../selection";
+import { chosenPages } from "../../../../catalog/page-selection";
 import type { Dict, Objects } from "../../worker/objects";
 import { inherited } from "../../worker/page-tree";
 import { asNumber, numberIn } from "../../worker/streams";
@@ -13,10 +13,10 @@ export function turnPage(objects: Objects, page: Dict, angle: number): void {
   page["/Rotate"] = asNumber(((turned % 360) + 360) % 360);
 }
 
-export const rotate: Edit<typeof ROTATE_PAGES> = async ({ objects }, { angle, page_range }) => {
+export const rotate: Edit<typeof ROTATE_PAGES> = async ({ objects }, options) => {
   // A page that the range names twice is turned once.
-  for (const number of new Set(selectPages(page_range, objects.pages.length))) {
+  for (const number of chosenPages(options, objects.pages.length)) {
     const page = objects.dict(objects.pages[number - 1]);
-    if (page) turnPage(objects, page, Number(angle));
+    if (page) turnPage(objects, page, Number(options.angle));
   }
 };

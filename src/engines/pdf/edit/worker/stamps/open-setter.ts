@@ -5,9 +5,9 @@ import { TextSetter } from "../text";
 
 export async function openSetter(
   pdf: EditedPdf,
-  { font, bold }: { font?: string; bold?: boolean },
+  { font, bold, italic }: { font?: string; bold?: boolean; italic?: boolean },
   context: EditContext,
 ): Promise<TextSetter> {
   await warnOfMissingFamily(context, font);
-  return TextSetter.open(pdf, { family: font, bold });
+  return TextSetter.open(pdf, { family: font, bold, italic });
 }

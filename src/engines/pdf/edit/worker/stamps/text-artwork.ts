@@ -1,7 +1,7 @@
 import { channelsOf } from "../../../../../catalog/options/pictures";
-import { linesOf } from "../../../../../catalog/options/stamps";
+import { type Alignment, alignmentOf, linesOf } from "../../../../../catalog/options/stamps";
 import { operands } from "../page-drawing";
-import type { TextSetter } from "../text";
+import type { Line, TextSetter } from "../text";
 import type { Artwork } from "./artwork";
 
 /** Every line is at least this tall, so that the numbers of all pages stand on one baseline. */
@@ -10,23 +10,40 @@ const LINE = { above: 0.8, below: 0.25, gap: 0.15 };
 const LEAST_WIDTH = 0.25;
 
 /** Grey is valid in PDF/A whatever the file's colour profile is, and prints with black ink only. */
-function fillWith(colour: string): string {
+export function paintWith(colour: string, use: "fill" | "stroke"): string {
   const channels = channelsOf(colour).map((channel) => channel / 255);
-  return new Set(channels).size === 1 ? `${operands(channels.slice(0, 1))} g\n` : `${operands(channels)} rg\n`;
+  const fill = new Set(channels).size === 1 ? `${operands(channels.slice(0, 1))} g\n` : `${operands(channels)} rg\n`;
+  return use === "fill" ? fill : fill.toUpperCase();
 }
 
-/** Lines keep to the side of the page that `position` names, and are otherwise centred. */
-export function textArtwork(setter: TextSetter, text: string, style: { color: string; position: string }): Artwork {
+const INDENTS: Record<Alignment, number> = { left: 0, center: 0.5, right: 1, justify: 0 };
+
+/** Widens a line's spaces until it has this width. */
+function justified(line: Line, width: number): Line {
+  const spaces = line.clusters.filter(({ text }) => text === " ").length;
+  if (spaces === 0) return line;
+  const clusters = line.clusters.map((cluster) => {
+    if (cluster.text !== " ") return cluster;
+    const extra = ((width - line.width) / spaces) * cluster.font.face.unitsPerEm;
+    return { ...cluster, glyphs: cluster.glyphs.map((glyph) => ({ ...glyph, advance: glyph.advance + extra })) };
+  });
+  return { ...line, width, clusters };
+}
+
+type Style = { color: string; position: string; align?: Alignment };
+
+export function textArtwork(setter: TextSetter, text: string, style: Style): Artwork {
   const lines = linesOf(text).map((line) => setter.shape(line));
   const width = Math.max(LEAST_WIDTH, ...lines.map((line) => line.width));
-  const indent = style.position.endsWith("left") ? 0 : style.position.endsWith("right") ? 1 : 0.5;
+  const align = alignmentOf(style);
   const shown: string[] = [];
   let top = -LINE.gap;
   for (const line of lines.toReversed()) {
     const baseline = top + LINE.gap + Math.max(line.below, LINE.below);
-    shown.unshift(setter.show(line, 1, (width - line.width) * indent, baseline));
+    const spaced = align === "justify" ? justified(line, width) : line;
+    shown.unshift(setter.show(spaced, 1, (width - line.width) * INDENTS[align], baseline));
     top = baseline + Math.max(line.above, LINE.above);
   }
-  const content = fillWith(style.color) + shown.join("");
+  const content = paintWith(style.color, "fill") + shown.join("");
   return { kind: "text", width, height: top, content, resources: { "/Font": setter.fonts } };
 }
