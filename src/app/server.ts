@@ -9,10 +9,10 @@ import { SECOND_MS } from "../core/units";
 import { createVault, webhookSecret } from "../core/vault";
 import type { HttpContext } from "../http/endpoint";
 import { type GotenbergServer, startGotenberg } from "../http/gotenberg";
-import { keylessProblem } from "../http/gotenberg/caller";
 import { type HttpServer, startHttp } from "../http/server";
 import { createTypeDetector } from "../inspect/type";
 import type { Context } from "../service/context";
+import { keylessProblem } from "../service/keyless";
 import { sweep } from "../service/retention";
 import { embeddedPath } from "../system/platform";
 import { openSandbox, type Sandbox } from "../system/sandbox";
@@ -59,8 +59,9 @@ async function listenAsGotenberg({ config }: LoadedConfig, context: HttpContext)
   const { listen, account } = config.gotenberg;
   if (!listen) return undefined;
   const problem = account && keylessProblem(context.policy, account, await context.store.accounts.named(account));
-  if (problem) context.log.warn({}, problem);
-  const server = startGotenberg(context, { ...parseListen(listen), tls: readTls(config.server), account, version });
+  if (problem) context.log.warn({}, `${problem.message} ${problem.fix}`);
+  const settings = { ...parseListen(listen), tls: readTls(config.server), metrics: config.metrics, account, version };
+  const server = startGotenberg(context, settings);
   context.log.info({ url: server.url, account: account || undefined }, "Serving Gotenberg's API");
   return server;
 }

@@ -21,6 +21,8 @@ export type FormFile = {
   name: string;
   /** The file's name as it was sent. */
   fullName: string;
+  /** False for a part that has the type of a file and no file name. Both names are then "file". */
+  isNamed: boolean;
   mime: string;
   size: number;
   sha256: string;
@@ -79,7 +81,7 @@ function describeFile(part: string, path: string, { filename, mimeType }: busboy
   const name = ["", ".", ".."].includes(baseName) ? "file" : baseName;
   // A part with no type of its own, as Python's requests sends it, reads as text/plain.
   const mime = mimeType === "text/plain" ? "application/octet-stream" : mimeType;
-  return { part, path, name, fullName: fullName || name, mime, size: 0, sha256: "" };
+  return { part, path, name, fullName: fullName || name, isNamed: fullName !== "", mime, size: 0, sha256: "" };
 }
 
 /** Writes the chunks to the file's path, and fills in its size and hash. `onChunk` may throw to stop. */

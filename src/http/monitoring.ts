@@ -43,16 +43,21 @@ export function healthRoutes(context: Context, leaving: AbortSignal): AnyElysia 
     });
 }
 
-export function metricsRoutes(metrics: Metrics, access: MetricsAccess): AnyElysia {
-  const routes = new Elysia();
-  if (!access.token && !access.public) return routes;
+export function isServed(access: MetricsAccess): boolean {
+  return access.token !== "" || access.public;
+}
+
+export async function metricsResponse(metrics: Metrics, access: MetricsAccess, request: Request): Promise<Response> {
   // Hashes are compared, so that the time taken tells a guesser nothing about the token.
   const expected = hashToken(`Bearer ${access.token}`);
-  return routes.get("/metrics", async ({ request }) => {
-    if (!access.public && hashToken(request.headers.get("authorization") ?? "") !== expected) {
-      throw new ConvertdError("unauthorized", "Send the config's metrics.token as a bearer token.");
-    }
-    const headers = { "content-type": "text/plain; version=0.0.4; charset=utf-8" };
-    return new Response(await metrics.report(), { headers });
-  });
+  if (!access.public && hashToken(request.headers.get("authorization") ?? "") !== expected) {
+    throw new ConvertdError("unauthorized", "Send the config's metrics.token as a bearer token.");
+  }
+  const headers = { "content-type": "text/plain; version=0.0.4; charset=utf-8" };
+  return new Response(await metrics.report(), { headers });
+}
+
+export function metricsRoutes(metrics: Metrics, access: MetricsAccess): AnyElysia {
+  const routes = new Elysia();
+  return isServed(access) ? routes.get("/metrics", ({ request }) => metricsResponse(metrics, access, request)) : routes;
 }

@@ -6,6 +6,7 @@ import { checkCertificate } from "./certificate";
 import { checkClusterDatabase, checkDatabase } from "./database";
 import { checkEngines } from "./engines";
 import { attempt, type Finding, ok, warning } from "./finding";
+import { checkGotenberg } from "./gotenberg";
 import { checkStorage } from "./storage";
 import { openWorkspace } from "./workspace";
 
@@ -26,8 +27,10 @@ export async function runDoctor(loaded: LoadedConfig, storage?: Storage): Promis
   const database = isCluster(config)
     ? await checkClusterDatabase(config)
     : checkDatabase(config, storage === undefined);
+  const databaseIsSound = database.findings.every(({ status }) => status === "ok");
   const parts = await Promise.all([
     checkCertificate(config),
+    checkGotenberg(config, databaseIsSound),
     folder ? checkStorage(config, folder, storage) : [],
     checkAntivirus(config, database.clamdHasAnswered),
     folder ? checkEngines(loaded, folder) : [],

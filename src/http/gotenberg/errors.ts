@@ -55,12 +55,19 @@ function blameRefusal(order: Order, { message, details }: ConvertdError): Blame 
   return file && { field: key === "password" ? "password" : fieldOf(file), message };
 }
 
+function blameLock(order: Order, step: OrderStep, message: string): Blame {
+  const field = fieldOfOption(step, "input_password") ?? order.passwordField;
+  if (field) return { step, field, message: message.replaceAll("input_password", field) };
+  return { step, message: message.replace(/Send its password.*/, "This route cannot open it.") };
+}
+
 /** A failed job's message starts with its step, which the caller has never heard of, and may go on with its file. */
-function blameFailure(order: Order, { message }: ConvertdError): Blame | undefined {
+function blameFailure(order: Order, { code, message }: ConvertdError): Blame | undefined {
   const [, number, file, why] = /^Steps? (\d+)[^(]*\([^)]*\) failed(?: on (".*?"))?\. (.*)$/s.exec(message) ?? [];
   const step = order.steps[Number(number) - 1];
   if (!step || why === undefined) return undefined;
-  const blame = blameStep(step, undefined, why);
+  const isLocked = code === "password_required" || code === "wrong_password";
+  const blame = isLocked ? blameLock(order, step, why) : blameStep(step, undefined, why);
   const generated = order.inputs.find((input) => "content" in input && file === JSON.stringify(nameOf(input)));
   if (generated) return { ...blame, field: blame.field ?? generated.field };
   return { ...blame, message: file ? `${file}: ${blame.message}` : blame.message };

@@ -13,22 +13,16 @@ export function stemOf(name: string): string {
   return name.replace(/\.[^./]*$/, "");
 }
 
-/** The number that a name starts with, or else the one that its stem ends with, and the rest of the name. */
-function splitNumber(name: string): { number: bigint; rest: string } | undefined {
-  const found = /^\d+/.exec(name) ?? /(?<!\d)\d+$/.exec(stemOf(name));
-  if (!found) return undefined;
-  return { number: BigInt(found[0]), rest: name.slice(0, found.index) + name.slice(found.index + found[0].length) };
+/** Pads each number to more digits than a name can have, so that 2 comes before 10. */
+function sortKey(name: string): string {
+  const group = /^\d/.test(name) ? "0" : "1";
+  return group + name.replace(/\d+/g, (digits) => digits.padStart(256, "0"));
 }
 
-function compare<Value>(first: Value, second: Value): number {
-  return Number(first > second) - Number(first < second);
-}
-
-/** Gotenberg's alphanumeric order: numbered names first, by their numbers, and then the rest by their characters. */
+/** Alphanumeric order: names that start with a number come first, and numbers are compared by their values. */
 export function compareNames(first: string, second: string): number {
-  const [a, b] = [splitNumber(first), splitNumber(second)];
-  if (a && b) return compare(a.number, b.number) || compare(a.rest, b.rest);
-  return compare(!a, !b) || compare(first, second);
+  const [a, b] = [sortKey(first), sortKey(second)];
+  return Number(a > b) - Number(a < b);
 }
 
 /** The files of one part, such as `embeds`, in the order sent. */

@@ -7,7 +7,6 @@ import { removeTree } from "../../system/scratch";
 import type { HttpContext } from "../endpoint";
 import { explainError } from "../error-response";
 import { type Listener, type ListenSettings, listenOn } from "../listen";
-import { sharedChecks } from "../monitoring";
 import { logFieldsOf, requestLog } from "../request-log";
 import { admitRequest, identify } from "./caller";
 import { errorResponse } from "./errors";
@@ -15,13 +14,13 @@ import { Refusal } from "./fields";
 import { handleForm } from "./handle-form";
 import type { Route } from "./route";
 import { ROUTES } from "./routes";
-import { healthResponse, versionResponse } from "./system";
+import { type SystemSettings, systemRoutes } from "./system";
 
-export type GotenbergSettings = ListenSettings & {
-  /** The config's `gotenberg.account`, or "". */
-  account: string;
-  version: string;
-};
+export type GotenbergSettings = ListenSettings &
+  SystemSettings & {
+    /** The config's `gotenberg.account`, or "". */
+    account: string;
+  };
 
 export type GotenbergServer = Listener;
 
@@ -34,6 +33,9 @@ type Handler = { methods: string[]; answer(incoming: Incoming): Promise<Response
 
 /** The time between cancelling the last jobs and breaking their connections, in which their clients get a 503. */
 const LAST_WORD_SECONDS = 2;
+
+/** The status that nginx and Gotenberg log for this. */
+const CLIENT_HAS_GONE = 499;
 
 function traceOf({ headers }: Request): string {
   const given = headers.get("gotenberg-trace") ?? "";
@@ -72,18 +74,16 @@ async function answerForm(port: Port, route: Route, incoming: Incoming): Promise
   }
 }
 
-function handlers(port: Port, version: string): Map<string, Handler> {
-  const { context } = port;
-  const check = sharedChecks(context);
-  const health = async (): Promise<Response> => healthResponse(context, await check());
-  return new Map([
-    ["/health", { methods: ["GET", "HEAD"], answer: health }],
-    ["/version", { methods: ["GET", "HEAD"], answer: async () => versionResponse(version) }],
-    ...ROUTES.map((route): [string, Handler] => [
-      route.path,
-      { methods: ["POST"], answer: (incoming) => answerForm(port, route, incoming) },
-    ]),
+function handlers(port: Port, settings: SystemSettings): [string, Handler][] {
+  const system = Object.entries(systemRoutes(port.context, settings)).map(([path, answer]): [string, Handler] => [
+    path,
+    { methods: ["GET", "HEAD"], answer: ({ request }) => answer(request) },
   ]);
+  const forms = ROUTES.map((route): [string, Handler] => [
+    route.path,
+    { methods: ["POST"], answer: (incoming) => answerForm(port, route, incoming) },
+  ]);
+  return [...system, ...forms];
 }
 
 async function dispatch(handler: Handler | undefined, incoming: Incoming): Promise<Response> {
@@ -103,7 +103,8 @@ async function respond(handler: Handler | undefined, incoming: Incoming): Promis
   const response = await dispatch(handler, incoming).catch((thrown) => {
     const error = explainError(thrown, request);
     Object.assign(logFields, { code: error.code, err: error.cause });
-    return errorResponse(error);
+    // Nobody reads this answer, but the log and the metrics should not blame the server.
+    return errorResponse(request.signal.aborted ? new Refusal(CLIENT_HAS_GONE, error.message) : error);
   });
   response.headers.set("gotenberg-trace", trace);
   return response;
@@ -114,7 +115,7 @@ export function startGotenberg(context: HttpContext, settings: GotenbergSettings
   const port: Port = { context, account: settings.account, closing: closing.signal, underWay: new Set() };
   // By default Elysia finds the path by assuming a host name of several characters.
   const app = new Elysia({ handler: { standardHostname: false } }).use(requestLog(context.log, context.metrics, ""));
-  for (const [path, handler] of [...handlers(port, settings.version), ["/*", undefined] as const]) {
+  for (const [path, handler] of [...handlers(port, settings), ["/*", undefined] as const]) {
     app.all(
       path,
       async ({ request, server }) => {

@@ -45,5 +45,9 @@ export async function receiveForm(exchange: Exchange): Promise<Form> {
   }
   const { allValues, files } = await readForm(request, folder, formRules(exchange));
   exchange.liftIdleTimeout();
-  return { fields: allValues, files: files.map(sentFile) };
+  // To Gotenberg a part with no file name is a field, whatever type the client has given it.
+  for (const unnamed of files.filter(({ isNamed }) => !isNamed)) {
+    allValues.set(unnamed.part, [...(allValues.get(unnamed.part) ?? []), sentFile(unnamed).text()]);
+  }
+  return { fields: allValues, files: files.filter(({ isNamed }) => isNamed).map(sentFile) };
 }

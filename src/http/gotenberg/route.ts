@@ -76,6 +76,8 @@ export type Order = {
   inputs: OrderFile[];
   assets?: OrderFile[];
   steps: OrderStep[];
+  /** The form's field that opens a locked input, if the route has one. */
+  passwordField?: string;
   /** True unless given, because Gotenberg keeps metadata. */
   preserveMetadata?: boolean;
   /** By default, files under random names. */
