@@ -9,6 +9,7 @@ import { SECOND_MS } from "../core/units";
 import { createVault, webhookSecret } from "../core/vault";
 import type { HttpContext } from "../http/endpoint";
 import { type GotenbergServer, startGotenberg } from "../http/gotenberg";
+import { callbackAnswers } from "../http/gotenberg/webhook";
 import { type HttpServer, startHttp } from "../http/server";
 import { createTypeDetector } from "../inspect/type";
 import type { Context } from "../service/context";
@@ -121,10 +122,10 @@ export async function startServer(
   if (node.role !== "worker") {
     parts.defer(
       startWebhooks({
-        deliveries: store.deliveries,
+        ...shared,
+        answers: callbackAnswers(context),
         allowedHosts: config.webhooks.allowed_hosts,
         secretOf: webhookSecretOf,
-        log,
       }),
     );
   }

@@ -1,5 +1,5 @@
 import { newId } from "./ids";
-import type { Callback, CallbackStage } from "./records";
+import type { Callback, CallbackStage, JobWithOutputs } from "./records";
 import type { Failure } from "./store";
 import type { Vault } from "./vault";
 import type { Delivery } from "./webhooks";
@@ -14,13 +14,24 @@ export type Receiver = { url: string; method: string };
 
 /** What the client asked for. Its URLs and headers may hold secrets. */
 export type CallbackRequest = {
-  receivers: { result: Receiver; error?: Receiver; event?: Receiver };
+  receivers: Partial<Record<CallbackStage, Receiver>>;
   /** Sent to every receiver, by lower-case name. They replace our own headers of the same name. */
   headers: Record<string, string>;
   /** The id by which the client knows its request. */
   trace: string;
   /** What the port needs to turn the ended job into its answer. Only the port reads it. */
   answer: unknown;
+};
+
+/** What the port would have answered, had its client waited. */
+export type CallbackAnswers = {
+  /** Makes one file of the outputs, in `folder`. */
+  result(
+    found: JobWithOutputs,
+    request: CallbackRequest,
+    folder: string,
+  ): Promise<{ path: string; size: number; headers: Record<string, string> }>;
+  error(failure: Failure, request: CallbackRequest): { status: number; message: string };
 };
 
 const EVENT_PREFIX = "gotenberg.";

@@ -1,3 +1,4 @@
+import type { CallbackRequest } from "../core/callbacks";
 import { mapConcurrently } from "../core/concurrency";
 import { deleteObject } from "../core/deletions";
 import { ConvertdError } from "../core/errors";
@@ -18,13 +19,48 @@ export type TransientRequest = Pick<JobRequest, "steps" | "preserveMetadata"> & 
   files: (ReceivedJobFile & { password?: string })[];
 };
 
-function queue(context: Context, caller: Caller, { files, ...settings }: TransientRequest): Promise<{ id: string }> {
+function queue(
+  context: Context,
+  caller: Caller,
+  { files, ...settings }: TransientRequest,
+  callback?: CallbackRequest,
+): Promise<{ id: string }> {
   return withStoredFiles(context, caller, files, (stored) => {
     const references = stored.map(({ id, name }, index) => ({ fileId: id, name, password: files[index]?.password }));
     const inputs = references.filter((_, index) => !files[index]?.isAsset);
     const assets = references.filter((_, index) => files[index]?.isAsset);
-    return createJob(context, caller, { ...settings, inputs, assets, transient: true }, () => undefined);
+    return createJob(context, caller, { ...settings, inputs, assets, callback, transient: !callback }, () => undefined);
   });
+}
+
+type Leases = { leased: Set<string>; leaseFile(id: string): number; stopRenewing(): void };
+
+function startLeases({ store, log }: Context): Leases {
+  const leased = new Set<string>();
+  function leaseFile(id: string): number {
+    leased.add(id);
+    return Date.now() + FILE_LEASE_MS;
+  }
+  function renew(): void {
+    const renewal = store.files.keepUntil([...leased], Date.now() + FILE_LEASE_MS);
+    renewal.catch((error) => log.warn({ err: error }, "Could not renew the lease of a request's files"));
+  }
+  const timer = setInterval(renew, RENEWAL_PAUSE_MS);
+  return { leased, leaseFile, stopRenewing: () => clearInterval(timer) };
+}
+
+/**
+ * Scans and stores the files, and queues a lasting job whose result goes to the callback. The files need their lease
+ * only until then, because the job holds them, and after it the delivery.
+ */
+export function queueWithCallback(
+  context: Context,
+  caller: Caller,
+  request: TransientRequest,
+  callback: CallbackRequest,
+): Promise<{ id: string }> {
+  const { leaseFile, stopRenewing } = startLeases(context);
+  return queue(context, { ...caller, leaseFile }, request, callback).finally(stopRenewing);
 }
 
 async function deleteFiles(context: Context, ids: string[]): Promise<void> {
@@ -45,17 +81,7 @@ export async function withTransientJob<Result>(
   use: (ended: JobWithOutputs) => Promise<Result>,
 ): Promise<Result> {
   const { store, log } = context;
-  const leased = new Set<string>();
-  function leaseFile(id: string): number {
-    leased.add(id);
-    return Date.now() + FILE_LEASE_MS;
-  }
-  function renew(): void {
-    const renewal = store.files.keepUntil([...leased], Date.now() + FILE_LEASE_MS);
-    renewal.catch((error) => log.warn({ err: error }, "Could not renew the lease of a request's files"));
-  }
-
-  const timer = setInterval(renew, RENEWAL_PAUSE_MS);
+  const { leased, leaseFile, stopRenewing } = startLeases(context);
   try {
     const { id } = await queue(context, { ...caller, leaseFile }, request);
     let found = await waitForEnd(context, caller, id, "transient", Number.POSITIVE_INFINITY, signals);
@@ -68,7 +94,7 @@ export async function withTransientJob<Result>(
     if (found.job.status !== "cancelled") return await use(found);
     throw new ConvertdError("cancelled", "The job was cancelled.");
   } finally {
-    clearInterval(timer);
+    stopRenewing();
     await deleteFiles(context, [...leased]).catch((error) =>
       log.warn({ err: error }, "Could not delete a request's files, which are left to the sweep"),
     );

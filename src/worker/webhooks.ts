@@ -1,18 +1,27 @@
 import { Webhook } from "standardwebhooks";
+import { deleteObject } from "../core/deletions";
 import { errnoOf } from "../core/errors";
 import type { Log } from "../core/log";
-import type { DeliveryStore } from "../core/store";
+import type { Storage } from "../core/storage";
 import { SECOND_MS } from "../core/units";
-import { DELIVERY_PAUSES_MS, type Delivery, type DeliveryAttempt, webhookUrlProblem } from "../core/webhooks";
+import {
+  answeredAttempt,
+  DELIVERY_PAUSES_MS,
+  type Delivery,
+  type DeliveryAttempt,
+  UNLISTED_HOST,
+  webhookUrlProblem,
+} from "../core/webhooks";
+import { type CallbackContext, sendCallback } from "./callbacks";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 /** A delivery that a crashed server had taken is tried again after this. */
 const LEASE_MS = TIMEOUT_MS + 5 * SECOND_MS;
+const RENEW_LEASE_MS = 5 * SECOND_MS;
 const AT_ONCE = 16;
 
-export type WebhookContext = {
-  deliveries: DeliveryStore;
-  allowedHosts: readonly string[];
+export type WebhookContext = CallbackContext & {
+  storage: Storage;
   secretOf(accountId: string): string;
   log: Log;
 };
@@ -25,8 +34,7 @@ async function post(
   const { id, url, payload } = delivery;
   const at = Date.now();
   // The list may have shrunk since the URL was accepted.
-  if (webhookUrlProblem(url, allowedHosts))
-    return { at, status: null, error: "The host is no longer in webhooks.allowed_hosts." };
+  if (webhookUrlProblem(url, allowedHosts)) return { at, status: null, error: UNLISTED_HOST };
   const headers = {
     "content-type": "application/json",
     "user-agent": "convertd",
@@ -46,8 +54,7 @@ async function post(
       signal,
     });
     await response.body?.cancel();
-    const isRedirect = response.status >= 300 && response.status < 400;
-    return { at, status: response.status, error: isRedirect ? "Redirects are not followed." : null };
+    return answeredAttempt(at, response.status);
   } catch (error) {
     const why = timeout.aborted
       ? `No answer within ${TIMEOUT_MS / SECOND_MS} s.`
@@ -68,21 +75,34 @@ export function afterAttempt(delivery: Delivery, attempt: DeliveryAttempt): Deli
 
 /** Sends what is due, at least once each. Returns how to stop. */
 export function startWebhooks(context: WebhookContext): () => Promise<void> {
-  const { deliveries, log } = context;
+  const { store, log } = context;
+  const { deliveries } = store;
   const stop = new AbortController();
   const sending = new Set<Promise<void>>();
   let wake = Promise.withResolvers<void>();
   const stopListening = deliveries.onQueued(() => wake.resolve());
 
+  async function send(delivery: Delivery): Promise<DeliveryAttempt> {
+    if (!delivery.callback) return post(context, delivery, stop.signal);
+    // A large result can take longer than one lease. A renewal that fails risks only a repeat.
+    const renew = (): Promise<void> => deliveries.extendLease(delivery, Date.now() + LEASE_MS).catch(() => undefined);
+    const renewing = setInterval(renew, RENEW_LEASE_MS);
+    return sendCallback(context, delivery, delivery.callback, stop.signal).finally(() => clearInterval(renewing));
+  }
+
   async function deliver(delivery: Delivery): Promise<void> {
-    const attempt = await post(context, delivery, stop.signal);
+    const attempt = await send(delivery);
     const wasCutShort = stop.signal.aborted && attempt.status === null;
     const next = wasCutShort ? { ...delivery, nextAt: Date.now() } : afterAttempt(delivery, attempt);
-    await deliveries.record(next);
+    const deletions = await deliveries.record(next);
     log.info(
       { delivery: delivery.id, subject: delivery.subjectId, status: attempt.status, outcome: next.status },
       "Webhook",
     );
+    // What is left here stays listed for the sweep.
+    for (const deletion of deletions) {
+      if (stop.signal.aborted || !(await deleteObject(context, deletion))) return;
+    }
   }
 
   /** Returns how long to sleep if nothing wakes it. */

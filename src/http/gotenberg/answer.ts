@@ -5,10 +5,12 @@ import { pipeline } from "node:stream/promises";
 import { stepGathers } from "../../catalog/steps";
 import type { JobWithOutputs, StoredFile } from "../../core/records";
 import { MB, SECOND_MS } from "../../core/units";
+import type { Context } from "../../service/context";
 import { requireOutputs } from "../../service/jobs";
 import { attachmentName } from "../../storage/download-headers";
 import { attachmentHeaders, flatEntry, zipChunks } from "../downloads";
 import type { Exchange } from "./exchange";
+import { headerText } from "./extra-headers";
 import { extensionOf } from "./files";
 import { describeOutputs } from "./outputs";
 import type { Answer, Output } from "./route";
@@ -16,21 +18,18 @@ import type { Answer, Output } from "./route";
 /** What a request has made. It lies in the exchange's folder, because the job's files are deleted before it is sent. */
 export type Result = { path: string; size: number; headers: Record<string, string> };
 
+/** As much of an exchange as a result is made from. A webhook's is made long after its exchange has ended. */
+type Asker = { context: Context; folder: string; request: Pick<Request, "headers"> };
+
 type Made = Output & { file: StoredFile };
 
 const HELD_IN_MEMORY_BYTES = 4 * MB;
 /** Bun opens a response's file just after the handler returns, and tells nobody when it has. */
 const TIME_TO_OPEN_MS = 2 * SECOND_MS;
 
-/** A header's bytes reach us as Latin-1, and most clients mean UTF-8. */
-function decodeHeader(value: string): string {
-  const decoded = Buffer.from(value, "latin1").toString();
-  return decoded.includes("\ufffd") || /[^\0-\xff]/.test(value) ? value : decoded;
-}
-
 /** Gotenberg adds the extension even to a name that has it, and its clients count on that. */
-function askedName({ request }: Exchange, extension: string): string | undefined {
-  const asked = decodeHeader(request.headers.get("gotenberg-output-filename") ?? "");
+function askedName({ request }: Asker, extension: string): string | undefined {
+  const asked = headerText(request.headers.get("gotenberg-output-filename") ?? "");
   const stem = asked.split("/").at(-1);
   return stem ? stem + extension : undefined;
 }
@@ -44,7 +43,7 @@ function fileHeaders(filename: string, mime: string): Record<string, string> {
 }
 
 async function writeFiles(
-  exchange: Exchange,
+  exchange: Asker,
   answer: Extract<Answer, { as: "files" }>,
   made: Made[],
   path: string,
@@ -63,7 +62,7 @@ async function writeFiles(
 }
 
 async function writeJson(
-  { context }: Exchange,
+  { context }: Asker,
   { reshape }: Extract<Answer, { as: "json" }>,
   made: Made[],
   path: string,
@@ -78,7 +77,7 @@ async function writeJson(
 }
 
 /** Makes one file of a completed job's outputs. */
-export async function writeResult(exchange: Exchange, answer: Answer, found: JobWithOutputs): Promise<Result> {
+export async function writeResult(exchange: Asker, answer: Answer, found: JobWithOutputs): Promise<Result> {
   const { inputs, steps, warnings } = found.job;
   const files = requireOutputs(found);
   const outputs = describeOutputs(

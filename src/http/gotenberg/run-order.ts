@@ -1,7 +1,7 @@
 import { ConvertdError, type ErrorCode } from "../../core/errors";
 import { isPaid } from "../../core/tiers";
 import { checkJobSettings } from "../../service/jobs";
-import { withTransientJob } from "../../service/transient";
+import { type TransientRequest, withTransientJob } from "../../service/transient";
 import { identifyFiles } from "../../service/uploads";
 import { type Result, writeResult } from "./answer";
 import { inFormTerms } from "./errors";
@@ -9,15 +9,19 @@ import type { Exchange } from "./exchange";
 import { placeFiles } from "./job-files";
 import { type Order, plainSteps } from "./route";
 
-async function run(exchange: Exchange, order: Order, signals: AbortSignal[]): Promise<Result> {
-  const { context, caller, folder, logFields } = exchange;
+/** Finds the types of the order's files, and checks its steps against them. */
+export async function checkedRequest({ context, caller, folder }: Exchange, order: Order): Promise<TransientRequest> {
   const settings = { steps: plainSteps(order.steps), preserveMetadata: order.preserveMetadata ?? true };
   const files = await identifyFiles(context, await placeFiles(order, folder));
   // Queueing makes these checks too, but by then the files would have been scanned and stored for nothing.
   context.catalog.acceptSteps(settings.steps, files.slice(0, order.inputs.length), isPaid(caller.account.tier));
   checkJobSettings(context, caller, settings);
+  return { ...settings, files };
+}
 
-  return withTransientJob(context, caller, { ...settings, files }, signals, (found) => {
+async function run(exchange: Exchange, order: Order, signals: AbortSignal[]): Promise<Result> {
+  const { context, caller, logFields } = exchange;
+  return withTransientJob(context, caller, await checkedRequest(exchange, order), signals, (found) => {
     const { id, errorCode, errorMessage } = found.job;
     logFields.job = id;
     if (errorCode) throw new ConvertdError(errorCode as ErrorCode, errorMessage ?? "The job failed.");
