@@ -46,6 +46,8 @@ export type ProducedFile = {
   keepsName?: true;
   /** It was attached to the input. It passes by the plan's stages until one takes attachments. */
   isAttachment?: true;
+  /** A size that was asked for and met. The job warns if later steps take the file past it. */
+  maxMb?: number;
 };
 
 /** What an address gave. */

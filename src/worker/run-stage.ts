@@ -7,12 +7,11 @@ import type { Stage } from "../catalog/plan";
 import { MAX_OUTPUTS } from "../catalog/steps";
 import { ConvertdError } from "../core/errors";
 import { fileSource } from "../core/file-source";
-import { quoted } from "../core/spelling";
 import { MB } from "../core/units";
 import { THUMBNAIL_WARNINGS } from "../core/warnings";
 import { producedSize } from "../system/scratch";
 import { presentable, withinLimits } from "./limits";
-import type { PassingFile, Report, StepRun } from "./step-run";
+import { type PassingFile, type Report, type StepRun, subjectOf } from "./step-run";
 
 /** Content that was only unpacked gets the checks of an upload. */
 async function inspectUnpacked(
@@ -46,6 +45,8 @@ async function adopt(run: StepRun, file: ProducedFile, parent: PassingFile): Pro
     format: file.format,
     madeHere: true,
     suffix: parent.suffix + suffix,
+    isMerged: parent.isMerged && suffix === "" && file.name === undefined,
+    maxMb: file.maxMb ?? (file.format === parent.format ? parent.maxMb : undefined),
     origin,
     isMixed,
   };
@@ -86,11 +87,11 @@ export async function runStage(
   const hasWarned: RunContext["hasWarned"] = (...asked) => asked.some((code) => codes.has(code));
   const warn: RunContext["warn"] = (code, text, about) => {
     const file = about?.isAttachment ? about : (subject ?? about);
-    const name = work.isConversion && !file?.isAttachment ? undefined : file?.name;
+    const named = work.isConversion && !file?.isAttachment ? undefined : file;
     const message = presentable(text, runner.scratch.root);
     codes.add(code);
     if (stage.isPreview && !THUMBNAIL_WARNINGS.includes(code)) return;
-    run.warnings.add({ code, message: name === undefined ? message : `${quoted(name)}: ${message}` });
+    run.warnings.add({ code, message: named ? `${subjectOf(named)}: ${message}` : message });
   };
   const { signal, scan, isScanning } = work;
   const context = {

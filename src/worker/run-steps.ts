@@ -14,6 +14,7 @@ import { stagesToJoin, withJoined } from "./join-steps";
 import { collectWarnings } from "./reporting";
 import { runPlan } from "./run-plan";
 import { requireFewEnough, runStage } from "./run-stage";
+import { checkSizeGoals } from "./size-goals";
 import { type PassingFile, partOf, type Report, type StepRun, type Work } from "./step-run";
 
 export type OutputFile = { path: string; name: string; mime: string; sizeBytes: number };
@@ -39,7 +40,8 @@ function nameStep({ work, index, joinedSteps }: StepRun, error: ConvertdError): 
 /** Makes an error name the step and, if it is known, the file. */
 function locate(run: StepRun, file: PassingFile | undefined, error: unknown): unknown {
   if (!(error instanceof ConvertdError) || error === run.work.signal.reason) return error;
-  const where = `${nameStep(run, error)} failed${file ? ` on ${quoted(file.name)}` : ""}.`;
+  const named = file && (file.isMerged ? "the merged file" : quoted(file.name));
+  const where = `${nameStep(run, error)} failed${named ? ` on ${named}` : ""}.`;
   const message = run.work.isConversion ? error.message : `${where} ${error.message}`;
   return new ConvertdError(error.code, message, { ...error.details, input: file?.isMixed ? undefined : file?.origin });
 }
@@ -62,6 +64,8 @@ async function gather(
     name: baseName(run.work.inputs[first.origin]?.name ?? first.name),
     suffix: "",
     isMixed: files.some(({ origin, isMixed }) => isMixed || origin !== first.origin),
+    isMerged: run.step.op === "merge" && (files.length > 1 || first.isMerged),
+    maxMb: undefined,
   };
   try {
     return await runStage(run, stage, files, parent, undefined, progress);
@@ -184,6 +188,7 @@ export async function runSteps(runner: StepRunner, work: Work): Promise<Outcome>
       planned.map(({ file, plan }) => ({ file, plan: withJoined(plan, joined) })),
       (fraction) => work.progress((index + fraction * stepCount) / work.steps.length),
     );
+    files = checkSizeGoals(run, files);
     stepsDone += stepCount;
     for (const code of withdrawnBy(plans, joined)) warnings.withdraw(code);
     // Every step writes files of its own, so those of the step before are no longer needed.

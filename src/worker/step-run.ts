@@ -1,5 +1,6 @@
 import type { Asset, LocalFile, RunContext } from "../catalog/engine";
 import type { Step } from "../core/records";
+import { quoted } from "../core/spelling";
 import type { WarningCode } from "../core/warnings";
 import type { StepRunner } from "./context";
 import type { Fetcher } from "./fetcher";
@@ -33,7 +34,16 @@ export type PassingFile = LocalFile & {
   isMixed: boolean;
   /** Another result refers to it by its name. */
   keepsName?: true;
+  /** It is the whole of what `merge` joined, and has only borrowed its name from the first input. */
+  isMerged?: boolean;
+  /** A size that an earlier step was asked for, and met. */
+  maxMb?: number;
 };
+
+/** What a warning about the file starts with. */
+export function subjectOf(file: Pick<PassingFile, "name" | "isMerged">): string {
+  return file.isMerged ? "The merged file" : quoted(file.name);
+}
 
 /** One step of one job, while it runs. */
 export type StepRun = {

@@ -240,6 +240,15 @@ describe("a watermark on a picture", () => {
     expect(hidden.warnings).toEqual(["font_missing", "mark_hidden"]);
   });
 
+  test("moves by its offset, even off the edge, and refuses an option that only a PDF takes", async () => {
+    const white = picture("white.png", "-size", "80x40", "xc:white");
+    const moved = await mark(white, { image: "logo.png", ...CORNER, offset_x: -10, offset_y: -20 }, logo);
+    expect([0.1, 0.6].map((down) => named(shownPicture(moved.output)(0.05, down)))).toEqual(["white", "blue"]);
+    const gone = await mark(white, { text: "Gone", italic: true, diagonal: "down", offset_x: 900 });
+    expect(described(gone.output, "%k")).toBe("1");
+    await expect(mark(white, { text: "A", background: "red" })).rejects.toThrow("background must be left out");
+  });
+
   test("blames a text that draws nothing, and not the picture", async () => {
     await expect(mark(logo, { text: "\u2800" })).rejects.toThrow("text must be visible");
   });
@@ -257,6 +266,9 @@ describe("a mistake", () => {
     [{ op: "watermark", text: " \u200b" }, "text"],
     [{ op: "watermark", text: "A", image: "logo.png" }, "text"],
     [{ op: "watermark", image: "logo.png", color: "red" }, "color"],
+    [{ op: "watermark", text: "A", angle: 0, diagonal: "up" }, "diagonal"],
+    [{ op: "watermark", text: "A", padding: "1 2 3 4 5" }, "padding"],
+    [{ op: "watermark", text: "A", link: "mailto:someone@example.com" }, "link"],
     [{ op: "watermark", image: "other.png" }, "image"],
     [{ op: "watermark", text: "A", size: 10, font_size: 10 }, "font_size"],
     [{ op: "page_numbers", format: "{N}" }, "format"],

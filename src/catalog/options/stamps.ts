@@ -86,7 +86,7 @@ export const WATERMARK_OPTIONS = [
     group: "Mark",
     help: "1 is solid. Default: 0.3 for text or a picture in the centre or tiled, and otherwise 1.",
     type: "number",
-    min: 0.01,
+    min: 0,
     max: 1,
   }),
   option({

@@ -63,7 +63,8 @@ function blameLock(order: Order, step: OrderStep, message: string): Blame {
 
 /** A failed job's message starts with its step, which the caller has never heard of, and may go on with its file. */
 function blameFailure(order: Order, { code, message }: ConvertdError): Blame | undefined {
-  const [, number, file, why] = /^Steps? (\d+)[^(]*\([^)]*\) failed(?: on (".*?"))?\. (.*)$/s.exec(message) ?? [];
+  const [, number, file, why] =
+    /^Steps? (\d+)[^(]*\([^)]*\) failed(?: on (".*?")| on the merged file)?\. (.*)$/s.exec(message) ?? [];
   const step = order.steps[Number(number) - 1];
   if (!step || why === undefined) return undefined;
   const isLocked = code === "password_required" || code === "wrong_password";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { LocalFile, ProducedFile } from "../../../catalog/engine";
 import type { OptionsFor } from "../../../catalog/operations/operation";
 import type { COMPRESS_PDF } from "../../../catalog/operations/pdf";
-import { MB } from "../../../core/units";
+import { MB, roundedUpMb } from "../../../core/units";
 import type { PdfContext } from "../context";
 import { mustStripMetadata, openPdf } from "../open";
 
@@ -39,9 +39,9 @@ export async function compress(
 
   const { size } = statSync(output);
   if (maxBytes !== undefined && size > maxBytes) {
-    const reached = Math.ceil((size / MB) * 100) / 100;
     const reason = level === "lossless" ? "without changing its pictures" : "with its pictures still legible";
-    context.warn("size_not_reached", `The PDF is ${reached} MB. It cannot be made ${max_mb} MB ${reason}.`);
+    context.warn("size_not_reached", `The PDF is ${roundedUpMb(size)} MB. It cannot be made ${max_mb} MB ${reason}.`);
+    return [{ path: output, format: "pdf" }];
   }
-  return [{ path: output, format: "pdf" }];
+  return [{ path: output, format: "pdf", maxMb: max_mb }];
 }
