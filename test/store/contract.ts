@@ -192,6 +192,32 @@ export function storeContract(open) {
     expect((await dueKeys(Date.now() + 9 * DAY_MS)).sort()).toEqual([file.storageKey, output.storageKey].sort());
   });
 
+  test("a transient job is cancelled when its files' lease runs out, or when all such are dropped", async () => {
+    const now = Date.now();
+    const lease = { expiresAt: now + 1000 };
+    const [lapsed, renewed, held] = [
+      await ownedFile(store, lease),
+      await ownedFile(store, lease),
+      await ownedFile(store, lease),
+    ];
+    const upload = { ...fileOf(held.accountId, lease), uploadToken: "" };
+    await store.uploads.reserve(upload);
+    const orders = [
+      jobOf([lapsed], [], { kind: "transient" }),
+      jobOf([renewed], [], { kind: "transient" }),
+      jobOf([held]),
+    ];
+    for (const order of orders) await admit(store, [order]);
+    const statuses = () => Promise.all(orders.map(async ({ id }) => (await jobWithId(id)).status));
+
+    await store.files.keepUntil([renewed.id, upload.id], now + 3000);
+    await store.retention.expire(now + 2000, 0);
+    expect(await statuses()).toEqual(["cancelled", "queued", "queued"]);
+    await store.retention.dropTransient(now);
+    expect(await statuses()).toEqual(["cancelled", "cancelled", "queued"]);
+    expect((await dueKeys(now + DAY_MS)).sort()).toEqual([lapsed.storageKey, renewed.storageKey].sort());
+  });
+
   test("retention drops uploads, files and records, but not an input that a job holds", async () => {
     const held = await ownedFile(store);
     const idle = await ownedFile(store);

@@ -2,6 +2,8 @@ import { link } from "node:fs/promises";
 import { join } from "node:path";
 import { FORMATS, type FormatId, splitExtension } from "../../catalog/formats";
 import { UNKNOWN } from "../../catalog/formats/unconvertible";
+import { ConvertdError } from "../../core/errors";
+import { quoted } from "../../core/spelling";
 import type { TransientRequest } from "../../service/transient";
 import type { Order, OrderFile } from "./route";
 
@@ -45,6 +47,9 @@ export async function placeFiles(order: Order, folder: string): Promise<JobFile[
       const mime = format && HELD_TO_THEIR_NAME.includes(format) ? FORMATS[format].mime : UNKNOWN;
       const size = await place(file, path);
       const field = `${list}[${position}]`;
+      if (size === 0 && list === "inputs" && format === "pdf") {
+        throw new ConvertdError("corrupt_input", `${quoted(name)} is empty.`, { field });
+      }
       placed.push({ path, name, mime, size, field, isAsset: list === "assets", password: file.password });
     }
   }
