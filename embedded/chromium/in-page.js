@@ -125,9 +125,10 @@ function isInClippingBox({ parentElement: parent }) {
 }
 
 /** Whether a link would still lead somewhere from a PDF. */
-function isPortable(link) {
+function isPortable(link, isOnWeb) {
   const url = URL.parse(link.getAttribute("href") ?? link.href.baseVal, link.baseURI);
   if (!url || !PORTABLE_PROTOCOLS.includes(url.protocol)) return false;
+  if (isOnWeb) return true;
   return (
     url.origin !== location.origin || (url.hash !== "" && url.href === new URL(url.hash, link.ownerDocument.URL).href)
   );
@@ -140,6 +141,14 @@ globalThis.inPage = {
     } catch {
       return "invalid";
     }
+  },
+
+  /** Where the first element that matches lies in the document, in whole pixels. */
+  boxOf(selector) {
+    const box = document.querySelector(selector).getBoundingClientRect();
+    const x = Math.max(0, Math.round(box.left + scrollX));
+    const y = Math.max(0, Math.round(box.top + scrollY));
+    return { x, y, width: Math.round(box.right + scrollX) - x, height: Math.round(box.bottom + scrollY) - y };
   },
 
   /** Waits for pictures and fonts, and takes animations to their end, so that nothing is caught half faded in. */
@@ -185,11 +194,12 @@ globalThis.inPage = {
   },
 
   /** Keeps the made-up address out of the PDF. Chromium would use it for a missing title, and in relative links. */
-  prepareForPrint(untitled) {
+  prepareForPrint(untitled, isOnWeb) {
     document.title ||= untitled || "Page";
     for (const link of everywhere("a[*|href], area[href]")) {
       // A link to an anchor that does not exist keeps its look, and is left out of the PDF.
-      if (!isPortable(link)) link.setAttribute("href", document.querySelector("base") ? `${document.URL}#-` : "#-");
+      if (!isPortable(link, isOnWeb))
+        link.setAttribute("href", document.querySelector("base") ? `${document.URL}#-` : "#-");
     }
   },
 

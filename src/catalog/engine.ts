@@ -58,6 +58,19 @@ export type FetchedFile = {
   mime: string;
   /** The address after redirects. */
   url: string;
+  /** Only for a request that was relayed. */
+  answer?: { status: number; headers: [string, string][] };
+};
+
+/** Why an address gave nothing. `reason` completes "… was not fetched, because". */
+export type FetchFailure = { reason: string; isForbidden?: true; status?: number };
+
+export type FetchRequest = {
+  /** They may be secret, so they do not follow a redirect to another origin. */
+  headers?: Record<string, string>;
+  /** Makes one request for a browser, and gives whatever is answered, be it a redirect or an error. */
+  relay?: { method: string; base64Body?: string; redirectsBefore: number };
+  onFailure?(failure: FetchFailure): void;
 };
 
 export type RunContext = {
@@ -85,7 +98,7 @@ export type RunContext = {
   /** False while `scan` passes everything unseen, so that nothing need be prepared for it. */
   isScanning(): Promise<boolean>;
   /** Gets an address on a host in fetch.allowed_hosts. Undefined for whatever is not allowed or fails; it never throws. */
-  fetch(url: string): Promise<FetchedFile | undefined>;
+  fetch(url: string, request?: FetchRequest): Promise<FetchedFile | undefined>;
 };
 
 /**

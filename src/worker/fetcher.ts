@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import PQueue from "p-queue";
-import type { FetchedFile, RunContext } from "../catalog/engine";
+import type { FetchedFile, FetchRequest, RunContext } from "../catalog/engine";
+import { CONNECTION_HEADER } from "../catalog/options/web-requests";
 import { isHostAllowed } from "../core/allowed-hosts";
 import { ConvertdError, errnoOf, hasCode } from "../core/errors";
 import { quoted } from "../core/spelling";
@@ -12,6 +13,8 @@ import { MB, SECOND_MS } from "../core/units";
 
 const REQUESTS_AT_ONCE = 6;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+/** Scripts ask for data with POST too. Printing a page never needs a method that only changes things. */
+const RELAYED_METHODS = ["GET", "HEAD", "OPTIONS", "POST"];
 
 /** The config's [fetch] table. */
 export type FetchSettings = {
@@ -25,13 +28,24 @@ export type FetchSettings = {
 
 type FetchContext = Pick<RunContext, "workDir" | "signal" | "scan" | "warn">;
 
-export type Fetcher = (address: string, context: FetchContext) => Promise<FetchedFile | undefined>;
+export type Fetcher = (
+  address: string,
+  context: FetchContext,
+  request?: FetchRequest,
+) => Promise<FetchedFile | undefined>;
 
 /** One job's settings, and what it has used of them. */
 type Allowance = { settings: FetchSettings; bytes: number; requests: number };
 
 /** Its message completes "… was not fetched, because". */
-class Refusal extends Error {}
+class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
 
 function allowedUrl(address: string, { allowed_hosts }: FetchSettings, base?: URL): URL | undefined {
   const url = URL.parse(address, base?.href);
@@ -44,7 +58,15 @@ function requireBytesLeft({ bytes, settings }: Allowance): void {
   throw new Refusal(`the job has reached fetch.max_job_mb, ${settings.max_job_mb} MB`);
 }
 
-function request(allowance: Allowance, url: URL, signal: AbortSignal): Promise<Response> {
+function headersOf({ headers = {} }: FetchRequest): Headers {
+  const sent = new Headers({ "user-agent": "convertd", "accept-encoding": "identity" });
+  for (const [name, value] of Object.entries(headers)) if (!CONNECTION_HEADER.test(name)) sent.set(name, value);
+  return sent;
+}
+
+function send(allowance: Allowance, url: URL, request: FetchRequest, signal: AbortSignal): Promise<Response> {
+  const { method = "GET", base64Body } = request.relay ?? {};
+  if (!RELAYED_METHODS.includes(method)) throw new Refusal(`only ${RELAYED_METHODS.join(", ")} are sent`);
   const { max_job_requests } = allowance.settings;
   requireBytesLeft(allowance);
   allowance.requests++;
@@ -52,7 +74,9 @@ function request(allowance: Allowance, url: URL, signal: AbortSignal): Promise<R
     throw new Refusal(`the job has reached fetch.max_job_requests, ${max_job_requests}`);
   }
   return fetch(url, {
-    headers: { "user-agent": "convertd", "accept-encoding": "identity" },
+    method,
+    headers: headersOf(request),
+    body: base64Body === undefined ? undefined : Buffer.from(base64Body, "base64"),
     redirect: "manual",
     // Untrusted bytes are decompressed only in the sandbox.
     decompress: false,
@@ -66,24 +90,27 @@ function request(allowance: Allowance, url: URL, signal: AbortSignal): Promise<R
 async function followRedirects(
   allowance: Allowance,
   first: URL,
+  request: FetchRequest,
   signal: AbortSignal,
 ): Promise<{ response: Response; url: URL }> {
   const { settings } = allowance;
   let url = first;
-  for (let redirects = 0; redirects <= settings.max_redirects; redirects++) {
-    const response = await request(allowance, url, signal);
+  let carried = request;
+  for (let redirects = request.relay?.redirectsBefore ?? 0; redirects <= settings.max_redirects; redirects++) {
+    const response = await send(allowance, url, carried, signal);
+    if (request.relay) return { response, url };
     const location = response.headers.get("location");
     if (!REDIRECT_STATUSES.includes(response.status) || location === null) return { response, url };
     await response.body?.cancel();
     const next = allowedUrl(location, settings, url);
     if (!next) throw new Refusal("it redirects to an address that fetch.allowed_hosts does not allow");
+    if (next.origin !== url.origin) carried = {};
     url = next;
   }
   throw new Refusal(`it redirects more often than fetch.max_redirects, ${settings.max_redirects}`);
 }
 
 async function saveBody(allowance: Allowance, response: Response, path: string): Promise<void> {
-  if (!response.ok) throw new Refusal(`its server answered ${response.status}`);
   const encoding = response.headers.get("content-encoding")?.toLowerCase() || "identity";
   if (encoding !== "identity") throw new Refusal("its server sent it compressed, though asked not to");
   const { max_file_mb } = allowance.settings;
@@ -99,15 +126,24 @@ async function saveBody(allowance: Allowance, response: Response, path: string):
   }
 }
 
-async function download(allowance: Allowance, first: URL, path: string, stop: AbortSignal): Promise<FetchedFile> {
+async function download(
+  allowance: Allowance,
+  first: URL,
+  request: FetchRequest,
+  path: string,
+  stop: AbortSignal,
+): Promise<FetchedFile> {
   const { timeout_seconds } = allowance.settings;
   const timeout = AbortSignal.timeout(Math.ceil(timeout_seconds * SECOND_MS));
   const connection = new AbortController();
   try {
     const signal = AbortSignal.any([stop, timeout, connection.signal]);
-    const { response, url } = await followRedirects(allowance, first, signal);
+    const { response, url } = await followRedirects(allowance, first, request, signal);
+    const { ok, status, headers } = response;
+    if (!ok && !request.relay) throw new Refusal(`its server answered ${status}`, status);
     await saveBody(allowance, response, path);
-    return { path, mime: response.headers.get("content-type") ?? "application/octet-stream", url: url.href };
+    const file = { path, mime: headers.get("content-type") ?? "application/octet-stream", url: url.href };
+    return request.relay ? { ...file, answer: { status, headers: [...headers] } } : file;
   } catch (error) {
     connection.abort();
     if (!timeout.aborted) throw error;
@@ -126,21 +162,23 @@ function reasonFor(error: unknown): string {
 export function createFetcher(settings: FetchSettings): Fetcher {
   const allowance = { settings, bytes: 0, requests: 0 };
   const queue = new PQueue({ concurrency: REQUESTS_AT_ONCE });
-  return async (address, { workDir, signal, scan, warn }) => {
+  return async (address, { workDir, signal, scan, warn }, request = {}) => {
     const url = allowedUrl(address, settings);
-    if (!url) return undefined;
+    if (!url) return void request.onFailure?.({ reason: "fetch.allowed_hosts does not allow it", isForbidden: true });
     const path = join(workDir, `fetched-${randomUUID()}`);
     return queue.add(async () => {
       try {
         signal.throwIfAborted();
-        const fetched = await download(allowance, url, path, signal);
+        const fetched = await download(allowance, url, request, path, signal);
         await scan(path);
         return fetched;
       } catch (error) {
         await rm(path, { force: true }).catch(() => undefined);
         // The query is not shown, because it may hold a token.
         const shown = quoted(url.origin + url.pathname);
-        if (!signal.aborted) warn("links_ignored", `${shown} was not fetched, because ${reasonFor(error)}.`);
+        const reason = reasonFor(error);
+        if (!signal.aborted) warn("links_ignored", `${shown} was not fetched, because ${reason}.`);
+        request.onFailure?.({ reason, status: error instanceof Refusal ? error.status : undefined });
         return undefined;
       }
     });

@@ -60,8 +60,8 @@ async function runEngine(
   context: Omit<RunContext, "fetch">,
 ): Promise<ProducedFile[]> {
   const done = new AbortController();
-  const fetch: RunContext["fetch"] = (url) =>
-    fetcher(url, { ...context, signal: AbortSignal.any([context.signal, done.signal]) });
+  const fetch: RunContext["fetch"] = (url, request) =>
+    fetcher(url, { ...context, signal: AbortSignal.any([context.signal, done.signal]) }, request);
   try {
     return await runner.engines.run(stage, inputs, { ...context, fetch });
   } finally {

@@ -10,4 +10,13 @@ export const RENDER_MARKDOWN = operation({
   needs: () => [],
 });
 
-export const MARKDOWN_OPERATIONS = [RENDER_MARKDOWN] as const;
+/** Puts the job's Markdown assets into an HTML page, in the places that the page marks. */
+export const FILL_TEMPLATE = operation({
+  id: "markdown.fill_template",
+  family: "document",
+  options: [ENCODING],
+  produces: () => "html",
+  needs: () => [],
+});
+
+export const MARKDOWN_OPERATIONS = [RENDER_MARKDOWN, FILL_TEMPLATE] as const;

@@ -3,7 +3,7 @@ import type { FormatId } from "../formats";
 import { PRINT_PAGE, SCREENSHOT_PAGE } from "../operations/chromium";
 import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
-import { RENDER_MARKDOWN } from "../operations/markdown";
+import { FILL_TEMPLATE, RENDER_MARKDOWN } from "../operations/markdown";
 import { APPEND_ATTACHMENTS, EMBED_ATTACHMENTS, RENDER_PAGE_AT_DPI, REWRITE_PDF } from "../operations/pdf";
 import { PREPARE_PAGE, UNPACK_EPUB, UNPACK_MHTML } from "../operations/text";
 import { ATTACHMENTS, ATTACHMENTS_AS_PAGES } from "../options/mail";
@@ -11,7 +11,8 @@ import { PAGE_QUALITY } from "../options/pages";
 import { IMAGE_PRESETS } from "../options/pictures";
 import { type OptionFault, type OptionSpec, type Presets, STANDARD_PRESET } from "../options/spec";
 import { ENCODING } from "../options/text";
-import { PAPER_OPTIONS, SCRIPT_OPTIONS, WINDOW_OPTIONS } from "../options/web";
+import { checkPageOptions, MARKDOWN_TEMPLATE, PAPER_OPTIONS, SCRIPT_OPTIONS, WINDOW_OPTIONS } from "../options/web";
+import { REQUEST_OPTIONS } from "../options/web-requests";
 import { onlyWith, type Plan, stage } from "../plan";
 import { ARCHIVING_PRINTED, checkArchivePreset, FROM_PDF, PRINTED_PRESETS } from "./document";
 import type { Route } from "./route";
@@ -53,7 +54,7 @@ const DECODED = { encoding: "utf-8" };
 
 const FOR_OFFICE = stage(PREPARE_PAGE, { replaces_browser: true });
 
-const PAGE_OPTIONS = [...SCRIPT_OPTIONS, ENCODING];
+const PAGE_OPTIONS = [...SCRIPT_OPTIONS, ...REQUEST_OPTIONS, ENCODING];
 
 /** A mail comes from a stranger, so no request can make it run a script or fetch anything. */
 const MAIL: Omit<WebSource, "source"> = {
@@ -65,7 +66,13 @@ const MAIL: Omit<WebSource, "source"> = {
 };
 
 const SOURCES: readonly WebSource[] = [
-  { source: "html", toPage: [], fixed: {}, toOfficePage: [FOR_OFFICE], options: PAGE_OPTIONS },
+  {
+    source: "html",
+    toPage: [onlyWith({ markdown_template: true }, stage(FILL_TEMPLATE))],
+    fixed: {},
+    toOfficePage: [FOR_OFFICE],
+    options: [...PAGE_OPTIONS, MARKDOWN_TEMPLATE],
+  },
   {
     source: "mhtml",
     toPage: [stage(UNPACK_MHTML, { for_browser: true })],
@@ -99,7 +106,7 @@ function checkPrinting(values: OptionValues): OptionFault | undefined {
   if (values.pdfa && (values.attachments ?? "list") !== "list") {
     return { key: "attachments", problem: "list with the archive preset, because the result would not be PDF/A" };
   }
-  return checkArchivePreset(values);
+  return checkPageOptions(values) ?? checkArchivePreset(values);
 }
 
 function routesOf({ source, toPage, fixed, toOfficePage, options, hasAttachments, hasPages }: WebSource): Route[] {
@@ -127,6 +134,7 @@ function routesOf({ source, toPage, fixed, toOfficePage, options, hasAttachments
       fallback: [...printedByOffice, stage(RENDER_PAGE_AT_DPI, { to })],
       presets: IMAGE_PRESETS,
       options: [...WINDOW_OPTIONS, ...(to === "png" ? [] : [PAGE_QUALITY]), ...options],
+      check: checkPageOptions,
     };
   }
 

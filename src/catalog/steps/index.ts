@@ -1,6 +1,7 @@
 import { type OptionSpec, option, targetOption } from "../options/spec";
 import { ROUTES, TARGETS } from "../routes";
 import { ARCHIVE_STEPS } from "./archive";
+import { BROWSE } from "./browse";
 import { PDF_STEPS } from "./pdf";
 import { STAMP_STEPS } from "./stamps";
 import type { StepKind } from "./step";
@@ -32,7 +33,13 @@ export const ROUTE_OPTIONS: readonly OptionSpec[] = [
 ];
 
 /** Every step but `convert`. */
-export const STEP_KINDS: readonly StepKind[] = [...PDF_STEPS, ...STAMP_STEPS, ...THUMBNAIL_STEPS, ...ARCHIVE_STEPS];
+export const STEP_KINDS: readonly StepKind[] = [
+  ...PDF_STEPS,
+  ...STAMP_STEPS,
+  ...THUMBNAIL_STEPS,
+  ...ARCHIVE_STEPS,
+  BROWSE,
+];
 
 export const STEP_NAMES: readonly string[] = [CONVERT_STEP.op, ...STEP_KINDS.map(({ op }) => op)];
 

@@ -1,3 +1,4 @@
+import type { FetchedFile, FetchFailure, FetchRequest } from "../../catalog/engine";
 import type { PRINT_PAGE, SCREENSHOT_PAGE } from "../../catalog/operations/chromium";
 import type { OptionsFor } from "../../catalog/operations/operation";
 
@@ -5,6 +6,8 @@ import type { OptionsFor } from "../../catalog/operations/operation";
 
 export type PrintOptions = OptionsFor<typeof PRINT_PAGE>;
 export type ScreenshotOptions = OptionsFor<typeof SCREENSHOT_PAGE>;
+
+export type PageOptions = PrintOptions | ScreenshotOptions;
 
 /** `name` is the user's, and may hold folders. */
 export type NamedFile = { path: string; name: string };
@@ -19,11 +22,14 @@ export type PageJob = Capture & {
   maxMegapixels: number;
 };
 
-/** What the server got for an address. Without a file, the address is left out. */
-export type Download = { url: string; file?: { path: string; type: string; finalUrl: string } };
+/** A request of the page, for the server to make. */
+export type Need = Pick<FetchRequest, "headers" | "relay"> & { id: number; url: string };
+
+/** What the server got for a need. */
+export type Download = { id: number; file?: FetchedFile; failure?: FetchFailure };
 
 /** A job starts, goes on each time that downloads arrive, and is followed by a reset for the next one. */
 export type BrowserRequest = { start: PageJob } | { downloads: Download[] } | { reset: true };
 
-/** The addresses that the page waits for. The job is done when there are none. */
-export type BrowserReply = { needs: string[] };
+/** While downloads are under way the worker answers at once, so that a slow one holds up no other. */
+export type BrowserReply = { needs: Need[]; isDone: boolean };

@@ -1,5 +1,5 @@
 import { type Engine, preparing } from "../../catalog/engine";
-import { type MARKDOWN_OPERATIONS, RENDER_MARKDOWN } from "../../catalog/operations/markdown";
+import { FILL_TEMPLATE, type MARKDOWN_OPERATIONS, RENDER_MARKDOWN } from "../../catalog/operations/markdown";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import type { MarkdownFunctions } from "./worker";
@@ -22,6 +22,14 @@ export function createMarkdownEngine(
             encoding: task.options.encoding,
             forOffice: task.options.for_office,
           },
+        ),
+      ),
+      "markdown.fill_template": preparing(FILL_TEMPLATE, (task) =>
+        inSandbox(
+          "fillTemplate",
+          task,
+          { input: [task.input, ...task.assets.map(({ path }) => path)], output: task.output },
+          { encoding: task.options.encoding, assetNames: task.assets.map(({ name }) => name) },
         ),
       ),
     },

@@ -1,54 +1,70 @@
-import type { Download } from "../protocol";
+import type { Download, Need } from "../protocol";
 
-/** The addresses that a page asks for, on their way to the server and back. Each is asked for once. */
+type Result = Omit<Download, "id">;
+
+/** The requests that a page makes, on their way to the server and back. */
 export type Downloads = {
-  get(url: string): Promise<Download>;
-  /** Resolves once there are addresses that the server has not been told of. */
-  nextNeeds(): Promise<string[]>;
+  /** Reads an address, with its redirects. Each is asked for once. */
+  get(url: string, headers: Record<string, string>): Promise<Result>;
+  /** Has the server make one request, each time that it is called. */
+  send(request: Omit<Need, "id">): Promise<Result>;
+  /** Resolves once the server has something to fetch, or is still fetching. */
+  whenWanted(): Promise<void>;
+  /** The needs that the server has not been told of. */
+  takeNeeds(): Need[];
   deliver(downloads: Download[]): void;
 };
 
 /** A script can ask for addresses without end. */
-const MAX_ADDRESSES = 5000;
+const MAX_REQUESTS = 5000;
 const MAX_ADDRESS_LENGTH = 8192;
 const MOST_AT_ONCE = 16;
 
-/** A page names its files within moments of each other, and those of one round are fetched side by side. */
-const GATHER_MS = 5;
-
 export function createDownloads(): Downloads {
-  const asked = new Map<string, PromiseWithResolvers<Download>>();
-  const untold: string[] = [];
+  const byAddress = new Map<string, Promise<Result>>();
+  const waiting = new Map<number, (result: Result) => void>();
+  const untold: Need[] = [];
+  let count = 0;
   let onAsked: (() => void) | undefined;
+
+  async function send(request: Omit<Need, "id">): Promise<Result> {
+    if (count >= MAX_REQUESTS) return { failure: { reason: `the page has made ${MAX_REQUESTS} requests` } };
+    if (request.url.length > MAX_ADDRESS_LENGTH) return { failure: { reason: "its address is too long" } };
+    const id = count++;
+    const { promise, resolve } = Promise.withResolvers<Result>();
+    waiting.set(id, resolve);
+    untold.push({ ...request, id });
+    onAsked?.();
+    return promise;
+  }
+
   return {
-    async get(url) {
-      const known = asked.get(url);
-      if (known) return known.promise;
-      if (asked.size >= MAX_ADDRESSES || url.length > MAX_ADDRESS_LENGTH) return { url };
-      const answer = Promise.withResolvers<Download>();
-      asked.set(url, answer);
-      untold.push(url);
-      onAsked?.();
-      return answer.promise;
+    send,
+
+    async get(url, headers) {
+      const asking = byAddress.get(url) ?? send({ url, headers });
+      if (count < MAX_REQUESTS) byAddress.set(url, asking);
+      const result = await asking;
+      if (result.file && !byAddress.has(result.file.url)) byAddress.set(result.file.url, asking);
+      return result;
     },
 
-    async nextNeeds() {
-      if (untold.length === 0) {
-        await new Promise<void>((resolve) => {
-          onAsked = resolve;
-        });
-        await Bun.sleep(GATHER_MS);
-      }
-      return untold.splice(0, MOST_AT_ONCE);
+    async whenWanted() {
+      if (waiting.size > 0) return;
+      await new Promise<void>((resolve) => {
+        onAsked = resolve;
+      });
+    },
+
+    takeNeeds() {
+      const underWay = waiting.size - untold.length;
+      return untold.splice(0, MOST_AT_ONCE - underWay);
     },
 
     deliver(downloads) {
       for (const download of downloads) {
-        asked.get(download.url)?.resolve(download);
-        const finalUrl = download.file?.finalUrl;
-        if (!finalUrl || asked.has(finalUrl)) continue;
-        asked.set(finalUrl, Promise.withResolvers());
-        asked.get(finalUrl)?.resolve({ ...download, url: finalUrl });
+        waiting.get(download.id)?.(download);
+        waiting.delete(download.id);
       }
     },
   };

@@ -1,16 +1,23 @@
 import { readFileSync } from "node:fs";
 import type { CDPSession } from "puppeteer-core";
-import { invalidOption } from "../../../catalog/options/accept";
+import { parseMediaFeatures } from "../../../catalog/options/web";
 import { ConvertdError } from "../../../core/errors";
 import { embeddedPath } from "../../../system/platform";
+import type { PageOptions } from "../protocol";
+import type { Resources } from "./resources";
 import type { Site } from "./site";
 import type { Tab } from "./tab";
+import { serve, type Traffic } from "./traffic";
+import { waitAsAsked, waitForFiles } from "./wait";
 
-type LoadOptions = { javascript: boolean; media: string; wait_for?: string; width: number; height: number };
+type LoadOptions = PageOptions & { width: number; height: number; pixel_ratio?: number; to?: string };
+
+export type Box = { x: number; y: number; width: number; height: number };
 
 /** The functions of embedded/chromium/in-page.js, which says what each does. */
 type InPage = {
   hasMatch(selector: string): boolean | "invalid";
+  boxOf(selector: string): Box;
   settle(): void;
   survey(): {
     isBlank: boolean;
@@ -21,7 +28,7 @@ type InPage = {
     mostRows: number;
     metadata: Record<string, string>;
   };
-  prepareForPrint(untitled: string): void;
+  prepareForPrint(untitled: string, isOnWeb: boolean): void;
   addStyle(css: string): void;
   hasScrollingBoxes(): boolean;
   openScrollingBoxes(): number;
@@ -39,61 +46,18 @@ export type LoadedPage = ReturnType<InPage["survey"]> & {
   call<Name extends keyof InPage>(name: Name, ...args: Parameters<InPage[Name]>): Promise<ReturnType<InPage[Name]>>;
 };
 
-const WAIT_FOR_SECONDS = 30;
-const POLL_MS = 20;
+const CLEAR = { r: 0, g: 0, b: 0, a: 0 };
 
-/** Scripts often fetch their data after the page has loaded. They count as done once they have been quiet this long. */
-const QUIET_MS = 100;
-const LONGEST_WAIT_FOR_QUIET_MS = 10_000;
+/** How Chromium reports an error status without a page. The tab is then blank. */
+const EMPTY_ERROR_PAGE = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
 
-/** How Chromium's log names an address that it refuses without making a request. */
-const REFUSED_LOCAL_FILE = /^Not allowed to load local resource: (.*)/;
-
-const DAMAGED_FONT = "Failed to decode downloaded font";
-
-type Traffic = { open: number; lastEnded: number; hasDamagedFont: boolean };
-
-function serve(tab: Tab, site: Site): Traffic {
-  const traffic = { open: 0, lastEnded: 0, hasDamagedFont: false };
-  let isPageServed = false;
-  tab.answerWith(async ({ request, frameId, resourceType }) => {
-    if (frameId === tab.frameId && resourceType === "Document") {
-      // A page that sends its reader elsewhere stays where it is.
-      if (isPageServed) return void (request.url === site.pageUrl || site.leaveOut(request.url));
-      isPageServed = true;
-      return site.page;
-    }
-    if (request.method !== "GET") return void site.leaveOut(request.url);
-    if (request.url === site.pageUrl) return undefined;
-    traffic.open++;
-    try {
-      return await site.get(request.url, resourceType);
-    } finally {
-      traffic.open--;
-      traffic.lastEnded = Date.now();
-    }
-  });
-  tab.session.on("Log.entryAdded", ({ entry }) => {
-    const url = entry.text.includes("ERR_UNKNOWN_URL_SCHEME") ? entry.url : REFUSED_LOCAL_FILE.exec(entry.text)?.[1];
-    if (url) site.leaveOut(url);
-    if (entry.text.startsWith(DAMAGED_FONT)) traffic.hasDamagedFont = true;
-  });
-  return traffic;
-}
-
-async function navigate({ session, frameId }: Tab, url: string): Promise<void> {
-  const stopped = Promise.withResolvers<void>();
-  let hasArrived = false;
-  session.on("Page.frameNavigated", ({ frame }) => {
-    hasArrived ||= frame.url === url;
-  });
-  // Unlike the load event, this also comes when a script has cut the loading short.
-  session.on("Page.frameStoppedLoading", (event) => {
-    if (hasArrived && event.frameId === frameId) stopped.resolve();
-  });
-  const { errorText } = await session.send("Page.navigate", { url });
-  if (errorText) throw new ConvertdError("engine_failed", "Chromium could not open the page.", { cause: errorText });
-  await stopped.promise;
+async function navigate({ session }: Tab, site: Site): Promise<void> {
+  const { errorText } = await session.send("Page.navigate", { url: site.pageUrl });
+  site.requirePage();
+  if (!errorText || errorText === EMPTY_ERROR_PAGE) return;
+  if (!site.isOnWeb)
+    throw new ConvertdError("engine_failed", "Chromium could not open the page.", { cause: errorText });
+  throw new ConvertdError("page_unreachable", `The address gives nothing that a browser can show (${errorText}).`);
 }
 
 let inPageSource: string | undefined;
@@ -112,49 +76,47 @@ async function callerIn({ session, frameId }: Tab): Promise<LoadedPage["call"]> 
   };
 }
 
-async function waitForElement(call: LoadedPage["call"], selector: string, runsScripts: boolean): Promise<void> {
-  const deadline = Date.now() + WAIT_FOR_SECONDS * 1000;
-  for (;;) {
-    const match = await call("hasMatch", selector);
-    if (match === "invalid") throw invalidOption({ key: "wait_for", problem: "a valid CSS selector" });
-    if (match) return;
-    if (!runsScripts) {
-      throw invalidOption({ key: "wait_for", problem: "a selector that the page matches, unless javascript is set" });
-    }
-    if (Date.now() > deadline) {
-      throw new ConvertdError("timeout", `No element matched wait_for within ${WAIT_FOR_SECONDS} seconds.`);
-    }
-    await Bun.sleep(POLL_MS);
-  }
+export async function setWindowSize(session: CDPSession, width: number, height: number, pixelRatio = 1): Promise<void> {
+  const metrics = { width, height, deviceScaleFactor: pixelRatio, mobile: false };
+  await session.send("Emulation.setDeviceMetricsOverride", metrics);
 }
 
-async function waitForQuiet(traffic: Traffic, quietMs: number): Promise<void> {
-  const started = Date.now();
-  const isBusy = (): boolean => traffic.open > 0 || Date.now() - Math.max(started, traffic.lastEnded) < quietMs;
-  while (isBusy() && Date.now() - started < LONGEST_WAIT_FOR_QUIET_MS) await Bun.sleep(POLL_MS);
+/** Set before loading, so that the fonts and pictures of print styles are waited for too. */
+async function emulate(session: CDPSession, options: LoadOptions): Promise<void> {
+  const { javascript, media, media_features, user_agent, transparent, width, height, pixel_ratio, to } = options;
+  await Promise.all([
+    session.send("Emulation.setScriptExecutionDisabled", { value: !javascript }),
+    session.send("Emulation.setEmulatedMedia", { media, features: parseMediaFeatures(media_features ?? "") }),
+    setWindowSize(session, width, height, pixel_ratio),
+    user_agent && session.send("Emulation.setUserAgentOverride", { userAgent: user_agent }),
+    transparent && to !== "jpg" && session.send("Emulation.setDefaultBackgroundColorOverride", { color: CLEAR }),
+  ]);
 }
 
-export async function setWindowSize(session: CDPSession, width: number, height: number): Promise<void> {
-  await session.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
+async function waitForPage(tab: Tab, traffic: Traffic, options: LoadOptions): Promise<LoadedPage> {
+  const { session } = tab;
+  const call = await callerIn(tab);
+  await waitAsAsked({ session, call, traffic }, options);
+  await call("settle");
+  await waitForFiles(traffic);
+  const survey = await call("survey");
+  return { ...survey, session, call, hasDamagedFont: traffic.hasDamagedFont };
 }
 
 /** Opens the site's page, and waits until its fonts and pictures are there. */
-export async function loadPage(tab: Tab, site: Site, options: LoadOptions): Promise<LoadedPage> {
-  const { session } = tab;
-  const { javascript, media, wait_for, width, height } = options;
-  const traffic = serve(tab, site);
-  await Promise.all([
-    session.send("Emulation.setScriptExecutionDisabled", { value: !javascript }),
-    // Set before loading, so that the fonts and pictures of print styles are waited for too.
-    session.send("Emulation.setEmulatedMedia", { media }),
-    setWindowSize(session, width, height),
-  ]);
-  await navigate(tab, site.pageUrl);
-  const call = await callerIn(tab);
-  if (wait_for) await waitForElement(call, wait_for, javascript);
-  else if (javascript) await waitForQuiet(traffic, QUIET_MS);
-  await call("settle");
-  await waitForQuiet(traffic, 0);
-  const survey = await call("survey");
-  return { ...survey, session, call, hasDamagedFont: traffic.hasDamagedFont };
+export async function loadPage(tab: Tab, site: Site, resources: Resources, options: LoadOptions): Promise<LoadedPage> {
+  const traffic = serve(tab, site, resources);
+  await emulate(tab.session, options);
+  await navigate(tab, site);
+  for (;;) {
+    await traffic.untilLoaded();
+    site.requirePage();
+    const { moves } = traffic;
+    const waiting = waitForPage(tab, traffic, options);
+    await waiting.catch(() => undefined);
+    // A page on the web may send its reader on. All is then done again for the next page.
+    if (traffic.moves !== moves) continue;
+    traffic.isStaying = true;
+    return waiting;
+  }
 }

@@ -1,4 +1,3 @@
-import { parse } from "node:path";
 import type { CDPSession, Protocol } from "puppeteer-core";
 import {
   type Margins,
@@ -8,10 +7,11 @@ import {
   parseMargins,
   parsePaper,
 } from "../../../catalog/options/web";
+import { parsePageRange } from "../../../catalog/page-range";
 import { ConvertdError, messageOf } from "../../../core/errors";
 import { MB } from "../../../core/units";
 import type { Reporter } from "../../../system/own-workers";
-import type { PageJob, PrintOptions } from "../protocol";
+import type { NamedFile, PageJob, PrintOptions } from "../protocol";
 import { type LoadedPage, setWindowSize } from "./load";
 import { firstPageSize, hasOnePage, withMetadata } from "./pdf-file";
 import type { Site } from "./site";
@@ -68,6 +68,9 @@ async function readStream(session: CDPSession, handle: string): Promise<Buffer> 
 
 function printFailure(error: unknown): unknown {
   if (/content area is empty|invalid print parameters/i.test(messageOf(error))) return noRoom();
+  if (/page range exceeds/i.test(messageOf(error))) {
+    return new ConvertdError("invalid_range", "print_range names only pages past the end of the document.");
+  }
   if (!/Printing failed/.test(messageOf(error))) return error;
   const message = "Chromium could not print the page. It may be too large, or its header or footer may load a file.";
   return new ConvertdError("unsupported_input", message, { cause: error });
@@ -88,9 +91,9 @@ function turned({ width, height }: PaperSize): PaperSize {
   return { width: Math.max(width, height), height: Math.min(width, height) };
 }
 
-function marginsOf({ margin = "", header, footer }: PrintOptions): Margins {
-  const top = header ? MARGIN_FOR_TEMPLATE : USUAL_MARGIN;
-  const bottom = footer ? MARGIN_FOR_TEMPLATE : USUAL_MARGIN;
+function marginsOf({ margin = "", header, footer, header_file, footer_file }: PrintOptions): Margins {
+  const top = header || header_file ? MARGIN_FOR_TEMPLATE : USUAL_MARGIN;
+  const bottom = footer || footer_file ? MARGIN_FOR_TEMPLATE : USUAL_MARGIN;
   return parseMargins(margin) ?? { top, right: USUAL_MARGIN, bottom, left: USUAL_MARGIN };
 }
 
@@ -107,8 +110,11 @@ function clearEdgeRule(edge: "top" | "bottom"): string {
 }
 
 /** These hold where the page's @page rules say nothing. */
-async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site): Promise<Settings> {
-  const { header = "", footer = "" } = options;
+async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site, job: PageJob): Promise<Settings> {
+  const asset = (name?: string): NamedFile | undefined => job.assets.find((each) => each.name === name);
+  const header = asset(options.header_file) ?? options.header ?? "";
+  const footer = asset(options.footer_file) ?? options.footer ?? "";
+  const spans = options.single_page ? undefined : parsePageRange(options.print_range ?? "");
   const margins = marginsOf(options);
   return {
     paperWidth: paper.width / PIXELS_PER_INCH,
@@ -117,11 +123,12 @@ async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site): 
     marginRight: margins.right / PIXELS_PER_INCH,
     marginBottom: margins.bottom / PIXELS_PER_INCH,
     marginLeft: margins.left / PIXELS_PER_INCH,
-    preferCSSPageSize: true,
+    preferCSSPageSize: options.page_rules !== "fit" || options.single_page,
+    pageRanges: spans?.map(({ first, last }) => `${first}-${last ?? ""}`).join(),
     scale: options.scale,
     printBackground: options.background,
-    generateTaggedPDF: true,
-    generateDocumentOutline: true,
+    generateTaggedPDF: options.tagged,
+    generateDocumentOutline: options.outline ?? options.tagged,
     ...((header || footer) && {
       displayHeaderFooter: true,
       headerTemplate: await prepareTemplate(header, site, margins),
@@ -132,12 +139,13 @@ async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site): 
 
 /** The size that the page's own rules choose, which only printing tells. */
 async function ownPaper(page: LoadedPage, settings: Settings): Promise<PaperSize> {
-  return firstPageSize(await print(page, { ...settings, ...UNTAGGED, displayHeaderFooter: false, pageRanges: "1" }));
+  const firstPage = { ...UNTAGGED, preferCSSPageSize: true, displayHeaderFooter: false, pageRanges: "1" };
+  return firstPageSize(await print(page, { ...settings, ...firstPage }));
 }
 
 function marginsOnPaper(options: PrintOptions, declared: Record<string, string>): Margins {
   const margins = marginsOf(options);
-  if (options.margin) return margins;
+  if (options.margin && options.page_rules === "override") return margins;
   for (const side of ["top", "right", "bottom", "left"] as const) {
     margins[side] = parseLength(declared[side] ?? "") ?? margins[side];
   }
@@ -146,7 +154,8 @@ function marginsOnPaper(options: PrintOptions, declared: Record<string, string>)
 
 /** Whether content that fits the window in which the page loaded could still be cut off on paper. */
 function mayLackRoom(options: PrintOptions, paper: PaperSize, declared: Record<string, string>): boolean {
-  if (!options.paper && declared.size && !ROOMY_SIZE.test(declared.size)) return true;
+  const isSizeOverridden = options.paper && options.page_rules === "override";
+  if (!isSizeOverridden && declared.size && !ROOMY_SIZE.test(declared.size)) return true;
   const { left, right } = marginsOnPaper(options, declared);
   return ((paper.width - left - right) / options.scale) * MOST_SHRINKING < PRINT_WINDOW.width;
 }
@@ -236,33 +245,39 @@ export async function printPage(
 ): Promise<void> {
   const { landscape, single_page } = options;
   const oriented = (size: PaperSize): PaperSize => (landscape ? turned(size) : size);
-  const asked = parsePaper(options.paper ?? "");
-  let paper = oriented(asked ?? A4);
-  const settings = await settingsOf(options, paper, site);
-  const whyUntagged = reasonAgainstTags(page);
+  const overrides = options.page_rules === "override";
+  const given = parsePaper(options.paper ?? "");
+  const asked = overrides ? given : undefined;
+  let paper = oriented(given ?? A4);
+  const settings = await settingsOf(options, paper, site, job);
+  const whyUntagged = options.tagged && reasonAgainstTags(page);
   if (whyUntagged) {
     Object.assign(settings, UNTAGGED);
     warn("features_dropped", `The PDF has no tags and no outline, because ${whyUntagged}.`);
   }
   // The page answers in order, so these need not wait for each other.
   const [, hasScrollingBoxes, overflow, declared] = await Promise.all([
-    page.call("prepareForPrint", parse(job.page.name).name),
+    page.call("prepareForPrint", site.untitled, site.isOnWeb),
     page.call("hasScrollingBoxes"),
     page.call("overflow"),
     page.call("declaredSheet"),
   ]);
   const mayBeTooWide = overflow > 1 || hasScrollingBoxes || page.isRightToLeft || mayLackRoom(options, paper, declared);
   const needsOwnPaper = landscape || single_page || overflow > 1 || (mayBeTooWide && declared.size);
-  if (!asked && needsOwnPaper) paper = oriented(await ownPaper(page, settings));
+  const keepsWidth = single_page && options.page_rules === "fit";
+  if (!asked && needsOwnPaper && !keepsWidth) {
+    const own = await ownPaper(page, settings);
+    paper = overrides ? oriented(own) : own;
+  }
   const scale = mayBeTooWide ? await fitWidth(page, options, paper, warn) : options.scale;
   settings.scale = scale;
 
   const margins = marginsOf(options);
   const rules = [
-    (asked || landscape) && !single_page ? sizeRule(paper) : "",
-    options.margin ? marginRule(margins) : "",
-    options.header ? clearEdgeRule("top") : "",
-    options.footer ? clearEdgeRule("bottom") : "",
+    overrides && (asked || landscape) && !single_page ? sizeRule(paper) : "",
+    overrides && options.margin ? marginRule(margins) : "",
+    options.header || options.header_file ? clearEdgeRule("top") : "",
+    options.footer || options.footer_file ? clearEdgeRule("bottom") : "",
   ].join("");
   if (rules) await page.call("addStyle", rules);
 

@@ -1,30 +1,45 @@
+import { invalidOption } from "../../../catalog/options/accept";
 import { largestSide, WEB_QUALITY } from "../../../catalog/options/pictures";
 import { ConvertdError } from "../../../core/errors";
 import { encoderFor } from "../../../system/image-encoders";
 import { openImage } from "../../../system/sharp";
 import type { PageJob, ScreenshotOptions } from "../protocol";
-import type { LoadedPage } from "./load";
+import type { Box, LoadedPage } from "./load";
 
-async function heightOf({ session }: LoadedPage, { height, full_page }: ScreenshotOptions): Promise<number> {
-  if (!full_page) return height;
-  const { cssContentSize } = await session.send("Page.getLayoutMetrics");
-  return Math.ceil(cssContentSize.height);
+async function boxOfElement({ call }: LoadedPage, selector: string): Promise<Box> {
+  const match = await call("hasMatch", selector);
+  if (match === "invalid") throw invalidOption({ key: "element", problem: "a valid CSS selector" });
+  const box = match ? await call("boxOf", selector) : undefined;
+  if (box && box.width > 0 && box.height > 0) return box;
+  throw invalidOption({ key: "element", problem: "a selector of something that the page shows" });
+}
+
+/** The part of the page to take, unless it is what the window shows. */
+async function clipOf(page: LoadedPage, { width, full_page, element }: ScreenshotOptions): Promise<Box | undefined> {
+  if (element) return boxOfElement(page, element);
+  if (!full_page) return undefined;
+  const { cssContentSize } = await page.session.send("Page.getLayoutMetrics");
+  return { x: 0, y: 0, width, height: Math.ceil(cssContentSize.height) };
 }
 
 export async function takeScreenshot(page: LoadedPage, job: PageJob, options: ScreenshotOptions): Promise<void> {
-  const { to, width, full_page, quality = WEB_QUALITY } = options;
-  const height = await heightOf(page, options);
+  const { to, pixel_ratio, fast_encoding = false, quality = WEB_QUALITY } = options;
+  const clip = await clipOf(page, options);
+  const width = Math.round((clip ?? options).width * pixel_ratio);
+  const height = Math.round((clip ?? options).height * pixel_ratio);
+  // Chromium never answers a request for a picture without pixels.
+  if (width < 1 || height < 1) throw invalidOption({ key: "pixel_ratio", problem: "large enough to leave a pixel" });
   const size = `The picture would be ${width} by ${height} pixels`;
   if (width * height > job.maxMegapixels * 1e6) {
     throw new ConvertdError("limit_exceeded", `${size}, over the server's limit of ${job.maxMegapixels} megapixels.`);
   }
-  if (height > largestSide(to)) {
+  if (Math.max(width, height) > largestSide(to)) {
     throw new ConvertdError("limit_exceeded", `${size}, and ${to} holds at most ${largestSide(to)} a side.`);
   }
   const { data } = await page.session.send("Page.captureScreenshot", {
     format: "png",
-    optimizeForSpeed: to !== "png",
-    ...(full_page && { captureBeyondViewport: true, clip: { x: 0, y: 0, width, height, scale: 1 } }),
+    optimizeForSpeed: fast_encoding || to !== "png",
+    ...(clip && { captureBeyondViewport: true, clip: { ...clip, scale: 1 } }),
   });
   const png = Buffer.from(data, "base64");
   if (to === "png") return void (await Bun.write(job.output, png));

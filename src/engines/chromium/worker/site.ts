@@ -2,28 +2,39 @@ import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import type { NamedFile } from "../protocol";
 import { assetType } from "./asset-type";
+import type { Credentials } from "./credentials";
 import type { Downloads } from "./downloads";
-import type { Answer } from "./tab";
+import type { Resources } from "./resources";
+import type { Answer, PausedRequest } from "./tab";
 
 /** The page and its assets are served from here. No real host can have this name. */
 export const ORIGIN = "http://page.invalid";
 
-const MOST_NAMED = 5;
-const LONGEST_NAME = 100;
-
 /** All that a page can load. */
 export type Site = {
   pageUrl: string;
-  page: Answer;
-  /** An asset or a download. Any other address is noted as left out. `use` is Chromium's word, such as Stylesheet. */
-  get(url: string, use?: string): Promise<Answer | undefined>;
-  hasServed(url: string): boolean;
-  leaveOut(url: string): void;
-  /** Empty if nothing was left out. */
-  describeLeftOut(): string;
+  /** Whether `pageUrl` is the page's true address, which a PDF may show and link to. */
+  isOnWeb: boolean;
+  /** What a page without a title is called. */
+  untitled: string;
+  /** Answers a request for a page in the tab itself. Without an answer, the tab stays where it is. */
+  open(request: PausedRequest): Promise<Answer | undefined>;
+  /** Answers any other request. */
+  load(request: PausedRequest): Promise<Answer | undefined>;
+  /** Gets a file that a header or footer names, perhaps among the assets. */
+  get(reference: string): Promise<Answer | undefined>;
+  /** Throws if the tab's page is not the one that was asked for. */
+  requirePage(): void;
 };
 
-type SiteFiles = { page: NamedFile; html: string; encoding?: string; assets: NamedFile[]; runsScripts: boolean };
+/** What a site works with during one job. */
+export type Visit = { downloads: Downloads; credentials: Credentials; resources: Resources; runsScripts: boolean };
+
+/** Without `html`, the files are only assets. */
+type SiteFiles = { page: NamedFile; html?: string; encoding?: string; assets: NamedFile[] };
+
+/** This also reaches a frame that runs in another process than the page. */
+export const NO_SCRIPTS = "script-src 'none'";
 
 const pathOfName = (name: string): string => posix.join("/", name.toWellFormed().normalize());
 
@@ -48,63 +59,74 @@ function assetFinder({ page, assets }: SiteFiles): (url: URL) => NamedFile | und
   return (url) => byPath.get(decodedPath(url)) ?? byLowerCase.get(decodedPath(url).toLowerCase());
 }
 
-export function createSite(files: SiteFiles, downloads: Downloads): Site {
+/** What a message calls an address. The query is not shown, because it may hold a token. */
+export function shownAddress(url: string): string {
+  return url.startsWith(`${ORIGIN}/`) ? decodedPath(new URL(url)).slice(1) : url.replace(/[?#].*/s, "");
+}
+
+/** The site of an uploaded page: the page, the job's assets, and what it reads from allowed hosts. */
+export function createSite(files: SiteFiles, { downloads, credentials, resources, runsScripts }: Visit): Site {
   const findAsset = assetFinder(files);
-  const pagePath = pathOfName(files.page.name);
-  const leftOut = new Set<string>();
-  const served = new Set<string>();
+  const pageUrl = ORIGIN + pathOfName(files.page.name).split("/").map(encodeURIComponent).join("/");
+  let isPageServed = false;
 
   function answer(type: string, body: Buffer): Answer {
     const headers = {
       "Content-Type": type,
       // Without this, a font from an allowed host would be refused.
       "Access-Control-Allow-Origin": "*",
-      // This also reaches a frame that runs in another process than the page.
-      ...(!files.runsScripts && { "Content-Security-Policy": "script-src 'none'" }),
+      ...(!runsScripts && { "Content-Security-Policy": NO_SCRIPTS }),
     };
     return { status: 200, headers, body };
   }
 
-  async function find(url: URL, use?: string): Promise<Answer | undefined> {
-    if (url.origin === ORIGIN) {
-      const asset = findAsset(url);
-      if (!asset) return undefined;
-      const body = await readFile(asset.path);
-      return answer(await assetType({ name: asset.name, body, use }, files.page.path, files.encoding), body);
-    }
-    if (url.protocol !== "http:" && url.protocol !== "https:") return undefined;
-    const { file } = await downloads.get(url.href);
-    if (!file) return undefined;
-    const found = answer(file.type, await readFile(file.path));
-    // The addresses in a style sheet or a frame are relative to where it really is.
-    const hasMoved = /^text\/(css|html)|script/i.test(file.type) && file.finalUrl !== url.href;
-    return hasMoved ? { ...found, status: 302, headers: { ...found.headers, Location: file.finalUrl } } : found;
+  async function fromAssets(url: URL, use?: string): Promise<Answer | undefined> {
+    const asset = findAsset(url);
+    if (!asset) return void resources.leaveOut(url.href);
+    resources.noteAnswer(url.href, 200);
+    const body = await readFile(asset.path);
+    return answer(await assetType({ name: asset.name, body, use }, files.page.path, files.encoding), body);
   }
 
-  function leaveOut(url: string): void {
-    const name = url.startsWith(`${ORIGIN}/`) ? decodedPath(new URL(url)).slice(1) : url.replace(/[?#].*/s, "");
-    leftOut.add(name.slice(0, LONGEST_NAME));
+  async function fromWeb(url: URL): Promise<Answer | undefined> {
+    const headers = { ...(await credentials.cookiesFor(url)), ...credentials.headersFor(url) };
+    const { file, failure } = await downloads.get(url.href, headers);
+    if (!file) return void resources.leaveOut(url.href, failure?.status);
+    resources.noteAnswer(url.href, 200);
+    const found = answer(file.mime, await readFile(file.path));
+    // The addresses in a style sheet or a frame are relative to where it really is.
+    const hasMoved = /^text\/(css|html)|script/i.test(file.mime) && file.url !== url.href;
+    return hasMoved ? { ...found, status: 302, headers: { ...found.headers, Location: file.url } } : found;
+  }
+
+  /** `use` is Chromium's word, such as Stylesheet. */
+  async function get(address: string, use?: string): Promise<Answer | undefined> {
+    const url = new URL(address);
+    if (url.origin === ORIGIN) return fromAssets(url, use);
+    return url.protocol === "http:" || url.protocol === "https:" ? fromWeb(url) : void resources.leaveOut(address);
   }
 
   return {
-    pageUrl: ORIGIN + pagePath.split("/").map(encodeURIComponent).join("/"),
-    page: answer("text/html; charset=utf-8", Buffer.from(files.html)),
-    leaveOut,
+    pageUrl,
+    isOnWeb: false,
+    untitled: posix.parse(files.page.name).name,
+    requirePage() {},
 
-    hasServed: (url) => served.has(url),
-
-    async get(url, use) {
-      const found = await find(new URL(url), use);
-      if (found) served.add(url);
-      else leaveOut(url);
-      return found;
+    async get(reference) {
+      const url = URL.parse(reference, pageUrl);
+      return url ? get(url.href) : undefined;
     },
 
-    describeLeftOut() {
-      if (leftOut.size === 0) return "";
-      const names = [...leftOut].sort().slice(0, MOST_NAMED).join(", ");
-      const more = leftOut.size > MOST_NAMED ? ` and ${leftOut.size - MOST_NAMED} more` : "";
-      return `Linked files that are not among the job's assets and were not fetched are left out: ${names}${more}.`;
+    async open({ request }) {
+      // A page that sends its reader elsewhere stays where it is.
+      if (isPageServed) return void (request.url === pageUrl || resources.leaveOut(request.url));
+      isPageServed = true;
+      return answer("text/html; charset=utf-8", Buffer.from(files.html ?? ""));
+    },
+
+    async load({ request, resourceType }) {
+      if (request.method !== "GET") return void resources.leaveOut(request.url);
+      return request.url === pageUrl ? undefined : get(request.url, resourceType);
     },
   };
 }

@@ -3,7 +3,8 @@ import { ConvertdError } from "../../../core/errors";
 
 export type PausedRequest = Protocol.Fetch.RequestPausedEvent;
 
-export type Answer = { status: number; headers: Record<string, string>; body: Buffer };
+/** `cookies` are the values of Set-Cookie, the one header that cannot be joined into a line. */
+export type Answer = { status: number; headers: Record<string, string>; cookies?: string[]; body: Buffer };
 
 /** Without an answer, the request fails. */
 export type Responder = (request: PausedRequest) => Promise<Answer | undefined>;
@@ -32,7 +33,12 @@ async function respond(browser: CDPSession, request: PausedRequest, responder: R
     .send("Fetch.fulfillRequest", {
       requestId,
       responseCode: answer.status,
-      responseHeaders: Object.entries(answer.headers).map(([name, value]) => ({ name, value })),
+      // Chromium refuses a status for which it knows no phrase, unless it is given one.
+      responsePhrase: "Answered",
+      responseHeaders: [
+        ...Object.entries(answer.headers).map(([name, value]) => ({ name, value })),
+        ...(answer.cookies ?? []).map((value) => ({ name: "Set-Cookie", value })),
+      ],
       body: answer.body.toString("base64"),
     })
     .catch(refuse);

@@ -1,19 +1,23 @@
 import { decodeHTMLAttribute } from "entities";
-import type { Margins } from "../../../catalog/options/web";
+import { MAX_TEMPLATE_LENGTH, type Margins } from "../../../catalog/options/web";
+import { ConvertdError } from "../../../core/errors";
+import { readMarkup } from "../../../readers/page";
+import type { NamedFile } from "../protocol";
 import type { Site } from "./site";
 
-/** Chromium fills the class `url` with the made-up address. Its own font size for a template is too small to read. */
-const BASE_STYLE = "<style>.url { display: none !important } * { -webkit-print-color-adjust: exact }</style>";
+/** Chromium would fill the class `url` with the made-up address of an uploaded page. */
+const HIDDEN_ADDRESS = "<style>.url { display: none !important }</style>";
+const EXACT_COLOURS = "<style>* { -webkit-print-color-adjust: exact }</style>";
 
-/**
- * A header or footer as Chromium needs it. Chromium draws it apart from the page, where nothing can be loaded, so its
- * pictures and style sheets are put into it. It never runs a script.
- */
-export async function prepareTemplate(html: string, site: Site, { left, right }: Margins): Promise<string> {
-  async function load(reference: string | null): ReturnType<Site["get"]> {
-    const url = URL.parse(decodeHTMLAttribute(reference ?? ""), site.pageUrl);
-    return url ? site.get(url.href) : undefined;
-  }
+/** In place of an empty template, Chromium would print its own. */
+const NOTHING = "<style></style>";
+
+/** Room for a logo in a data: address. */
+const MAX_FILE_LENGTH = 20 * MAX_TEMPLATE_LENGTH;
+
+/** Chromium draws a header or footer apart from the page, where nothing can be loaded. It never runs a script. */
+function withFilesInline(html: string, site: Site): Promise<string> {
+  const load = (reference: string | null): ReturnType<Site["get"]> => site.get(decodeHTMLAttribute(reference ?? ""));
   const rewriter = new HTMLRewriter()
     .on("script, iframe, object, embed", { element: (element) => void element.remove() })
     .on("*", {
@@ -36,7 +40,26 @@ export async function prepareTemplate(html: string, site: Site, { left, right }:
         link.replace(`<style>${file?.body.toString().replaceAll("</", "<\\/") ?? ""}</style>`, { html: true });
       },
     });
-  const content = await rewriter.transform(new Response(html)).text();
-  const box = `box-sizing: border-box; width: 100%; padding: 0 ${right}px 0 ${left}px; font: 9pt sans-serif`;
-  return `${BASE_STYLE}<div style="${box}">${content}</div>`;
+  return rewriter.transform(new Response(html)).text();
+}
+
+/**
+ * A header or footer as Chromium needs it. Its own font size is too small to read, so a piece of HTML gets a font and
+ * the page's margins. A file is a whole document, which brings its own.
+ */
+export async function prepareTemplate(
+  source: string | NamedFile,
+  site: Site,
+  { left, right }: Margins,
+): Promise<string> {
+  const ownStyle = site.isOnWeb ? "" : HIDDEN_ADDRESS;
+  if (source === "") return NOTHING;
+  if (typeof source === "string") {
+    const box = `box-sizing: border-box; width: 100%; padding: 0 ${right}px 0 ${left}px; font: 9pt sans-serif`;
+    return `${ownStyle}${EXACT_COLOURS}<div style="${box}">${await withFilesInline(source, site)}</div>`;
+  }
+  if (Bun.file(source.path).size > MAX_FILE_LENGTH) {
+    throw new ConvertdError("limit_exceeded", `A header or footer file may have at most ${MAX_FILE_LENGTH} bytes.`);
+  }
+  return `${await withFilesInline(await readMarkup(source.path), site)}${ownStyle}${NOTHING}`;
 }

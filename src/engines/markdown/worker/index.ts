@@ -1,20 +1,13 @@
-import { ConvertdError } from "../../../core/errors";
-import { MB } from "../../../core/units";
-import { printableText } from "../../../readers/printable-text";
 import { serveFunctions, type WorkerJob } from "../../../system/own-workers";
 import { markdownPage, type PageSettings } from "./page";
-
-const MAX_MARKDOWN_MB = 128;
+import { readMarkdown } from "./source";
+import { fillTemplate } from "./template";
 
 async function renderMarkdown(job: WorkerJob, settings: PageSettings & { encoding?: string }): Promise<void> {
-  if (Bun.file(job.input).size > MAX_MARKDOWN_MB * MB) {
-    throw new ConvertdError("limit_exceeded", `Markdown files may have at most ${MAX_MARKDOWN_MB} MB.`);
-  }
-  const chunks = await Array.fromAsync(printableText(job, settings.encoding));
-  await Bun.write(job.output, markdownPage(chunks.join(""), settings, job.warn));
+  await Bun.write(job.output, markdownPage(await readMarkdown(job, settings.encoding), settings, job.warn));
 }
 
-const FUNCTIONS = { renderMarkdown };
+const FUNCTIONS = { renderMarkdown, fillTemplate };
 
 export type MarkdownFunctions = typeof FUNCTIONS;
 

@@ -4,6 +4,7 @@ import type { MarkdownIt, StateBlock, StateInline } from "markdown-it";
 import temml from "temml";
 import primesFont from "temml/dist/Temml.woff2" with { type: "file" };
 import temmlStyle from "temml/dist/Temml-Local.css" with { type: "file" };
+import { embeddedPath } from "../../../system/platform";
 import { mathAsText } from "./math-as-text";
 import { inWrappingPieces } from "./math-wrapping";
 
@@ -108,5 +109,6 @@ function fontAddress(path: string): string {
 /** Temml's style sheet, with the fonts inside it. Temml's own font has only primes and script capitals. */
 export function mathStyle(): string {
   const style = readFileSync(temmlStyle, "utf8").replace(/url\(['"]?[./]*Temml\.woff2['"]?\)/, fontAddress(primesFont));
-  return `${style} @font-face { font-family: "STIX Two Math"; src: ${fontAddress(mathFont)} }`;
+  const layout = readFileSync(embeddedPath("markdown/math.css"), "utf8");
+  return `${style} @font-face { font-family: "STIX Two Math"; src: ${fontAddress(mathFont)} } ${layout}`;
 }

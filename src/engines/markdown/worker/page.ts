@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { directionOf, hasRightToLeft } from "../../../core/text-direction";
+import { type Direction, directionOf, hasRightToLeft } from "../../../core/text-direction";
 import type { Reporter } from "../../../system/own-workers";
 import { embeddedPath } from "../../../system/platform";
 import { dressForBrowser } from "./for-browser";
@@ -9,6 +9,9 @@ import { mathStyle, renderMathWith } from "./math";
 import { withoutActiveContent } from "./raw-html";
 
 export type PageSettings = { forOffice: boolean };
+
+/** `title` is that of the front matter, and `heading` the first top heading. */
+type Body = { html: string; title?: string; heading: string; direction?: Direction; hasMath: boolean };
 
 const FRONT_MATTER =
   /^(?:---[ \t]*\n(?=(?:#.*\n)*[\w"'-][^\n:]*:)([\s\S]*?)\n(?:---|\.\.\.)|\+\+\+[ \t]*\n([\s\S]*?)\n\+\+\+)[ \t]*(?:\n|$)/;
@@ -29,8 +32,8 @@ function styleOf({ forOffice }: PageSettings, hasMath: boolean): string {
   return (hasMath ? mathStyle() : "") + styleSheet("report");
 }
 
-/** Front matter is not printed, but for its title where the text has no top heading. */
-export function markdownPage(source: string, settings: PageSettings, warn: Reporter["warn"]): string {
+/** Markdown as the content of a page's body. Front matter is left out. */
+export function markdownBody(source: string, settings: PageSettings, warn: Reporter["warn"]): Body {
   const { title, text } = splitFrontMatter(source);
   const direction = !settings.forOffice && hasRightToLeft(text) ? directionOf(text) : undefined;
   const parser = createParser();
@@ -40,20 +43,25 @@ export function markdownPage(source: string, settings: PageSettings, warn: Repor
 
   const references = {};
   const tokens = parser.parse(text, references);
-  const body = withoutActiveContent(parser.renderer.render(tokens, parser.options, references));
+  const html = withoutActiveContent(parser.renderer.render(tokens, parser.options, references));
   if (isNestedTooDeeply(tokens))
     warn("content_missing", "Lists or quotes are nested too deeply. Text after them may be missing.");
   if (formulas.unreadable > 0) {
     warn("layout_approximate", `Formulas that could not be read are shown as their source: ${formulas.unreadable}.`);
   }
-
   const topHeading = tokens.findIndex(({ tag }) => tag === "h1");
-  const addedHeading = title && !/<h1\b/i.test(body) ? `<h1>${Bun.escapeHTML(title)}</h1>` : "";
-  const pageTitle = title ?? (topHeading < 0 ? "" : textOf(tokens[topHeading + 1]));
+  const heading = topHeading < 0 ? "" : textOf(tokens[topHeading + 1]);
+  return { html, title, heading, direction, hasMath: formulas.count > 0 };
+}
+
+/** Front matter is not printed, but for its title where the text has no top heading. */
+export function markdownPage(source: string, settings: PageSettings, warn: Reporter["warn"]): string {
+  const { html, title, heading, direction, hasMath } = markdownBody(source, settings, warn);
+  const addedHeading = title && !/<h1\b/i.test(html) ? `<h1>${Bun.escapeHTML(title)}</h1>` : "";
   return [
     `<!DOCTYPE html><html${direction ? ` dir="${direction}"` : ""}><head><meta charset="utf-8">`,
-    `<title>${settings.forOffice ? "" : Bun.escapeHTML(pageTitle)}</title>`,
-    `<style>${styleOf(settings, formulas.count > 0)}</style>`,
-    `</head><body>${addedHeading}${body}</body></html>`,
+    `<title>${settings.forOffice ? "" : Bun.escapeHTML(title ?? heading)}</title>`,
+    `<style>${styleOf(settings, hasMath)}</style>`,
+    `</head><body>${addedHeading}${html}</body></html>`,
   ].join("");
 }
