@@ -44,6 +44,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("mhtml", "docx"),
     converting("mhtml", "pdf"),
     converting("mhtml", "jpg"),
+    running("md", { op: "convert", to: "html" }, { op: "convert", to: "png", markdown_template: true }),
     converting("epub", "odt"),
     converting("eml", "txt"),
     running("eml", { op: "convert", to: "pdf", attachments: "embed" }),

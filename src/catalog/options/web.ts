@@ -18,8 +18,8 @@ const NAMED_PAPERS = new Map([
   ["legal", "8.5x14in"],
 ]);
 
-const SHORTEST_SIDE = 10 * PIXELS_PER_UNIT.mm;
-const LONGEST_SIDE = 200 * PIXELS_PER_INCH;
+export const SHORTEST_SIDE = 10 * PIXELS_PER_UNIT.mm;
+export const LONGEST_SIDE = 200 * PIXELS_PER_INCH;
 export const MAX_TEMPLATE_LENGTH = 500_000;
 const MAX_SELECTOR_LENGTH = 1000;
 const MAX_EXPRESSION_LENGTH = 10_000;
