@@ -1,15 +1,24 @@
 import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 import { STEP_NAMES } from "../src/catalog/steps";
 import { fileAt, ok } from "./support/client";
 import { inputPath, tempDir } from "./support/folders";
-import { sharedService } from "./support/service";
+import { sharedService, startService } from "./support/service";
 import { tool } from "./support/tools";
+import { html, startWebSite } from "./support/web-site";
 
 const words = (pdf) => tool("pdftotext", pdf, "-").match(/Alpha|Bravo|Charlie/g) ?? [];
 const picture = (path) => tool("identify", "-format", "%m %wx%h", path);
 const ALL = ["Alpha", "Bravo", "Charlie"];
+
+const site = startWebSite({ "/": () => html(ALL.join(" ")) });
+const ADDRESS = join(tempDir("address"), "address.txt");
+writeFileSync(ADDRESS, site.at("/"));
+
+/** Only `browse` needs a server that may reach a host. */
+const serviceFor = (op) =>
+  op === "browse" ? startService({ toml: `[fetch]\nallowed_hosts = ["${site.host}"]` }) : sharedService();
 
 /** One use of each step: its inputs, its options, how to read an output, and what each output must then show. */
 const EXAMPLES = {
@@ -80,6 +89,7 @@ const EXAMPLES = {
     (path) => tool("cat", path),
     { "server.log": tool("zcat", inputPath("server.log.gz")) },
   ],
+  browse: [[ADDRESS], {}, words, { "address.pdf": ALL }],
   pack: [["report.pdf", "bmi.csv"], {}, (zip) => tool("unzip", "-Z1", zip), { "report.zip": "report.pdf\nbmi.csv" }],
 };
 
@@ -91,9 +101,9 @@ test("the server offers every declared step, and each has an example here", asyn
 
 test.each(Object.keys(EXAMPLES))("%s runs through the API", async (op) => {
   const [names, options, read, expected] = EXAMPLES[op];
-  const user = (await sharedService()).admin();
+  const user = (await serviceFor(op)).admin();
   const inputs = [];
-  for (const name of names) inputs.push((await user.upload(fileAt(inputPath(name)))).id);
+  for (const name of names) inputs.push((await user.upload(fileAt(isAbsolute(name) ? name : inputPath(name)))).id);
   const assets = options.files ? [(await user.upload(fileAt(inputPath(options.files)))).id] : [];
   const { id } = ok(await user.post("/v2/jobs", { inputs, assets, steps: [{ op, ...options }] }), 202);
   const job = ok(await user.get(`/v2/jobs/${id}?wait=60`));

@@ -5,7 +5,7 @@ import { type Form, type Order, type Output, type Route, step } from "../route";
 import { loadingOptions } from "./loading";
 import { pictureOptions } from "./picture";
 import { printingOptions } from "./printing";
-import { type Source, SOURCES } from "./sources";
+import { SOURCES, type Source } from "./sources";
 
 function printOrder(form: Form, { op, input, assets, options }: Source): Order {
   const print = step(op, { ...printingOptions(form), ...loadingOptions(form), ...options });

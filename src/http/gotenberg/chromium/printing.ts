@@ -9,7 +9,9 @@ const USUAL_MARGIN = "0.39";
 function readLength(form: Form, field: string, usual: string): number {
   const text = (readText(form, field) ?? usual).trim();
   const length = parseLength(/\d\.?$/.test(text) ? `${text}in` : text);
-  return length ?? refuse(field, "must be a length that is not negative: inches, or a number with pt, px, in, mm, cm or pc");
+  return (
+    length ?? refuse(field, "must be a length that is not negative: inches, or a number with pt, px, in, mm, cm or pc")
+  );
 }
 
 function readSide(form: Form, field: string, usual: string): number {
