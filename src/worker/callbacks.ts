@@ -9,8 +9,9 @@ import {
 import { asConvertdError, ConvertdError, errnoOf } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import type { Callback } from "../core/records";
+import type { ByteSource } from "../core/storage";
 import type { Store } from "../core/store";
-import { HOUR_MS, SECOND_MS } from "../core/units";
+import { HOUR_MS, MB, SECOND_MS } from "../core/units";
 import type { Vault } from "../core/vault";
 import {
   answeredAttempt,
@@ -26,6 +27,9 @@ import { removeTree, type Scratch } from "../system/scratch";
 /** A large result may take long, so what ends an attempt early is a receiver that neither reads nor answers. */
 const SILENCE_MS = 30 * SECOND_MS;
 
+/** A small body leaves with the headers, and so reaches even a receiver that answers first and reads later. */
+const SENT_AT_ONCE_BYTES = MB;
+
 export type CallbackContext = {
   store: Store;
   vault: Vault;
@@ -34,7 +38,7 @@ export type CallbackContext = {
   answers: CallbackAnswers;
 };
 
-type Body = { headers: Record<string, string>; size: number; chunks: AsyncIterable<Uint8Array> | Uint8Array[] };
+type Body = { headers: Record<string, string>; content: Uint8Array | ByteSource };
 
 /** The result is made in `folder` first, because a receiver such as S3 must be told its length. */
 async function resultBody(
@@ -55,7 +59,11 @@ async function resultBody(
   const kept = Object.entries(headers).filter(([name]) =>
     /^(content-type|content-disposition|x-conversion-warnings)$/.test(name),
   );
-  return { headers: Object.fromEntries(kept), size, chunks: fileSource(path, size).stream() };
+  const source = fileSource(path, size);
+  return {
+    headers: Object.fromEntries(kept),
+    content: size > SENT_AT_ONCE_BYTES ? source : await source.read(0, size),
+  };
 }
 
 function jsonBody({ answers }: CallbackContext, delivery: Delivery, request: CallbackRequest): Body {
@@ -68,7 +76,7 @@ function jsonBody({ answers }: CallbackContext, delivery: Delivery, request: Cal
     error,
   };
   const bytes = Buffer.from(JSON.stringify(stageOf(delivery) === "error" ? error : event));
-  return { headers: { "content-type": "application/json; charset=UTF-8" }, size: bytes.length, chunks: [bytes] };
+  return { headers: { "content-type": "application/json; charset=UTF-8" }, content: bytes };
 }
 
 /** The client's headers replace ours, except for those that say what the body is and whom it answers. */
@@ -79,7 +87,7 @@ function headersOf(request: CallbackRequest, body: Body): Record<string, string>
     ...request.headers,
     "gotenberg-trace": request.trace,
     "content-type": body.headers["content-type"] ?? "application/octet-stream",
-    "content-length": `${body.size}`,
+    "content-length": `${body.content instanceof Uint8Array ? body.content.length : body.content.size}`,
   };
 }
 
@@ -94,18 +102,20 @@ async function transmit(
   const timeOut = (message: string): void => connection.abort(new ConvertdError("timeout", message));
   const silence = setTimeout(timeOut, SILENCE_MS, `The receiver was silent for ${SILENCE_MS / SECOND_MS} s.`);
   const deadline = setTimeout(timeOut, HOUR_MS, "The receiver took more than an hour.");
-  async function* read(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of body.chunks) {
+  let unsentBytes = body.content instanceof Uint8Array ? 0 : body.content.size;
+  async function* read(source: ByteSource): AsyncGenerator<Uint8Array> {
+    for await (const chunk of source.stream()) {
       silence.refresh();
+      unsentBytes -= chunk.length;
       yield chunk;
     }
   }
-  const chunks = read();
+  const content = body.content instanceof Uint8Array ? body.content : read(body.content);
   try {
     const response = await fetch(url, {
       method,
       headers: headersOf(request, body),
-      body: chunks,
+      body: content,
       redirect: "manual",
       decompress: false,
       // Bun would otherwise obey HTTP_PROXY, and so contact a host that is not listed.
@@ -113,13 +123,20 @@ async function transmit(
       keepalive: false,
       signal: AbortSignal.any([stop, connection.signal]),
     });
-    return response.status;
+    if (!response.ok) return response.status;
+    // A receiver may send its status first, and go on reading until its answer ends.
+    await response.body?.pipeTo(new WritableStream()).catch(() => undefined);
+    if (unsentBytes === 0) return response.status;
+    throw new ConvertdError(
+      "internal_error",
+      `The receiver answered ${response.status} before it had read the result.`,
+    );
   } finally {
-    // A receiver may answer before it has read everything, and the file must be closed then too.
-    connection.abort();
-    await chunks.return(undefined);
     clearTimeout(silence);
     clearTimeout(deadline);
+    connection.abort();
+    // This closes a file that was not read to its end.
+    if (!(content instanceof Uint8Array)) await content.return(undefined);
   }
 }
 

@@ -1,23 +1,27 @@
 import { Database } from "bun:sqlite";
 import { beforeAll, expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { PDFEngines } from "chromiumly";
 import * as fc from "fast-check";
 import { unzipSync } from "fflate";
+import { PDFDocument } from "pdf-lib";
 import { Refusal } from "../../src/http/gotenberg/fields";
 import { readWebhook } from "../../src/http/gotenberg/webhook-headers";
 import { clusterOf } from "../cluster/nodes";
 import { ok } from "../support/client";
 import { hasMinio, sharedMinio } from "../support/minio";
 import { saved, textOf } from "../support/pdf";
-import { until } from "../support/tools";
+import { freePort, until } from "../support/tools";
 import { pdfSaying, startListener } from "./listeners";
 import { file, startGotenberg } from "./rig";
 
 const receiver = startListener();
 const unlisted = startListener();
-const toml = `[webhooks]\nallowed_hosts = ["${receiver.host}"]\n`;
+const hastyPort = freePort();
+const toml = `[webhooks]\nallowed_hosts = ["${receiver.host}", "127.0.0.1:${hastyPort}"]\n`;
 const one = await pdfSaying("one");
 const two = await pdfSaying("two", "three");
 const broken = Buffer.from("%PDF-1.7\nThere is nothing more to it.\n");
@@ -106,6 +110,35 @@ test("a redirect is not followed, and a result that is given up is deleted and r
   expect(JSON.parse(requests[2].body)).toEqual({ status: 500, message });
   expect(unlisted.requests).toEqual([]);
   await storageEmpties(port);
+});
+
+test("a large result counts as delivered only once the receiver has read it, however early the 200 comes", async () => {
+  const pdf = await PDFDocument.load(one);
+  const noise = pdf.context.register(pdf.context.stream(randomBytes(16_000_000)));
+  pdf.getPage(0).node.set(pdf.context.obj("Noise"), noise);
+  const received = [];
+  const hasty = createServer((socket) => {
+    const attempt = { bytes: 0 };
+    const isFirst = received.push(attempt) === 1;
+    socket.on("error", () => undefined);
+    socket.once("data", (head) => {
+      const [, length] = /content-length: (\d+)/i.exec(head.toString("latin1", 0, 2000));
+      attempt.expected = head.indexOf("\r\n\r\n") + 4 + Number(length);
+      socket.write(`HTTP/1.1 200 OK\r\nContent-Length: ${isFirst ? 0 : 2}\r\n\r\n`);
+      if (isFirst) socket.pause();
+    });
+    socket.on("data", ({ length }) => {
+      attempt.bytes += length;
+      if (attempt.bytes === attempt.expected) socket.end("ok");
+    });
+  }).listen(hastyPort, "127.0.0.1");
+  await flatten(port, "hasty", await pdf.save(), { "Gotenberg-Webhook-Url": `http://127.0.0.1:${hastyPort}` });
+  const [event] = await receiver.ofTrace("hasty", "/event");
+  hasty.close();
+  expect(JSON.parse(event.body).event).toBe("webhook.success");
+  expect(received).toHaveLength(2);
+  expect(received[1].bytes).toBe(received[1].expected);
+  expect(received[1].bytes).toBeGreaterThan(16_000_000);
 });
 
 test("a bad header or form is refused at once, and an error URL alone is no webhook", async () => {
