@@ -164,6 +164,17 @@ describe("a mark", () => {
     expectNear(await extentOf(stamped, [255, 0, 0]), [93, 131, 207, 269]);
   });
 
+  test("has a point for each pixel at a scale of 1, whatever resolution a photo states", async () => {
+    const photo = await sharp(await solid("black", 80, 40))
+      .withDensity(300)
+      .jpeg()
+      .toBuffer();
+    const options = { rotation: 0, scale: "1 abs" };
+    const stamp = { source: "image", expression: "photo.jpg", file: photo, options };
+    const stamped = saved(await PDFEngines.stamp({ files: [one], stamp }));
+    expect(tool("pdfimages", "-list", stamped)).toMatch(/80 +40 .* jpeg .* 72 +72 /);
+  });
+
   test("lies behind the content as a watermark, and a PDF's pages go by their numbers", async () => {
     const watermark = { source: "pdf", expression: "w.pdf", file: await numbered("w", 3), pages: "2-4" };
     const marked = await PDFEngines.watermark({ files: [five], watermark: { ...watermark, options: { rot: 0 } } });

@@ -83,6 +83,7 @@ describe("a mark's options", () => {
     [{ rotation: 0, diagonal: 1 }, "both rotation and diagonal"],
     [{ rotation: 270 }, '"rotation" to be a number from -180 to 180'],
     [{ scale: "2 rel" }, '"scale" to be a factor'],
+    [{ points: 5000, scale: 2 }, "font_size must be a number from 1 to 5000"],
     [{ font: "ZapfDingbats" }, "not a symbol font"],
   ])("%j is refused", (options, message) => {
     expect(() => stepOf(options)).toThrow(message);

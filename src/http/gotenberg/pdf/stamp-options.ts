@@ -1,3 +1,6 @@
+import { parseOption } from "../../../catalog/options/accept";
+import { PDF_MARK_OPTIONS } from "../../../catalog/options/stamps";
+import { messageOf } from "../../../core/errors";
 import type { OptionValue } from "../../../core/records";
 import { quoted } from "../../../core/spelling";
 import { refuse } from "../fields";
@@ -178,6 +181,17 @@ function withSize(
   return isText ? { ...rest, font_size: Number(font_size) * Number(scale) } : { ...rest, scale };
 }
 
+/** All these options come from one field, so a later refusal could not say which of them is wrong. */
+function requireAcceptable(options: Options, field: string): void {
+  for (const spec of PDF_MARK_OPTIONS) {
+    try {
+      if (options[spec.key] !== undefined) parseOption(spec, options[spec.key]);
+    } catch (error) {
+      refuse(field, `cannot be used, because the mark's ${messageOf(error).replace(/\.$/, "")}`);
+    }
+  }
+}
+
 /** Gives the options of our `watermark` step, with pdfcpu's defaults for whatever `given` leaves out. */
 export function markOptions(given: Record<string, unknown>, field: string, isText: boolean): Record<string, FromField> {
   const options = { ...DEFAULTS };
@@ -193,5 +207,7 @@ export function markOptions(given: Record<string, unknown>, field: string, isTex
   // pdfcpu draws a border only around a background.
   if (options.background === undefined) options.border_width = undefined;
   if (options.letters !== undefined) options.outline_color ??= "gray";
-  return Object.fromEntries(Object.entries(withSize(options, isText)).map(([key, value]) => [key, from(field, value)]));
+  const sized = withSize(options, isText);
+  requireAcceptable(sized, field);
+  return Object.fromEntries(Object.entries(sized).map(([key, value]) => [key, from(field, value)]));
 }

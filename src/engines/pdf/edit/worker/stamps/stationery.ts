@@ -5,6 +5,7 @@ import { pdfaPart } from "../../../worker/claims";
 import { PRIVATE_DATA } from "../../../worker/metadata";
 import { type Dict, isReference, type Objects, type Value } from "../../../worker/objects";
 import { inherited } from "../../../worker/page-tree";
+import { numberIn } from "../../../worker/streams";
 import { dropPdfuaClaim, xmpOf } from "../document-xmp";
 import type { EditContext } from "../edit";
 import { EditedPdf } from "../edited-pdf";
@@ -113,6 +114,18 @@ export class Stationery {
     const artwork = this.pages.get(position) ?? (await this.importPage(objects.dict(objects.pages[position]) ?? {}));
     this.pages.set(position, artwork);
     return artwork;
+  }
+
+  /** For the page that a photo has become: the same artwork, measured in the photo's pixels whatever its resolution. */
+  async inPixels(): Promise<Artwork> {
+    const { objects } = this.source;
+    const artwork = await this.page(0);
+    const resources = objects.dict(inherited(objects, objects.dict(objects.pages[0]) ?? {}, "/Resources"));
+    const photo = objects.dict(Object.values(objects.dict(resources?.["/XObject"]) ?? {})[0]);
+    const longest = Math.max(...["/Width", "/Height"].map((side) => numberIn(objects, photo?.[side]) ?? 1));
+    const factor = longest / Math.max(artwork.width, artwork.height);
+    const content = `${operands([factor, 0, 0, factor, 0, 0])} cm\n${artwork.content}`;
+    return { ...artwork, width: artwork.width * factor, height: artwork.height * factor, content };
   }
 
   /** Lists the copied layers in the edited PDF, where those that were hidden stay hidden. */

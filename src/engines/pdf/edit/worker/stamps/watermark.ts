@@ -51,8 +51,9 @@ async function openMarks(pdf: EditedPdf, options: PdfMarkOptions, context: EditC
     return { page: () => picture };
   }
   const stationery = await Stationery.open(pdf, asset.path, kindOfImage(asset.givenFormat));
+  const photo = asset.givenFormat === "jpg" ? await stationery.inPixels() : undefined;
   return {
-    page: (position, number) => stationery.page(options.match_pages ? number - 1 : position),
+    page: (position, number) => photo ?? stationery.page(options.match_pages ? number - 1 : position),
     finish: (job) => stationery.finish(job),
   };
 }
