@@ -30,6 +30,7 @@ function nameTable(): string {
 function valuesOf(spec: OptionSpec): string {
   if (spec.type === "enum") return spec.values.join(", ");
   if (spec.type === "boolean") return "true, false";
+  if (spec.type === "string" && spec.takesJson) return "JSON";
   return spec.type === "string" ? "text" : `${spec.min} to ${spec.max}${spec.orName ? ", or a name" : ""}`;
 }
 

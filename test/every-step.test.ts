@@ -38,6 +38,31 @@ const EXAMPLES = {
     (pdf) => [tool("exiftool", "-b", "-XMP-pdfaid:Part", pdf), ...words(pdf)],
     { "report.pdf": ["1", ...ALL] },
   ],
+  pdfua: [
+    ["report.pdf"],
+    { strict: true },
+    (pdf) => [tool("exiftool", "-b", "-XMP-pdfuaid:Part", pdf), ...words(pdf)],
+    { "report.pdf": ["1", ...ALL] },
+  ],
+  factur_x: [
+    ["report.pdf"],
+    { xml: "invoice.xml", profile: "basic_wl" },
+    (pdf) => [tool("exiftool", "-b", "-ConformanceLevel", pdf), tool("pdfdetach", "-list", pdf)],
+    { "report.pdf": ["BASIC WL", "1 embedded files\n1: factur-x.xml"] },
+  ],
+  bookmarks: [
+    ["report.pdf"],
+    { list: [{ title: "Größe", page: 2 }] },
+    (pdf) => JSON.parse(tool("qpdf", "--json", pdf)).outlines.map((each) => [each.title, each.destpageposfrom1]),
+    { "report.pdf": [["Größe", 2]] },
+  ],
+  read_bookmarks: [["cropped.pdf"], {}, (json) => tool("cat", json), { "cropped.json": "[]" }],
+  read_metadata: [
+    ["report.pdf"],
+    {},
+    (json) => JSON.parse(tool("cat", json)).Author,
+    { "report.json": "Example Author" },
+  ],
   compress: [["report.pdf"], {}, words, { "report.pdf": ALL }],
   ocr: [["scan.png"], {}, words, { "scan.pdf": ALL }],
   flatten: [["report.pdf"], {}, words, { "report.pdf": ALL }],
@@ -104,7 +129,8 @@ test.each(Object.keys(EXAMPLES))("%s runs through the API", async (op) => {
   const user = (await serviceFor(op)).admin();
   const inputs = [];
   for (const name of names) inputs.push((await user.upload(fileAt(isAbsolute(name) ? name : inputPath(name)))).id);
-  const assets = options.files ? [(await user.upload(fileAt(inputPath(options.files)))).id] : [];
+  const asset = options.files ?? options.xml;
+  const assets = asset ? [(await user.upload(fileAt(inputPath(asset)))).id] : [];
   const { id } = ok(await user.post("/v2/jobs", { inputs, assets, steps: [{ op, ...options }] }), 202);
   const job = ok(await user.get(`/v2/jobs/${id}?wait=60`));
   expect(job.status, job.error_message).toBe("completed");

@@ -66,6 +66,10 @@ export const SAMPLES: Record<Family, Sample[]> = {
     running("pdf", { op: "watermark", text: "Sample" }, { op: "page_numbers" }),
     running("pdf", { op: "compress" }),
     running("pdf", { op: "pdfa" }),
+    running("pdf", { op: "pdfua", language: "en", strict: true }, { op: "read_metadata" }),
+    running("pdf", { op: "bookmarks", under_title: true }, { op: "read_bookmarks" }),
+    // The drawing is XML, and so stands in for an invoice.
+    running("svg", { op: "factur_x", xml: "input.svg", profile: "minimum" }),
     // The picture has no text, so the last step fails unless its word was recognised.
     running("pdf", { op: "convert", to: "png", dpi: 300 }, { op: "ocr" }, { op: "convert", to: "txt" }),
     running(

@@ -1,4 +1,6 @@
 import { isOfKind } from "../formats";
+import { BOOKMARK_LIST, UNDER_TITLE, UNLISTED_FILES } from "../options/bookmarks";
+import * as invoices from "../options/invoices";
 import * as ocr from "../options/ocr";
 import { PDFUA } from "../options/office";
 import * as pages from "../options/pages";
@@ -45,13 +47,26 @@ export const NUMBER_PAGES = operation({
 export const ATTACH_FILES = operation({
   ...EDIT,
   id: "pdf.attach",
-  options: [properties.ATTACHED_FILES, properties.RELATIONSHIP],
+  options: [properties.ATTACHED_FILES, properties.RELATIONSHIP, properties.ATTACHMENT_DETAILS],
 });
 
 export const SET_METADATA = operation({
   ...EDIT,
   id: "pdf.metadata",
-  options: [properties.TITLE, properties.AUTHOR, properties.SUBJECT, properties.KEYWORDS, properties.LANGUAGE],
+  options: [
+    properties.TITLE,
+    properties.AUTHOR,
+    properties.SUBJECT,
+    properties.KEYWORDS,
+    properties.LANGUAGE,
+    properties.PROPERTIES,
+  ],
+});
+
+export const SET_BOOKMARKS = operation({
+  ...EDIT,
+  id: "pdf.bookmarks",
+  options: [BOOKMARK_LIST, UNLISTED_FILES, UNDER_TITLE],
 });
 
 export const ENCRYPT_PDF = operation({
@@ -97,8 +112,27 @@ export const MAKE_PDFA = operation({
   secondsPerPage: 5,
 });
 
+export const MAKE_INVOICE = operation({
+  ...EDIT,
+  id: "pdf.factur_x",
+  options: [invoices.INVOICE_XML, invoices.INVOICE_PROFILE, invoices.INVOICE_TYPE, invoices.INVOICE_VERSION],
+  withdraws: MAKE_PDFA.withdraws,
+  secondsPerPage: MAKE_PDFA.secondsPerPage,
+});
+
+export const MAKE_PDFUA = operation({
+  ...EDIT,
+  id: "pdf.pdfua",
+  options: [properties.SPOKEN_LANGUAGE, properties.STRICT],
+  withdraws: ["pdfua_dropped"],
+  secondsPerPage: 1,
+});
+
 export const PDF_EDITS = [
   MAKE_PDFA,
+  MAKE_PDFUA,
+  MAKE_INVOICE,
+  SET_BOOKMARKS,
   OCR_PDF,
   ROTATE_PAGES,
   WATERMARK_PDF,

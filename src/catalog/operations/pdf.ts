@@ -93,6 +93,10 @@ export const RECOGNISE_PDF_TEXT = operation({
   produces: () => "txt",
 });
 
+export const READ_METADATA = operation({ ...ON_PDF, id: "pdf.read_metadata", options: [], produces: () => "json" });
+
+export const READ_BOOKMARKS = operation({ ...ON_PDF, id: "pdf.read_bookmarks", options: [], produces: () => "json" });
+
 const ONE_PICTURE = [
   targetOption(pages.PAGE_PICTURES),
   pages.ONE_PAGE,
@@ -135,4 +139,6 @@ export const PDF_OPERATIONS = [
   EXTRACT_PDF_TEXT,
   RENDER_PAGE,
   RENDER_PAGES,
+  READ_METADATA,
+  READ_BOOKMARKS,
 ] as const;

@@ -17,6 +17,15 @@ function isName(text: string, asNumber: number, max: number): boolean {
   return text.trim() !== "" && text.length <= MAX_NAME_LENGTH && (Number.isNaN(asNumber) || asNumber > max);
 }
 
+/** A value that is nested many thousands deep overflows the stack. It gives text that is not JSON. */
+function asJson(given: unknown): string {
+  try {
+    return JSON.stringify(given);
+  } catch {
+    return "";
+  }
+}
+
 /** Takes a value in any obvious spelling: 90 and "90", true and "true". */
 export function parseOption(spec: OptionSpec, given: unknown): OptionValue {
   const invalid = (problem: string): ConvertdError => invalidOption({ key: spec.key, problem });
@@ -38,6 +47,7 @@ export function parseOption(spec: OptionSpec, given: unknown): OptionValue {
       if (word === "true" || word === "false") return word === "true";
       throw invalid("true or false");
     case "string": {
+      if (spec.takesJson && typeof given === "object") return parseOption(spec, asJson(given));
       if (text === undefined || (typeof given === "boolean" && !spec.takesBoolean)) throw invalid("a string");
       const problem = spec.check(text);
       if (problem) throw invalid(problem);

@@ -31,6 +31,8 @@ export type OptionSpec = {
       check(value: string): string | undefined;
       /** Whether true and false are values too. They arrive as "true" and "false". */
       takesBoolean?: true;
+      /** Whether the value is JSON. A request may then give it as a list or an object, which arrives as text. */
+      takesJson?: true;
       /** For an option that refers to the job's assets: the names in a value. */
       assetNames?(value: string): readonly string[];
       /** For an option that names things which must be installed. Each counts as installed under `prefix` and its name. */

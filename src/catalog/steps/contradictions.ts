@@ -15,7 +15,7 @@ function lockKey(step: Step): string | undefined {
 const locksPdf = (step: Step): boolean => step.op !== "pack" && lockKey(step) !== undefined;
 
 const makesPdfa = ({ op, to, preset }: Step): boolean =>
-  op === "pdfa" || (to === "pdf" && preset === ARCHIVE_PRESET.id);
+  op === "pdfa" || op === "factur_x" || (to === "pdf" && preset === ARCHIVE_PRESET.id);
 
 /** The steps that work on the same PDF as the one at `index`, each with its own index. */
 function stepsOnSamePdf(steps: readonly Step[], index: number): [number, Step][] {
@@ -26,19 +26,22 @@ function stepsOnSamePdf(steps: readonly Step[], index: number): [number, Step][]
 }
 
 function refuseWhatBreaksPdfa(steps: readonly Step[], index: number): void {
-  const level = steps[index]?.level ?? "2b";
+  const op = steps[index]?.op;
+  const level = String(steps[index]?.level ?? (op === "factur_x" ? "3b" : "2b"));
   const neighbours = stepsOnSamePdf(steps, index);
   const isRepeated = neighbours.some(([at, step]) => at > index && makesPdfa(step));
-  const isPreset = steps[index]?.op !== "pdfa";
-  const maker = isPreset ? "the archive preset" : "pdfa";
+  const isPreset = op === "convert";
+  const maker = isPreset ? "the archive preset" : op;
   for (const [at, step] of neighbours) {
     if (locksPdf(step)) {
       const advice = "To protect the file, add a pack step with a password instead.";
       throw contradiction(at, "op", `PDF/A forbids encryption, so ${maker} cannot go with a PDF's password. ${advice}`);
     }
-    if (step.op === "attach" && level !== "3b" && !isRepeated) {
+    // An invoice is made PDF/A-3 by its own step, which may follow the preset.
+    const addsFiles = (step.op === "attach" && !isRepeated) || (step.op === "factur_x" && !isPreset);
+    if (addsFiles && !level.startsWith("3")) {
       const advice = isPreset ? "Use a pdfa step of level 3b in place of the preset" : "level must be 3b";
-      const message = `${advice} in a job with attach. PDF/A-${level} cannot hold the files.`;
+      const message = `${advice} in a job with ${step.op}. PDF/A-${level} cannot hold the files.`;
       throw contradiction(index, isPreset ? "preset" : "level", message);
     }
     if (step.op === "merge" && at > index && !isRepeated) {

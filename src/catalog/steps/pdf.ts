@@ -1,19 +1,22 @@
 import type { OptionValues } from "../../core/records";
-import { COMPRESS_PDF, MERGE_PDFS, REWRITE_PDF, SPLIT_PDF } from "../operations/pdf";
+import { COMPRESS_PDF, MERGE_PDFS, READ_BOOKMARKS, READ_METADATA, REWRITE_PDF, SPLIT_PDF } from "../operations/pdf";
 import {
   ATTACH_FILES,
   ENCRYPT_PDF,
   FLATTEN_PDF,
+  MAKE_INVOICE,
   MAKE_PDFA,
+  MAKE_PDFUA,
   OCR_PDF,
   ROTATE_PAGES,
+  SET_BOOKMARKS,
   SET_METADATA,
 } from "../operations/pdf-edits";
 
 import { AT_BOOKMARKS, EVERY, PAGE_RANGE, RANGES } from "../options/pages";
-import { PDFA_LEVEL } from "../options/pdf-properties";
+import { ATTACHED_FILES, PDFA_LEVEL } from "../options/pdf-properties";
 import type { OptionFault } from "../options/spec";
-import { pdfStep, type StepKind } from "./step";
+import { pdfStep, type StepKind, stepOf } from "./step";
 
 function checkOneWayToSplit(options: OptionValues): OptionFault | undefined {
   const [first, second] = [EVERY, RANGES, AT_BOOKMARKS].filter(({ key }) => (options[key] ?? false) !== false);
@@ -22,7 +25,17 @@ function checkOneWayToSplit(options: OptionValues): OptionFault | undefined {
 
 function checkSomeProperty(options: OptionValues): OptionFault | undefined {
   if (Object.keys(options).length > 0) return undefined;
-  return { key: "title", problem: "given, or else author, subject, keywords or language" };
+  return { key: "title", problem: "given, or else author, subject, keywords, language or properties" };
+}
+
+function checkSomeBookmarks({ list, under_title }: OptionValues): OptionFault | undefined {
+  return list === undefined && !under_title ? { key: "list", problem: "given, or else under_title" } : undefined;
+}
+
+function checkDetails({ files, details = "{}" }: OptionValues): OptionFault | undefined {
+  const names = ATTACHED_FILES.assetNames(String(files));
+  if (Object.keys(JSON.parse(String(details))).every((name) => names.includes(name))) return undefined;
+  return { key: "details", problem: "an object whose names are all among files" };
 }
 
 function checkQuality({ level, jpeg_quality }: OptionValues): OptionFault | undefined {
@@ -74,9 +87,20 @@ export const PDF_STEPS: readonly StepKind[] = [
     options: [PDFA_LEVEL],
   }),
   pdfStep({
+    op: "pdfua",
+    summary: "Makes a PDF/UA for screen readers, or says what it lacks.",
+    operation: MAKE_PDFUA,
+  }),
+  pdfStep({
     op: "attach",
     summary: "Puts assets inside a PDF, as files that a reader can save.",
     operation: ATTACH_FILES,
+    check: checkDetails,
+  }),
+  pdfStep({
+    op: "factur_x",
+    summary: "Makes a Factur-X or ZUGFeRD invoice: a PDF/A-3 that holds the invoice's XML.",
+    operation: MAKE_INVOICE,
   }),
   pdfStep({
     op: "metadata",
@@ -84,6 +108,17 @@ export const PDF_STEPS: readonly StepKind[] = [
     operation: SET_METADATA,
     check: checkSomeProperty,
   }),
+  // The properties of a PDF that was only just made would say little about the input.
+  stepOf({ op: "read_metadata", summary: "Gives a PDF's properties as JSON.", operation: READ_METADATA }, (input) =>
+    input === "pdf" ? [] : undefined,
+  ),
+  pdfStep({
+    op: "bookmarks",
+    summary: "Replaces a PDF's bookmarks.",
+    operation: SET_BOOKMARKS,
+    check: checkSomeBookmarks,
+  }),
+  pdfStep({ op: "read_bookmarks", summary: "Gives a PDF's bookmarks as JSON.", operation: READ_BOOKMARKS }),
   pdfStep({
     op: "encrypt",
     summary: "Locks a PDF with AES-256, and can restrict what its readers may do.",

@@ -9,6 +9,7 @@ import { run as runProgram } from "../../system/run";
 import { appendAttachments, embedAttachments, merge, split } from "./assemble";
 import { compress } from "./compress";
 import { type PdfEngineContext, runOnPdf } from "./context";
+import { readBookmarks, readMetadata } from "./describe";
 import { editRuns } from "./edit";
 import { installedOcr } from "./ocr/installed";
 import { extractText, renderPage, renderPages } from "./render";
@@ -39,6 +40,8 @@ export function createPdfEngine(
       "pdf.append_attachments": (files, _, run) => appendAttachments(files, { ...engine, ...run }),
       "pdf.split": runOnPdf(engine, split),
       "pdf.prepare": runOnPdf(engine, prepare),
+      "pdf.read_metadata": runOnPdf(engine, readMetadata),
+      "pdf.read_bookmarks": runOnPdf(engine, readBookmarks),
       "pdf.text": runOnPdf(engine, extractText),
       "pdf.render_page": runOnPdf(engine, renderPage),
       "pdf.render_pages": runOnPdf(engine, renderPages),

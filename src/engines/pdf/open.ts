@@ -14,7 +14,7 @@ export type OpenPdf = {
 };
 
 /** What the operation makes of the file, which decides whether the loss of its encryption is worth a warning. */
-export type Outcome = "pdf" | "locked pdf" | "other format";
+export type Outcome = "pdf" | "locked pdf" | "other format" | "description";
 
 /** Checks an upload, and decrypts, scans or repairs it when it needs that. A file made here is only counted. */
 export async function openPdf(file: LocalFile, context: PdfContext, outcome: Outcome = "pdf"): Promise<OpenPdf> {

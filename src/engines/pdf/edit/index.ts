@@ -28,6 +28,7 @@ export async function editPdf(file: LocalFile, stages: readonly Stage[], context
   const output = join(context.workDir, "output.pdf");
   const pass = {
     edits,
+    fileName: file.name,
     stripMetadata: mustStripMetadata(file, context),
     pageCount: pdf.pageCount,
     threads: context.threads(),

@@ -1,5 +1,7 @@
 import { serveFunctions } from "../../../system/own-workers";
 import { compressPdf } from "../compress/worker";
+import { readBookmarks } from "../describe/worker/bookmarks";
+import { readMetadata } from "../describe/worker/metadata";
 import { editPdf } from "../edit/worker";
 import { attachFiles } from "./attach";
 import { drawFieldValues } from "./field-values";
@@ -21,7 +23,9 @@ const FUNCTIONS = {
   extractTextWithScans,
   mergePdfs,
   normalizePdf,
+  readBookmarks,
   readFacts,
+  readMetadata,
   renderPage,
   renderPages,
   rewritePdf,

@@ -8,11 +8,15 @@ import { parseDocument } from "htmlparser2";
 
 export const XMP_NAMESPACES = {
   dc: "http://purl.org/dc/elements/1.1/",
+  fx: "urn:factur-x:pdfa:CrossIndustryDocument:invoice:1p0#",
   pdf: "http://ns.adobe.com/pdf/1.3/",
   pdfaExtension: "http://www.aiim.org/pdfa/ns/extension/",
   pdfaid: "http://www.aiim.org/pdfa/ns/id/",
   pdfuaid: "http://www.aiim.org/pdfua/ns/id/",
+  pdfx: "http://ns.adobe.com/pdfx/1.3/",
   xmp: "http://ns.adobe.com/xap/1.0/",
+  xmpMM: "http://ns.adobe.com/xap/1.0/mm/",
+  xmpRights: "http://ns.adobe.com/xap/1.0/rights/",
 } as const;
 
 const RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
@@ -123,16 +127,23 @@ export function isNamed(property: XmpProperty, written: XmpName): boolean {
   return property.namespace === namespace && property.name === name;
 }
 
-/** XMP fixes for each property whether it is plain text, text in several languages, or a list. */
-export type XmpShape = "text" | "translations" | "list";
+/** XMP fixes for each property whether it is plain text, text in several languages, a list, or a set without order. */
+export type XmpShape = "text" | "translations" | "list" | "set";
 
-export function xmpProperty(written: XmpName, text: string, shape: XmpShape = "text"): XmpProperty {
+export function xmpProperty(
+  written: XmpName,
+  value: string | readonly string[],
+  shape: XmpShape = "text",
+): XmpProperty {
   const { prefix, namespace, name } = resolveName(written);
+  const texts = [value].flat();
+  const text = texts.join(", ");
   const escaped = escapeUTF8(text);
   const content = {
     text: escaped,
     translations: `<rdf:Alt><rdf:li xml:lang="x-default">${escaped}</rdf:li></rdf:Alt>`,
     list: `<rdf:Seq><rdf:li>${escaped}</rdf:li></rdf:Seq>`,
+    set: `<rdf:Bag>${texts.map((each) => `<rdf:li>${escapeUTF8(each)}</rdf:li>`).join("")}</rdf:Bag>`,
   }[shape];
   return { namespace, name, text, xml: `<${written}>${content}</${written}>`, prefixes: { [prefix]: namespace } };
 }

@@ -16,6 +16,7 @@ function valueSchema(spec: OptionSpec): TSchema {
     case "boolean":
       return Type.Boolean();
     case "string":
+      if (spec.takesJson) return Type.Unsafe({ type: ["object", "array", "string"], items: {} });
       if (spec.takesBoolean) return Type.Unsafe({ type: ["string", "integer", "boolean"] });
       return Type.String(spec.secret ? { format: "password" } : {});
     case "enum": {

@@ -1,6 +1,10 @@
 import { readBoolean } from "../fields";
 import { type Form, type OrderFile, type OrderStep, step } from "../route";
+import { conformanceSteps, refuseWhatPdfaForbids } from "./conformance";
+import { embedsOf } from "./embeds";
 import { encryptSteps } from "./encrypt";
+import { invoiceOf } from "./factur-x";
+import { metadataSteps } from "./metadata";
 import { optimizeSteps } from "./optimize";
 import { rotateSteps } from "./rotate";
 import { marksOf } from "./stamps";
@@ -14,14 +18,20 @@ export type Finishing = { steps: OrderStep[]; assets: OrderFile[] };
 export function finishing(form: Form): Finishing {
   const watermarks = marksOf(form, "watermark");
   const stamps = marksOf(form, "stamp");
+  const embeds = embedsOf(form);
+  const invoice = invoiceOf(form);
+  refuseWhatPdfaForbids(form);
   const steps = [
     ...watermarks.steps,
     ...stamps.steps,
     ...rotateSteps(form),
     ...(readBoolean(form, "flatten") ? [step("flatten", {}, "flatten")] : []),
     ...optimizeSteps(form),
-    // PDF/A and PDF/UA, bookmarks, metadata, embeds and Factur-X belong here, since encryption must come last.
+    ...conformanceSteps(form),
+    ...metadataSteps(form),
+    ...embeds.steps,
+    ...invoice.steps,
     ...encryptSteps(form),
   ];
-  return { steps, assets: [...watermarks.assets, ...stamps.assets] };
+  return { steps, assets: [...watermarks.assets, ...stamps.assets, ...embeds.assets, ...invoice.assets] };
 }

@@ -1,4 +1,5 @@
 import { type Route, step } from "../route";
+import { withBookmarks } from "./bookmarks";
 import { pdfInputs } from "./each-pdf";
 import { finishing } from "./finishing";
 
@@ -6,6 +7,10 @@ export const MERGE_ROUTE: Route = {
   path: "/forms/pdfengines/merge",
   order(form) {
     const { steps, assets } = finishing(form);
-    return { inputs: pdfInputs(form), assets, steps: [step("merge", { bookmarks: false }), ...steps] };
+    return {
+      inputs: pdfInputs(form),
+      assets,
+      steps: [...withBookmarks(form, step("merge", { bookmarks: false })), ...steps],
+    };
   },
 };

@@ -1,6 +1,7 @@
 import { baseName } from "../../../../catalog/file-names";
 import { FORMATS } from "../../../../catalog/formats";
 import type { ATTACH_FILES } from "../../../../catalog/operations/pdf-edits";
+import type { AttachmentDetails } from "../../../../catalog/options/pdf-properties";
 import { quoted } from "../../../../core/spelling";
 import { attachmentName, listAttachments, setAttachments } from "../../worker/attachments";
 import { pdfaPart } from "../../worker/claims";
@@ -30,10 +31,11 @@ export function freeName(wanted: string, taken: ReadonlySet<string>): string {
   return name;
 }
 
-function addSpecification(pdf: EditedPdf, asset: Asset, name: string, relationship: string): string {
+export function addSpecification(pdf: EditedPdf, asset: Asset, name: string, given: AttachmentDetails): string {
+  const { mime_type = mimeOf(asset), relationship = "unspecified" } = given;
   const now = `D:${new Date().toISOString().replace(/[-:T]|\.\d+/g, "")}`;
   const details = { "/Size": asNumber(Bun.file(asset.path).size), "/ModDate": asText(now) };
-  const dict = { "/Type": "/EmbeddedFile", "/Subtype": `/${mimeOf(asset)}`, "/Params": details };
+  const dict = { "/Type": "/EmbeddedFile", "/Subtype": `/${mime_type}`, "/Params": details };
   const content = pdf.addStreamFromFile(dict, asset.path);
   return pdf.objects.add({
     value: {
@@ -41,12 +43,13 @@ function addSpecification(pdf: EditedPdf, asset: Asset, name: string, relationsh
       "/F": asText(name),
       "/UF": asText(name),
       "/EF": { "/F": content, "/UF": content },
-      "/AFRelationship": relationship,
+      "/AFRelationship": RELATIONSHIPS[relationship],
     },
   });
 }
 
-export const attach: Edit<typeof ATTACH_FILES> = async (pdf, { relationship }, context) => {
+export const attach: Edit<typeof ATTACH_FILES> = async (pdf, { relationship, details = "{}" }, context) => {
+  const detailsByName = new Map<string, AttachmentDetails>(Object.entries(JSON.parse(details)));
   const { objects } = pdf;
   const attachments = listAttachments(objects);
   const taken = new Set(attachments.flatMap((each) => [each.key, attachmentName(objects, each)]));
@@ -58,7 +61,7 @@ export const attach: Edit<typeof ATTACH_FILES> = async (pdf, { relationship }, c
     if (name !== wanted) {
       context.warn("names_changed", `The PDF has an attachment ${quoted(wanted)}, so the new one is ${quoted(name)}.`);
     }
-    const specification = addSpecification(pdf, asset, name, RELATIONSHIPS[relationship]);
+    const specification = addSpecification(pdf, asset, name, { relationship, ...detailsByName.get(asset.name) });
     taken.add(name);
     attachments.push({ key: name, specification });
     associated.push(specification);

@@ -9,6 +9,8 @@ export type Asset = Pick<UsedAsset, "path" | "name" | "format" | "givenFormat">;
 export type EditContext = Reporter & {
   /** The assets that the options name, in their order. */
   assets: Asset[];
+  /** What the user calls the PDF. It is untrusted. */
+  fileName: string;
   /** How many cores it may keep busy. */
   threads: number;
   /** The largest picture that may be decoded or rendered. */

@@ -28,6 +28,8 @@ export function listed(items: Iterable<string | number>): string {
 /** What is known of one PDF while it is made PDF/A. */
 export class Conforming {
   readonly fonts = new Map<Dict, Font>();
+  /** The codes that each font shows. With each, whether the page spells out its text wherever it is shown. */
+  readonly shownCodes = new Map<Font, Map<string, boolean>>();
   /** By the reference or path that each was read from. */
   readonly faces = new Map<string, Face>();
   /** The lists of resources of all that is drawn. */
@@ -42,6 +44,8 @@ export class Conforming {
     readonly pdf: EditedPdf,
     /** Of the standard: 1, 2 or 3. */
     readonly part: number,
+    /** What a refusal calls the aim. */
+    private readonly standard: string,
   ) {}
 
   lose(kind: keyof typeof LOSSES, what: string): void {
@@ -55,13 +59,14 @@ export class Conforming {
 
   /** `reason` is a whole sentence. */
   refuse(reason: string): never {
-    throw new ConvertdError("not_conformant", `The PDF cannot be made PDF/A-${this.part}b. ${reason}`);
+    throw new ConvertdError("not_conformant", `The PDF cannot be made ${this.standard}. ${reason}`);
   }
 
   warnings(): EngineWarning[] {
     return [...this.losses].map(([kind, lost]) => {
       const [code, start] = LOSSES[kind];
-      return { code, message: `${start}: ${listed(lost)}.` };
+      const words = this.standard === "PDF/UA" ? start.replace("PDF/A ", "PDF/UA ") : start;
+      return { code, message: `${words}: ${listed(lost)}.` };
     });
   }
 

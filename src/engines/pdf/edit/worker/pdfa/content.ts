@@ -33,8 +33,8 @@ type Walk = {
   resources: Dict;
   state: TextState;
   saved: TextState[];
-  /** For each open marked section, whether it is in a layer that is removed. */
-  sections: boolean[];
+  /** The open marked sections. One may be in a layer that is removed, or give the text of its glyphs. */
+  sections: ("removed" | "spelled out" | "plain")[];
   faults: Faults;
   mayBeUnknown?: boolean;
   depth: number;
@@ -168,7 +168,7 @@ export class ContentMender {
     const { state } = walk;
     const [first, second] = operands.map(({ text }) => text);
     const named = (kind: string, name = first): Value | undefined => resourceOf(objects, walk.resources, kind, name);
-    const isRemoved = walk.sections.includes(true);
+    const isRemoved = walk.sections.includes("removed");
     if (PAINTING.has(operator)) return isRemoved ? "n" : undefined;
     switch (operator) {
       case "q":
@@ -198,7 +198,9 @@ export class ContentMender {
       case "BMC":
       case "BDC": {
         const isLayer = first === "/OC" && job.part === 1;
-        walk.sections.push(isLayer && isRemovedLayer(job, named("/Properties", second)));
+        const isSpelledOut = operands.some(({ text }) => text === "/ActualText");
+        if (isLayer && isRemovedLayer(job, named("/Properties", second))) walk.sections.push("removed");
+        else walk.sections.push(isSpelledOut ? "spelled out" : "plain");
         return isLayer ? "/Layer BMC" : undefined;
       }
       case "EMC":
@@ -274,9 +276,9 @@ export class ContentMender {
     if (operator === '"')
       [state.wordSpacing = 0, state.letterSpacing = 0] = operands.map(({ text }) => Number(text) || 0);
     if (!state.font) this.job.lose("damage", "text without a font");
-    if (!state.font || walk.sections.includes(true)) return operator.startsWith("T") ? "" : "T*";
+    if (!state.font || walk.sections.includes("removed")) return operator.startsWith("T") ? "" : "T*";
     if (state.mode !== INVISIBLE) this.note(walk, state.font.fault);
-    return mendedText(this.job, walk.content, instruction, state);
+    return mendedText(this.job, walk.content, instruction, state, walk.sections.includes("spelled out"));
   }
 
   private async drawInside(walk: Walk, reference: Value | undefined, state?: TextState): Promise<undefined> {

@@ -1,5 +1,9 @@
+import render from "dom-serializer";
+import { isTag } from "domhandler";
+import { findOne } from "domutils";
 import { escapeUTF8 } from "entities";
-import { XMP_NAMESPACES, type XmpProperty } from "../../../worker/xmp";
+import { parseDocument } from "htmlparser2";
+import { isNamed, XMP_NAMESPACES, type XmpProperty } from "../../../worker/xmp";
 
 // PDF/A wants a description of each XMP property that it does not know itself.
 
@@ -20,19 +24,37 @@ function describeProperty({ namespace, name, text }: XmpProperty): string {
   return record("pdfaProperty", { name, valueType, category: isOfUa ? "internal" : "external", description: name });
 }
 
-/** The properties must be plain text, each with its one prefix. */
-export function extensionSchemas(properties: readonly XmpProperty[]): XmpProperty[] {
-  if (properties.length === 0) return [];
-  const schemas = [...Map.groupBy(properties, ({ namespace }) => namespace)].map(([namespace, members]) => {
-    const [prefix = ""] = Object.keys(members[0]?.prefixes ?? {});
-    const property = `<rdf:Seq>${members.map(describeProperty).join("")}</rdf:Seq>`;
-    return record("pdfaSchema", {
-      schema: `${prefix} properties`,
-      namespaceURI: escapeUTF8(namespace),
-      prefix,
-      property,
-    });
-  });
+/** The properties must be plain text of one namespace, each with its one prefix. */
+function describeSchema(namespace: string, members: readonly XmpProperty[]): string {
+  const [prefix = ""] = Object.keys(members[0]?.prefixes ?? {});
+  const property = `<rdf:Seq>${members.map(describeProperty).join("")}</rdf:Seq>`;
+  const schema = namespace === XMP_NAMESPACES.fx ? "Factur-X PDFA Extension Schema" : `${prefix} properties`;
+  return record("pdfaSchema", { schema, namespaceURI: escapeUTF8(namespace), prefix, property });
+}
+
+function schemaList(schemas: readonly string[], prefixes: Record<string, string> = {}): XmpProperty[] {
+  if (schemas.length === 0) return [];
   const xml = `<pdfaExtension:schemas><rdf:Bag>${schemas.join("")}</rdf:Bag></pdfaExtension:schemas>`;
-  return [{ namespace: XMP_NAMESPACES.pdfaExtension, name: "schemas", text: "", xml, prefixes: PREFIXES }];
+  const namespace = XMP_NAMESPACES.pdfaExtension;
+  return [{ namespace, name: "schemas", text: "", xml, prefixes: { ...prefixes, ...PREFIXES } }];
+}
+
+export function extensionSchemas(properties: readonly XmpProperty[]): XmpProperty[] {
+  const byNamespace = Map.groupBy(properties, ({ namespace }) => namespace);
+  return schemaList([...byNamespace].map(([namespace, members]) => describeSchema(namespace, members)));
+}
+
+function schemasIn({ xml }: XmpProperty): string[] {
+  const bag = findOne(({ name }) => name.endsWith(":Bag"), parseDocument(xml, { xmlMode: true }).children);
+  return (bag?.children ?? []).filter(isTag).map((each) => render(each, { xmlMode: true, encodeEntities: "utf8" }));
+}
+
+/** Describes one namespace anew, and leaves the file's descriptions of the others as they are. */
+export function withSchemaFor(xmp: readonly XmpProperty[], namespace: string): XmpProperty[] {
+  const lists = xmp.filter((property) => isNamed(property, "pdfaExtension:schemas"));
+  const schemas = lists.flatMap(schemasIn).filter((schema) => !schema.includes(namespace));
+  const members = xmp.filter((property) => property.namespace === namespace);
+  if (members.length > 0) schemas.push(describeSchema(namespace, members));
+  const prefixes = Object.assign({}, ...lists.map((list) => list.prefixes));
+  return [...xmp.filter((property) => !lists.includes(property)), ...schemaList(schemas, prefixes)];
 }

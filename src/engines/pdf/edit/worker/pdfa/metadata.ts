@@ -11,14 +11,10 @@ import { extensionSchemas } from "./extension-schemas";
 
 // The XMP is written anew, of the properties whose form is known to be allowed, and the information dictionary from it.
 
-type Shape = "text" | "date" | "Alt" | "Seq" | "Bag";
+type Shape = "text" | "date" | "boolean" | "Alt" | "Seq" | "Bag";
 type Item = { text: string; language?: string };
 
-const NAMESPACES: Record<string, string> = {
-  ...XMP_NAMESPACES,
-  xmpMM: "http://ns.adobe.com/xap/1.0/mm/",
-  xmpRights: "http://ns.adobe.com/xap/1.0/rights/",
-};
+const NAMESPACES: Record<string, string> = XMP_NAMESPACES;
 
 /** Each with its key in the information dictionary, if it has one. */
 const KNOWN: Record<string, [Shape, string?]> = {
@@ -42,13 +38,15 @@ const KNOWN: Record<string, [Shape, string?]> = {
   "dc:subject": ["Bag"],
   "dc:type": ["Bag"],
   "xmpMM:DocumentID": ["text"],
+  "xmpRights:Marked": ["boolean"],
+  "xmpRights:Owner": ["Bag"],
   "xmpRights:UsageTerms": ["Alt"],
   "xmpRights:WebStatement": ["text"],
 };
 
 /** These tell of the file as it was, so nobody misses them. */
 const OUTDATED =
-  /^(pdfaid:|pdfaExtension:|pdf:(PDFVersion|Trapped)$|dc:(format|date)$|xmpMM:(InstanceID|VersionID|RenditionClass)$)/;
+  /^(pdfaid:|pdfaExtension:|pdf:(PDFVersion|Trapped|CreationDate|ModDate)$|dc:(format|date)$|xmpMM:(InstanceID|VersionID|RenditionClass)$)/;
 /** XMP itself fixes the form of the properties in these namespaces. Acrobat's for custom properties is open. */
 const RESERVED =
   /^https?:\/\/(ns\.adobe\.com\/(?!pdfx\/)|purl\.org\/dc\/|www\.aiim\.org\/pdfa\/|www\.w3\.org\/|www\.npes\.org\/)/;
@@ -56,6 +54,8 @@ const XML_NAME = /^[a-z_][\w.-]*$/i;
 const DATE = /^(?:D:)?(\d{4})-?(\d\d)?-?(\d\d)?T?(\d\d)?:?(\d\d)?:?(\d\d)?(?:\.\d+)?(?:([-+]\d\d)[':]?(\d\d)?)?/;
 
 const writable = (text: string): string => text.replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]+/gu, " ").trim();
+
+const asBoolean = (text: string): string => ({ true: "True", false: "False" })[text.toLowerCase()] ?? "";
 
 export const asPdfDate = (date: Date): string => `D:${date.toISOString().replace(/[-:T]|\.\d+/g, "")}`;
 
@@ -91,8 +91,9 @@ function property(written: string, namespace: string, shape: Shape, items: Item[
       shape === "Alt" ? ` xml:lang="${at === 0 ? "x-default" : escapeUTF8(item.language ?? "und")}"` : "";
     return `<rdf:li${language}>${escapeUTF8(item.text)}</rdf:li>`;
   });
-  const content =
-    shape === "text" || shape === "date" ? escapeUTF8(text) : `<rdf:${shape}>${members.join("")}</rdf:${shape}>`;
+  const content = ["Alt", "Seq", "Bag"].includes(shape)
+    ? `<rdf:${shape}>${members.join("")}</rdf:${shape}>`
+    : escapeUTF8(text);
   return { namespace, name, text, xml: `<${written}>${content}</${written}>`, prefixes: { [prefix]: namespace } };
 }
 
@@ -104,7 +105,7 @@ function usualName({ namespace, name }: XmpProperty): string | undefined {
 /** Fills `info`. Where the old one and the XMP disagree, the one that viewers show wins. */
 function knownProperties(xmp: XmpProperty[], oldInfo: Map<string, string>, info: Dict): XmpProperty[] {
   return Object.entries(KNOWN).flatMap(([written, [shape, key = ""]]) => {
-    const clean = (text: string): string => (shape === "date" ? inUtc(text) : writable(text));
+    const clean = shape === "date" ? inUtc : shape === "boolean" ? asBoolean : writable;
     const found = xmp.find((each) => usualName(each) === written);
     let items = (found ? itemsOf(found) : [])
       .map((item) => ({ ...item, text: clean(item.text) }))
@@ -143,7 +144,7 @@ function furtherProperties(job: Conforming, xmp: XmpProperty[]): XmpProperty[] {
   return [...kept.values()];
 }
 
-export async function mendMetadata(job: Conforming, xmp: XmpProperty[]): Promise<void> {
+export async function mendMetadata(job: Conforming, xmp: XmpProperty[], level: string): Promise<void> {
   const { objects } = job.pdf;
   const stated = Object.entries(objects.dict(objects.trailer["/Info"]) ?? {});
   const oldInfo = new Map(stated.map(([key, value]) => [key, textOf(objects.resolve(value))]));
@@ -151,8 +152,10 @@ export async function mendMetadata(job: Conforming, xmp: XmpProperty[]): Promise
   const info: Dict = Object.fromEntries(
     stated.filter(([key]) => oldInfo.get(key) && !standardKeys.includes(key) && !/^\/(GTS_PDFX|Trapped)/.test(key)),
   );
+  const trapped = objects.resolve(objects.dict(objects.trailer["/Info"])?.["/Trapped"]);
+  if (trapped === "/True" || trapped === "/False" || trapped === "/Unknown") info["/Trapped"] = trapped;
   const further = furtherProperties(job, xmp);
-  const claim = Object.entries({ part: `${job.part}`, conformance: "B" }).map(([name, text]) =>
+  const claim = Object.entries({ part: `${job.part}`, conformance: level.slice(1).toUpperCase() }).map(([name, text]) =>
     property(`pdfaid:${name}`, XMP_NAMESPACES.pdfaid, "text", [{ text }]),
   );
   objects.eachDict((dict) => {

@@ -7,16 +7,25 @@ export type TextState = { font?: Font; size: number; mode: number; letterSpacing
 export const INVISIBLE = 3;
 
 /** Asks the font for each glyph. If any must go or changes its width, gives an instruction that moves no other. */
-export function mendedText(job: Conforming, content: string, shown: Instruction, state: TextState): string | undefined {
+export function mendedText(
+  job: Conforming,
+  content: string,
+  shown: Instruction,
+  state: TextState,
+  isSpelledOut: boolean,
+): string | undefined {
   const { font, size, mode } = state;
   if (!font) return undefined;
   const { operator, operands } = shown;
   const pieces: (string | number)[] = [];
   let isChanged = false;
+  const codes = job.shownCodes.get(font) ?? new Map<string, boolean>();
+  job.shownCodes.set(font, codes);
   for (const operand of operands) {
     if (operand.kind === "number" && operator === "TJ") pieces.push(Number(operand.text));
     for (const code of font.split(stringOf(content, operand) ?? "")) {
       const { width, newWidth, isMissing } = font.glyph(code, mode !== INVISIBLE);
+      if (!isMissing) codes.set(code, isSpelledOut && codes.get(code) !== false);
       if (isMissing) {
         const spacing = state.letterSpacing + (code === " " ? state.wordSpacing : 0);
         pieces.push((font.isVertical ? 1000 : -width) - (size ? (spacing * 1000) / size : 0));

@@ -1,6 +1,6 @@
 import type { Dict, Value } from "../../../worker/objects";
 import type { EditedPdf } from "../edited-pdf";
-import { type Codes, type Drawing, readDrawing } from "./drawing";
+import { type Codes, type Contents, type Drawing, readDrawing } from "./drawing";
 
 const MAPPED_CODE = /^<([\dA-F]{2})> <(?!0000>|FEFF>|FFFE>)[\dA-F]+>$/gm;
 
@@ -14,6 +14,10 @@ function withSilentCodes(map: string, codes: readonly number[]): string {
 export class FontUse {
   /** Each completes "The result is not PDF/UA: …". */
   readonly faults = new Set<string>();
+  /** The forms whose characters have been gathered, with what each shows. */
+  readonly forms = new Map<string, Contents>();
+  /** The forms that have tags of their own. Such a form may be drawn only once. */
+  readonly taggedForms = new Set<string>();
   private readonly codes = new Map<Dict, Codes>();
 
   constructor(private readonly pdf: EditedPdf) {}
@@ -29,13 +33,15 @@ export class FontUse {
   }
 
   /** An annotation has one look, or one for each of its states. */
-  async addLooks(looks: Value | undefined): Promise<void> {
+  async addLooks(looks: Value | undefined, depth = 0): Promise<void> {
     const { dict, catalog } = this.pdf.objects;
     const content = await this.pdf.streamData(looks);
     if (content) {
       const resources = dict(dict(looks)?.["/Resources"] ?? dict(catalog["/AcroForm"])?.["/DR"]);
       this.add(resources ?? {}, readDrawing(content.toString("latin1")));
-    } else for (const look of Object.values(dict(looks) ?? {})) await this.addLooks(look);
+    } else if (depth < 2) {
+      for (const look of Object.values(dict(looks) ?? {})) await this.addLooks(look, depth + 1);
+    }
   }
 
   async mend(): Promise<void> {

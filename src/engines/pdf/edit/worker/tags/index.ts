@@ -1,10 +1,13 @@
 import type { MEND_TAGS } from "../../../../../catalog/operations/pdf-edits";
+import { ConvertdError } from "../../../../../core/errors";
 import type { Objects } from "../../../worker/objects";
 import { textOf } from "../../../worker/strings";
-import type { Edit } from "../edit";
+import type { Edit, EditContext } from "../edit";
+import type { EditedPdf } from "../edited-pdf";
 import { describeAnnotation, retagAnnotations, tagAnnotations } from "./annotations";
 import { setPdfuaClaim } from "./claim";
 import { FontUse } from "./fonts";
+import { tidyAnnotations, tidyTags } from "./foreign";
 import { mendNesting } from "./nesting";
 import { type MendedPage, mendPage } from "./page";
 import { isTag, leavesIn, readTags, setType, type Tag, tagsIn, writeTags } from "./tree";
@@ -34,6 +37,7 @@ function isPlainShape(figure: Tag, pages: Pages): boolean {
   const contents = leavesIn(figure).flatMap((leaf) =>
     "mark" in leaf ? (pages.get(leaf.page)?.contentsOfMarks.get(leaf.mark) ?? []) : [],
   );
+  if (leavesIn(figure).some((leaf) => "form" in leaf && leaf.form)) return false;
   const paths = contents.reduce((sum, each) => sum + each.paths, 0);
   return figure.kids.length > 0 && paths <= PATHS_OF_PLAIN_SHAPE && contents.every(({ pictures }) => pictures === 0);
 }
@@ -53,7 +57,8 @@ function undescribedFigures(objects: Objects, document: Tag, pages: Pages): stri
   return [`a picture, chart or equation has no description (alternative text) on ${where}`];
 }
 
-export const mendTags: Edit<typeof MEND_TAGS> = async (pdf, { pdfua }, context) => {
+/** Tags all that has no tag, and gives the tree the shape that PDF/UA wants. Adds what it cannot mend to `fonts.faults`. */
+async function completeTags(pdf: EditedPdf, fonts: FontUse, context: EditContext): Promise<void> {
   const { objects } = pdf;
   objects.catalog["/StructTreeRoot"] ??= objects.add({ value: { "/Type": "/StructTreeRoot" } });
   objects.catalog["/MarkInfo"] = { "/Marked": true };
@@ -70,11 +75,10 @@ export const mendTags: Edit<typeof MEND_TAGS> = async (pdf, { pdfua }, context) 
   const bareLinks = Map.groupBy(tags.filter(isBareLink), pageOf);
   const tagged = new Set(leavesIn(document).flatMap((leaf) => ("annotation" in leaf ? leaf.annotation : [])));
 
-  const fonts = new FontUse(pdf);
   const faults = fonts.faults;
   const pages: Pages = new Map();
   for (const page of objects.pages) {
-    const taggedMarks = new Set(leaves.get(page)?.flatMap((leaf) => ("mark" in leaf ? leaf.mark : [])));
+    const taggedMarks = leaves.get(page)?.filter((leaf) => "mark" in leaf) ?? [];
     const mended = await mendPage(pdf, page, { taggedMarks, figures: emptyFigures.get(page) ?? [] }, fonts);
     const untagged: string[] = [];
     for (const reference of objects.list(objects.dict(page)?.["/Annots"]).map(String)) {
@@ -82,6 +86,7 @@ export const mendTags: Edit<typeof MEND_TAGS> = async (pdf, { pdfua }, context) 
       describeAnnotation(objects, annotation);
       await fonts.addLooks(annotation["/AP"]);
       if (annotation["/Subtype"] === "/Screen") faults.add("it holds a video or a sound");
+      if (/^\/(TrapNet|PrinterMark)$/.test(String(annotation["/Subtype"]))) faults.add("it holds marks for printing");
       if (!tagged.has(reference)) untagged.push(reference);
     }
     mended.added.push(...tagAnnotations(objects, page, untagged, bareLinks.get(page) ?? []));
@@ -92,6 +97,28 @@ export const mendTags: Edit<typeof MEND_TAGS> = async (pdf, { pdfua }, context) 
   mendNesting(objects, document);
   for (const fault of undescribedFigures(objects, document, pages)) faults.add(fault);
   writeTags(objects, root, document);
+}
+
+/** For a PDF from any program. Returns the faults that remain. `standard` names the aim if the tags are refused. */
+export async function tagAnyPdf(pdf: EditedPdf, context: EditContext, standard: string): Promise<string[]> {
+  const { objects } = pdf;
+  const refusal = tidyTags(objects);
+  if (refusal) throw new ConvertdError("not_conformant", `The PDF cannot be made ${standard}: ${refusal}.`);
+  if (!objects.dict(objects.catalog["/StructTreeRoot"])?.["/K"]) {
+    const message = "The PDF had no tags. Its text is now tagged as paragraphs, with no headings, lists or tables.";
+    context.warn("tags_guessed", message);
+  }
+  tidyAnnotations(objects);
+  const fonts = new FontUse(pdf);
+  await completeTags(pdf, fonts, context);
+  return [...fonts.faults];
+}
+
+export const mendTags: Edit<typeof MEND_TAGS> = async (pdf, { pdfua }, context) => {
+  const { objects } = pdf;
+  const fonts = new FontUse(pdf);
+  const { faults } = fonts;
+  await completeTags(pdf, fonts, context);
   if (!pdfua) return;
 
   await fonts.mend();

@@ -22,6 +22,9 @@ const CAPTIONED = ["/Table", "/L", "/TOC"];
 /** The types that a tag may lie in. The first is put around a stray one. */
 const MAY_LIE_IN: Record<string, string[]> = {
   "/TR": ["/Table", "/THead", "/TBody", "/TFoot"],
+  "/THead": ["/Table"],
+  "/TBody": ["/Table"],
+  "/TFoot": ["/Table"],
   "/TD": ["/TR"],
   "/TH": ["/TR"],
   "/LI": ["/L"],
@@ -59,6 +62,15 @@ function setCellAttribute(objects: Objects, cell: Tag, key: string, value: strin
   const all = attributesOf(objects, cell);
   const own = all.find((attributes) => attributes["/O"] === "/Table");
   cell.dict["/A"] = [...all.filter((attributes) => attributes !== own), { ...own, "/O": "/Table", [key]: value }];
+}
+
+/** A table may have one head and one foot, and only beside a body. */
+function limitParts(table: Tag): void {
+  const parts = table.kids.filter(isTag);
+  const ofType = (type: string): Tag[] => parts.filter((part) => part.type === type);
+  const allowed = ofType("/TBody").length > 0 ? 1 : 0;
+  for (const extra of [...ofType("/THead").slice(allowed), ...ofType("/TFoot").slice(allowed)])
+    setType(extra, "/TBody");
 }
 
 /** Fills short rows with empty cells, so that every row is equally wide, and says what each header cell heads. */
@@ -101,6 +113,10 @@ function closeHeadingGaps(document: Tag): void {
 
 export function mendNesting(objects: Objects, document: Tag): void {
   for (const tag of tagsIn(document)) wrapStrays(tag);
-  for (const tag of tagsIn(document)) if (tag.type === "/Table") squareUp(objects, tag);
+  for (const tag of tagsIn(document)) {
+    if (tag.type !== "/Table") continue;
+    limitParts(tag);
+    squareUp(objects, tag);
+  }
   closeHeadingGaps(document);
 }

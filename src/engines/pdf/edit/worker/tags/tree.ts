@@ -1,6 +1,6 @@
-import type { Dict, Objects, Value } from "../../../worker/objects";
+import { type Dict, isReference, type Objects, type Value } from "../../../worker/objects";
 import { asNumber, numberIn } from "../../../worker/streams";
-import { asText } from "../../../worker/strings";
+import { asText, textOf } from "../../../worker/strings";
 
 // A PDF's tags are a tree. Its leaves point to marked parts of a page's content, and to annotations.
 
@@ -13,7 +13,8 @@ export type Tag = {
   kids: Kid[];
 };
 
-export type Leaf = { page: string; mark: number } | { page: string; annotation: string };
+/** A mark lies in its page's own content, or in a `form` that the page draws. */
+export type Leaf = { page: string; mark: number; form?: string } | { page: string; annotation: string };
 
 export type Kid = Tag | Leaf;
 
@@ -51,7 +52,10 @@ function typeOf(name: string, roles: Dict): string {
   // A style that a script has written may be a heading by its name alone.
   const level = /^\/heading ([1-6])$/i.exec(name)?.[1];
   if (level) roles[name] = `/H${level}`;
-  if (!STANDARD_TYPE.test(String(roles[name]))) roles[name] = "/Div";
+  // A role may lead to a standard type through others.
+  const chain = new Set([name]);
+  for (const role of chain) if (!STANDARD_TYPE.test(role)) chain.add(String(roles[role] ?? "/Div"));
+  roles[name] = [...chain].find((role) => STANDARD_TYPE.test(role)) ?? "/Div";
   return String(roles[name]);
 }
 
@@ -67,12 +71,12 @@ export function readTags(objects: Objects, root: Dict): Tag {
     const page = String(dict?.["/Pg"] ?? pageAbove);
     if (dict?.["/S"]) {
       const type = typeOf(String(dict["/S"]), roles);
-      return [{ dict, reference: String(value), type, kids: kidsOf(dict, page) }];
+      return [{ dict, reference: isReference(value) ? value : undefined, type, kids: kidsOf(dict, page) }];
     }
     if (!pages.has(page)) return [];
     if (dict?.["/Obj"]) return objects.dict(dict["/Obj"]) ? [{ page, annotation: String(dict["/Obj"]) }] : [];
     const mark = numberIn(objects, dict ? dict["/MCID"] : value);
-    return mark === undefined ? [] : [{ page, mark }];
+    return mark === undefined ? [] : [{ page, mark, form: dict?.["/Stm"] ? String(dict["/Stm"]) : undefined }];
   }
   function kidsOf(dict: Dict, page: string | undefined): Kid[] {
     const kids = Array.isArray(objects.resolve(dict["/K"])) ? objects.list(dict["/K"]) : [dict["/K"]];
@@ -88,7 +92,7 @@ export function readTags(objects: Objects, root: Dict): Tag {
 export function writeTags(objects: Objects, root: Dict, document: Tag): void {
   const tagsOfMarks = new Map<string, Value[]>(objects.pages.map((page) => [page, []]));
   const parents: Value[] = [...tagsOfMarks.values()];
-  const ids: Value[] = [];
+  const ids = new Map<string, string>();
 
   function writeLeaf(leaf: Leaf, tag: Tag, reference: string): Value {
     if ("annotation" in leaf) {
@@ -96,10 +100,16 @@ export function writeTags(objects: Objects, root: Dict, document: Tag): void {
       annotation["/StructParent"] = asNumber(parents.push(reference) - 1);
       return { "/Type": "/OBJR", "/Obj": leaf.annotation, "/Pg": leaf.page };
     }
-    const marks = tagsOfMarks.get(leaf.page) ?? [];
+    if (leaf.form && !tagsOfMarks.has(leaf.form)) {
+      const own: Value[] = [];
+      tagsOfMarks.set(leaf.form, own);
+      Object.assign(objects.dict(leaf.form) ?? {}, { "/StructParents": asNumber(parents.push(own) - 1) });
+    }
+    const marks = tagsOfMarks.get(leaf.form ?? leaf.page) ?? [];
     marks[leaf.mark] = reference;
     tag.dict["/Pg"] ??= leaf.page;
     const mark = asNumber(leaf.mark);
+    if (leaf.form) return { "/Type": "/MCR", "/MCID": mark, "/Pg": leaf.page, "/Stm": leaf.form };
     return tag.dict["/Pg"] === leaf.page ? mark : { "/Type": "/MCR", "/MCID": mark, "/Pg": leaf.page };
   }
   function write(tag: Tag, parent: Value): string {
@@ -107,9 +117,11 @@ export function writeTags(objects: Objects, root: Dict, document: Tag): void {
     const reference = tag.reference ?? objects.add({ value: dict });
     if (!tagsOfMarks.has(String(dict["/Pg"]))) delete dict["/Pg"];
     if (tag.type === "/Note" || dict["/ID"]) {
-      // The padding keeps the ids sorted, as their index must be.
-      dict["/ID"] = asText(`id${String(ids.length / 2).padStart(7, "0")}`);
-      ids.push(dict["/ID"], reference);
+      // A table's cells name their headers by these ids, so a sound one stays.
+      let id = textOf(dict["/ID"]);
+      for (let number = ids.size; !/^[!-~]+$/.test(id) || ids.has(id); number++) id = `id${number}`;
+      dict["/ID"] = asText(id);
+      ids.set(id, reference);
     }
     dict["/P"] = parent;
     dict["/K"] = tag.kids.map((kid) => (isTag(kid) ? write(kid, reference) : writeLeaf(kid, tag, reference)));
@@ -122,5 +134,6 @@ export function writeTags(objects: Objects, root: Dict, document: Tag): void {
   }
   root["/ParentTree"] = objects.add({ value: { "/Nums": parents.flatMap((parent, key) => [asNumber(key), parent]) } });
   root["/ParentTreeNextKey"] = asNumber(parents.length);
-  root["/IDTree"] = ids.length > 0 ? objects.add({ value: { "/Names": ids } }) : null;
+  const names = [...ids.keys()].sort().flatMap((id) => [asText(id), ids.get(id) ?? null]);
+  root["/IDTree"] = ids.size > 0 ? objects.add({ value: { "/Names": names } }) : null;
 }
