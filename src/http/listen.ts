@@ -10,6 +10,14 @@ export type Listener = {
   stop(graceSeconds: number): Promise<void>;
 };
 
+/**
+ * For a route that Bun's own router does not match, Elysia takes the path from the first slash after a fixed offset
+ * in the URL. The standard offset skips a short host name, and the other one falls inside "https://".
+ */
+export function pathFinding({ tls }: ListenSettings): { standardHostname: boolean } {
+  return { standardHostname: tls !== undefined };
+}
+
 /** `configKey` is the key that an error tells the operator to change. */
 export function listenOn(app: AnyElysia, { hostname, port, tls }: ListenSettings, configKey: string): Listener {
   try {

@@ -6,7 +6,7 @@ import { V2 } from "./api/v2";
 import { type ConsoleSettings, consoleRoutes } from "./console";
 import type { Endpoint, HttpContext } from "./endpoint";
 import { apiRoutes, type Site } from "./endpoint-routes";
-import { type ListenSettings, listenOn } from "./listen";
+import { type ListenSettings, listenOn, pathFinding } from "./listen";
 import { healthRoutes, type MetricsAccess, metricsRoutes } from "./monitoring";
 import { docsRoutes, openApiRoutes } from "./openapi";
 import { requestLog } from "./request-log";
@@ -57,12 +57,11 @@ function allRoutes(site: Site, settings: HttpSettings, leaving: AbortSignal): An
   return routes;
 }
 
-function createApp(site: Site, routes: AnyElysia[]): AnyElysia {
+function createApp(site: Site, settings: ListenSettings, routes: AnyElysia[]): AnyElysia {
   const { log, metrics } = site.context;
   const prefix = site.publicUrl && new URL(site.publicUrl).pathname.replace(/\/$/, "");
   const app = new Elysia({
-    // By default Elysia finds the path by assuming a host name of several characters.
-    handler: { standardHostname: false },
+    handler: pathFinding(settings),
     // By default it drops unknown fields silently, and we refuse them or warn of them.
     normalize: false,
   });
@@ -79,7 +78,7 @@ export function startHttp(context: HttpContext, settings: HttpSettings): HttpSer
   const leaving = new AbortController();
   const closing = new AbortController();
   const site = { context, publicUrl, closing: closing.signal };
-  const app = createApp(site, allRoutes(site, settings, leaving.signal));
+  const app = createApp(site, settings, allRoutes(site, settings, leaving.signal));
   const server = listenOn(app, settings, "server.listen");
   return {
     url: server.url,

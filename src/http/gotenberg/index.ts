@@ -6,7 +6,7 @@ import { refundIfThrottled } from "../../service/access";
 import { removeTree } from "../../system/scratch";
 import type { HttpContext } from "../endpoint";
 import { explainError } from "../error-response";
-import { type Listener, type ListenSettings, listenOn } from "../listen";
+import { type Listener, type ListenSettings, listenOn, pathFinding } from "../listen";
 import { logFieldsOf, requestLog } from "../request-log";
 import { admitRequest, identify } from "./caller";
 import { errorResponse } from "./errors";
@@ -113,8 +113,7 @@ async function respond(handler: Handler | undefined, incoming: Incoming): Promis
 export function startGotenberg(context: HttpContext, settings: GotenbergSettings): GotenbergServer {
   const closing = new AbortController();
   const port: Port = { context, account: settings.account, closing: closing.signal, underWay: new Set() };
-  // By default Elysia finds the path by assuming a host name of several characters.
-  const app = new Elysia({ handler: { standardHostname: false } }).use(requestLog(context.log, context.metrics, ""));
+  const app = new Elysia({ handler: pathFinding(settings) }).use(requestLog(context.log, context.metrics, ""));
   for (const [path, handler] of [...handlers(port, settings), ["/*", undefined] as const]) {
     app.all(
       path,
