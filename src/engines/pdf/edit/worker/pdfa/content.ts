@@ -52,6 +52,13 @@ export function resourceOf(
   return all[name ?? ""] ?? Object.entries(all).find(([key]) => plainName(key) === name)?.[1];
 }
 
+/** For a Type 3 font that borrows its page's resources. A validator never ends on one that lists itself among them. */
+function withoutType3Fonts(objects: Objects, resources: Dict): Dict {
+  const fonts = Object.entries(objects.dict(resources["/Font"]) ?? {});
+  const others = fonts.filter(([, font]) => objects.resolve(objects.dict(font)?.["/Subtype"]) !== "/Type3");
+  return { ...resources, "/Font": Object.fromEntries(others) };
+}
+
 /** A page may have several streams, which count as one. Undefined if any cannot be read. */
 export async function contentOf(pdf: EditedPdf, contents: Value | undefined): Promise<string | undefined> {
   const parts: string[] = [];
@@ -261,9 +268,8 @@ export class ContentMender {
     }
     const font = type3Font(job, dict, name);
     job.fonts.set(dict, font);
-    const resources = objects.dict(dict["/Resources"]) ?? {};
-    const around = { resources: dict["/Resources"] ? resources : walk.resources, depth: walk.depth + 1 };
-    dict["/Resources"] ??= this.share(walk.resources);
+    dict["/Resources"] ??= this.share(withoutType3Fonts(objects, walk.resources));
+    const around = { resources: objects.dict(dict["/Resources"]) ?? {}, depth: walk.depth + 1 };
     for (const [drawing, width] of font.drawings) {
       for (const fault of await this.mendDrawing(drawing, around, width)) font.fault = fault;
     }
