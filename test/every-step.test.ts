@@ -23,6 +23,18 @@ const serviceFor = (op) =>
 /** One use of each step: its inputs, its options, how to read an output, and what each output must then show. */
 const EXAMPLES = {
   convert: [["report.docx"], { to: "pdf" }, words, { "report.pdf": ALL }],
+  to_pdf: [
+    ["report.docx", "report.pdf"],
+    { page_range: "2", update_indexes: true },
+    words,
+    { "report.pdf": ["Bravo"], "report-2.pdf": ["Bravo"] },
+  ],
+  viewer: [
+    ["report.pdf"],
+    { layout: "two-columns" },
+    (pdf) => tool("exiftool", "-b", "-PageLayout", pdf),
+    { "report.pdf": "TwoColumnRight" },
+  ],
   merge: [["report.docx", "report.pdf"], {}, words, { "report.pdf": [...ALL, ...ALL] }],
   split: [["report.docx"], { every: 2 }, words, { "report-1.pdf": ["Alpha", "Bravo"], "report-2.pdf": ["Charlie"] }],
   pages: [["report.docx"], { page_range: "3,1" }, words, { "report.pdf": ["Charlie", "Alpha"] }],

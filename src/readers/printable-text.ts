@@ -2,7 +2,7 @@ import { ConvertdError } from "../core/errors";
 import { decodeText } from "./decode-text";
 
 /** The file to read, and where to report what was removed from it. */
-type Reading = { input: string; warn(code: "input_repaired", message: string): void };
+type Reading = { input: string; warn(code: "input_repaired", message: string): void; allowBlank?: boolean };
 
 /** Text with LF line ends, and without the control codes and terminal colours that no document can hold. */
 export async function* printableText(job: Reading, encoding?: string, declared?: string): AsyncGenerator<string> {
@@ -24,6 +24,6 @@ export async function* printableText(job: Reading, encoding?: string, declared?:
   if (removed > 8 && removed > length / 20) {
     throw new ConvertdError("corrupt_input", "The file holds binary data, not text. If it is text, set encoding.");
   }
-  if (blank) throw new ConvertdError("nothing_to_convert", "The file holds no text.");
+  if (blank && !job.allowBlank) throw new ConvertdError("nothing_to_convert", "The file holds no text.");
   if (removed > 0) job.warn("input_repaired", `Control characters that cannot be printed were removed: ${removed}.`);
 }

@@ -126,6 +126,7 @@ async function followPlan(
       files = await runWithAttachments(run, stage, parts, nesting, stageProgress);
       continue;
     }
+    if (stage.operation.takesSource) files.push(file);
     const batches = stage.operation.gathers ? [files] : files.map((each) => [each]);
     files = [];
     for (const [at, batch] of batches.entries()) {

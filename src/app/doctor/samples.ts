@@ -57,6 +57,7 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("csv", "ods", "json"),
     running("odp", { op: "convert", to: "pdf", comments: true }, { op: "flatten" }),
     running("txt", { op: "convert", to: "pdf", pdfua: true }),
+    running("odp", { op: "to_pdf", margin_comments: true, embed_source: true }, { op: "viewer", fit: "page" }),
     converting("pdf", "docx"),
     converting("pdf", "txt"),
     converting("pdf", "png"),

@@ -41,12 +41,7 @@ export const EXPORT_DOCUMENT = operation({
   options: [
     targetOption(["pdf", "docx", "odt", "rtf", "txt", "html", "epub", "xlsx", "ods", "fods", "pptx", "odp"]),
     PDFA,
-    office.TAGGED,
-    office.PDFUA,
-    office.NOTES,
-    office.COMMENTS,
-    office.HIDDEN_SLIDES,
-    office.UPDATE_INDEXES,
+    ...office.PRINTING_OPTIONS,
     FIT_WIDTH,
     SHEET,
     EVERY_SHEET,

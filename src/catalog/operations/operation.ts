@@ -23,6 +23,8 @@ export type Operation<Id extends string = string, Specs extends readonly OptionS
   gathers?: true;
   /** Whether it also takes the attachments that an earlier stage brought out, and in what form. They come last. */
   takesAttachments?: "as they are" | "as PDFs";
+  /** For one that gathers: whether it also takes the file that the plan began with, which comes last. */
+  takesSource?: true;
   /** Whether its results end the plan. If it gives none, the next stage gets the same file. */
   isShortcut?: true;
   /** Whether it edits a PDF in memory, so that neighbouring steps can share one reading and writing of the file. */

@@ -2,11 +2,12 @@ import { isOfKind } from "../formats";
 import { BOOKMARK_LIST, UNDER_TITLE, UNLISTED_FILES } from "../options/bookmarks";
 import * as invoices from "../options/invoices";
 import * as ocr from "../options/ocr";
-import { PDFUA } from "../options/office";
+import { COMMENTS, PDFUA } from "../options/office";
 import * as pages from "../options/pages";
 import * as passwords from "../options/passwords";
 import * as properties from "../options/pdf-properties";
 import { PAGE_NUMBER_OPTIONS, PDF_MARK_OPTIONS } from "../options/stamps";
+import { VIEWER_OPTIONS } from "../options/viewer";
 import { operation } from "./operation";
 import { PDF_PROGRAMS, TESSERACT } from "./pdf";
 
@@ -101,6 +102,16 @@ export const MEND_TAGS = operation({ ...EDIT, id: "pdf.mend_tags", options: [PDF
 /** Finishes the comments of a PDF that LibreOffice has written. */
 export const DRAW_STICKY_NOTES = operation({ ...EDIT, id: "pdf.draw_sticky_notes", options: [] });
 
+/** Prints the comments of a PDF that LibreOffice has written in a new margin. With `comments`, their notes stay. */
+export const PRINT_COMMENTS = operation({
+  ...EDIT,
+  id: "pdf.print_comments",
+  options: [COMMENTS],
+  secondsPerPage: 0.1,
+});
+
+export const SET_VIEW = operation({ ...EDIT, id: "pdf.viewer", options: VIEWER_OPTIONS });
+
 export const FLATTEN_PDF = operation({ ...EDIT, id: "pdf.flatten", options: [], secondsPerPage: 0.1 });
 
 export const MAKE_PDFA = operation({
@@ -142,5 +153,7 @@ export const PDF_EDITS = [
   ENCRYPT_PDF,
   MEND_TAGS,
   DRAW_STICKY_NOTES,
+  PRINT_COMMENTS,
+  SET_VIEW,
   FLATTEN_PDF,
 ] as const;

@@ -46,6 +46,16 @@ export const EMBED_ATTACHMENTS = operation({
   produces: () => "pdf",
 });
 
+/** Attaches the file that the PDF was made of. */
+export const ATTACH_SOURCE = operation({
+  ...ON_PDF,
+  id: "pdf.attach_source",
+  options: [],
+  gathers: true,
+  takesSource: true,
+  produces: () => "pdf",
+});
+
 /** Adds the attachments' pages after the PDF's own, each under a bookmark. */
 export const APPEND_ATTACHMENTS = operation({
   ...ON_PDF,
@@ -132,6 +142,7 @@ export const PDF_OPERATIONS = [
   REWRITE_PDF,
   MERGE_PDFS,
   EMBED_ATTACHMENTS,
+  ATTACH_SOURCE,
   APPEND_ATTACHMENTS,
   SPLIT_PDF,
   PREPARE_PDF,

@@ -1,3 +1,4 @@
+import { ALLOW_BLANK } from "../options/office";
 import { DATE_ORDER, DELIMITER, ESCAPE_FORMULAS, HEADER_ROW, INCLUDE_HIDDEN, SHEET } from "../options/sheets";
 import { ENCODING } from "../options/text";
 import { operation } from "./operation";
@@ -11,7 +12,7 @@ export const CHOSEN_SHEET_PROPERTY = "convertd-chosen-sheet";
 export const CSV_TO_WORKBOOK = operation({
   ...BUILT_IN,
   id: "tables.to_workbook",
-  options: [DELIMITER, ENCODING],
+  options: [DELIMITER, ENCODING, ALLOW_BLANK],
   produces: () => "fods",
 });
 

@@ -1,3 +1,4 @@
+import { ALLOW_BLANK } from "../options/office";
 import { ENCODING, FROM_WORKBOOK } from "../options/text";
 import { FOR_BROWSER, REPLACES_BROWSER } from "../options/web";
 import { operation } from "./operation";
@@ -8,7 +9,7 @@ const BUILT_IN = { family: "document", needs: () => [] } as const;
 export const PREPARE_PLAIN_TEXT = operation({
   ...BUILT_IN,
   id: "text.prepare_plain",
-  options: [ENCODING],
+  options: [ENCODING, ALLOW_BLANK],
   produces: () => "txt",
 });
 

@@ -5,7 +5,7 @@ import { EXPORT_DOCUMENT } from "../operations/libreoffice";
 import { RENDER_MAIL } from "../operations/mail";
 import { RENDER_MARKDOWN } from "../operations/markdown";
 import { EXTRACT_PDF_TEXT, PREPARE_PDF, RECOGNISE_PDF_TEXT, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
-import { DRAW_STICKY_NOTES, MAKE_PDFA, MEND_TAGS } from "../operations/pdf-edits";
+import { DRAW_STICKY_NOTES, MAKE_PDFA, MEND_TAGS, PRINT_COMMENTS } from "../operations/pdf-edits";
 
 import { CSV_TO_JSON, CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV, WORKBOOK_TO_JSON } from "../operations/tables";
 import {
@@ -95,6 +95,7 @@ const FINISH_AS_PDFUA: Plan = [
 ];
 
 const FINISH_PRINTED: Plan = [
+  onlyWith({ margin_comments: true }, stage(PRINT_COMMENTS)),
   onlyWith({ comments: true }, stage(DRAW_STICKY_NOTES)),
   onlyWith({ pdfua: false, tagged: true }, stage(MEND_TAGS)),
   onlyWith({ pdfua: false }, stage(REWRITE_PDF)),

@@ -11,12 +11,14 @@ import {
   ROTATE_PAGES,
   SET_BOOKMARKS,
   SET_METADATA,
+  SET_VIEW,
 } from "../operations/pdf-edits";
 
 import { AT_BOOKMARKS, EVERY, PAGE_RANGE, RANGES } from "../options/pages";
 import { ATTACHED_FILES, PDFA_LEVEL } from "../options/pdf-properties";
 import type { OptionFault } from "../options/spec";
 import { pdfStep, type StepKind, stepOf } from "./step";
+import { TO_PDF_STEP } from "./to-pdf";
 
 function checkOneWayToSplit(options: OptionValues): OptionFault | undefined {
   const [first, second] = [EVERY, RANGES, AT_BOOKMARKS].filter(({ key }) => (options[key] ?? false) !== false);
@@ -57,7 +59,14 @@ function checkPasswords(options: OptionValues): OptionFault | undefined {
   return undefined;
 }
 
+function checkView(options: OptionValues): OptionFault | undefined {
+  if (Object.keys(options).length === 0) return { key: "page", problem: "given, or else another of the options" };
+  if (options.zoom === undefined || options.fit === undefined) return undefined;
+  return { key: "zoom", problem: "left out when fit is given" };
+}
+
 export const PDF_STEPS: readonly StepKind[] = [
+  TO_PDF_STEP,
   pdfStep({ op: "merge", summary: "Joins the files into one PDF, in order.", operation: MERGE_PDFS }),
   pdfStep({
     op: "split",
@@ -119,6 +128,12 @@ export const PDF_STEPS: readonly StepKind[] = [
     check: checkSomeBookmarks,
   }),
   pdfStep({ op: "read_bookmarks", summary: "Gives a PDF's bookmarks as JSON.", operation: READ_BOOKMARKS }),
+  pdfStep({
+    op: "viewer",
+    summary: "Sets how a viewer opens a PDF: its page, zoom, layout, side panel and window.",
+    operation: SET_VIEW,
+    check: checkView,
+  }),
   pdfStep({
     op: "encrypt",
     summary: "Locks a PDF with AES-256, and can restrict what its readers may do.",

@@ -16,9 +16,9 @@ export async function readInputWords(office: Office, task: ExportTask): Promise<
     .catch(() => undefined);
 }
 
-function excusedPlaces({ target, hasWarned }: ExportTask): PlaceKind[] {
+function excusedPlaces({ target, options, hasWarned }: ExportTask): PlaceKind[] {
   const excused: PlaceKind[] = [];
-  if (target === "html" || target === "epub") excused.push("margin", "margin shape");
+  if (target === "html" || target === "epub" || options.single_page_sheets) excused.push("margin", "margin shape");
   // A web page holds shapes and equations as pictures.
   if (target === "html" || hasWarned("images_dropped")) excused.push("shape", "margin shape", "diagram", "equation");
   // Writer keeps SmartArt as a picture, whose words only a PDF holds as text.
@@ -43,10 +43,12 @@ export function warnOfLostObjects(task: ExportTask, { attachments, newerCharts }
 /** What the options add to the pages is expected there too. */
 function asPrinted({ options }: ExportTask, input: Reading): Reading {
   if (input.slides === undefined) return input;
-  const { hidden_slides, notes } = options;
+  const { hidden_slides, notes, only_notes } = options;
   const slides = (hidden_slides ? input.slides : input.pages) ?? 0;
-  const passages = hidden_slides ? input.passages.map((passage) => ({ ...passage, unprinted: false })) : input.passages;
-  return { ...input, passages, pages: notes ? 2 * slides : slides };
+  // A notes page need not show its slide.
+  const passages =
+    hidden_slides || only_notes ? input.passages.map((each) => ({ ...each, unprinted: only_notes })) : input.passages;
+  return { ...input, passages, pages: notes && !only_notes ? 2 * slides : slides };
 }
 
 /**

@@ -20,6 +20,7 @@ async function checkSlides(task: ExportTask, { uno, document }: OpenDocument): P
 export async function checkContent(task: ExportTask, open: OpenDocument): Promise<void> {
   const format = task.target;
   if (open.kind === "slides" && format === "pdf") await checkSlides(task, open);
+  if (task.options.allow_blank) return;
   if (open.kind === "drawing" && !(await hasShapes(open))) {
     throw new ConvertdError("nothing_to_convert", "Nothing is drawn on this drawing's pages.");
   }

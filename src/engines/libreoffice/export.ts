@@ -8,10 +8,11 @@ import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from 
 import { adaptDirection, adaptToReflow, dropHiddenParts, warnOfReplacedFonts } from "./flat";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
 import { keepStoredResults, warnOfUnknownNames } from "./formulas";
-import { hideSheets, removeHiddenShapes } from "./hidden";
+import { hideSheets, removeHiddenShapes, showSheets } from "./hidden";
 import { updateIndexes } from "./indexes";
 import { choosePage } from "./one-page";
 import { type CheckedFile, checkFile, withDocument } from "./open";
+import { setPaper } from "./paper";
 import { shortenText } from "./preview";
 import { layOutPages } from "./print-layout";
 import { clearProperties, hideCommentAuthors, requireTitle } from "./properties";
@@ -35,8 +36,9 @@ async function fixUpWorkbook(task: ExportTask, open: OpenDocument, file: Checked
   await warnOfUnknownNames(task, open, file);
   if (task.target === "fods") await chooseSheet(task, open);
   if (task.target !== "pdf" && task.target !== "html") return;
+  if (task.options.hidden_sheets) await showSheets(open);
   const sheets = await listSheets(open);
-  await requireContent(open, sheets);
+  if (!task.options.allow_blank) await requireContent(open, sheets);
   if (task.target === "pdf") await layOutPages(task, open, sheets, format.prepared);
 }
 
@@ -64,7 +66,7 @@ async function removeMetadata({ preserveMetadata, target, options }: ExportTask,
   const holdsProperties = target !== "txt" && target !== "fods";
   if (!holdsProperties || preserveMetadata) return;
   await clearProperties(open, target === "epub" || options.pdfua);
-  if (options.comments) await hideCommentAuthors(open);
+  if (options.comments || options.margin_comments) await hideCommentAuthors(open);
 }
 
 /** HTML and flat ODS go on to another stage, which must still see the name that the user gave the file. */
@@ -98,6 +100,7 @@ export async function exportDocument(
   let replacedText = "";
   let isWhole = true;
   async function work(open: OpenDocument): Promise<ProducedFile[]> {
+    await setPaper(task, open);
     if (open.kind === "sheet") await fixUpWorkbook(task, open, checked);
     if (open.kind === "text") await fixUpText(office, task, open, checked);
     if (open.kind === "text" && options.update_indexes) replacedText = await updateIndexes(task, open);
@@ -118,7 +121,7 @@ export async function exportDocument(
   }
   const shorten = task.isPreview ? (open: OpenDocument) => shortenText(open, checked) : undefined;
   const pictures = await withDocument(office, loaded, task, work, shorten);
-  if (!options.onePage) await warnOfLostFormFields(office, task, checked);
+  if (!options.onePage && options.form_fields) await warnOfLostFormFields(office, task, checked);
   const words = await inputWords;
   if (isWhole) await compareWithInput(office, task, words, replacedText);
   else if (words) warnOfLostObjects(task, words);

@@ -29,3 +29,9 @@ export async function hideSheets({ uno, document }: OpenDocument, indexes: reado
   const sheets = await Array.fromAsync(indexed(uno, await uno.call(document, "getSheets")));
   for (const [index, sheet] of sheets.entries()) if (indexes.includes(index)) await uno.set(sheet, "IsVisible", false);
 }
+
+export async function showSheets({ uno, document }: OpenDocument): Promise<void> {
+  for await (const sheet of indexed(uno, await uno.call(document, "getSheets"))) {
+    await uno.set(sheet, "IsVisible", true);
+  }
+}

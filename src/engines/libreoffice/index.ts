@@ -1,5 +1,8 @@
 import type { Engine } from "../../catalog/engine";
 import type { LIBREOFFICE_OPERATIONS } from "../../catalog/operations/libreoffice";
+import { withDefaults } from "../../catalog/options/accept";
+import { PRINTING_OPTIONS } from "../../catalog/options/office";
+import type { OptionsOf } from "../../catalog/options/spec";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
@@ -10,12 +13,10 @@ import { createOfficePool, installedParts, isAtLeast } from "./pool";
 
 /** A page that becomes a picture needs none of a PDF's extras. */
 const ONE_PLAIN_PAGE = {
+  ...(withDefaults(PRINTING_OPTIONS, {}) as OptionsOf<typeof PRINTING_OPTIONS>),
   to: "pdf",
   onePage: true,
-  tagged: false,
-  pdfua: false,
-  notes: false,
-  comments: false,
+  bookmarks: false,
 } as const;
 
 /** Loads, fixes up and saves office documents. Start reading at export.ts. The code in worker/ runs in the sandbox. */

@@ -1,6 +1,7 @@
 import { usedArea, widenForNumbers } from "./column-widths";
 import type { ExportTask, OpenDocument } from "./document";
 import { printFirstRows } from "./preview";
+import { fitOnOnePage } from "./single-page";
 import { typed, type Uno, type UnoObject } from "./uno";
 import type { Sheet } from "./workbook";
 
@@ -49,6 +50,13 @@ async function fitAcross(uno: Uno, style: UnoObject, contentWidth: number): Prom
   return ((turn ? height : width) - margins) / contentWidth;
 }
 
+function warnIfSmall(task: ExportTask, name: string, scale: number): void {
+  if (scale >= UNREADABLE_BELOW) return;
+  const [cause, key] = task.options.single_page_sheets ? ["large", "single_page_sheets"] : ["wide", "fit_width"];
+  const shrunk = `Sheet "${name}" is so ${cause} that it prints at ${Math.max(10, Math.round(scale * 100))}% of its size.`;
+  task.warn("small_print", `${shrunk} Set ${key} to false to spread it over more pages.`);
+}
+
 /** Sets up the pages of the sheets that will print. `measured` means that the columns are known to be wide enough. */
 export async function layOutPages(
   task: ExportTask,
@@ -63,6 +71,14 @@ export async function layOutPages(
   // LibreOffice prints a print area even if its sheet is hidden.
   for (const { object } of sheets.filter(({ visible }) => !visible)) {
     await uno.call(object, "setPrintAreas", typed("[]com.sun.star.table.CellRangeAddress", []));
+  }
+
+  if (task.options.single_page_sheets) {
+    for (const sheet of sheets.filter(({ visible }) => visible)) {
+      if (!measured) await widenForNumbers(open, sheet.object, false);
+      warnIfSmall(task, sheet.name, await fitOnOnePage(open, styles, sheet.object));
+    }
+    return;
   }
 
   // Sheets may share a page style, and then the widest decides.
@@ -81,9 +97,6 @@ export async function layOutPages(
   }
 
   for (const { style, width, name } of widest.values()) {
-    const scale = await fitAcross(uno, style, width);
-    if (scale >= UNREADABLE_BELOW) continue;
-    const shrunk = `Sheet "${name}" is so wide that it prints at ${Math.max(10, Math.round(scale * 100))}% of its size.`;
-    task.warn("small_print", `${shrunk} Set fit_width to false to spread it over more pages.`);
+    warnIfSmall(task, name, await fitAcross(uno, style, width));
   }
 }

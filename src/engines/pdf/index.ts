@@ -36,6 +36,7 @@ export function createPdfEngine(
       ...editRuns(engine),
       "pdf.compress": runOnPdf(engine, compress),
       "pdf.merge": (files, options, run) => merge(files, options, { ...engine, ...run }),
+      "pdf.attach_source": (files, _, run) => embedAttachments(files, { ...engine, ...run }),
       "pdf.embed_attachments": (files, _, run) => embedAttachments(files, { ...engine, ...run }),
       "pdf.append_attachments": (files, _, run) => appendAttachments(files, { ...engine, ...run }),
       "pdf.split": runOnPdf(engine, split),

@@ -17,10 +17,11 @@ function csvSettings({
   inputName,
   assets,
   isPreview,
-}: Task<OptionsFor<typeof CSV_TO_WORKBOOK>>): TableSettings {
+}: Task<Partial<OptionsFor<typeof CSV_TO_WORKBOOK>>>): TableSettings {
   return {
     delimiter: options.delimiter === undefined ? undefined : parseDelimiter(options.delimiter),
     encoding: options.encoding,
+    allowBlank: options.allow_blank,
     isNamedXls: /\.xls$/i.test(inputName),
     fileNames: [inputName, ...assets.map(({ name }) => name)],
     mostRows: isPreview ? ROWS_OF_PREVIEW : undefined,

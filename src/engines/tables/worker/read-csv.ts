@@ -5,7 +5,7 @@ import { decodeText } from "../../../readers/decode-text";
 import { type Dialect, detectDialect, LENIENT } from "./dialect";
 
 /** `delimiter` and `encoding` are the user's choice. `usual` is the separator that the format's name promises. */
-export type CsvSettings = { delimiter?: string; encoding?: string; usual?: string };
+export type CsvSettings = { delimiter?: string; encoding?: string; usual?: string; allowBlank?: boolean };
 
 /** Each call of `rows` reads the file again, so that none of it is held in memory. */
 export type CsvTable = { delimiter: string; rows(): AsyncGenerator<string[]> };
@@ -70,7 +70,7 @@ async function* records(text: AsyncIterable<string>, { delimiters, declared }: D
   }
 }
 
-async function* withoutTrailingBlanks(rows: AsyncIterable<string[]>): AsyncGenerator<string[]> {
+async function* withoutTrailingBlanks(rows: AsyncIterable<string[]>, allowBlank = false): AsyncGenerator<string[]> {
   let blanks = 0;
   let found = false;
   for await (const row of rows) {
@@ -82,13 +82,18 @@ async function* withoutTrailingBlanks(rows: AsyncIterable<string[]>): AsyncGener
     found = true;
     yield row;
   }
-  if (!found) throw new ConvertdError("nothing_to_convert", "The file holds no data.");
+  if (found) return;
+  if (!allowBlank) throw new ConvertdError("nothing_to_convert", "The file holds no data.");
+  yield [""];
 }
 
-export async function openCsv(path: string, { delimiter, encoding, usual }: CsvSettings): Promise<CsvTable> {
+export async function openCsv(
+  path: string,
+  { delimiter, encoding, usual, allowBlank }: CsvSettings,
+): Promise<CsvTable> {
   const dialect = detectDialect(await sampleOf(plainText(path, encoding)), delimiter, usual);
   return {
     delimiter: dialect.delimiters.at(-1) ?? ",",
-    rows: () => withoutTrailingBlanks(records(plainText(path, encoding), dialect)),
+    rows: () => withoutTrailingBlanks(records(plainText(path, encoding), dialect), allowBlank),
   };
 }

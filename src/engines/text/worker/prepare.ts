@@ -10,14 +10,16 @@ import { loadSharp } from "../../../system/sharp";
 
 const MAX_PAGE_MB = 128;
 
+type PlainSettings = { encoding?: string; enoughCharacters?: number; allow_blank: boolean };
+
 export async function preparePlainText(
   job: WorkerJob,
-  { encoding, enoughCharacters = Number.POSITIVE_INFINITY }: { encoding?: string; enoughCharacters?: number },
+  { encoding, enoughCharacters = Number.POSITIVE_INFINITY, allow_blank: allowBlank }: PlainSettings,
 ): Promise<void> {
   const writer = Bun.file(job.output).writer();
   let left = enoughCharacters;
   try {
-    for await (const text of printableText(job, encoding)) {
+    for await (const text of printableText({ ...job, allowBlank }, encoding)) {
       await writer.write(text.slice(0, left));
       left -= text.length;
       if (left <= 0) break;

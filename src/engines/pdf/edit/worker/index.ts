@@ -20,6 +20,7 @@ import { encrypt } from "./encrypt";
 import { makeInvoice } from "./factur-x";
 import { flatten } from "./flatten";
 import { setMetadata, setProperties } from "./metadata";
+import { printComments } from "./margin-comments";
 import { makePdfa, upholdPdfaClaim } from "./pdfa";
 import { makePdfua } from "./pdfua";
 import { rotate } from "./rotate";
@@ -28,6 +29,7 @@ import { watermark } from "./stamps/watermark";
 import { drawStickyNotes } from "./sticky-notes";
 import { mendTags } from "./tags";
 import { titleOf } from "./title";
+import { setView } from "./viewer";
 
 type Declared = (typeof PDF_EDITS)[number];
 
@@ -44,7 +46,9 @@ const EDITS: { [Each in Declared as Each["id"]]: Edit<Each> } = {
   "pdf.page_numbers": numberPages,
   "pdf.pdfa": makePdfa,
   "pdf.pdfua": makePdfua,
+  "pdf.print_comments": printComments,
   "pdf.rotate": rotate,
+  "pdf.viewer": setView,
   "pdf.watermark": watermark,
 };
 
@@ -55,10 +59,11 @@ const MINDFUL_OF_PDFA: readonly Declared["id"][] = [
   "pdf.encrypt",
   "pdf.metadata",
   "pdf.rotate",
+  "pdf.viewer",
 ];
 
 /** These finish what LibreOffice has written. If that claims PDF/A, the plan ends by making it so. */
-const BEFORE_PDFA: readonly Declared["id"][] = ["pdf.draw_sticky_notes", "pdf.mend_tags"];
+const BEFORE_PDFA: readonly Declared["id"][] = ["pdf.draw_sticky_notes", "pdf.mend_tags", "pdf.print_comments"];
 
 /** These make the file meet a standard. They come last, in this order, and each keeps the claims of those before it. */
 const STANDARDS: readonly Declared["id"][] = ["pdf.pdfa", "pdf.factur_x", "pdf.pdfua"];

@@ -100,3 +100,9 @@ export function showInBox(setter: TextSetter, textBox: TextBox): string {
   });
   return shown.join("");
 }
+
+/** The height of the box that holds a text of several lines at its full size. */
+export function heightInBox(setter: TextSetter, text: string, width: number, size: number): number {
+  const { lines } = layOut(setter, { text, box: [0, 0, width, Infinity], size, alignment: 0, multiline: true });
+  return Math.ceil(lines.length * size * LINE_HEIGHT);
+}

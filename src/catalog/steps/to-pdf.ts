@@ -1,0 +1,49 @@
+import type { OptionValues } from "../../core/records";
+import { type FormatId, isOfKind } from "../formats";
+import { ATTACH_SOURCE, REWRITE_PDF } from "../operations/pdf";
+import { FLATTEN_PDF } from "../operations/pdf-edits";
+import { withDefaults } from "../options/accept";
+import { EMBED_SOURCE, PRINTING_OPTIONS } from "../options/office";
+import { PAGE_RANGE } from "../options/pages";
+import { INPUT_PASSWORD } from "../options/passwords";
+import { QUALITY } from "../options/pictures";
+import { FIT_WIDTH } from "../options/sheets";
+import { type Plan, stage, withOptions } from "../plan";
+import { findRoute } from "../routes";
+import { installedPlan } from "../routes/choose-plan";
+import type { StepKind } from "./step";
+
+/** The route of a picture has its own name for the quality, and keeps every pixel at the highest. */
+function pictureOptions({ image_quality, lossless_images }: OptionValues): OptionValues {
+  const quality = lossless_images ? QUALITY.max : image_quality;
+  return quality === undefined ? {} : { quality };
+}
+
+/** The stages for what is asked, where the file's own route has no option for it. */
+function furtherStages(input: FormatId, options: OptionValues): Plan {
+  const stages = [];
+  if (isOfKind(input, "image") && options.page_range !== undefined) stages.push(stage(REWRITE_PDF));
+  if (input === "pdf" && options.form_fields === false) stages.push(stage(FLATTEN_PDF));
+  if (options.embed_source) stages.push(stage(ATTACH_SOURCE));
+  return stages;
+}
+
+/** `convert` refuses an option that one of the files does not have, so it cannot set up a mixed batch. */
+export const TO_PDF_STEP: StepKind = {
+  op: "to_pdf",
+  summary: "Converts files of mixed types to PDF. Each takes those of the options that apply to it.",
+  options: [PAGE_RANGE, ...PRINTING_OPTIONS, FIT_WIDTH, EMBED_SOURCE, INPUT_PASSWORD],
+  gathers: false,
+  plan(input, options, available) {
+    const route = findRoute(input, "pdf");
+    if (!route) return undefined;
+    const [preset] = route.presets;
+    const given = isOfKind(route.source, "image") ? pictureOptions(options) : options;
+    const values = withDefaults(route.options, { ...preset.params, ...given });
+    const plan = (available && installedPlan(available, route)) ?? route.plan;
+    return [
+      ...withOptions(plan, { ...preset.params, ...values, preset: preset.id }),
+      ...withOptions(furtherStages(route.source, options), options),
+    ];
+  },
+};
