@@ -10,9 +10,16 @@ import { frame, odf, slide, written } from "./office-fixtures";
 const print = (input, options) => documents.convert(input, "pdf", { options });
 const objectsOf = (path) => tool("qpdf", "--json", "--json-key=qpdf", path);
 const pageSizes = (path) =>
-  [...tool("pdfinfo", "-l", "99", path).matchAll(/size: +([\d.]+) x ([\d.]+)/g)].map((size) => size.slice(1).map(Math.round));
+  [...tool("pdfinfo", "-l", "99", path).matchAll(/size: +([\d.]+) x ([\d.]+)/g)].map((size) =>
+    size.slice(1).map(Math.round),
+  );
 /** The width and the encoding of the first picture. */
-const pictureOf = (path) => tool("pdfimages", "-list", path).split("\n")[2].trim().split(/ +/).filter((_, at) => at === 3 || at === 8);
+const pictureOf = (path) =>
+  tool("pdfimages", "-list", path)
+    .split("\n")[2]
+    .trim()
+    .split(/ +/)
+    .filter((_, at) => at === 3 || at === 8);
 
 const text = (content) => `<text:p>${content}</text:p>`;
 const comment = (words) => `<office:annotation><dc:creator>Ada Private</dc:creator>${text(words)}</office:annotation>`;
@@ -21,9 +28,13 @@ const FORM = 'xmlns:form="urn:oasis:names:tc:opendocument:xmlns:form:1.0"';
 
 const PHOTO = join(tempDir("photo"), "photo.png");
 tool("convert", "-seed", "1", "-size", "900x300", "plasma:", "-depth", "8", PHOTO);
-const picture = frame(`<draw:image><office:binary-data>${readFileSync(PHOTO).toString("base64")}</office:binary-data></draw:image>`);
-const input = (id, value) => `<form:text form:name="city" form:id="${id}" xml:id="${id}" form:current-value="${value}"/>`;
-const control = (id) => `<draw:control text:anchor-type="as-char" svg:width="4cm" svg:height="1cm" draw:control="${id}"/>`;
+const picture = frame(
+  `<draw:image><office:binary-data>${readFileSync(PHOTO).toString("base64")}</office:binary-data></draw:image>`,
+);
+const input = (id, value) =>
+  `<form:text form:name="city" form:id="${id}" xml:id="${id}" form:current-value="${value}"/>`;
+const control = (id) =>
+  `<draw:control text:anchor-type="as-char" svg:width="4cm" svg:height="1cm" draw:control="${id}"/>`;
 
 /** Its second chapter starts again at page 1, which is a right-hand page. */
 const REPORT = odf(
@@ -37,7 +48,9 @@ const REPORT = odf(
   {
     head: `<office:automatic-styles ${STYLE}><style:style style:name="chapter" style:family="paragraph" style:master-page-name="Standard">
       <style:paragraph-properties style:page-number="1"/></style:style></office:automatic-styles>`,
-    extra: { "styles.xml": `<office:document-styles xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0"><office:master-styles><style:master-page style:name="Standard"/></office:master-styles></office:document-styles>` },
+    extra: {
+      "styles.xml": `<office:document-styles xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0"><office:master-styles><style:master-page style:name="Standard"/></office:master-styles></office:document-styles>`,
+    },
   },
 );
 
@@ -125,7 +138,10 @@ test("single_page_sheets prints each whole sheet on one page, and a hidden one o
 });
 
 test("a crowded page gets as many columns of comments as it needs", async () => {
-  const crowded = odf("ods", `<table:table>${rows(20, 3, (row, column) => cell("x", comment(`Note${row}x${column}`)))}</table:table>`);
+  const crowded = odf(
+    "ods",
+    `<table:table>${rows(20, 3, (row, column) => cell("x", comment(`Note${row}x${column}`)))}</table:table>`,
+  );
   const { output, messages } = await print(crowded, { margin_comments: true, comments: true });
   tool("cp", output, "/tmp/office-crowd.pdf");
   expect(new Set(textOf(output).match(/Note\d+x\d/g)).size).toBe(60);
