@@ -98,7 +98,6 @@ test("each option for a text changes its PDF, and none lasts into the next job",
   });
 
   const flat = await print(REPORT, { form_fields: false, margin_comments: true, image_quality: 10 });
-  tool("cp", flat.output, "/tmp/office-flat.pdf");
   expect(flat.messages).toEqual([]);
   expect(objectsOf(flat.output)).not.toMatch(/"\/(Widget|Popup)"|"\/Subtype": "\/Text"/);
   for (const words of ["Lisbon", "Porto", "Is this still true? Проверьте", "Second thought", "Author 1"]) {
@@ -127,7 +126,6 @@ const WORKBOOK = odf(
 
 test("single_page_sheets prints each whole sheet on one page, and a hidden one only with hidden_sheets", async () => {
   const shown = await print(WORKBOOK, { single_page_sheets: true });
-  tool("cp", shown.output, "/tmp/office-sheets.pdf");
   expect(pageSizes(shown.output).map(([width]) => width > 1200)).toEqual([true, true]);
   expect(textOf(shown.output)).toMatch(/r149c19.*Total.*Faraway/);
   expect(textOf(shown.output)).not.toContain("Salaries");
@@ -143,7 +141,6 @@ test("a crowded page gets as many columns of comments as it needs", async () => 
     `<table:table>${rows(20, 3, (row, column) => cell("x", comment(`Note${row}x${column}`)))}</table:table>`,
   );
   const { output, messages } = await print(crowded, { margin_comments: true, comments: true });
-  tool("cp", output, "/tmp/office-crowd.pdf");
   expect(new Set(textOf(output).match(/Note\d+x\d/g)).size).toBe(60);
   expect(objectsOf(output).match(/"\/Subtype": "\/Text"/g)).toHaveLength(60);
   expect(messages).toEqual([]);

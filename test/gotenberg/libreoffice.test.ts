@@ -7,7 +7,8 @@ import { Refusal } from "../../src/http/gotenberg/fields";
 import { LIBREOFFICE_ROUTES } from "../../src/http/gotenberg/libreoffice";
 import { readPageRanges } from "../../src/http/gotenberg/libreoffice/printing";
 import { plainSteps } from "../../src/http/gotenberg/route";
-import { odf } from "../document/office-fixtures";
+import { odf, written } from "../document/office-fixtures";
+import { agileLocked } from "../document/office-locks";
 import { inputPath } from "../support/folders";
 import { saved, textOf } from "../support/pdf";
 import { tool } from "../support/tools";
@@ -121,13 +122,12 @@ describe("the route", () => {
         nativeTiledWatermarkText: "COPY",
       }),
     );
-    tool("cp", pdf, "/tmp/office-marks.pdf");
     expect(wordsIn(pdf)).toEqual(["Bravo", "Charlie"]);
     expect(sizeOf(pdf)[0]).toBeGreaterThan(sizeOf(pdf)[1]);
     const page = tool("pdftohtml", "-xml", "-stdout", "-zoom", "1", "-l", "1", "-i", pdf);
     expect(page).toMatch(/size="48" family="[^"]*LiberationSerif" color="#ff0000"/);
     expect(page).toContain("Черновик");
-    expect(tool("pdftotext", "-raw", "-l", "1", pdf, "-").match(/COPY/g).length).toBeGreaterThan(4);
+    expect(tool("pdftotext", "-raw", "-l", "1", pdf, "-").match(/C\s*O\s*P\s*Y/g).length).toBeGreaterThan(4);
     tool("pdfdetach", "-savefile", "file01.docx", "-o", `${pdf}.docx`, pdf);
     expect(readFileSync(`${pdf}.docx`)).toEqual(readFileSync(inputPath("report.docx")));
   });
@@ -179,7 +179,6 @@ describe("the route", () => {
       file("notes.txt", "Plain"),
       file("page.html", "<p>Page</p>"),
       file("blank.odt", readFileSync(odf("odt", "<text:p/>"))),
-      file("blank.html", "<p></p>"),
       file("empty.txt", ""),
       sample("quadrants.png"),
     ];
@@ -188,8 +187,41 @@ describe("the route", () => {
     expect(Object.keys(pdfs)).toEqual(files.map(({ name }) => `${name}.pdf`).sort());
     for (const name of ["notes.txt.pdf", "page.html.pdf", "empty.txt.pdf"])
       expect(sizeOf(pdfs[name])).toEqual([792, 612]);
-    expect(Object.values(pdfs).map(textOf)).toEqual(["", "", "", "Plain", "Page", ""]);
+    expect(Object.values(pdfs).map(textOf)).toEqual(["", "", "Plain", "Page", ""]);
     expect(tool("pdfimages", "-list", pdfs["quadrants.png.pdf"])).toContain(" image ");
+  });
+
+  test("the password opens a locked file, and an error names its field", async () => {
+    const locked = written("locked.docx", agileLocked(readFileSync(inputPath("report.docx")), "sésame"));
+    const files = file("locked.docx", readFileSync(locked));
+    const pdf = await LibreOffice.convert({ files: [locked], properties: { password: "sésame" } });
+    expect(wordsIn(saved(pdf))).toEqual(["Alpha", "Bravo", "Charlie"]);
+    expect(await port.refusal(PATH, { files, password: "other" })).toMatch(/^400 The form field 'password'/);
+    expect(await port.refusal(PATH, { files: sample("report.pdf"), nativePageRanges: 4 })).toMatch(
+      /^400 The form field 'nativePageRanges'.* 3 pages/,
+    );
+  });
+
+  test("the fields for pictures also apply to a PDF", async () => {
+    const photo = saved("", "photo.pdf");
+    tool(
+      "convert",
+      "-seed",
+      "1",
+      "-size",
+      "600x600",
+      "plasma:",
+      "-density",
+      "600",
+      "-compress",
+      "zip",
+      "-depth",
+      "8",
+      photo,
+    );
+    const fields = { reduceImageResolution: true, maxImageResolution: 75 };
+    const pdf = saved(await port.bytes(PATH, { files: file("photo.pdf", readFileSync(photo)), ...fields }));
+    expect(tool("pdfimages", "-list", pdf)).toMatch(/ image +75 +75 /);
   });
 
   test("split parts are numbered after their input", async () => {

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { zipSync } from "fflate";
 import { FORMAT_IDS } from "../../src/catalog/formats";
 import { CAMERA_RAW_IDS } from "../../src/catalog/formats/camera-raw";
 import { inputPath, tempDir } from "./folders";
@@ -79,6 +80,27 @@ const FLAT = {
   fodp: flatOdf("presentation", PAGE),
   fodg: flatOdf("graphics", PAGE, "drawing"),
 };
+
+const OLD_PAGE = `<drawing:page><drawing:text-box svg:x="2cm" svg:y="2cm" svg:width="15cm" svg:height="3cm">${WORDS}</drawing:text-box></drawing:page>`;
+
+/** LibreOffice reads the files of OpenOffice.org 1, and no longer writes them. */
+function openOffice1(program, kind, body) {
+  const mimetype = `application/vnd.sun.xml.${program}`;
+  const names = ["office", "text", "table", "drawing"].map(
+    (name) => `xmlns:${name}="http://openoffice.org/2000/${name}"`,
+  );
+  const parts = {
+    mimetype,
+    "content.xml": `<office:document-content ${names.join(" ")} xmlns:svg="http://www.w3.org/2000/svg" office:class="${kind}" office:version="1.0">
+      <office:body>${body}</office:body></office:document-content>`,
+    "META-INF/manifest.xml": `<manifest:manifest xmlns:manifest="http://openoffice.org/2001/manifest">
+      <manifest:file-entry manifest:media-type="${mimetype}" manifest:full-path="/"/>
+      <manifest:file-entry manifest:media-type="text/xml" manifest:full-path="content.xml"/></manifest:manifest>`,
+  };
+  return zipSync(Object.fromEntries(Object.entries(parts).map(([name, text]) => [name, Buffer.from(text)])), {
+    level: 0,
+  });
+}
 
 const FILTERS = {
   fodt: { docx: "MS Word 2007 XML", doc: "MS Word 97", odt: "writer8", epub: "EPUB", pdf: "writer_pdf_Export" },
@@ -243,6 +265,17 @@ const MAKERS = {
   tsv: written("Report\tTotal\nQuarterly\t42\n"),
   // Three records, each a type, a length and its data: the start, a label in cell A1, and the end.
   wk1: written("\0\0\x02\0\x06\x04" + "\x0f\0\x10\0\x7f\0\0\0\0'Quarterly\0" + "\x01\0\0\0"),
+  wks: written("\0\0\x02\0\x04\x04" + "\x0f\0\x10\0\x7f\0\0\0\0'Quarterly\0" + "\x01\0\0\0"),
+  sxw: written(openOffice1("writer", "text", WORDS)),
+  sxc: written(
+    openOffice1(
+      "calc",
+      "spreadsheet",
+      `<table:table><table:table-row><table:table-cell>${WORDS}</table:table-cell></table:table-row></table:table>`,
+    ),
+  ),
+  sxi: written(openOffice1("impress", "presentation", OLD_PAGE)),
+  sxd: written(openOffice1("draw", "drawing", OLD_PAGE)),
   pptx: office,
   ppt: office,
   odp: office,

@@ -99,4 +99,15 @@ export const DRAWING_FORMATS = {
     },
     office: { importFilter: "WMF - MS Windows Metafile", container: "other", lockable: false },
   },
+  sxd: {
+    kind: "drawing",
+    label: "OpenOffice.org 1 drawing",
+    mime: "application/vnd.sun.xml.draw",
+    aliases: ["application/vnd.sun.xml.draw.template"],
+    extensions: ["sxd"],
+    variantExtensions: ["std"],
+    signature: { by: "zip-mimetype" },
+    alsoZip: true,
+    office: { importFilter: "StarOffice XML (Draw)", container: "odf", lockable: true },
+  },
 } as const satisfies Record<string, DrawingFormat>;

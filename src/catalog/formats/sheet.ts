@@ -77,6 +77,15 @@ export const SHEET_FORMATS = {
     signature: { by: "magic", marks: ["\0\0\x02\0\x06\x04"] },
     office: { importFilter: "Lotus", container: "other", lockable: false },
   },
+  wks: {
+    kind: "sheet",
+    label: "Lotus 1-2-3 release 1 worksheet",
+    mime: "application/x-lotus-wks",
+    aliases: [],
+    extensions: ["wks"],
+    signature: { by: "magic", marks: ["\0\0\x02\0\x04\x04", "\0\0\x02\0\x05\x04"] },
+    office: { importFilter: "Lotus", container: "other", lockable: false },
+  },
   fods: {
     kind: "sheet",
     label: "Flat OpenDocument spreadsheet",
@@ -129,5 +138,16 @@ export const SHEET_FORMATS = {
       lockable: false,
       ifUnreadable: "Export it as CSV or as a dBASE III table.",
     },
+  },
+  sxc: {
+    kind: "sheet",
+    label: "OpenOffice.org 1 spreadsheet",
+    mime: "application/vnd.sun.xml.calc",
+    aliases: ["application/vnd.sun.xml.calc.template"],
+    extensions: ["sxc"],
+    variantExtensions: ["stc"],
+    signature: { by: "zip-mimetype" },
+    alsoZip: true,
+    office: { importFilter: "StarOffice XML (Calc)", container: "odf", lockable: true },
   },
 } as const satisfies Record<string, SheetFormat>;

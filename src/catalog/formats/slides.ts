@@ -67,4 +67,15 @@ export const SLIDES_FORMATS = {
       ifUnreadable: "Export it from Keynote as pptx or PDF.",
     },
   },
+  sxi: {
+    kind: "slides",
+    label: "OpenOffice.org 1 presentation",
+    mime: "application/vnd.sun.xml.impress",
+    aliases: ["application/vnd.sun.xml.impress.template"],
+    extensions: ["sxi"],
+    variantExtensions: ["sti"],
+    signature: { by: "zip-mimetype" },
+    alsoZip: true,
+    office: { importFilter: "StarOffice XML (Impress)", container: "odf", lockable: true },
+  },
 } as const satisfies Record<string, SlidesFormat>;

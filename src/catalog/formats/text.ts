@@ -192,4 +192,15 @@ export const TEXT_FORMATS = {
       ifUnreadable: "Export it from Pages as docx or PDF.",
     },
   },
+  sxw: {
+    kind: "text",
+    label: "OpenOffice.org 1 text",
+    mime: "application/vnd.sun.xml.writer",
+    aliases: ["application/vnd.sun.xml.writer.template"],
+    extensions: ["sxw"],
+    variantExtensions: ["stw"],
+    signature: { by: "zip-mimetype" },
+    alsoZip: true,
+    office: { importFilter: "StarOffice XML (Writer)", container: "odf", lockable: true },
+  },
 } as const satisfies Record<string, TextFormat>;

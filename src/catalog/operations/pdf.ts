@@ -1,4 +1,4 @@
-import { COMPRESSION_LEVEL, MAX_PDF_SIZE, PICTURE_QUALITY } from "../options/compress";
+import { COMPRESSION_LEVEL, MAX_PDF_SIZE, PICTURE_DPI, PICTURE_QUALITY } from "../options/compress";
 import { FOR_MARKDOWN } from "../options/extract";
 import { LANGUAGES } from "../options/ocr";
 import { PDFUA } from "../options/office";
@@ -84,7 +84,7 @@ export const PREPARE_PDF = operation({
 export const COMPRESS_PDF = operation({
   ...ON_PDF,
   id: "pdf.compress",
-  options: [COMPRESSION_LEVEL, PICTURE_QUALITY, MAX_PDF_SIZE],
+  options: [COMPRESSION_LEVEL, PICTURE_DPI, PICTURE_QUALITY, MAX_PDF_SIZE],
   produces: () => "pdf",
 });
 

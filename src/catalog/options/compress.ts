@@ -22,6 +22,16 @@ export const PICTURE_QUALITY = option({
   max: 100,
 });
 
+export const PICTURE_DPI = option({
+  key: "dpi",
+  label: "Resolution",
+  group: "Size",
+  help: "The resolution that pictures keep. Overrides the level's, unless that is full or lossless.",
+  type: "integer",
+  min: 50,
+  max: 1200,
+});
+
 export const MAX_PDF_SIZE = option({
   key: "max_mb",
   label: "Largest size in MB",

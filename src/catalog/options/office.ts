@@ -120,11 +120,13 @@ export const LANDSCAPE = option({
 
 const PICTURES = { group: "Pictures" } as const;
 
+export const USUAL_IMAGE_QUALITY = 92;
+
 export const IMAGE_QUALITY = option({
   ...PICTURES,
   key: "image_quality",
   label: "Picture quality",
-  help: "Of the pictures that are written as JPEG. Default: 92.",
+  help: `Of the pictures that are written as JPEG. Default: ${USUAL_IMAGE_QUALITY}.`,
   type: "integer",
   min: 1,
   max: 100,

@@ -1,9 +1,10 @@
 import type { OptionValues } from "../../core/records";
 import { type FormatId, isOfKind } from "../formats";
-import { ATTACH_SOURCE, REWRITE_PDF } from "../operations/pdf";
+import { EXPORT_DOCUMENT } from "../operations/libreoffice";
+import { ATTACH_SOURCE, COMPRESS_PDF, REWRITE_PDF } from "../operations/pdf";
 import { FLATTEN_PDF } from "../operations/pdf-edits";
 import { withDefaults } from "../options/accept";
-import { EMBED_SOURCE, PRINTING_OPTIONS } from "../options/office";
+import { EMBED_SOURCE, PRINTING_OPTIONS, USUAL_IMAGE_QUALITY } from "../options/office";
 import { PAGE_RANGE } from "../options/pages";
 import { INPUT_PASSWORD } from "../options/passwords";
 import { QUALITY } from "../options/pictures";
@@ -19,12 +20,19 @@ function pictureOptions({ image_quality, lossless_images }: OptionValues): Optio
   return quality === undefined ? {} : { quality };
 }
 
-/** The stages for what is asked, where the file's own route has no option for it. */
+/** Does for the pictures of any PDF what LibreOffice does for those of a document. */
+function pictureStages(input: FormatId, { max_image_dpi: dpi, image_quality, lossless_images }: OptionValues): Plan {
+  const jpeg_quality = Number(lossless_images ? QUALITY.max : (image_quality ?? USUAL_IMAGE_QUALITY));
+  if (dpi !== undefined) return [stage(COMPRESS_PDF, { level: "print", dpi: Number(dpi), jpeg_quality })];
+  const hasItsQuality = image_quality === undefined || lossless_images || isOfKind(input, "image");
+  return hasItsQuality ? [] : [stage(COMPRESS_PDF, { level: "full", jpeg_quality })];
+}
+
+/** The stages for what is asked, where LibreOffice does not print the file. */
 function furtherStages(input: FormatId, options: OptionValues): Plan {
-  const stages = [];
+  const stages = [...pictureStages(input, options)];
   if (isOfKind(input, "image") && options.page_range !== undefined) stages.push(stage(REWRITE_PDF));
   if (input === "pdf" && options.form_fields === false) stages.push(stage(FLATTEN_PDF));
-  if (options.embed_source) stages.push(stage(ATTACH_SOURCE));
   return stages;
 }
 
@@ -41,9 +49,11 @@ export const TO_PDF_STEP: StepKind = {
     const given = isOfKind(route.source, "image") ? pictureOptions(options) : options;
     const values = withDefaults(route.options, { ...preset.params, ...given });
     const plan = (available && installedPlan(available, route)) ?? route.plan;
+    const isPrintedByOffice = plan.some(({ operation }) => operation.id === EXPORT_DOCUMENT.id);
     return [
       ...withOptions(plan, { ...preset.params, ...values, preset: preset.id }),
-      ...withOptions(furtherStages(route.source, options), options),
+      ...withOptions(isPrintedByOffice ? [] : furtherStages(route.source, options), options),
+      ...(options.embed_source ? [stage(ATTACH_SOURCE)] : []),
     ];
   },
 };

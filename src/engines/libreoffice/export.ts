@@ -22,6 +22,9 @@ import { chooseSheet, listSheets, recalculateIfAsked, requireContent } from "./w
 /** These have no pages, and can mark neither a tracked change nor hidden text. */
 const REFLOWING: readonly FormatId[] = ["txt", "epub", "html"];
 
+/** These can hide sections and fields in ways that Word has no match for. */
+const WRITERS_OWN: readonly FormatId[] = ["odt", "fodt", "sxw"];
+
 /** Nobody expects macros in pages, plain text or a table, and ODF saved as itself keeps its own. */
 function losesMacros(format: OfficeFormat, target: FormatId): boolean {
   const container = officeNamesOf(target)?.container;
@@ -49,7 +52,7 @@ async function fixUpText(office: Office, task: ExportTask, open: OpenDocument, f
   } else if (REFLOWING.includes(task.target)) {
     await acceptChanges(task, open);
     if (!file.format.prepared || task.target === "txt") await adaptToReflow(office, task, open);
-  } else if ((task.source === "odt" || task.source === "fodt") && (task.target === "docx" || task.target === "rtf")) {
+  } else if (WRITERS_OWN.includes(task.source) && (task.target === "docx" || task.target === "rtf")) {
     await dropHiddenParts(office, task, open);
   }
 }

@@ -48,7 +48,10 @@ function describe({ count, causes }: Tally): string {
 }
 
 const isSearchable = ({ format, looksLocked }: CheckedFile): boolean =>
-  (format.container === "ooxml" || format.container === "odf") && format.id !== "xlsb" && !looksLocked;
+  (format.container === "ooxml" || format.container === "odf") &&
+  format.id !== "xlsb" &&
+  format.id !== "sxc" &&
+  !looksLocked;
 
 /** The file to load: a workbook in which each formula that LibreOffice cannot calculate is its stored result. */
 export async function keepStoredResults(office: Office, task: ExportTask, file: CheckedFile): Promise<CheckedFile> {
@@ -73,7 +76,7 @@ export async function keepStoredResults(office: Office, task: ExportTask, file: 
   return found.changed ? { ...file, path: join(outputFolder, "workbook") } : file;
 }
 
-/** A binary, flat or locked workbook cannot be searched beforehand, so its cells are looked at once it is open. */
+/** A binary, flat, old or locked workbook cannot be searched beforehand, so its cells are looked at once it is open. */
 export async function warnOfUnknownNames(task: ExportTask, open: OpenDocument, file: CheckedFile): Promise<void> {
   if (file.format.prepared || isSearchable(file)) return;
   const { uno } = open;

@@ -2,6 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ProducedFile } from "../../catalog/engine";
 import { FORMATS, splitExtension } from "../../catalog/formats";
+import { USUAL_IMAGE_QUALITY } from "../../catalog/options/office";
 import { type ExportTask, type Office, type OpenDocument, storeAs } from "./document";
 import { exportFilter } from "./formats";
 import { indexed, properties } from "./uno";
@@ -30,7 +31,7 @@ function pdfSettings({ options }: ExportTask, page: number | undefined): unknown
     ReduceImageResolution: options.max_image_dpi !== undefined,
     MaxImageResolution: options.max_image_dpi ?? 300,
     UseLosslessCompression: options.lossless_images,
-    Quality: options.image_quality ?? 92,
+    Quality: options.image_quality ?? USUAL_IMAGE_QUALITY,
   });
 }
 

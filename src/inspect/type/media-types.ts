@@ -52,7 +52,7 @@ const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
   doc: ["docx", "eml", "rtf", "html", "mhtml", "wordml", "spreadsheetml", "txt"],
   xls: ["xlsx", "xlsb", "dbf", "csv", "tsv", "html", "mhtml", "spreadsheetml"],
   txt: ["csv", "tsv", "eml"],
-  wk1: ["application/x-lotus-wks"],
+  wk1: ["wks"],
   eml: ["mhtml"],
   // Outlook's data files are declared as its messages are.
   msg: [UNKNOWN, ...formatsSignedBy("ooxml-part")],

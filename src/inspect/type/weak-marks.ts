@@ -46,7 +46,7 @@ export function isTga(head: Buffer): boolean {
 
 /** The type of a TGA, or of a Lotus or Quattro worksheet other than wk1. Both can start as a cursor does. */
 export function iconLookalike(head: Buffer): FileType | undefined {
-  if (hasMark(head, "\0\0\x02\0\x04\x04") || hasMark(head, "\0\0\x02\0\x05\x04")) return "application/x-lotus-wks";
+  if (hasMark(head, "\0\0\x02\0\x04\x04") || hasMark(head, "\0\0\x02\0\x05\x04")) return "wks";
   if (hasMark(head, "\0\0\x02\0\x20\x51") || hasMark(head, "\0\0\x02\0\x21\x51")) return "application/x-quattro-pro";
   return isTga(head) ? "tga" : undefined;
 }

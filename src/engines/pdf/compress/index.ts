@@ -17,7 +17,7 @@ const BYTES_PER_SAMPLE = 16;
 
 export async function compress(
   file: LocalFile,
-  { level, jpeg_quality, max_mb }: OptionsFor<typeof COMPRESS_PDF>,
+  { level, dpi, jpeg_quality, max_mb }: OptionsFor<typeof COMPRESS_PDF>,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
   const pdf = await openPdf(file, context);
@@ -26,6 +26,7 @@ export async function compress(
   const maxBytes = max_mb === undefined ? undefined : Math.floor(max_mb * MB);
   const compression = {
     level,
+    dpi,
     jpegQuality: jpeg_quality,
     pageCount: pdf.pageCount,
     maxBytes,

@@ -9,9 +9,9 @@ import type { Form, SentFile } from "../route";
 const DECIDED_BY_CONTENT = "bib fopd ltx odd xlw xml".split(" ");
 
 /** Gotenberg takes these, and we cannot read them. Some are text, which would be printed as source code. */
-export const UNREAD_EXTENSIONS = `
+const UNREAD_EXTENSIONS = `
   123 602 abw cdr cgm cmx cwk dif dxf eps hwp lwp mcw met mml mw odm oth pcd pct pcx pdb psw pwp pxl ras sda sdc sdd sdp
-  sgl slk smf stc std sti stw svm swf sxc sxd sxg sxi sxm sxw uof uop uos vdx vor wb2 wks wpg xbm xpm zabw`
+  sgl slk smf svm swf sxg sxm uof uop uos vdx vor wb2 wpg xbm xpm zabw`
   .trim()
   .split(/\s+/);
 

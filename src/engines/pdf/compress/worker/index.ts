@@ -29,6 +29,7 @@ import { dropUnused, mergeDuplicates } from "./waste";
 
 export type Compression = {
   level: CompressionLevel;
+  dpi?: number;
   jpegQuality?: number;
   pageCount: number;
   maxBytes?: number;
@@ -170,7 +171,7 @@ export async function compressPdf(job: WorkerJob, compression: Compression): Pro
 
   const isOriginalJpeg = ({ reference, dict }: Stream): boolean =>
     !work.newLengths.has(reference) && filtersOf(objects, dict).at(-1)?.name === "/DCTDecode";
-  const tries = settingsToTry(level, maxBytes !== undefined, compression.jpegQuality);
+  const tries = settingsToTry(level, maxBytes !== undefined, compression.jpegQuality, compression.dpi);
   let source = job.input;
   let size = Infinity;
   let progressed = 0;

@@ -42,11 +42,17 @@ export function settingsToTry(
   level: CompressionLevel,
   hasSizeToReach: boolean,
   quality?: number,
+  resolution?: number,
 ): (Loss | undefined)[] {
   const first = LOSS_OF[level];
   if (!first) return [undefined];
   const jpegQuality = quality ?? first.jpegQuality;
+  const dpi = resolution ?? first.dpi;
   const stronger = hasSizeToReach ? LADDER.slice(LADDER.indexOf(first) + 1) : [];
-  const noBetter = stronger.map((loss) => ({ ...loss, jpegQuality: Math.min(loss.jpegQuality, jpegQuality) }));
-  return [{ ...first, jpegQuality }, ...noBetter];
+  const noBetter = stronger.map((loss) => ({
+    ...loss,
+    dpi: Math.min(loss.dpi, dpi),
+    jpegQuality: Math.min(loss.jpegQuality, jpegQuality),
+  }));
+  return [{ ...first, dpi, bilevelDpi: Math.max(first.bilevelDpi, dpi), jpegQuality }, ...noBetter];
 }

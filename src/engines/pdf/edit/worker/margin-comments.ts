@@ -15,6 +15,8 @@ import { TextSetter } from "./text";
 const MARGIN = { width: 170, edge: 12, gap: 6, padding: 4 };
 const TEXT_WIDTH = MARGIN.width - 2 * MARGIN.edge - 2 * MARGIN.padding;
 const FONT_SIZE = 8;
+/** LibreOffice 7.4 adds it, and makes one up for a comment that has none. */
+const DATE_AFTER_AUTHOR = /, [\d./-]+,[^,]*$/;
 const CARD_COLOURS = "1 0.97 0.8 rg 0.8 0.6 0.1 RG 0.5 w";
 
 /** `x` and `y` are the place that it is about, and `height` is that of its card. */
@@ -25,7 +27,8 @@ const isNote = (annotation: Dict | undefined): annotation is Dict => annotation?
 function commentsOn(objects: Objects, page: Dict, setter: TextSetter): Comment[] {
   const notes = objects.list(page["/Annots"]).map(objects.dict).filter(isNote);
   const comments = notes.map((note) => {
-    const text = ["/T", "/Contents"].map((key) => textOf(objects.resolve(note[key])).trim()).join("\n");
+    const author = textOf(objects.resolve(note["/T"])).replace(DATE_AFTER_AUTHOR, "");
+    const text = `${author}\n${textOf(objects.resolve(note["/Contents"]))}`.trim();
     const [x, , , y] = boxIn(objects, note["/Rect"]);
     return { text, x, y, height: heightInBox(setter, text, TEXT_WIDTH, FONT_SIZE) + 2 * MARGIN.padding };
   });
