@@ -47,7 +47,7 @@ describe("the form", () => {
     ["useTransitionEffects", false, { transitions: false }],
   ])("%s=%p changes %j", (field, value, changes) => {
     const [[usual], [printing]] = [stepsFor({}), stepsFor({ [field]: value })];
-    const changed = Object.entries(printing).filter(([key, each]) => usual[key] !== each && each !== usual[key]?.value);
+    const changed = Object.entries(printing).filter(([key, each]) => usual[key] !== each);
     expect(Object.fromEntries(changed)).toEqual(changes);
   });
 
@@ -70,6 +70,12 @@ describe("the form", () => {
     ["nativeWatermarkColor", 2 ** 24],
   ])("%s=%p is refused by name", (field, value) => {
     expect(() => stepsFor({ [field]: value })).toThrow(`'${field}'`);
+  });
+
+  test("the original cannot go into a PDF/A that holds no attachments", () => {
+    expect(() => orderFor({ addOriginalDocumentAsStream: true, pdfa: "PDF/A-2b" })).toThrow(
+      "needs pdfa to be PDF/A-3b",
+    );
   });
 
   test("files come in Gotenberg's order, without those of unknown extensions", () => {
@@ -179,6 +185,7 @@ describe("the route", () => {
       file("notes.txt", "Plain"),
       file("page.html", "<p>Page</p>"),
       file("blank.odt", readFileSync(odf("odt", "<text:p/>"))),
+      file("blank.html", "<p></p>"),
       file("empty.txt", ""),
       sample("quadrants.png"),
     ];
@@ -187,7 +194,7 @@ describe("the route", () => {
     expect(Object.keys(pdfs)).toEqual(files.map(({ name }) => `${name}.pdf`).sort());
     for (const name of ["notes.txt.pdf", "page.html.pdf", "empty.txt.pdf"])
       expect(sizeOf(pdfs[name])).toEqual([792, 612]);
-    expect(Object.values(pdfs).map(textOf)).toEqual(["", "", "Plain", "Page", ""]);
+    expect(Object.values(pdfs).map(textOf)).toEqual(["", "", "", "Plain", "Page", ""]);
     expect(tool("pdfimages", "-list", pdfs["quadrants.png.pdf"])).toContain(" image ");
   });
 
@@ -202,25 +209,11 @@ describe("the route", () => {
     );
   });
 
-  test("the fields for pictures also apply to a PDF", async () => {
-    const photo = saved("", "photo.pdf");
-    tool(
-      "convert",
-      "-seed",
-      "1",
-      "-size",
-      "600x600",
-      "plasma:",
-      "-density",
-      "600",
-      "-compress",
-      "zip",
-      "-depth",
-      "8",
-      photo,
-    );
+  test("the fields for pictures also apply to a file that LibreOffice does not print", async () => {
+    const photo = saved("", "photo.png");
+    tool("convert", "-seed", "1", "-size", "600x600", "plasma:", "-units", "PixelsPerInch", "-density", "600", photo);
     const fields = { reduceImageResolution: true, maxImageResolution: 75 };
-    const pdf = saved(await port.bytes(PATH, { files: file("photo.pdf", readFileSync(photo)), ...fields }));
+    const pdf = saved(await port.bytes(PATH, { files: file("photo.png", readFileSync(photo)), ...fields }));
     expect(tool("pdfimages", "-list", pdf)).toMatch(/ image +75 +75 /);
   });
 

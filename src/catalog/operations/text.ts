@@ -17,7 +17,7 @@ export const PREPARE_PLAIN_TEXT = operation({
 export const PREPARE_PAGE = operation({
   ...BUILT_IN,
   id: "text.prepare_page",
-  options: [ENCODING, REPLACES_BROWSER],
+  options: [ENCODING, REPLACES_BROWSER, ALLOW_BLANK],
   produces: () => "html",
 });
 

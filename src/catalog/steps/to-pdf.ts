@@ -9,15 +9,30 @@ import { PAGE_RANGE } from "../options/pages";
 import { INPUT_PASSWORD } from "../options/passwords";
 import { QUALITY } from "../options/pictures";
 import { FIT_WIDTH } from "../options/sheets";
+import { PAGE_RULES } from "../options/web";
 import { type Plan, stage, withOptions } from "../plan";
 import { findRoute } from "../routes";
 import { installedPlan } from "../routes/choose-plan";
+import type { Route } from "../routes/route";
 import type { StepKind } from "./step";
 
 /** The route of a picture has its own name for the quality, and keeps every pixel at the highest. */
 function pictureOptions({ image_quality, lossless_images }: OptionValues): OptionValues {
   const quality = lossless_images ? QUALITY.max : image_quality;
   return quality === undefined ? {} : { quality };
+}
+
+/** A web page's own paper wins over `paper`, unless it is to be turned. */
+function pageOptions(options: OptionValues): OptionValues {
+  const { bookmarks, landscape } = options;
+  // A page's bookmarks are made from its tags.
+  const tagged = options.pdfua || bookmarks || options.tagged;
+  return { ...options, tagged, outline: bookmarks, page_rules: landscape ? "override" : "prefer" };
+}
+
+function inTermsOf({ source, options: specs }: Route, options: OptionValues): OptionValues {
+  if (isOfKind(source, "image")) return pictureOptions(options);
+  return specs.includes(PAGE_RULES) ? pageOptions(options) : options;
 }
 
 /** Does for the pictures of any PDF what LibreOffice does for those of a document. */
@@ -46,8 +61,7 @@ export const TO_PDF_STEP: StepKind = {
     const route = findRoute(input, "pdf");
     if (!route) return undefined;
     const [preset] = route.presets;
-    const given = isOfKind(route.source, "image") ? pictureOptions(options) : options;
-    const values = withDefaults(route.options, { ...preset.params, ...given });
+    const values = withDefaults(route.options, { ...preset.params, ...inTermsOf(route, options) });
     const plan = (available && installedPlan(available, route)) ?? route.plan;
     const isPrintedByOffice = plan.some(({ operation }) => operation.id === EXPORT_DOCUMENT.id);
     return [

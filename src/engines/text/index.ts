@@ -45,6 +45,7 @@ export function createTextEngine(
         if (task.options.replaces_browser) task.warn("layout_approximate", WITHOUT_BROWSER);
         const page = {
           encoding: task.options.encoding,
+          allowBlank: task.options.allow_blank,
           maxMegapixels: settings.max_megapixels,
           fileNames: [task.inputName, ...task.assets.map(({ name }) => name)],
         };

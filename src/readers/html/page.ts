@@ -112,6 +112,7 @@ export async function printablePage(
   warn: (code: WarningCode, message: string) => void,
   pictures: PictureSettings,
   open: OpenLink = linkOpener(),
+  allowBlank = false,
 ): Promise<string> {
   const page = shownPage(html, open);
   markDirections(page.root);
@@ -132,7 +133,7 @@ export async function printablePage(
     if (typeof part !== "string") draft.body[position] = await writePicture(part);
   }
   const body = draft.body.join("");
-  if (!draft.hasContent) {
+  if (!draft.hasContent && !allowBlank) {
     throw new ConvertdError(
       "nothing_to_convert",
       "The page shows nothing. Scripts are not run, and linked files are not fetched.",

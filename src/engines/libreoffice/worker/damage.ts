@@ -58,7 +58,8 @@ export async function findDamage(
   container: OfficeNames["container"],
 ): Promise<string | undefined> {
   const file = Bun.file(path);
-  if (file.size === 0) return "is empty";
+  // Plain text gets here only if it may be blank.
+  if (file.size === 0) return format === "txt" ? undefined : "is empty";
   const head = await read(file, 0, 512);
   const start = head.toString("latin1");
   if (format === "rtf") return start.includes("{\\rt") ? undefined : "does not start as RTF does";

@@ -29,16 +29,18 @@ export async function preparePlainText(
   }
 }
 
-type PageSettings = { encoding?: string; maxMegapixels: number; fileNames: string[] };
+type PageSettings = { encoding?: string; allowBlank: boolean; maxMegapixels: number; fileNames: string[] };
 
-export async function preparePage(job: WorkerJob, { encoding, maxMegapixels, fileNames }: PageSettings): Promise<void> {
+export async function preparePage(job: WorkerJob, settings: PageSettings): Promise<void> {
+  const { encoding, allowBlank, maxMegapixels, fileNames } = settings;
   if (Bun.file(job.input).size > MAX_PAGE_MB * 2 ** 20) {
     throw new ConvertdError("limit_exceeded", `HTML files may have at most ${MAX_PAGE_MB} MB.`);
   }
   let text = "";
-  for await (const chunk of printableText(job, encoding, await declaredCharset(job.input))) text += chunk;
+  for await (const chunk of printableText({ ...job, allowBlank }, encoding, await declaredCharset(job.input)))
+    text += chunk;
   const open = linkOpener(job.inputs, fileNames);
-  await Bun.write(job.output, await printablePage(text, job.warn, { maxMegapixels, loadSharp }, open));
+  await Bun.write(job.output, await printablePage(text, job.warn, { maxMegapixels, loadSharp }, open, allowBlank));
 }
 
 /** In a web page, markup and scripts do not count. Only as much of a page is read as could be converted. */
