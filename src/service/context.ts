@@ -1,4 +1,5 @@
 import type { Catalog } from "../catalog/catalog";
+import type { Downloader } from "../core/downloader";
 import type { FileFacts } from "../core/facts";
 import type { DetectType, Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
@@ -14,6 +15,7 @@ import type { Vault } from "../core/vault";
 export type Policy = {
   tiers: Record<Tier, TierLimits>;
   webhooks: { allowed_hosts: string[] };
+  fetch: { allowed_hosts: string[] };
   limits: {
     requests_per_minute: number;
     conversions_per_minute: number;
@@ -37,6 +39,7 @@ export type Context = AdminContext & {
   detectType: DetectType;
   /** Fetches a file, and has an engine read it in the sandbox. */
   readFacts(file: StoredFile): Promise<FileFacts>;
+  newDownloader(): Downloader;
   catalog: Catalog;
   vault: Vault;
   webhookSecretOf(accountId: string): string;

@@ -5,7 +5,8 @@ import PQueue from "p-queue";
 import type { FetchedFile, FetchRequest, RunContext } from "../catalog/engine";
 import { CONNECTION_HEADER } from "../catalog/options/web-requests";
 import { isHostAllowed } from "../core/allowed-hosts";
-import { ConvertdError, errnoOf, hasCode } from "../core/errors";
+import type { Downloader, DownloadFailure } from "../core/downloader";
+import { asConvertdError, ConvertdError, errnoOf, hasCode } from "../core/errors";
 import { quoted } from "../core/spelling";
 import { MB, SECOND_MS } from "../core/units";
 
@@ -41,7 +42,7 @@ type Allowance = { settings: FetchSettings; bytes: number; requests: number };
 class Refusal extends Error {
   constructor(
     message: string,
-    readonly status?: number,
+    readonly details: { status?: number; limit?: DownloadFailure["limit"] } = {},
   ) {
     super(message);
   }
@@ -55,7 +56,7 @@ function allowedUrl(address: string, { allowed_hosts }: FetchSettings, base?: UR
 
 function requireBytesLeft({ bytes, settings }: Allowance): void {
   if (bytes <= settings.max_job_mb * MB) return;
-  throw new Refusal(`the job has reached fetch.max_job_mb, ${settings.max_job_mb} MB`);
+  throw new Refusal(`the job has reached fetch.max_job_mb, ${settings.max_job_mb} MB`, { limit: "size" });
 }
 
 function headersOf({ headers = {} }: FetchRequest): Headers {
@@ -103,7 +104,8 @@ async function followRedirects(
     if (!REDIRECT_STATUSES.includes(response.status) || location === null) return { response, url };
     await response.body?.cancel();
     const next = allowedUrl(location, settings, url);
-    if (!next) throw new Refusal("it redirects to an address that fetch.allowed_hosts does not allow");
+    if (!next)
+      throw new Refusal("it redirects to an address that fetch.allowed_hosts does not allow", { limit: "host" });
     if (next.origin !== url.origin) carried = {};
     url = next;
   }
@@ -120,7 +122,8 @@ async function saveBody(allowance: Allowance, response: Response, path: string):
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
     allowance.bytes += chunk.length;
-    if (size > max_file_mb * MB) throw new Refusal(`it is larger than fetch.max_file_mb, ${max_file_mb} MB`);
+    if (size > max_file_mb * MB)
+      throw new Refusal(`it is larger than fetch.max_file_mb, ${max_file_mb} MB`, { limit: "size" });
     requireBytesLeft(allowance);
     await file.appendFile(chunk);
   }
@@ -132,7 +135,7 @@ async function download(
   request: FetchRequest,
   path: string,
   stop: AbortSignal,
-): Promise<FetchedFile> {
+): Promise<{ fetched: FetchedFile; headers: Headers }> {
   const { timeout_seconds } = allowance.settings;
   const timeout = AbortSignal.timeout(Math.ceil(timeout_seconds * SECOND_MS));
   const connection = new AbortController();
@@ -140,10 +143,10 @@ async function download(
     const signal = AbortSignal.any([stop, timeout, connection.signal]);
     const { response, url } = await followRedirects(allowance, first, request, signal);
     const { ok, status, headers } = response;
-    if (!ok && !request.relay) throw new Refusal(`its server answered ${status}`, status);
+    if (!ok && !request.relay) throw new Refusal(`its server answered ${status}`, { status });
     await saveBody(allowance, response, path);
     const file = { path, mime: headers.get("content-type") ?? "application/octet-stream", url: url.href };
-    return request.relay ? { ...file, answer: { status, headers: [...headers] } } : file;
+    return { fetched: request.relay ? { ...file, answer: { status, headers: [...headers] } } : file, headers };
   } catch (error) {
     connection.abort();
     if (!timeout.aborted) throw error;
@@ -169,7 +172,7 @@ export function createFetcher(settings: FetchSettings): Fetcher {
     return queue.add(async () => {
       try {
         signal.throwIfAborted();
-        const fetched = await download(allowance, url, request, path, signal);
+        const { fetched } = await download(allowance, url, request, path, signal);
         await scan(path);
         return fetched;
       } catch (error) {
@@ -178,9 +181,24 @@ export function createFetcher(settings: FetchSettings): Fetcher {
         const shown = quoted(url.origin + url.pathname);
         const reason = reasonFor(error);
         if (!signal.aborted) warn("links_ignored", `${shown} was not fetched, because ${reason}.`);
-        request.onFailure?.({ reason, status: error instanceof Refusal ? error.status : undefined });
+        request.onFailure?.({ reason, status: error instanceof Refusal ? error.details.status : undefined });
         return undefined;
       }
     });
+  };
+}
+
+/** For files that a request names instead of uploading them. */
+export function createDownloader(settings: FetchSettings): Downloader {
+  const allowance = { settings, bytes: 0, requests: 0 };
+  return async ({ url, headers }, path, signal) => {
+    if (!allowedUrl(url.href, settings)) return { reason: "fetch.allowed_hosts does not allow it", limit: "host" };
+    try {
+      return await download(allowance, url, { headers }, path, signal);
+    } catch (error) {
+      // A full disk is no fault of the other server.
+      if (asConvertdError(error)) throw error;
+      return { reason: reasonFor(error), limit: error instanceof Refusal ? error.details.limit : undefined };
+    }
   };
 }

@@ -1,11 +1,9 @@
 import { isUtf8 } from "node:buffer";
+import { CONNECTION_HEADER } from "../../catalog/options/web-requests";
 
 // Webhooks and downloadFrom both take headers to send, as a JSON object. No message repeats a value: it may be a secret.
 
 const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-
-/** These describe the connection or the body's framing, which are the sender's own. Gotenberg drops them too. */
-const OWN_HEADERS = ["host", "content-length", "transfer-encoding", "connection", "upgrade", "te", "trailer", "expect"];
 
 export const HEADERS_EXPECTED =
   "a JSON object of header names and their values, which are strings with no control character";
@@ -17,7 +15,8 @@ export function parseExtraHeaders(given: unknown): Record<string, string> | unde
   const headers = new Map<string, string>();
   for (const [name, value] of Object.entries(given)) {
     if (!NAME.test(name) || typeof value !== "string" || /(?!\t)\p{Cc}/u.test(value)) return undefined;
-    if (!OWN_HEADERS.includes(name.toLowerCase())) headers.set(name.toLowerCase(), asHeaderBytes(value));
+    // The connection and the body's framing are the sender's own.
+    if (!CONNECTION_HEADER.test(name)) headers.set(name.toLowerCase(), asHeaderBytes(value));
   }
   return Object.fromEntries(headers);
 }

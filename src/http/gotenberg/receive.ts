@@ -13,7 +13,7 @@ import type { Form, SentFile } from "./route";
 const FIELD_LIMITS = { count: 1000, bytes: 4 * MB, overheadBytes: 8 * MB };
 const MAX_TEXT_BYTES = MB;
 
-function formRules({ context, caller }: Exchange): FormRules {
+export function formRules({ context, caller }: Exchange): FormRules {
   const tier = context.policy.tiers[caller.account.tier];
   return {
     maxFiles: tier.job_files_max,
