@@ -35,7 +35,7 @@ test("a hung decoder times out once, and is killed", async () => {
     attempt_count: 1,
     output: null,
   });
-  expect(isRunning(pid)).toBe(false);
+  await until(() => !isRunning(pid), "the killed decoder to go");
   expect((await user.convert(order(file))).status).toBe("completed");
 });
 
