@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { HtmlConverter, LibreOffice, PDFEngines } from "chromiumly";
 import { KNOWN_FILE, sharedClamd } from "../support/clamd";
@@ -12,7 +12,7 @@ const KINDS = [
   (word) => new HtmlConverter().convert({ html: Buffer.from(`<p>${word}</p>`) }),
   (word) => LibreOffice.convert({ files: [saved(`{\\rtf1 ${word}}`, "letter.rtf")] }),
   async (word) => PDFEngines.merge({ files: [await book(word), await book("Other")] }),
-  async (word) => PDFEngines.flatten({ files: [readFileSync(await book(word))] }),
+  async (word) => PDFEngines.flatten([await book(word)]),
 ];
 
 test("50 mixed requests at once all succeed, infected ones beside them are refused, and nothing is left", async () => {
@@ -29,8 +29,7 @@ test("50 mixed requests at once all succeed, infected ones beside them are refus
   ]);
 
   expect(results.map((bytes) => /Request\d+x/.exec(textOf(saved(bytes)))?.[0])).toEqual(words);
-  for (const refusal of refusals)
-    expect(refusal).toMatch(/^400 The form field '\w+': "a\.\w+": The scan found Test.Hash/);
+  for (const refusal of refusals) expect(refusal).toMatch(/^400 The form field '\w+': ".+": The scan found Test.Hash/);
   expect(port.service.objects()).toEqual([]);
   const scratch = join(port.service.dataDir, "scratch");
   await until(() => !readdirSync(scratch).some((name) => /^(form|job)/.test(name)), "the scratch folders to go");

@@ -113,6 +113,13 @@ test("a failed job's message speaks of the form and not of steps", async () => {
   expect(locked).toBe('400 "locked.pdf": The PDF is locked. This route cannot open it.');
 });
 
+test("what a result lacks is told in a header", async () => {
+  const response = await port.post("/forms/chromium/convert/html", {
+    files: file("index.html", '<p>A<img src="gone.png">'),
+  });
+  expect([response.status, response.headers.get("x-conversion-warnings")]).toEqual([200, "links_ignored"]);
+});
+
 test("a result that is too large to hold in memory arrives whole, though its file is deleted meanwhile", async () => {
   const document = await PDFDocument.create();
   const noise = document.context.register(document.context.stream(randomBytes(24_000_000)));

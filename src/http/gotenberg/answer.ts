@@ -53,7 +53,7 @@ async function writeFiles(
     name: answer.name?.(output) ?? randomUUID() + output.extension,
   }));
   const [first] = named;
-  if (first && named.length === 1 && !answer.alwaysZip) {
+  if (first && named.length === 1) {
     await exchange.context.storage.fetch(first.storageKey, path);
     return fileHeaders(askedName(exchange, extensionOf(first.name)) ?? first.name, first.mime);
   }

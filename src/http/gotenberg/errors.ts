@@ -49,16 +49,19 @@ function blameRefusal(order: Order, { message, details }: ConvertdError): Blame 
   if (list === undefined) return undefined;
   if (list === "steps") {
     const step = order.steps[Number(position)];
-    return step && blameStep(step, key, message);
+    if (!step) return undefined;
+    const unsuited = `${step.op} does not take files`;
+    if (!message.includes(unsuited)) return blameStep(step, key, message);
+    return { step, field: "files", message: message.replace(unsuited, "This route does not take files") };
   }
   const file = (list === "inputs" ? order.inputs : distinctAssets(order))[Number(position)];
   return file && { field: key === "password" ? "password" : fieldOf(file), message };
 }
 
-function blameLock(order: Order, step: OrderStep, message: string): Blame {
-  const field = fieldOfOption(step, "input_password") ?? order.passwordField;
-  if (field) return { step, field, message: message.replaceAll("input_password", field) };
-  return { step, message: message.replace(/Send its password.*/, "This route cannot open it.") };
+function blameLock(step: OrderStep, message: string): Blame {
+  const field = fieldOfOption(step, "input_password");
+  const advice = field ? "Send its password in this field." : "This route cannot open it.";
+  return { step, field, message: message.replace(/Send its password.*/, advice).replace("input_password", "password") };
 }
 
 /** A failed job's message starts with its step, which the caller has never heard of, and may go on with its file. */
@@ -68,7 +71,7 @@ function blameFailure(order: Order, { code, message }: ConvertdError): Blame | u
   const step = order.steps[Number(number) - 1];
   if (!step || why === undefined) return undefined;
   const isLocked = code === "password_required" || code === "wrong_password";
-  const blame = isLocked ? blameLock(order, step, why) : blameStep(step, undefined, why);
+  const blame = isLocked ? blameLock(step, why) : blameStep(step, undefined, why);
   const generated = order.inputs.find((input) => "content" in input && file === JSON.stringify(nameOf(input)));
   if (generated) return { ...blame, field: blame.field ?? generated.field };
   return { ...blame, message: file ? `${file}: ${blame.message}` : blame.message };

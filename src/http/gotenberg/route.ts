@@ -63,8 +63,6 @@ export type Answer =
       as: "files";
       /** The name of an output, alone or in the zip. Where it gives none, the name is a random UUID. */
       name?(output: Output): string | undefined;
-      /** Makes a zip even of one output. */
-      alwaysZip?: boolean;
     }
   /** Each input gives one JSON file, and the answer is an object that has these by the inputs' names. */
   | { as: "json"; reshape?(content: unknown, inputName: string): unknown };
@@ -76,8 +74,6 @@ export type Order = {
   inputs: OrderFile[];
   assets?: OrderFile[];
   steps: OrderStep[];
-  /** The form's field that opens a locked input, if the route has one. */
-  passwordField?: string;
   /** True unless given, because Gotenberg keeps metadata. */
   preserveMetadata?: boolean;
   /** By default, files under random names. */
