@@ -177,8 +177,8 @@ export function createFetcher(settings: FetchSettings): Fetcher {
         return fetched;
       } catch (error) {
         await rm(path, { force: true }).catch(() => undefined);
-        // The query is not shown, because it may hold a token.
-        const shown = quoted(url.origin + url.pathname);
+        // The query and parameters are not shown, because they may hold a token.
+        const shown = quoted(url.origin + url.pathname.replace(/;.*/, ""));
         const reason = reasonFor(error);
         if (!signal.aborted) warn("links_ignored", `${shown} was not fetched, because ${reason}.`);
         request.onFailure?.({ reason, status: error instanceof Refusal ? error.details.status : undefined });

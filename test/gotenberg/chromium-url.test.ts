@@ -25,6 +25,7 @@ const site = startWebSite({
     html(`${sheet("look.css")}${sheet(other.at("/plain.css"))}${sheet(other.at("/scoped.css"))}
       ${sheet(`/go?to=${other.at("/moved.css")}`)}<img src="${unlisted.at("/pixel.png")}" alt="">
       <a href="next">Link</a> <p></p><script>
+        document.cookie = "sign=€; path=/";
         fetch("data", { method: "POST", body: "Größe" }).then((answer) => answer.text()).then((text) => {
           document.querySelector("p").textContent = [text, location.host, document.cookie, navigator.userAgent].join(" ");
         })</script>`),
@@ -59,7 +60,7 @@ const print = async (path, settings) => saved(await new UrlConverter().convert({
 const CREDENTIALS = {
   userAgent: "Tester/1",
   cookies: [
-    { name: "session", value: "cookie-secret", domain: "127.0.0.1", httpOnly: true },
+    { name: "session", value: "cookie-secret", domain: "127.0.0.1", httpOnly: true, sameSite: "None" },
     { name: "foreign", value: "foreign-secret", domain: "page.invalid" },
   ],
   extraHttpHeaders: { "X-Token": "header-secret", "X-Scoped": `scoped-secret;scope=${other.host}/scoped` },
@@ -67,12 +68,14 @@ const CREDENTIALS = {
 
 test("a page has its own origin, and each secret goes only where it is meant to", async () => {
   const pdf = await print("/login", { ...CREDENTIALS, skipNetworkIdleEvent: false });
-  expect(pagesOf(pdf)).toEqual([`Link styled posted:Größe ${site.host} visit=first Tester/1`]);
+  expect(pagesOf(pdf)).toEqual([`Link styled posted:Größe ${site.host} visit=first; sign=€ Tester/1`]);
   expect(tool("pdfinfo", "-url", pdf)).toContain(site.at("/app/next"));
 
   const own = { "user-agent": "Tester/1", "x-token": "header-secret" };
   expect(site.headersOf("/login")).toMatchObject({ ...own, cookie: "session=cookie-secret" });
-  expect(site.headersOf("/app/data")).toMatchObject({ ...own, cookie: "session=cookie-secret; visit=first" });
+  expect(site.headersOf("/app/data")).toMatchObject(own);
+  const sentCookies = Buffer.from(site.headersOf("/app/data").cookie, "latin1").toString();
+  expect(sentCookies).toBe("session=cookie-secret; visit=first; sign=€");
   expect(other.headersOf("/scoped.css")["x-scoped"]).toBe("scoped-secret");
   const sentTo = (server) => JSON.stringify(server.requests.filter(({ path }) => path !== "/scoped.css"));
   expect(sentTo(site)).not.toMatch(/scoped-secret|foreign-secret/);

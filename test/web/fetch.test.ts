@@ -49,8 +49,8 @@ function rig(settings = {}, context = {}) {
   const limits = { max_file_mb: 1, max_job_mb: 2, max_job_requests: 20, max_redirects: 2, timeout_seconds: 30 };
   const fetcher = createFetcher({ allowed_hosts: [allowed.host], ...limits, ...settings });
   const warn = (code, message) => warnings.push(`${code}: ${message}`);
-  const get = (url) =>
-    fetcher(url, { workDir, signal: new AbortController().signal, scan: async () => {}, warn, ...context });
+  const get = (url, request) =>
+    fetcher(url, { workDir, signal: new AbortController().signal, scan: async () => {}, warn, ...context }, request);
   return { allowed, other, workDir, warnings, get };
 }
 
@@ -61,6 +61,17 @@ function fileUrl(word) {
 }
 
 describe("the fetcher", () => {
+  test("relays one request as it is, but no method that only changes things, and no Host", async () => {
+    const { allowed, warnings, get } = rig();
+    const relay = (method) =>
+      get(allowed.at("/redirect?to=/one"), { headers: { Host: "other.invalid" }, relay: { method, redirectsBefore: 0 } });
+    const { answer } = await relay("POST");
+    expect([answer.status, Object.fromEntries(answer.headers)["set-cookie"]]).toEqual([302, "a=b"]);
+    expect(await relay("DELETE")).toBeUndefined();
+    expect(allowed.requests.map(({ headers }) => headers.get("host"))).toEqual([allowed.host]);
+    expect(warnings).toEqual([expect.stringContaining("only GET, HEAD, OPTIONS, POST are sent")]);
+  });
+
   test("saves an allowed address, after its redirects, and sends no cookie", async () => {
     const { allowed, workDir, get } = rig();
     const fetched = await get(allowed.at("/redirect?to=/one"));

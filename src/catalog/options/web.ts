@@ -157,9 +157,8 @@ export const PAGE_TAGS = option({
   key: "tagged",
   label: "Tags",
   group: "Page",
-  help: "Marks headings, lists, tables and pictures for screen readers.",
+  help: "Marks headings, lists, tables and pictures for screen readers. Default: true.",
   type: "boolean",
-  default: "true",
 });
 
 export const OUTLINE = option({

@@ -13,6 +13,10 @@ export type Credentials = {
 /** A shorter value is no secret, and would be found in ordinary words. */
 const SHORTEST_SECRET = 6;
 
+/** Chromium has a header as UTF-8 text, and the server has one character for each of its bytes. */
+export const asHeaderBytes = (text: string): string => Buffer.from(text).toString("latin1");
+export const asHeaderText = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
+
 /** A page can repeat a secret in what it throws, logs or asks for. The function that this returns takes them out. */
 export function secretHider({ cookies, request_headers }: PageOptions): (text: string) => string {
   const values = [...cookiesIn(cookies), ...headersIn(request_headers)].map(({ value }) => value);
@@ -32,7 +36,8 @@ export async function applyCredentials(session: CDPSession, options: PageOptions
     ...rest,
     path,
     httpOnly: http_only,
-    sameSite: same_site,
+    // Chromium would silently drop a cookie that has None and is not secure.
+    sameSite: same_site === "None" && !rest.secure ? undefined : same_site,
   }));
   if (cookies.length > 0) {
     await session.send("Network.setCookies", { cookies }).catch(() => {
@@ -60,7 +65,7 @@ export async function applyCredentials(session: CDPSession, options: PageOptions
       if (cookies.length === 0) return {};
       const found = await session.send("Network.getCookies", { urls: [url.href] });
       const cookie = found.cookies.map(({ name, value }) => `${name}=${value}`).join("; ");
-      return cookie ? { cookie } : {};
+      return cookie ? { cookie: asHeaderBytes(cookie) } : {};
     },
   };
 }

@@ -12,7 +12,7 @@ import { createDownloads, type Downloads } from "./downloads";
 import { loadPage } from "./load";
 import { PRINT_WINDOW, printPage } from "./print";
 import { createResources, type Resources } from "./resources";
-import { takeScreenshot } from "./screenshot";
+import { requirePossibleSize, takeScreenshot } from "./screenshot";
 import { createSite, type Site } from "./site";
 import type { Tab } from "./tab";
 import { createWebSite } from "./web-site";
@@ -50,6 +50,7 @@ async function siteOf(
 
 async function capture(tab: Tab, job: PageJob, downloads: Downloads, warn: Reporter["warn"]): Promise<void> {
   const options = optionsOf(job);
+  if ("screenshot" in job) requirePossibleSize(job.screenshot, job, job.screenshot);
   const resources = createResources();
   const site = await siteOf(tab, job, options, downloads, resources);
   const requireChecks = await startChecks(tab.session, resources, options);

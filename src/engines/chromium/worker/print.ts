@@ -114,6 +114,7 @@ async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site, j
   const asset = (name?: string): NamedFile | undefined => job.assets.find((each) => each.name === name);
   const header = asset(options.header_file) ?? options.header ?? "";
   const footer = asset(options.footer_file) ?? options.footer ?? "";
+  const { tagged = true, outline = tagged } = options;
   const spans = options.single_page ? undefined : parsePageRange(options.print_range ?? "");
   const margins = marginsOf(options);
   return {
@@ -127,8 +128,8 @@ async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site, j
     pageRanges: spans?.map(({ first, last }) => `${first}-${last ?? ""}`).join(),
     scale: options.scale,
     printBackground: options.background,
-    generateTaggedPDF: options.tagged,
-    generateDocumentOutline: options.outline ?? options.tagged,
+    generateTaggedPDF: tagged,
+    generateDocumentOutline: outline,
     ...((header || footer) && {
       displayHeaderFooter: true,
       headerTemplate: await prepareTemplate(header, site, margins),
@@ -250,7 +251,7 @@ export async function printPage(
   const asked = overrides ? given : undefined;
   let paper = oriented(given ?? A4);
   const settings = await settingsOf(options, paper, site, job);
-  const whyUntagged = options.tagged && reasonAgainstTags(page);
+  const whyUntagged = settings.generateTaggedPDF && reasonAgainstTags(page);
   if (whyUntagged) {
     Object.assign(settings, UNTAGGED);
     warn("features_dropped", `The PDF has no tags and no outline, because ${whyUntagged}.`);

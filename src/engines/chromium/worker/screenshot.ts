@@ -22,11 +22,11 @@ async function clipOf(page: LoadedPage, { width, full_page, element }: Screensho
   return { x: 0, y: 0, width, height: Math.ceil(cssContentSize.height) };
 }
 
-export async function takeScreenshot(page: LoadedPage, job: PageJob, options: ScreenshotOptions): Promise<void> {
-  const { to, pixel_ratio, fast_encoding = false, quality = WEB_QUALITY } = options;
-  const clip = await clipOf(page, options);
-  const width = Math.round((clip ?? options).width * pixel_ratio);
-  const height = Math.round((clip ?? options).height * pixel_ratio);
+/** Throws unless a picture can be made of an area of this size. */
+export function requirePossibleSize(area: Pick<Box, "width" | "height">, job: PageJob, options: ScreenshotOptions): void {
+  const { to, pixel_ratio } = options;
+  const width = Math.round(area.width * pixel_ratio);
+  const height = Math.round(area.height * pixel_ratio);
   // Chromium never answers a request for a picture without pixels.
   if (width < 1 || height < 1) throw invalidOption({ key: "pixel_ratio", problem: "large enough to leave a pixel" });
   const size = `The picture would be ${width} by ${height} pixels`;
@@ -36,6 +36,12 @@ export async function takeScreenshot(page: LoadedPage, job: PageJob, options: Sc
   if (Math.max(width, height) > largestSide(to)) {
     throw new ConvertdError("limit_exceeded", `${size}, and ${to} holds at most ${largestSide(to)} a side.`);
   }
+}
+
+export async function takeScreenshot(page: LoadedPage, job: PageJob, options: ScreenshotOptions): Promise<void> {
+  const { to, fast_encoding = false, quality = WEB_QUALITY } = options;
+  const clip = await clipOf(page, options);
+  if (clip) requirePossibleSize(clip, job, options);
   const { data } = await page.session.send("Page.captureScreenshot", {
     format: "png",
     optimizeForSpeed: fast_encoding || to !== "png",

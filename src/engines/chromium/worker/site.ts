@@ -59,9 +59,9 @@ function assetFinder({ page, assets }: SiteFiles): (url: URL) => NamedFile | und
   return (url) => byPath.get(decodedPath(url)) ?? byLowerCase.get(decodedPath(url).toLowerCase());
 }
 
-/** What a message calls an address. The query is not shown, because it may hold a token. */
+/** What a message calls an address. Its query and parameters are not shown, because they may hold a token. */
 export function shownAddress(url: string): string {
-  return url.startsWith(`${ORIGIN}/`) ? decodedPath(new URL(url)).slice(1) : url.replace(/[?#].*/s, "");
+  return url.startsWith(`${ORIGIN}/`) ? decodedPath(new URL(url)).slice(1) : url.replace(/[?#;].*/s, "");
 }
 
 /** The site of an uploaded page: the page, the job's assets, and what it reads from allowed hosts. */

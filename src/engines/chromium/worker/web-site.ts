@@ -5,6 +5,7 @@ import { ConvertdError } from "../../../core/errors";
 import { quoted } from "../../../core/spelling";
 import { MB } from "../../../core/units";
 import { isAmong } from "./checks";
+import { asHeaderBytes, asHeaderText } from "./credentials";
 import { NO_SCRIPTS, type Site, shownAddress, type Visit } from "./site";
 import type { Answer, PausedRequest } from "./tab";
 
@@ -19,10 +20,10 @@ const isEndless = ({ resourceType, request }: PausedRequest): boolean =>
 const isRedirect = ({ status, headers }: Answer): boolean => status >= 300 && status < 400 && "location" in headers;
 
 async function answerOf({ path, answer }: FetchedFile, runsScripts: boolean): Promise<Answer> {
-  const { status = 200, headers = [] } = answer ?? {};
+  const headers = (answer?.headers ?? []).map(([name, value]) => [name, asHeaderText(value)] as const);
   const kept = headers.filter(([name]) => name !== "set-cookie" && !CONNECTION_HEADER.test(name));
   return {
-    status,
+    status: answer?.status ?? 200,
     // The name is spelled differently from the server's own policy, so both are sent, and both hold.
     headers: { ...Object.fromEntries(kept), ...(!runsScripts && { "Content-Security-Policy": NO_SCRIPTS }) },
     cookies: headers.filter(([name]) => name === "set-cookie").map(([, value]) => value),
@@ -51,7 +52,7 @@ export function createWebSite(address: URL, visit: Visit, failOnStatus: string, 
     const { url, method, postDataEntries = [] } = request;
     const body = Buffer.concat(postDataEntries.map(({ bytes = "" }) => Buffer.from(bytes, "base64")));
     if (body.length > MAX_BODY_MB * MB) return { failure: { reason: `it sends more than ${MAX_BODY_MB} MB` } };
-    const own = Object.entries(request.headers).map(([name, value]) => [name.toLowerCase(), value]);
+    const own = Object.entries(request.headers).map(([name, value]) => [name.toLowerCase(), asHeaderBytes(value)]);
     const { file, failure } = await downloads.send({
       url,
       headers: { ...Object.fromEntries(own), ...credentials.headersFor(new URL(url)) },
