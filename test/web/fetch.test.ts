@@ -64,7 +64,10 @@ describe("the fetcher", () => {
   test("relays one request as it is, but no method that only changes things, and no Host", async () => {
     const { allowed, warnings, get } = rig();
     const relay = (method) =>
-      get(allowed.at("/redirect?to=/one"), { headers: { Host: "other.invalid" }, relay: { method, redirectsBefore: 0 } });
+      get(allowed.at("/redirect?to=/one"), {
+        headers: { Host: "other.invalid" },
+        relay: { method, redirectsBefore: 0 },
+      });
     const { answer } = await relay("POST");
     expect([answer.status, Object.fromEntries(answer.headers)["set-cookie"]]).toEqual([302, "a=b"]);
     expect(await relay("DELETE")).toBeUndefined();

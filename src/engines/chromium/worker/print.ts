@@ -1,4 +1,5 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
+import { invalidOption } from "../../../catalog/options/accept";
 import {
   type Margins,
   type PaperSize,
@@ -109,11 +110,19 @@ function clearEdgeRule(edge: "top" | "bottom"): string {
   return `@page { ${boxes.join(" ")} }`;
 }
 
+function templateOf(edge: "header" | "footer", options: PrintOptions, { assets }: PageJob): string | NamedFile {
+  const key = `${edge}_file` as const;
+  if (options[key] === undefined) return options[edge] ?? "";
+  const asset = assets.find(({ name }) => name === options[key]);
+  // A conversion has no assets, so nothing has checked the name before.
+  if (!asset) throw invalidOption({ key, problem: "the name of one of the job's assets" });
+  return asset;
+}
+
 /** These hold where the page's @page rules say nothing. */
 async function settingsOf(options: PrintOptions, paper: PaperSize, site: Site, job: PageJob): Promise<Settings> {
-  const asset = (name?: string): NamedFile | undefined => job.assets.find((each) => each.name === name);
-  const header = asset(options.header_file) ?? options.header ?? "";
-  const footer = asset(options.footer_file) ?? options.footer ?? "";
+  const header = templateOf("header", options, job);
+  const footer = templateOf("footer", options, job);
   const { tagged = true, outline = tagged } = options;
   const spans = options.single_page ? undefined : parsePageRange(options.print_range ?? "");
   const margins = marginsOf(options);

@@ -1,4 +1,4 @@
-import { shownAddress } from "./site";
+import { shownAddress } from "./page-origin";
 
 /** What became of the files that a page asked for. */
 export type Resources = {

@@ -23,7 +23,11 @@ async function clipOf(page: LoadedPage, { width, full_page, element }: Screensho
 }
 
 /** Throws unless a picture can be made of an area of this size. */
-export function requirePossibleSize(area: Pick<Box, "width" | "height">, job: PageJob, options: ScreenshotOptions): void {
+export function requirePossibleSize(
+  area: Pick<Box, "width" | "height">,
+  job: PageJob,
+  options: ScreenshotOptions,
+): void {
   const { to, pixel_ratio } = options;
   const width = Math.round(area.width * pixel_ratio);
   const height = Math.round(area.height * pixel_ratio);

@@ -4,11 +4,9 @@ import type { NamedFile } from "../protocol";
 import { assetType } from "./asset-type";
 import type { Credentials } from "./credentials";
 import type { Downloads } from "./downloads";
+import { decodedPath, ORIGIN, pathOfName } from "./page-origin";
 import type { Resources } from "./resources";
 import type { Answer, PausedRequest } from "./tab";
-
-/** The page and its assets are served from here. No real host can have this name. */
-export const ORIGIN = "http://page.invalid";
 
 /** All that a page can load. */
 export type Site = {
@@ -36,17 +34,6 @@ type SiteFiles = { page: NamedFile; html?: string; encoding?: string; assets: Na
 /** This also reaches a frame that runs in another process than the page. */
 export const NO_SCRIPTS = "script-src 'none'";
 
-const pathOfName = (name: string): string => posix.join("/", name.toWellFormed().normalize());
-
-function decodedPath({ pathname }: URL): string {
-  try {
-    return pathOfName(decodeURIComponent(pathname));
-  } catch {
-    // A name such as 100%.png is not valid percent-encoding, and means itself.
-    return pathOfName(pathname.replaceAll("%20", " "));
-  }
-}
-
 /** An asset is named from the job's top folder, as the page is, or else from the page's own folder. */
 function assetFinder({ page, assets }: SiteFiles): (url: URL) => NamedFile | undefined {
   const folder = posix.dirname(pathOfName(page.name));
@@ -57,11 +44,6 @@ function assetFinder({ page, assets }: SiteFiles): (url: URL) => NamedFile | und
   // A page that was made on Windows or macOS may spell a name in another case.
   const byLowerCase = new Map([...byPath].map(([path, asset]) => [path.toLowerCase(), asset]));
   return (url) => byPath.get(decodedPath(url)) ?? byLowerCase.get(decodedPath(url).toLowerCase());
-}
-
-/** What a message calls an address. Its query and parameters are not shown, because they may hold a token. */
-export function shownAddress(url: string): string {
-  return url.startsWith(`${ORIGIN}/`) ? decodedPath(new URL(url)).slice(1) : url.replace(/[?#;].*/s, "");
 }
 
 /** The site of an uploaded page: the page, the job's assets, and what it reads from allowed hosts. */

@@ -6,7 +6,8 @@ import { quoted } from "../../../core/spelling";
 import { MB } from "../../../core/units";
 import { isAmong } from "./checks";
 import { asHeaderBytes, asHeaderText } from "./credentials";
-import { NO_SCRIPTS, type Site, shownAddress, type Visit } from "./site";
+import { shownAddress } from "./page-origin";
+import { NO_SCRIPTS, type Site, type Visit } from "./site";
 import type { Answer, PausedRequest } from "./tab";
 
 type Relayed = { answer?: Answer; failure?: FetchFailure };
