@@ -229,7 +229,7 @@ export const CONFIG_SCHEMA = Type.Object({
   }),
   fetch: Type.Object({
     allowed_hosts: hosts(
-      "The only hosts that a page's pictures, styles, fonts and scripts, and Gotenberg's downloadFrom files, are fetched from.",
+      "The only hosts that web addresses, the files that a page names, and Gotenberg's downloadFrom files are fetched from.",
       "cdn.example.org",
     ),
     max_file_mb: integer(20, 1, MAX_FILE_MB, "The largest file that is fetched."),
