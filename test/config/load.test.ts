@@ -125,7 +125,7 @@ describe("errors", () => {
 describe("unknown variables", () => {
   test("a name without its section gets every match", () => {
     expect(faultsOf("", { CONVERTD_LISTEN: "a:1" })[0]).toEndWith(
-      "CONVERTD_SERVER_LISTEN or CONVERTD_STORAGE_MINIO_LISTEN?",
+      "CONVERTD_SERVER_LISTEN or CONVERTD_STORAGE_MINIO_LISTEN or CONVERTD_GOTENBERG_LISTEN?",
     );
   });
 

@@ -52,7 +52,9 @@ test("any value gives a valid config, or an error that names its key", () => {
 });
 
 test("a key or variable that lacks a letter names the real one", () => {
-  const property = fc.property(fc.constantFrom(...settings), fc.nat(), ({ key, name }, place) => {
+  // Two letters are too few for a guess.
+  const guessable = settings.filter(({ name }) => name.length > 3);
+  const property = fc.property(fc.constantFrom(...guessable), fc.nat(), ({ key, name }, place) => {
     const at = key.length - 1 - (place % name.length);
     const typo = key.slice(0, at) + key.slice(at + 1);
     expect(faultsOf(`${typo} = 1`, { [variableFor(typo)]: "1" })).toEqual([
