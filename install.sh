@@ -8,6 +8,7 @@ CLAMD_CONF=/etc/clamav/clamd.conf
 CLAMD_SETTINGS=("AlertExceedsMax yes" "StreamMaxLength 2047M" "MaxFileSize 2047M" "MaxScanSize 20000M"
   "PCREMaxFileSize 2047M" "MaxFiles 500000" "MaxScanTime 600000")
 UNIT=/etc/systemd/system/convertd.service
+WATCH_UNIT=/etc/systemd/system/convertd-watch@.service
 
 say() { printf '%s\n' "$@" >&2; }
 stop() { say "install.sh: $1" "${@:2}"; exit 1; }
@@ -192,8 +193,10 @@ create_user() {
 
 start_service() {
   install -D -m 644 "$release/convertd.service" "$UNIT"
+  install -D -m 644 "$release/convertd-watch@.service" "$WATCH_UNIT"
+  install -d -m 750 -g convertd /etc/convertd/watch
   if command -v systemd-analyze >/dev/null; then
-    systemd-analyze verify "$UNIT" || say "Warning: systemd-analyze found the faults above in $UNIT."
+    systemd-analyze verify "$UNIT" "$WATCH_UNIT" || say "Warning: systemd-analyze found the faults above in the units."
   fi
   if ! has_systemd; then
     say "systemd is not running, so nothing was started. Start clamd if you use it, then:" \
@@ -207,6 +210,7 @@ start_service() {
   fi
   systemctl enable --quiet convertd
   systemctl restart convertd
+  systemctl try-restart 'convertd-watch@*.service'
   sleep 2
   systemctl is-active --quiet convertd || stop "convertd is installed but did not start. See: journalctl -u convertd"
 }
@@ -214,7 +218,8 @@ start_service() {
 remove() {
   if [[ ! $prefix ]]; then
     if has_systemd && [[ -e $UNIT ]]; then systemctl disable --quiet --now convertd; fi
-    rm -f "$UNIT"
+    if has_systemd && [[ -e $WATCH_UNIT ]]; then systemctl stop 'convertd-watch@*.service'; fi
+    rm -f "$UNIT" "$WATCH_UNIT" /etc/systemd/system/*.wants/convertd-watch@*.service
     if has_systemd; then systemctl daemon-reload; fi
   fi
   rm -rf "$base/bin/convertd" "$base/lib/convertd" "$base/share/doc/convertd"

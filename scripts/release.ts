@@ -17,6 +17,7 @@ const COPIED = [
   "README.md",
   "docs",
   "embedded/systemd/convertd.service",
+  "embedded/systemd/convertd-watch@.service",
 ];
 
 function findMinio(): string {

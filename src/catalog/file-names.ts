@@ -20,7 +20,7 @@ export function resultName(inputName: string, suffix: string, format: FormatId):
 }
 
 /** Unlike `splitName`, this also knows an extension that no format has. */
-function splitAnyExtension(name: string): { start: string; extension: string } {
+export function splitAnyExtension(name: string): { start: string; extension: string } {
   const extension = splitName(name).extension || (/(?<=[^/.])\.[^./]{1,10}$/.exec(name)?.[0] ?? "");
   return { start: name.slice(0, name.length - extension.length), extension };
 }

@@ -11,6 +11,7 @@ import { addKeyCommands } from "./admin/key";
 import { addMigrateCommand } from "./admin/migrate";
 import { addFileCommands } from "./files/commands";
 import { configPathOf, listOf } from "./usage";
+import { addWatchCommand } from "./watch/command";
 
 /** Declares every command. Each loads the engines, the database or the server only when it runs. */
 function createProgram(): Command {
@@ -24,6 +25,7 @@ function createProgram(): Command {
 
   program.commandsGroup("Working on files:");
   addFileCommands(program);
+  addWatchCommand(program);
 
   program.commandsGroup("Running the service:");
   program

@@ -21,10 +21,13 @@ echo "Test.Marker:0:*:6d61726b65722d74657874" >"$layers/signatures/test.ndb"
 [[ $(stat -c %U /var/lib/clamav/test.ndb) == clamav && $(stat -c %U:%a /var/lib/convertd) == convertd:700 ]]
 runuser -u convertd -- /usr/local/bin/convertd --version
 runuser -u convertd -- test -r /etc/convertd/config.toml
-if command -v systemd-analyze; then systemd-analyze verify /etc/systemd/system/convertd.service; fi
+watch_unit=/etc/systemd/system/convertd-watch@.service
+[[ -s $watch_unit && -d /etc/convertd/watch ]]
+if command -v systemd-analyze; then systemd-analyze verify /etc/systemd/system/convertd.service "$watch_unit"; fi
 
 echo kept >/var/lib/convertd/file
 "$installer"
 "$installer" --uninstall
 [[ ! -e /usr/local/bin/convertd && ! -e /etc/systemd/system/convertd.service && -s /var/lib/convertd/file ]]
+[[ ! -e $watch_unit ]]
 cat /etc/clamav/clamd.conf /etc/convertd/config.toml

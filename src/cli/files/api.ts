@@ -14,9 +14,13 @@ export type Api = {
    * ends a request that is under way, because the id in the answer is needed to delete what it made.
    */
   create<Reply>(path: string, body: object, signal: AbortSignal, deadline: AbortSignal): Promise<Reply>;
+  /** Posts a body as it is, under the caller's own headers. */
+  post<Reply>(path: string, body: Blob, headers: Record<string, string>, signal: AbortSignal): Promise<Reply>;
   /** Requests a signed storage URL, which never gets the key. */
   transfer(url: string, init: AbortableInit): Promise<Response>;
 };
+
+type Refusal = { code?: ErrorCode; message?: string; field?: string };
 
 type AbortableInit = RequestInit & { signal: AbortSignal };
 
@@ -27,11 +31,11 @@ function retryAfterSeconds({ headers }: Response): number | undefined {
 }
 
 async function refusalOf(response: Response): Promise<ConvertdError> {
-  const body = (await response.json().catch(() => null)) as { error?: { code?: ErrorCode; message?: string } } | null;
+  const body = (await response.json().catch(() => null)) as { error?: Refusal } | null;
   const location = URL.parse(response.headers.get("location") ?? "")?.origin;
   const redirect = location ? ` It redirects to ${location}, which is not followed.` : "";
   const message = body?.error?.message ?? `The server answered ${response.status}.${redirect}`;
-  return new ConvertdError(body?.error?.code ?? "invalid_request", message);
+  return new ConvertdError(body?.error?.code ?? "invalid_request", message, { field: body?.error?.field });
 }
 
 export function openApi(server: string, key: string, note: (message: string) => void): Api {
@@ -67,7 +71,10 @@ export function openApi(server: string, key: string, note: (message: string) => 
       ...(body && !isForm && { "content-type": "application/json" }),
     };
     const content = isForm ? body : JSON.stringify(body);
-    const response = await send(`${server}/v2${path}`, { ...init, headers, body: content }, signal);
+    return replyOf(await send(`${server}/v2${path}`, { ...init, headers, body: content }, signal));
+  }
+
+  async function replyOf<Reply>(response: Response): Promise<Reply> {
     if (response.status === 204) return undefined as Reply;
     return (await response.json().catch(() => {
       throw new ConvertdError("invalid_request", `${server} does not answer as convertd does.`);
@@ -77,6 +84,10 @@ export function openApi(server: string, key: string, note: (message: string) => 
   return {
     call: (method, path, signal, body) => ask(path, { method, signal }, body),
     create: (path, body, signal, deadline) => ask(path, { method: "POST", signal: deadline }, body, signal),
+    async post(path, body, given, signal) {
+      const headers = { ...given, authorization: `Bearer ${key}` };
+      return replyOf(await send(`${server}/v2${path}`, { method: "POST", headers, body, signal }));
+    },
     transfer: send,
   };
 }

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { OptionSpec } from "../../catalog/options/spec";
 import { STEP_KINDS } from "../../catalog/steps";
 import type { StepKind } from "../../catalog/steps/step";
@@ -44,6 +44,7 @@ function addConvertCommand(program: Command): void {
     .requiredOption("--to <format>", 'the target format; "convertd formats" lists them')
     .option("--preset <id>", "default: the target's first");
   addJobFlags(command, "a file for one input, or a folder (default: beside each input)");
+  command.addOption(new Option("--skip-existing", "leave out each input whose output exists").conflicts("force"));
   command.action(async (paths: string[], flags: ConvertFlags) =>
     (await import("./convert")).convert(paths, flags, command),
   );

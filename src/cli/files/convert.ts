@@ -11,18 +11,27 @@ import { quoted } from "../../core/spelling";
 import { wrongUsage } from "../usage";
 import { withAssets } from "./assets";
 import type { ConvertFlags } from "./flags";
-import { type Input, identity, isFolder, listInputs, screenInputs, type TypedInput, withoutRepeats } from "./inputs";
+import {
+  type Input,
+  identity,
+  isFolder,
+  listInputs,
+  screenInputs,
+  statOf,
+  type TypedInput,
+  withoutRepeats,
+} from "./inputs";
 import { interruptibly } from "./interrupt";
 import { checkJobFlags, type Job, runBatch } from "./jobs";
 import { outputClash } from "./publish";
-import { conversionJson, failed, note, type Outcome } from "./report";
+import { conversionJson, failed, note, type Outcome, skipped } from "./report";
 import { readOptions, readPasswords } from "./request";
 
 // A conversion has one result with a known name, so `convert` decides every output before anything is written.
 
 type Conversion = { input: TypedInput; request: ConversionRequest; output: string };
 
-function readTarget(command: Command, to: string): FormatId {
+export function readTarget(command: Command, to: string): FormatId {
   const target = splitExtension(`.${to}`).format;
   if (target && TARGETS.includes(target)) return target;
   return wrongUsage(command, `${quoted(to)} is not a target. The targets are ${TARGETS.join(", ")}.`);
@@ -89,6 +98,17 @@ function requireSomeAccepted(command: Command, conversions: Conversion[]): void 
   if (fault) wrongUsage(command, fault);
 }
 
+/** An output appears only when it is whole, so one that exists needs no second look. */
+function withoutExisting(all: Conversion[]): { wanted: Conversion[]; existing: Outcome[] } {
+  const { done = [], wanted = [] } = Object.groupBy(all, ({ output }) =>
+    statOf(output)?.isFile() ? "done" : "wanted",
+  );
+  return {
+    wanted,
+    existing: done.map(({ input, output }) => skipped(input.path, `${output} exists.`, "already_exists")),
+  };
+}
+
 function jobOf({ input, request, output }: Conversion, assets: TaskFile[]): Job {
   const file = { path: input.path, name: basename(input.path), mime: input.mime };
   return { task: { kind: "conversion", inputs: [file], assets, request }, destination: { file: output } };
@@ -131,9 +151,13 @@ export async function convert(paths: string[], flags: ConvertFlags, command: Com
     );
     requireSomeAccepted(command, conversions);
     if (output !== undefined && !outputFile && conversions.length > 0) noteFolderNamedLikeFile(output);
+    const { wanted, existing } = flags.skipExisting
+      ? withoutExisting(conversions)
+      : { wanted: conversions, existing: [] };
     const batch = {
-      jobs: conversions.map((conversion) => jobOf(conversion, assets)),
-      refused: [...refused, ...clashes],
+      jobs: wanted.map((conversion) => jobOf(conversion, assets)),
+      refused: [...refused, ...clashes, ...existing],
+      mayBeEmpty: existing.length > 0,
       purpose: `to convert to ${target}`,
       toJson: conversionJson,
     };

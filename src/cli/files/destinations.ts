@@ -15,7 +15,7 @@ export function namesFile(output: string | undefined, makesOneFile: boolean): bo
 }
 
 /** A name without its extension, whether or not a format has that extension. */
-function stemOf(name: string): string {
+export function stemOf(name: string): string {
   const { stem, format } = splitExtension(name);
   return format && stem ? stem : parse(name).name;
 }

@@ -14,7 +14,7 @@ export type JobFlags = ServerFlags & {
   force?: boolean;
 };
 
-export type ConvertFlags = JobFlags & { to: string; preset?: string };
+export type ConvertFlags = JobFlags & { to: string; preset?: string; skipExisting?: boolean };
 
 export type StepFlags = JobFlags & { asset?: string[] };
 
@@ -28,7 +28,7 @@ function parseServer(text: string): string {
   return url.href.replace(/\/+$/, "");
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
+export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 

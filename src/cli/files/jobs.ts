@@ -17,6 +17,8 @@ export type Batch = {
   jobs: Job[];
   /** The inputs that got no job. */
   refused: Outcome[];
+  /** Whether it is no failure to have no job, because the work was done before. */
+  mayBeEmpty?: boolean;
   /** Completes "Found no file …". */
   purpose: string;
   toJson(outcome: Outcome): object;
@@ -58,6 +60,7 @@ export async function runBatch(batch: Batch, flags: JobFlags, command: Command, 
   using report = openReport(jobs.length + refused.length, flags.json ? batch.toJson : undefined);
   for (const outcome of refused) report.outcome(outcome);
   if (jobs.length === 0) {
+    if (batch.mayBeEmpty) return;
     if (!process.exitCode) report.note(`Found no file ${batch.purpose}.`);
     process.exitCode = 1;
     return;

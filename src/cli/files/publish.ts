@@ -21,7 +21,9 @@ export type Publisher = {
 type Placement = { result: Result; path: string; partial: string };
 
 /** A picture that goes with Markdown is named after its content, so that documents with one logo can share a folder. */
-const mayBeShared = ({ result }: Placement): boolean => /(^|\/)image-[\da-f]{12}\.[a-z]+$/.test(result.name);
+export const isNamedAfterContent = (name: string): boolean => /(^|\/)image-[\da-f]{12}\.[a-z]+$/.test(name);
+
+const mayBeShared = ({ result }: Placement): boolean => isNamedAfterContent(result.name);
 
 async function isThereAlready({ path, partial }: Placement): Promise<boolean> {
   const stats = lstatSync(path, { throwIfNoEntry: false });

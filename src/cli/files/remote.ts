@@ -100,7 +100,11 @@ async function uploadForJob(session: Session, { path, name, password }: TaskFile
   }
 }
 
-function resultOf({ api, signal }: Session, name: string, { download_url, sha256 }: Output): Result {
+export function resultOf(
+  { api, signal }: Pick<Session, "api" | "signal">,
+  name: string,
+  { download_url, sha256 }: Output,
+): Result {
   async function saveAs(path: string): Promise<void> {
     if (!download_url) throw new ConvertdError("not_found", `${quoted(name)} has been deleted on the server.`);
     const { body } = await api.transfer(download_url, { signal });
@@ -151,7 +155,7 @@ async function queueAndWait<Work extends Conversion | Job>(
   }
 }
 
-function failureOf({ error_code, error_message }: Conversion | Job, subject: string): ConvertdError {
+export function failureOf({ error_code, error_message }: Conversion | Job, subject: string): ConvertdError {
   const message = error_message ?? `The ${subject} was cancelled, or its result deleted, on the server.`;
   return new ConvertdError((error_code ?? "cancelled") as ErrorCode, message);
 }

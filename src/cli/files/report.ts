@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { ConvertdError, errnoOf, messageOf } from "../../core/errors";
+import { ConvertdError, type ErrorCode, errnoOf, messageOf } from "../../core/errors";
 import type { Warning } from "../../core/records";
 import { printable } from "../output";
 
@@ -22,8 +22,8 @@ export function failed(inputs: readonly string[], error: unknown): Outcome {
   return { inputs, status: "failed", outputs: [], warnings: [], error: { code, message: messageOf(error) } };
 }
 
-export function skipped(input: string, message: string): Outcome {
-  const error = { code: "unsupported_target", message };
+export function skipped(input: string, message: string, code: ErrorCode = "unsupported_target"): Outcome {
+  const error = { code, message };
   return { inputs: [input], status: "skipped", outputs: [], warnings: [], error };
 }
 

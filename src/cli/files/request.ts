@@ -33,7 +33,10 @@ async function readText(command: Command, subject: string, path: string): Promis
 }
 
 /** The values of --set and --set-file. */
-export async function readOptions(command: Command, flags: JobFlags): Promise<Record<string, string>> {
+export async function readOptions(
+  command: Command,
+  flags: Pick<JobFlags, "set" | "setFile">,
+): Promise<Record<string, string>> {
   const options = new Map<string, string>();
   for (const pair of flags.set ?? []) {
     const { key, value } = splitPair(command, "--set", pair);

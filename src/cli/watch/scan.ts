@@ -1,0 +1,55 @@
+import type { Stats } from "node:fs";
+import { lstat, readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { errnoOf, messageOf } from "../../core/errors";
+import { DONE_FOLDER, FAILED_FOLDER, type Folders, STATE_FOLDER } from "./folders";
+import { isIgnored, nameFromBytes, onDisk, readable } from "./names";
+
+/** `path` is inside the watched folder. */
+export type Found = { path: string; stamp: string };
+
+/** `remarks` say what was left alone, and why. */
+export type Listing = { files: Found[]; remarks: string[] };
+
+/** Changes whenever the file does. Its times are only ever compared with themselves, so no clock need be right. */
+export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
+  return `${size} ${mtimeMs} ${ctimeMs}`;
+}
+
+/** Lists the files to convert. Polling works alike on every file system, and the folder is small once it is worked off. */
+export async function scan({ input, output }: Folders, assets: ReadonlySet<string>): Promise<Listing> {
+  const listing: Listing = { files: [], remarks: [] };
+  const device = (await lstat(input)).dev;
+
+  function leaveAlone(path: string, reason: string): void {
+    listing.remarks.push(`${readable(join(input, path))} is left alone: ${reason}`);
+  }
+
+  async function visit(path: string, hasPartialTwin: boolean): Promise<void> {
+    const stats = await lstat(onDisk(join(input, path)));
+    if (stats.isFile()) {
+      // Firefox holds a download's name with an empty file.
+      if (stats.size > 0 || !hasPartialTwin) listing.files.push({ path, stamp: stampOf(stats) });
+    } else if (stats.isSymbolicLink()) leaveAlone(path, "It is a symbolic link.");
+    else if (!stats.isDirectory()) leaveAlone(path, "It is not a regular file.");
+    else if (stats.dev !== device) leaveAlone(path, "It is another file system, and needs a watcher of its own.");
+    else await walk(path);
+  }
+
+  async function walk(folder: string): Promise<void> {
+    const names = new Set((await readdir(onDisk(join(input, folder)), "buffer")).map(nameFromBytes).sort());
+    if (folder !== "" && names.has(STATE_FOLDER)) return leaveAlone(folder, `It has its own ${STATE_FOLDER}.`);
+    for (const name of names) {
+      const path = join(folder, name);
+      // A share may not tell capitals from small letters.
+      const isOurs = [DONE_FOLDER, FAILED_FOLDER].includes(path.toLowerCase()) || join(input, path) === output;
+      if (isOurs || isIgnored(name) || assets.has(join(input, path))) continue;
+      await visit(path, names.has(`${name}.part`)).catch((error) => {
+        if (errnoOf(error) !== "ENOENT") leaveAlone(path, messageOf(error));
+      });
+    }
+  }
+
+  await walk("");
+  return listing;
+}

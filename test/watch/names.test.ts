@@ -1,0 +1,49 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { parseEntry } from "../../src/cli/watch/journal";
+import { nameFromBytes, numbered, onDisk, plainName } from "../../src/cli/watch/names";
+
+const SEEDED = { seed: 1, numRuns: 200 };
+const text = fc.string({ unit: "binary", maxLength: 200, size: "max" });
+
+test("a name of any bytes survives the journal, and gives a plain name for its results", async () => {
+  const bytes = fc.oneof(fc.uint8Array(), text.map(Buffer.from), fc.constant(Buffer.from("\u{10fefc}")));
+  const property = fc.property(bytes, (given) => {
+    const name = JSON.parse(JSON.stringify(nameFromBytes(given)));
+    expect([...onDisk(name)]).toEqual([...given]);
+    expect(plainName(name).isWellFormed()).toBe(true);
+  });
+  await fc.assert(property, SEEDED);
+});
+
+test("a numbered name fits a file system with its note's ending, and keeps its number and extension", async () => {
+  const property = fc.property(text, fc.integer({ min: 2, max: 99_999 }), (stem, number) => {
+    const name = numbered(`${stem.replaceAll("/", "")}x.tar.gz`, number, ".error.txt");
+    expect(Buffer.byteLength(`${name}.error.txt`)).toBeLessThanOrEqual(255);
+    expect([name.isWellFormed(), name.endsWith(` (${number}).tar.gz`)]).toEqual([true, true]);
+  });
+  await fc.assert(property, SEEDED);
+});
+
+test("an entry of the journal is refused if it is damaged or leads out of the folder", async () => {
+  const verdict = { results: ["a.pdf"], warnings: [], error: null };
+  const entry = { id: "1", path: "x/a.png", sha256: "", interruptions: 0, isSent: false, isClosing: true, verdict };
+  const parse = (changes) => parseEntry("1", JSON.stringify({ ...entry, ...changes }));
+  expect(parse({})).toEqual(entry);
+  for (const changes of [{ id: "../1" }, { path: "../a" }, { verdict: { ...verdict, results: ["/a"] } }]) {
+    expect(parse(changes)).toBeUndefined();
+  }
+  const property = fc.property(fc.oneof(text, fc.json()), (given) => parseEntry("1", given) === undefined);
+  await fc.assert(property, SEEDED);
+});
+
+test("the watcher's unit is hardened as the server's is", () => {
+  const [server, watcher] = ["convertd", "convertd-watch@"].map((name) => {
+    const unit = readFileSync(join(import.meta.dir, `../../embedded/systemd/${name}.service`), "utf8");
+    return unit.slice(unit.indexOf("NoNewPrivileges"));
+  });
+  expect(watcher).toContain("ProtectSystem=strict");
+  expect(watcher).toBe(server);
+});
