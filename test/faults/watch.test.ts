@@ -90,6 +90,7 @@ test.each(["locally", "with a server"])(
       for (let index = copies.length; index < (FILES * kill) / KILLS; index++) {
         copies.push(copying.add(() => copyIn(index)));
       }
+      consume();
       const before = taken.length;
       await here.start().until(() => taken.length > before || isAllDone());
       const deadline = Date.now() + random(1000) / (kill % 2 ? 1 : 5);

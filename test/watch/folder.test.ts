@@ -77,7 +77,13 @@ test("it waits for a file that is open, cut short, preallocated or empty, and gi
   await using here = watched(["--steps", steps, "--set", "rotate.angle=90"], { patience: 600 });
   const pdf = await pdfOf("one", "two");
   const half = pdf.subarray(0, pdf.length / 2);
-  const waiting = { cut: half, allocated: Buffer.concat([half], pdf.length), empty: "", bad: "\x01\x02\x03" };
+  // The engine would repair the first of these, and say nothing of what is still to come.
+  const waiting = {
+    cut: pdf.subarray(0, -20),
+    allocated: Buffer.concat([half], pdf.length),
+    empty: "",
+    bad: "\x01\x02\x03",
+  };
   for (const [name, bytes] of Object.entries(waiting)) here.write(`in/${name}.pdf`, bytes);
   const open = openSync(here.path("in/open.pdf"), "w");
   writeSync(open, pdf);

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { parseEntry } from "../../src/cli/watch/journal";
 import { nameFromBytes, numbered, onDisk, plainName } from "../../src/cli/watch/names";
+import { looksUnfinished } from "../../src/cli/watch/unfinished";
+import { inputPath } from "../support/folders";
 
 const SEEDED = { seed: 1, numRuns: 200 };
 const text = fc.string({ unit: "binary", maxLength: 200, size: "max" });
@@ -38,6 +40,18 @@ test("an entry of the journal is refused if it is damaged or leads out of the fo
   const property = fc.property(fc.oneof(text, fc.json()), (given) => parseEntry("1", given) === undefined);
   await fc.assert(property, SEEDED);
 });
+
+test.each(["report.pdf", "quadrants.png", "report.docx", "phone.wav"])(
+  "%s looks unfinished until it is whole",
+  async (name) => {
+    const whole = readFileSync(inputPath(name));
+    const half = whole.subarray(0, whole.length / 2);
+    const looks = (bytes) => looksUnfinished(new Blob([bytes]));
+    // Half of an audio file has no mark that would tell.
+    expect(await looks(half)).toBe(name !== "phone.wav");
+    expect([await looks(Buffer.concat([half], whole.length)), await looks(whole)]).toEqual([true, false]);
+  },
+);
 
 test("the watcher's unit is hardened as the server's is", () => {
   const [server, watcher] = ["convertd", "convertd-watch@"].map((name) => {
