@@ -129,8 +129,10 @@ test("embeds get their own types and relationships, and keep their bytes", async
 });
 
 test.skipIf(!hasVerapdf)("what claims PDF/A or PDF/UA is valid, alone and in the usual combinations", async () => {
-  const both = saved(await PDFEngines.convert({ files: [REPORT], pdfa: "PDF/A-1b", pdfUA: true }));
-  const described = saved(await PDFEngines.writeMetadata({ files: [both], metadata: GIVEN }));
+  const both = await PDFEngines.convert({ files: [REPORT], pdfa: "PDF/A-1b", pdfUA: true });
+  // The second custom property joins the description that the first has begun.
+  const first = await PDFEngines.writeMetadata({ files: [both], metadata: { Department: "Sales" } });
+  const described = saved(await PDFEngines.writeMetadata({ files: [first], metadata: GIVEN }));
   const facturx = { facturxXml: INVOICE, facturxConformanceLevel: "EN 16931" };
   const invoice = saved(await PDFEngines.facturX({ files: [REPORT], facturx }));
   const everything = await made("merge", {

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { readToUnicode } from "../../src/engines/pdf/edit/worker/pdfa/fonts/unicode";
 import { toUnicodeMap } from "../../src/engines/pdf/worker/to-unicode";
 import { documents } from "../support/document";
+import { inputPath } from "../support/folders";
 import { book, saved, textOf } from "../support/pdf";
 import { attempt, tool } from "../support/tools";
 import { hasVerapdf, verapdf } from "../support/verapdf";
@@ -41,6 +42,13 @@ test("what only the author can supply is named, and nothing is claimed", async (
   expect(claimsPdfua(output)).toBe(false);
   const strict = await documents.run([await inputs.japanese()], [{ ...PDFUA, strict: true }]).catch((error) => error);
   expect([strict.code, strict.message]).toEqual(["not_conformant", expect.stringContaining("not embedded")]);
+});
+
+test("a PDF 2.0 becomes 1.7, as the standard asks, and is still locked", async () => {
+  const input = saved("");
+  tool("qpdf", "--force-version=2.0", inputPath("report.pdf"), input);
+  const { output } = await documents.run([input], [PDFUA, { op: "encrypt", password: "open" }]);
+  expect(tool("pdfinfo", "-upw", "open", output)).toMatch(/Tagged: +yes.*AES-256.*PDF version: +1\.7/s);
 });
 
 test("tags that lead in a circle are left as they are", async () => {

@@ -32,7 +32,8 @@ export async function openPdf(file: LocalFile, context: PdfContext, outcome: Out
   // A file that opens without a password only restricts what PDF viewers allow, which other formats never do.
   const losesProtection = outcome === "pdf" ? encrypted : outcome === "other format" && checked.neededPassword;
   if (losesProtection) context.warn("encryption_removed", "The input was encrypted, and the result is not.", file);
-  if (checked.placeholder) context.warn(checked.placeholder.code, checked.placeholder.message, file);
+  if (checked.placeholder && outcome !== "description")
+    context.warn(checked.placeholder.code, checked.placeholder.message, file);
   const pdf = { path, pageCount, placeholder: checked.placeholder?.message };
   return outcome === "other format" && checked.hasFields ? withFieldValues(pdf, context) : pdf;
 }

@@ -42,7 +42,7 @@ function infoTags(objects: Objects): Tags {
     const words = text.split(/\s*,\s*/).filter(Boolean);
     return [name, words.length > 1 ? words : text];
   });
-  return Object.fromEntries(tags.filter(([, value]) => value !== ""));
+  return Object.fromEntries(tags);
 }
 
 function catalogTags(objects: Objects): Tags {
@@ -76,8 +76,7 @@ async function encryptionTags(inputFile: string, password: string | undefined): 
   };
 }
 
-const defined = (tags: Tags): Tags =>
-  Object.fromEntries(Object.entries(tags).filter(([, value]) => value !== undefined));
+const filled = (tags: Tags): Tags => Object.fromEntries(Object.entries(tags).filter(([, value]) => value));
 
 /** The first input is the opened file, and the second the same file as it was given. */
 export async function readMetadata(job: WorkerJob, { password }: { password?: string }): Promise<void> {
@@ -86,6 +85,7 @@ export async function readMetadata(job: WorkerJob, { password }: { password?: st
   const { objects } = pdf;
   const head = await Bun.file(given).slice(0, 2048).text();
   const xmp = [...xmpTags(await xmpOf(pdf))].map(([name, texts]) => [name, texts.length > 1 ? texts : texts[0]]);
+  const info = infoTags(objects);
   const isSameFile = Bun.file(given).size === Bun.file(job.input).size;
   const facts: Tags = {
     FileType: "PDF",
@@ -99,9 +99,10 @@ export async function readMetadata(job: WorkerJob, { password }: { password?: st
   const tags: Tags = {
     ...facts,
     PDFVersion: plain(objects, objects.catalog["/Version"]) || /%PDF-(\d\.\d)/.exec(head)?.[1],
+    ...info,
     ...Object.fromEntries(xmp),
-    ...infoTags(objects),
-    ...defined(catalogTags(objects)),
+    ...filled(info),
+    ...filled(catalogTags(objects)),
     ...facts,
   };
   await writeFile(job.output, `${JSON.stringify(tags, null, 2)}\n`);

@@ -13,7 +13,7 @@ const STRUCTURAL = /^(rdf|xml|xmlns)(:|$)/;
 
 /** As ExifTool names a key that it does not know: "invoice number" becomes InvoiceNumber. */
 export function tagName(key: string): string {
-  const joined = key.replace(/[^\p{L}\p{N}_.-]+(.?)/gu, (_, next: string) => next.toUpperCase());
+  const joined = key.replaceAll(".", "_").replace(/[^\p{L}\p{N}_-]+(.?)/gu, (_, next: string) => next.toUpperCase());
   return joined.charAt(0).toUpperCase() + joined.slice(1);
 }
 

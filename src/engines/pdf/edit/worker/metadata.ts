@@ -70,7 +70,8 @@ export async function setProperties(pdf: EditedPdf, properties: readonly GivenPr
     xmp = xmp.filter((each) => before.includes(each) || !NOT_IN_PDFA.some((name) => isNamed(each, name)));
     if (properties.some(({ known }) => !known)) xmp = withSchemaFor(xmp, XMP_NAMESPACES.pdfx);
   }
-  objects.trailer["/Info"] = objects.add({ value: info });
+  // PDF/A-4 keeps its properties in the XMP alone.
+  if (pdfaPart(xmp) !== "4") objects.trailer["/Info"] = objects.add({ value: info });
   await setXmp(pdf, xmp);
 }
 

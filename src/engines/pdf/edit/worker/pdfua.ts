@@ -5,7 +5,7 @@ import { attachmentName, listAttachments } from "../../worker/attachments";
 import { isPdfuaClaim, pdfaPart } from "../../worker/claims";
 import { asText, textOf } from "../../worker/strings";
 import { isNamed } from "../../worker/xmp";
-import { removeClaim, xmpOf } from "./document-xmp";
+import { dropPdfaClaim, removeClaim, xmpOf } from "./document-xmp";
 import type { Edit, EditContext } from "./edit";
 import type { EditedPdf } from "./edited-pdf";
 import { setProperties } from "./metadata";
@@ -68,6 +68,16 @@ function nameAttachments({ objects }: EditedPdf): void {
   }
 }
 
+/** PDF/UA-1 is made for the versions before PDF 2.0. */
+async function limitVersion(pdf: EditedPdf, context: EditContext): Promise<void> {
+  const { catalog, resolve } = pdf.objects;
+  const head = await Bun.file(pdf.storedPath).slice(0, 1024).text();
+  if (resolve(catalog["/Version"]) === "/2.0") delete catalog["/Version"];
+  if (pdfaPart(await xmpOf(pdf)) === "4") await dropPdfaClaim(pdf, context, "PDF/A-4 cannot go with PDF/UA-1");
+  // qpdf leaves out an encryption that the version lacks, and AES-256 came with the eighth extension.
+  if (!head.includes("%PDF-1.")) pdf.writing.forceVersion ??= pdf.writing.encrypt ? "1.7.8" : "1.7";
+}
+
 async function mend(pdf: EditedPdf, language: string | undefined, context: EditContext): Promise<string[]> {
   const half = (start: number): EditContext => ({ ...context, progress: (done) => context.progress(start + done / 2) });
   const faults = [
@@ -94,6 +104,7 @@ export const makePdfua: Edit<typeof MAKE_PDFUA> = async (pdf, { language, strict
   }
   const reasons = faults.join("; ");
   if (reasons && strict) throw new ConvertdError("not_conformant", `The PDF cannot be made PDF/UA: ${reasons}.`);
+  if (!reasons) await limitVersion(pdf, context);
   await setPdfuaClaim(pdf, faults.length === 0);
   for (const warning of held) context.warn(...warning);
   if (reasons) context.warn("pdfua_not_met", `The result is tagged, but is not PDF/UA: ${reasons}.`);

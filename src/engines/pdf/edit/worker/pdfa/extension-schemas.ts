@@ -49,12 +49,25 @@ function schemasIn({ xml }: XmpProperty): string[] {
   return (bag?.children ?? []).filter(isTag).map((each) => render(each, { xmlMode: true, encodeEntities: "utf8" }));
 }
 
-/** Describes one namespace anew, and leaves the file's descriptions of the others as they are. */
+/** What a schema describes already must stay, since the XMP of a picture may rely on it. */
+function extended(schema: string, members: readonly XmpProperty[]): string {
+  const isNew = ({ name }: XmpProperty): boolean =>
+    !schema.includes(`:name>${name}<`) && !schema.includes(`:name="${name}"`);
+  const added = members.filter(isNew).map(describeProperty).join("");
+  const startOfList = /(<pdfaSchema:property\b[^>]*>\s*<\w+:Seq\b[^>/]*>)/;
+  if (startOfList.test(schema)) return schema.replace(startOfList, (start) => start + added);
+  return members[0] ? describeSchema(members[0].namespace, members) : schema;
+}
+
+/** Completes the description of one namespace, and leaves those of the others as they are. */
 export function withSchemaFor(xmp: readonly XmpProperty[], namespace: string): XmpProperty[] {
-  const lists = xmp.filter((property) => isNamed(property, "pdfaExtension:schemas"));
-  const schemas = lists.flatMap(schemasIn).filter((schema) => !schema.includes(namespace));
   const members = xmp.filter((property) => property.namespace === namespace);
-  if (members.length > 0) schemas.push(describeSchema(namespace, members));
+  if (members.length === 0) return [...xmp];
+  const lists = xmp.filter((property) => isNamed(property, "pdfaExtension:schemas"));
+  const old = lists.flatMap(schemasIn);
+  const schemas = old.some((schema) => schema.includes(namespace))
+    ? old.map((schema) => (schema.includes(namespace) ? extended(schema, members) : schema))
+    : [...old, describeSchema(namespace, members)];
   const prefixes = Object.assign({}, ...lists.map((list) => list.prefixes));
   return [...xmp.filter((property) => !lists.includes(property)), ...schemaList(schemas, prefixes)];
 }
