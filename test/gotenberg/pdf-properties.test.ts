@@ -49,7 +49,22 @@ const GIVEN = {
 
 describe("metadata", () => {
   test("is read as ExifTool reads it", async () => {
-    const files = [REPORT, inputPath("restricted.pdf"), red];
+    // ExifTool takes seconds to open AES-256.
+    const restricted = saved("", "restricted.pdf");
+    tool(
+      "qpdf",
+      "--linearize",
+      "--encrypt",
+      "",
+      "owner",
+      "128",
+      "--use-aes=y",
+      "--print=none",
+      "--",
+      REPORT,
+      restricted,
+    );
+    const files = [REPORT, restricted, red];
     const answer = await readMetadata(files);
     const ofItsDisk = /^(SourceFile|ExifToolVersion|Directory|File\w+Date|FilePermissions|Warning)$/;
     for (const expected of JSON.parse(tool("exiftool", "-json", ...files))) {
