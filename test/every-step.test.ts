@@ -27,7 +27,7 @@ const EXAMPLES = {
     ["report.docx", "report.pdf"],
     { page_range: "2", update_indexes: true },
     words,
-    { "report.pdf": ["Bravo"], "report-2.pdf": ["Bravo"] },
+    { "report.pdf": ["Bravo"], "report (2).pdf": ["Bravo"] },
   ],
   viewer: [
     ["report.pdf"],

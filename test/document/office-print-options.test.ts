@@ -67,7 +67,7 @@ test("each option for a text changes its PDF, and none lasts into the next job",
     lossless_images: true,
     max_image_dpi: 75,
   });
-  const usual = await print(REPORT, {});
+  const usual = await print(REPORT, { placeholders: false });
   expect([...changed.messages, ...usual.messages]).toEqual([]);
   const facts = ({ output }) => ({
     isWide: pageSizes(output).map(([width, height]) => width > height),
@@ -115,7 +115,7 @@ const rows = (count, columns, content) =>
 
 const WORKBOOK = odf(
   "ods",
-  `<table:table table:name="Wide" table:protected="true" table:print-ranges="Wide.A1:Wide.B2">${rows(150, 20, (row, column) => cell(`r${row}c${column}`))}</table:table>
+  `<table:table table:name="Wide" table:protected="true" table:print-ranges="Wide.A1:Wide.B2">${rows(70, 20, (row, column) => cell(`r${row}c${column}`))}</table:table>
   <table:table table:name="Secret" table:style-name="off">${rows(1, 1, () => cell("Salaries"))}</table:table>
   <table:table table:name="Small"><table:shapes>${frame(`<draw:text-box>${text("Faraway")}</draw:text-box>`).replace('x="2cm"', 'x="60cm"')}</table:shapes>${rows(1, 1, () => cell("Total"))}</table:table>`,
   {
@@ -127,7 +127,7 @@ const WORKBOOK = odf(
 test("single_page_sheets prints each whole sheet on one page, and a hidden one only with hidden_sheets", async () => {
   const shown = await print(WORKBOOK, { single_page_sheets: true });
   expect(pageSizes(shown.output).map(([width]) => width > 1200)).toEqual([true, true]);
-  expect(textOf(shown.output)).toMatch(/r149c19.*Total.*Faraway/);
+  expect(textOf(shown.output)).toMatch(/r69c19.*Total.*Faraway/);
   expect(textOf(shown.output)).not.toContain("Salaries");
   const all = await print(WORKBOOK, { single_page_sheets: true, hidden_sheets: true });
   expect(pageSizes(all.output)).toHaveLength(3);

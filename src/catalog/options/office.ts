@@ -71,10 +71,11 @@ export const MARGIN_COMMENTS = option({
 });
 
 export const PLACEHOLDERS = option({
-  ...SWITCH,
   key: "placeholders",
   label: "Placeholders",
-  help: "Prints the placeholder fields that have not been filled in.",
+  group: "Document",
+  help: "Prints the placeholder fields that have not been filled in. Default: as the installed LibreOffice does.",
+  type: "boolean",
 });
 
 export const SKIP_EMPTY_PAGES = option({

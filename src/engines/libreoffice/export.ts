@@ -8,7 +8,7 @@ import { bodyCharacters, type ExportTask, type Office, type OpenDocument } from 
 import { adaptDirection, adaptToReflow, dropHiddenParts, warnOfReplacedFonts } from "./flat";
 import { loadableFormat, type OfficeFormat, officeNamesOf } from "./formats";
 import { keepStoredResults, warnOfUnknownNames } from "./formulas";
-import { hideSheets, removeHiddenShapes, showSheets } from "./hidden";
+import { hideSheets, removeHiddenShapes, removePlaceholders, showSheets } from "./hidden";
 import { updateIndexes } from "./indexes";
 import { choosePage } from "./one-page";
 import { type CheckedFile, checkFile, withDocument } from "./open";
@@ -22,7 +22,7 @@ import { chooseSheet, listSheets, recalculateIfAsked, requireContent } from "./w
 /** These have no pages, and can mark neither a tracked change nor hidden text. */
 const REFLOWING: readonly FormatId[] = ["txt", "epub", "html"];
 
-/** These can hide sections and fields in ways that Word has no match for. */
+/** Only these have placeholder fields, and hidden sections and fields, which Word has no match for. */
 const WRITERS_OWN: readonly FormatId[] = ["odt", "fodt", "sxw"];
 
 /** Nobody expects macros in pages, plain text or a table, and ODF saved as itself keeps its own. */
@@ -47,6 +47,7 @@ async function fixUpWorkbook(task: ExportTask, open: OpenDocument, file: Checked
 
 async function fixUpText(office: Office, task: ExportTask, open: OpenDocument, file: CheckedFile): Promise<void> {
   if (!file.format.prepared) await completeText(task, open, file);
+  if (task.options.placeholders === false && WRITERS_OWN.includes(task.source)) await removePlaceholders(open);
   if (task.source === "txt") {
     if (task.target !== "txt") await adaptDirection(office, task, open);
   } else if (REFLOWING.includes(task.target)) {

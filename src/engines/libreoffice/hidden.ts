@@ -1,5 +1,5 @@
 import type { OpenDocument } from "./document";
-import { indexed, type Uno, type UnoObject } from "./uno";
+import { enumerated, indexed, type Uno, type UnoObject } from "./uno";
 
 // What LibreOffice would show in a result, though the author hid it.
 
@@ -33,5 +33,13 @@ export async function hideSheets({ uno, document }: OpenDocument, indexes: reado
 export async function showSheets({ uno, document }: OpenDocument): Promise<void> {
   for await (const sheet of indexed(uno, await uno.call(document, "getSheets"))) {
     await uno.set(sheet, "IsVisible", true);
+  }
+}
+
+/** LibreOffice 25.2 prints these prompts whatever its PDF filter is told. */
+export async function removePlaceholders({ uno, document }: OpenDocument): Promise<void> {
+  for (const field of await Array.fromAsync(enumerated(uno, await uno.call(document, "getTextFields")))) {
+    const isPlaceholder = await uno.call<boolean>(field, "supportsService", "com.sun.star.text.textfield.JumpEdit");
+    if (isPlaceholder) await uno.call(field, "dispose");
   }
 }

@@ -23,7 +23,7 @@ function pdfSettings({ options }: ExportTask, page: number | undefined): unknown
     ExportNotesPages: options.notes || options.only_notes,
     ExportOnlyNotesPages: options.only_notes,
     ExportHiddenSlides: options.hidden_slides,
-    ExportPlaceholders: options.placeholders,
+    ExportPlaceholders: options.placeholders ?? false,
     UseTransitionEffects: options.transitions,
     UseTaggedPDF: options.tagged || options.pdfua,
     PDFUACompliance: options.pdfua,
