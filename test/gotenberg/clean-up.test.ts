@@ -5,8 +5,7 @@ import { join } from "node:path";
 import { S3Client } from "bun";
 import { MARKER, sharedClamd } from "../support/clamd";
 import { hasMinio, sharedMinio } from "../support/minio";
-import { isRunning } from "../support/service";
-import { until } from "../support/tools";
+import { attempt, until } from "../support/tools";
 import { file, sample, startGotenberg } from "./rig";
 
 const MERGE = "/forms/pdfengines/merge";
@@ -77,8 +76,10 @@ describe.each([["disk", onDisk], ...(hasMinio ? [["S3", onS3]] : [])])("nothing 
     const client = new AbortController();
     const { frozen } = await hang({ signal: client.signal });
     client.abort();
+    // The job cannot finish, so its folder goes only if it is cancelled.
     await emptied();
-    await until(() => !frozen.every(isRunning), "the engine to be ended");
+    // It may have been cancelled before it took a worker, which is then still frozen.
+    for (const pid of frozen) attempt("sh", "-c", `kill -CONT ${pid}`);
   });
 
   test("after the server is killed in the middle of a job", async () => {
