@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createCatalog } from "../../src/catalog/catalog";
+import { CHROMIUM } from "../../src/catalog/operations/chromium";
 import { documents } from "../support/document";
 import { tempDir } from "../support/folders";
 import { textOf } from "../support/pdf";
@@ -174,4 +176,17 @@ test("paper and landscape set the page of a file that has none", async () => {
     [612, 792],
     [595, 420],
   ]);
+});
+
+test("without Chromium, a blank web page still gets its paper", async () => {
+  const { engines } = documents;
+  const { catalog } = engines;
+  engines.catalog = createCatalog(engines.installed.filter((id) => id !== CHROMIUM.id));
+  try {
+    const step = { op: "to_pdf", paper: "a5", landscape: true, allow_blank: true };
+    const { output, warnings } = await documents.run([written("blank.html", "<p></p>")], [step]);
+    expect([pageSizes(output), warnings]).toEqual([[[595, 420]], ["layout_approximate"]]);
+  } finally {
+    engines.catalog = catalog;
+  }
 });

@@ -211,7 +211,7 @@ test("the browser prints PDF/A too, and LibreOffice stands in for a missing Chro
   const catalog = createCatalog(documents.engines.installed.filter((id) => id !== CHROMIUM.id));
   const request = { sourceMime: "text/html", target: "pdf" };
   expect(catalog.accept(request, true).plan.map(({ operation }) => operation.id)).toContain("libreoffice.export");
-  expect(() => catalog.accept({ ...request, options: { paper: "a5" } }, true)).toThrow(CHROMIUM.package);
+  expect(() => catalog.accept({ ...request, options: { margin: "1in" } }, true)).toThrow(CHROMIUM.package);
 });
 
 test.each(["png", "jpg", "webp"])("a %s shows the window, or the full page", async (target) => {
