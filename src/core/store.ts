@@ -121,6 +121,8 @@ export type JobStore = {
   ofBulk(bulkId: string): Promise<JobWithOutputs[]>;
   /** Does nothing to one that has ended. */
   cancel(id: string, now: number): Promise<void>;
+  /** Cancels it too. Only what the console counts is kept, and `get` no longer finds it. Its files are not dropped. */
+  erase(id: string, now: number): Promise<void>;
   /** For each family that has unfinished jobs. */
   load(): Promise<FamilyLoad[]>;
   /** Calls back whenever a job ends. Returns how to stop listening. */
@@ -168,7 +170,7 @@ export type Queue = {
 export type RetentionStore = {
   /** Drops a batch of what is overdue: uploads, files that no lasting job holds, old records. Returns how many. */
   expire(now: number, recordsEndedBefore: number): Promise<number>;
-  /** Drops the files of all transient jobs, and so cancels them. It is for when no request can be waiting for one. */
+  /** Erases all transient jobs and drops their files. It is for when no request can be waiting for one. */
   dropTransient(now: number): Promise<void>;
   dueDeletions(now: number): Promise<PendingDeletion[]>;
   /** For when the object has been deleted from storage. */
@@ -189,7 +191,10 @@ export type DeliveryStore = {
   lease(now: number, until: number, count: number): Promise<Delivery[]>;
   /** Keeps a delivery hidden for longer, unless an attempt has been recorded since it was leased. */
   extendLease(delivery: Delivery, until: number): Promise<void>;
-  /** When a stage of a callback is over, this also queues the next and drops the job's files, whose objects it returns. */
+  /**
+   * A stage of a callback that is over is deleted. This then drops the job's files, whose objects it returns, and
+   * queues the next stage, or erases the job if there is none.
+   */
   record(delivery: Delivery): Promise<PendingDeletion[]>;
   list(filter: PageRequest & { subjectId?: string; status?: string }): Promise<Delivery[]>;
   onQueued(listener: () => void): () => void;

@@ -1,15 +1,15 @@
 import type { CallbackRequest } from "../core/callbacks";
 import { mapConcurrently } from "../core/concurrency";
 import { deleteObject } from "../core/deletions";
-import { ConvertdError } from "../core/errors";
+import { ConvertdError, hasCode } from "../core/errors";
 import { FILE_LEASE_MS, hasEnded, type JobWithOutputs } from "../core/records";
 import type { Caller, Context } from "./context";
 import { waitForEnd } from "./job-control";
 import { createJob, type JobRequest } from "./jobs";
 import { type ReceivedJobFile, withStoredFiles } from "./uploads";
 
-// A transient job's files are deleted when its request ends. If the server dies first, their lease runs out and the
-// sweep takes them.
+// A transient job is erased, and its files are deleted, when its request ends. If the server dies first, the files'
+// lease runs out and the sweep does both.
 
 const RENEWAL_PAUSE_MS = FILE_LEASE_MS / 4;
 const DELETIONS_AT_ONCE = 16;
@@ -63,15 +63,35 @@ export function queueWithCallback(
   return queue(context, { ...caller, leaseFile }, request, callback).finally(stopRenewing);
 }
 
-async function deleteFiles(context: Context, ids: string[]): Promise<void> {
-  await mapConcurrently(ids, DELETIONS_AT_ONCE, async (id) => {
+function cancelled(): ConvertdError {
+  return new ConvertdError("cancelled", "The job was cancelled.");
+}
+
+async function waitForTransient(
+  context: Context,
+  caller: Caller,
+  id: string,
+  signals: AbortSignal[],
+): Promise<JobWithOutputs> {
+  try {
+    return await waitForEnd(context, caller, id, "transient", Number.POSITIVE_INFINITY, signals);
+  } catch (error) {
+    // If the lease could not be renewed in time, the sweep has erased the job.
+    throw hasCode(error, "not_found") ? cancelled() : error;
+  }
+}
+
+/** The job goes first, because the sweep finds a job that was left behind only through its files. */
+async function removeTraces(context: Context, jobId: string | undefined, fileIds: string[]): Promise<void> {
+  if (jobId) await context.store.jobs.erase(jobId, Date.now());
+  await mapConcurrently(fileIds, DELETIONS_AT_ONCE, async (id) => {
     await deleteObject(context, await context.store.files.remove(id, Date.now()));
   });
 }
 
 /**
  * Scans and stores the files, runs the job, and lends it to `use` once it has ended. A signal that aborts cancels it.
- * Whatever happens, none of its files is left in storage afterwards.
+ * Whatever happens, neither its files nor their names nor its steps are kept afterwards.
  */
 export async function withTransientJob<Result>(
   context: Context,
@@ -82,9 +102,10 @@ export async function withTransientJob<Result>(
 ): Promise<Result> {
   const { store, log } = context;
   const { leased, leaseFile, stopRenewing } = startLeases(context);
+  let id: string | undefined;
   try {
-    const { id } = await queue(context, { ...caller, leaseFile }, request);
-    let found = await waitForEnd(context, caller, id, "transient", Number.POSITIVE_INFINITY, signals);
+    ({ id } = await queue(context, { ...caller, leaseFile }, request));
+    let found = await waitForTransient(context, caller, id, signals);
     if (!hasEnded(found.job.status)) {
       await store.jobs.cancel(id, Date.now());
       // It may have completed just before, and then it has outputs to delete.
@@ -92,10 +113,10 @@ export async function withTransientJob<Result>(
     }
     for (const { fileId } of found.outputs) leaseFile(fileId);
     if (found.job.status !== "cancelled") return await use(found);
-    throw new ConvertdError("cancelled", "The job was cancelled.");
+    throw cancelled();
   } finally {
     stopRenewing();
-    await deleteFiles(context, [...leased]).catch((error) =>
+    await removeTraces(context, id, [...leased]).catch((error) =>
       log.warn({ err: error }, "Could not delete a request's files, which are left to the sweep"),
     );
   }

@@ -3,6 +3,7 @@ import { nextDelivery } from "../core/callbacks";
 import type { DeliveryStore, PendingDeletion } from "../core/store";
 import type { Delivery } from "../core/webhooks";
 import type { Database, Transaction } from "./database";
+import { eraseJob } from "./erasing";
 import { dropFile } from "./files";
 import { equalIfGiven, fixedLimit, pastCursor, prepared } from "./queries";
 import { queueDelivery } from "./queue-webhooks";
@@ -28,20 +29,28 @@ async function dropFilesOfJob(tx: Transaction, jobId: string, now: number): Prom
   return deletions;
 }
 
+/** A second server may have sent the same stage. Only the one that deletes its row goes on. */
+async function endStage(tx: Transaction, delivery: Delivery): Promise<PendingDeletion[]> {
+  const { deliveries } = tx.db.tables;
+  const deleted = await tx.db.delete(deliveries).where(eq(deliveries.id, delivery.id)).returning({ id: deliveries.id });
+  if (deleted.length === 0) return [];
+  const now = Date.now();
+  const deletions = await dropFilesOfJob(tx, delivery.subjectId, now);
+  const next = nextDelivery(delivery, now);
+  if (next) await queueDelivery(tx, next);
+  else await eraseJob(tx, delivery.subjectId, now);
+  return deletions;
+}
+
 async function recordAttempt(tx: Transaction, delivery: Delivery): Promise<PendingDeletion[]> {
   const { deliveries } = tx.db.tables;
   const { id, status, attempts, nextAt, callback } = delivery;
-  const isOver = status !== "pending";
-  const changed = await tx.db
+  if (callback && status !== "pending") return endStage(tx, delivery);
+  await tx.db
     .update(deliveries)
-    .set({ status, attempts, nextAt, ...(isOver && { callback: null }) })
-    .where(and(eq(deliveries.id, id), eq(deliveries.status, "pending")))
-    .returning({ id: deliveries.id });
-  if (changed.length === 0 || !isOver || !callback) return [];
-  const now = Date.now();
-  const next = nextDelivery(delivery, now);
-  if (next) await queueDelivery(tx, next);
-  return dropFilesOfJob(tx, delivery.subjectId, now);
+    .set({ status, attempts, nextAt })
+    .where(and(eq(deliveries.id, id), eq(deliveries.status, "pending")));
+  return [];
 }
 
 export function deliveryStore(database: Database): DeliveryStore {

@@ -4,6 +4,7 @@ import type { FamilyLoad, JobFilter, JobStore } from "../core/store";
 import { admitJobs } from "./admission";
 import type { Database, Db, JobRow } from "./database";
 import { endJob } from "./ending";
+import { eraseJob } from "./erasing";
 import { allWithFiles, withFiles } from "./job-files";
 import { containsIfGiven, equalIfGiven, pastCursor, placeholder, prepared } from "./queries";
 import { isQueued } from "./queue-order";
@@ -77,6 +78,8 @@ export function jobStore(database: Database): JobStore {
       database.write(async (tx) => {
         await endJob(tx, id, { status: "cancelled" }, now);
       }),
+
+    erase: (id, now) => database.writeWithoutFlush((tx) => eraseJob(tx, id, now)),
 
     load: () => database.read(loadOfFamilies),
 

@@ -2,7 +2,8 @@ import { and, eq, gte, inArray, isNotNull, isNull, lte, ne, notExists, notInArra
 import { FILE_LEASE_MS } from "../core/records";
 import type { RetentionStore } from "../core/store";
 import { DAY_MS } from "../core/units";
-import type { Database, Db } from "./database";
+import type { Database, Db, Transaction } from "./database";
+import { eraseTransientJobOf } from "./erasing";
 import { dropFile } from "./files";
 import { jobsHolding } from "./job-files";
 import { placeholder, prepared } from "./queries";
@@ -76,6 +77,11 @@ async function deleteStaleRows(db: Db, now: number, endedBefore: number): Promis
   await db.delete(deliveries).where(and(lte(deliveries.createdAt, endedBefore), isNull(deliveries.nextAt)));
 }
 
+async function dropAbandonedFile(tx: Transaction, id: string, now: number): Promise<void> {
+  await dropFile(tx, id, now);
+  await eraseTransientJobOf(tx, id, now);
+}
+
 export function retentionStore(database: Database): RetentionStore {
   return {
     expire: (now, endedBefore) =>
@@ -83,7 +89,7 @@ export function retentionStore(database: Database): RetentionStore {
         const uploads = await expiredUploads(tx.db, { now });
         for (const { id } of uploads) await dropReservation(tx.db, id);
         const files = await expiredFiles(tx.db, { now });
-        for (const { id } of files) await dropFile(tx, id, now);
+        for (const { id } of files) await dropAbandonedFile(tx, id, now);
         const jobs = await deleteOldJobs(tx.db, { endedBefore });
         await deleteStaleRows(tx.db, now, endedBefore);
         return uploads.length + files.length + jobs.length;
@@ -105,7 +111,7 @@ export function retentionStore(database: Database): RetentionStore {
           .innerJoin(jobFiles, eq(jobFiles.jobId, jobs.id))
           .innerJoin(files, eq(files.id, jobFiles.fileId))
           .where(eq(jobs.kind, "transient"));
-        for (const { id } of found) await dropFile(tx, id, now);
+        for (const { id } of found) await dropAbandonedFile(tx, id, now);
       }),
 
     dueDeletions: (now) => database.read((db) => dueDeletions(db, { now })),

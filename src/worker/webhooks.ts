@@ -95,10 +95,9 @@ export function startWebhooks(context: WebhookContext): () => Promise<void> {
     const wasCutShort = stop.signal.aborted && attempt.status === null;
     const next = wasCutShort ? { ...delivery, nextAt: Date.now() } : afterAttempt(delivery, attempt);
     const deletions = await deliveries.record(next);
-    log.info(
-      { delivery: delivery.id, subject: delivery.subjectId, status: attempt.status, outcome: next.status },
-      "Webhook",
-    );
+    const { id, subjectId: subject, event } = delivery;
+    const { status, error } = attempt;
+    log.info({ delivery: id, subject, event, status, reason: error ?? undefined, outcome: next.status }, "Webhook");
     // What is left here stays listed for the sweep.
     for (const deletion of deletions) {
       if (stop.signal.aborted || !(await deleteObject(context, deletion))) return;

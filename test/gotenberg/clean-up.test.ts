@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { connect } from "node:net";
@@ -28,6 +29,13 @@ async function onS3() {
 describe.each([["disk", onDisk], ...(hasMinio ? [["S3", onS3]] : [])])("nothing is left on %s", (_, start) => {
   let [port, objects] = [];
   const folders = () => readdirSync(join(port.service.dataDir, "scratch")).filter((name) => /^(form|job)/.test(name));
+  function records() {
+    const { dataDir } = port.service;
+    const name = readdirSync(dataDir).find((entry) => entry.endsWith(".db"));
+    using database = new Database(join(dataDir, name), { readonly: true });
+    return ["jobs", "job_files", "files"].flatMap((table) => database.query(`select * from ${table}`).all());
+  }
+  const expectBareRecords = () => expect(JSON.stringify(records())).not.toMatch(/\.pdf|merge|Private/);
   // The time is far less than the files' lease, so it is not the lease's end that removes them.
   const emptied = () => until(async () => (await objects()).length + folders().length === 0, "no files", 25_000);
 
@@ -51,7 +59,7 @@ describe.each([["disk", onDisk], ...(hasMinio ? [["S3", onS3]] : [])])("nothing 
   test("after a success, a failure, a refusal and an infected file", async () => {
     const infected = file("b.pdf", Buffer.concat([await pdf.bytes(), Buffer.from(MARKER)]));
     for (const [fields, expected] of [
-      [{ files: [pdf, pdf] }, /^200/],
+      [{ files: [pdf, pdf], metadata: { Title: "Private" } }, /^200/],
       [{ files: [pdf, sample("locked.pdf")] }, /^400 .*locked/],
       [{ files: pdf, flatten: "maybe" }, /^400 .*'flatten'/],
       [{ files: [pdf, infected] }, /^400 The form field 'files': "b.pdf": The scan found Test.Marker/],
@@ -60,6 +68,8 @@ describe.each([["disk", onDisk], ...(hasMinio ? [["S3", onS3]] : [])])("nothing 
       expect(await objects()).toEqual([]);
     }
     await emptied();
+    expect(records().map(({ status }) => status)).toContain("completed");
+    expectBareRecords();
   });
 
   test("after a client hangs up while it sends", async () => {
@@ -87,6 +97,7 @@ describe.each([["disk", onDisk], ...(hasMinio ? [["S3", onS3]] : [])])("nothing 
     await port.service.stop("SIGKILL");
     await port.service.start({ CONVERTD_SERVER_SHUTDOWN_SECONDS: "0" });
     await emptied();
+    expectBareRecords();
   });
 
   test("after a stop that a job outlasts, whose client gets a 503", async () => {

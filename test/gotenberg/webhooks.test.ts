@@ -77,9 +77,10 @@ test("the result goes to the webhook with its method, name and headers, and then
   expect(Date.parse(timestamp)).toBeGreaterThan(0);
   await storageEmpties(port);
 
-  const log = JSON.stringify(ok(await port.service.admin().get("/v2/webhook-deliveries")));
-  expect(log).toContain(`"event":"gotenberg.result","url":"${HOOK.webhookUrl}"`);
-  expect(log + port.service.log()).not.toMatch(/hidden|Bearer 123/);
+  const listed = async (path) => ok(await port.service.admin().get(path)).items;
+  await until(async () => (await listed("/v2/webhook-deliveries")).length === 0, "the deliveries to go", 5000);
+  expect(await listed("/v2/jobs")).toEqual([]);
+  expect(port.service.log()).not.toMatch(/hidden|Bearer 123/);
 });
 
 test("a failure goes to the error URL in the words that a waiting client gets, and then as an event", async () => {
@@ -216,6 +217,8 @@ test("a job and a delivery that kill -9 cuts short are both sent after the resta
   receiver.answer = () => new Promise(() => {});
   await splitWithSecrets(port, "being sent");
   await receiver.ofTrace("being sent", "/result");
+  const pending = JSON.stringify(ok(await service.admin().get("/v2/webhook-deliveries")));
+  expect(pending).toContain(`"event":"gotenberg.result","url":"${HOOK.webhookUrl}"`);
   await splitWithSecrets(port, "just accepted");
   await service.stop("SIGKILL");
 
@@ -247,7 +250,7 @@ test.skipIf(!hasMinio)("on PostgreSQL and S3, another node delivers what a kille
   await using second = await startGotenberg({ ...settings, args: ["--role", "api"] });
   await expectParts("cluster");
   const left =
-    "select (select count(*) from files), (select count(*) from pending_deletions), count(callback) from deliveries";
-  await until(() => cluster.query(left) === "0|0|0", "the files and secrets to go", 5000);
+    "select (select count(*) from files), (select count(*) from pending_deletions), (select count(*) from job_files), count(*) from deliveries";
+  await until(() => cluster.query(left) === "0|0|0|0", "the files and secrets to go", 5000);
   expect(second.service.log()).not.toMatch(SECRETS);
 });

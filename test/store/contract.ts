@@ -192,7 +192,7 @@ export function storeContract(open) {
     expect((await dueKeys(Date.now() + 9 * DAY_MS)).sort()).toEqual([file.storageKey, output.storageKey].sort());
   });
 
-  test("a transient job is cancelled when its files' lease runs out, or when all such are dropped", async () => {
+  test("a transient job is cancelled and erased when its files' lease runs out, or when all such are dropped", async () => {
     const now = Date.now();
     const lease = { expiresAt: now + 1000 };
     const [lapsed, renewed, held] = [
@@ -208,13 +208,14 @@ export function storeContract(open) {
       jobOf([held]),
     ];
     for (const order of orders) await admit(store, [order]);
-    const statuses = () => Promise.all(orders.map(async ({ id }) => (await jobWithId(id)).status));
+    const statuses = () => Promise.all(orders.map(async ({ id }) => (await store.jobs.get(id))?.job.status));
 
     await store.files.keepUntil([renewed.id, upload.id], now + 3000);
     await store.retention.expire(now + 2000, 0);
-    expect(await statuses()).toEqual(["cancelled", "queued", "queued"]);
+    expect(await statuses()).toEqual([undefined, "queued", "queued"]);
     await store.retention.dropTransient(now);
-    expect(await statuses()).toEqual(["cancelled", "cancelled", "queued"]);
+    expect(await statuses()).toEqual([undefined, undefined, "queued"]);
+    expect(await store.overview.endings(0, 1e13)).toMatchObject([{ status: "cancelled", count: 2 }]);
     expect((await dueKeys(now + DAY_MS)).sort()).toEqual([lapsed.storageKey, renewed.storageKey].sort());
   });
 
@@ -444,7 +445,7 @@ export function storeContract(open) {
     expect(events).toMatchObject([{ event: "gotenberg.event", payload: "null" }]);
     await settle(events[0], "delivered", 200);
     const log = await store.deliveries.list({ accountId: input.accountId, limit: 10 });
-    expect(log.map((delivery) => delivery.callback)).toEqual([null, null]);
+    expect([log, await store.jobs.get(job.id)]).toEqual([[], undefined]);
     expect(await store.retention.expire(later, later)).toBe(1);
   });
 
