@@ -119,6 +119,8 @@ test("text that can no longer be searched is warned of", async () => {
   const { warnings, messages } = await made(input, "1b");
   expect(warnings).toEqual(["pages_rasterized", "content_missing"]);
   expect(messages[1]).toContain("on page 1 can no longer be searched");
+  const accessible = await documents.run([input], [{ op: "pdfa", level: "1b" }, { op: "pdfua" }]);
+  expect(accessible.warnings).toContain("content_missing");
 });
 
 test.each([{ op: "compress" }, { op: "split" }, { op: "pages", page_range: "1,1" }])(

@@ -51,6 +51,11 @@ test("a PDF 2.0 becomes 1.7, as the standard asks, and is still locked", async (
   expect(tool("pdfinfo", "-upw", "open", output)).toMatch(/Tagged: +yes.*AES-256.*PDF version: +1\.7/s);
 });
 
+test("a result that gains a font and a lock is not said to have lost its text", async () => {
+  const { warnings } = await documents.run([await inputs.interactive()], [PDFUA, { op: "encrypt", password: "open" }]);
+  expect(warnings).toEqual(["tags_guessed"]);
+});
+
 test("tags that lead in a circle are left as they are", async () => {
   const objects = "1 0 obj<</Type/Catalog/Pages 2 0 R/StructTreeRoot<</K 4 0 R>>>>endobj 4 0 obj<</S/P/K 4 0 R>>endobj";
   const pages =

@@ -11,8 +11,8 @@ export class EditedPdf {
   readonly writing: Record<string, unknown> = {};
   /** The password that opens the result, if `writing` encrypts it. */
   resultPassword: string | undefined;
-  /** Set by an edit that has put the text at risk. The result's text is then compared with that of `storedPath`. */
-  mustKeepText = false;
+  /** The file whose text the result must still have, once an edit has called `guardText`. */
+  guardedPath: string | undefined;
   private storedStreams: Promise<Streams> | undefined;
   private readonly newStreams = new Map<string, Stream>();
   private savedPath: string | undefined;
@@ -32,6 +32,11 @@ export class EditedPdf {
   /** The file as it was last read, without the edits since. */
   get storedPath(): string {
     return this.path;
+  }
+
+  /** For an edit that has put the text at risk. The result's text is then compared with that of the file as last read. */
+  guardText(): void {
+    this.guardedPath ??= this.path;
   }
 
   /** A path for a working file. It is removed when the pass ends. */
@@ -120,7 +125,7 @@ export class EditedPdf {
 
   /** Goes on with a working file that another program has made of this one. */
   async continueFrom(path: string): Promise<void> {
-    if (this.savedPath) await rm(this.savedPath);
+    if (this.savedPath && this.savedPath !== this.guardedPath) await rm(this.savedPath);
     this.objects = await loadObjects(path, this.folder);
     this.path = path;
     this.savedPath = path;

@@ -146,5 +146,8 @@ export async function editPdf(job: WorkerJob, pass: Pass): Promise<void> {
 
   await pdf.write(job.output, pdf.writing);
   await checkPageCount(job, job.output, pass.pageCount, pdf.resultPassword);
-  if (pdf.mustKeepText) await checkText(job, pdf.storedPath, job.output);
+  if (pdf.guardedPath === undefined) return;
+  // The text of a locked result is read from a working file, which keeps the password off a command line.
+  const readable = pdf.resultPassword ? await pdf.save() : job.output;
+  await checkText(job, pdf.guardedPath, readable);
 }

@@ -34,7 +34,7 @@ async function mendFonts(pdf: EditedPdf, context: EditContext): Promise<string[]
   const withoutText = await mendUnicode(job);
   if (withoutText.length > 0) faults.add(`some glyphs of ${listed(withoutText)} stand for no text`);
   mendLayers(job);
-  pdf.mustKeepText ||= job.changesFonts && !job.hasLostText();
+  if (job.changesFonts && !job.hasLostText()) pdf.guardText();
   for (const { code, message } of job.warnings()) context.warn(code, message);
   return [...faults];
 }

@@ -88,7 +88,7 @@ async function conform(pdf: EditedPdf, level: string, mayDrawPages: boolean, con
   await keepWithinLimits(job);
   // Below version 1.5, qpdf also writes no object streams.
   pdf.writing.forceVersion = part === 1 ? "1.4" : "1.7";
-  pdf.mustKeepText = (job.changesFonts || pages.length > 0) && !job.hasLostText();
+  if ((job.changesFonts || pages.length > 0) && !job.hasLostText()) pdf.guardText();
 
   for (const { code, message } of job.warnings()) context.warn(code, message);
   if (pages.length > 0) {
