@@ -29,6 +29,7 @@ describe("the form", () => {
     ["skipEmptyPages", true, { skip_empty_pages: true }],
     ["exportPlaceholders", true, { placeholders: true }],
     ["losslessImageCompression", true, { lossless_images: true }],
+    ["quality", 90, {}],
     ["quality", 40, { image_quality: 40 }],
     ["reduceImageResolution", true, { max_image_dpi: 300 }],
     ["maxImageResolution", 75, {}],

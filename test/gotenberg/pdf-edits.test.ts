@@ -5,7 +5,7 @@ import { PDFDocument } from "pdf-lib";
 import sharp from "sharp";
 import { book, inspect, saved, textOf } from "../support/pdf";
 import { attempt, tool } from "../support/tools";
-import { file, sharedGotenberg } from "./rig";
+import { file, sample, sharedGotenberg } from "./rig";
 
 let port = null;
 beforeAll(async () => {
@@ -250,6 +250,9 @@ test.each([
   ["optimize", { imageQuality: 101 }, "imageQuality"],
   ["watermark", TEXT_STAMP, "watermarkSource"],
   ["stamp", { stampSource: "text" }, "stampExpression"],
+  ["stamp", { stampSource: Array(21).fill("text"), stampExpression: Array(21).fill("Draft") }, "stampExpression"],
+  ["stamp", { stampSource: "pdf", stamp: sample("locked.pdf") }, "stamp"],
+  ["merge", { files: sample("locked.pdf") }, "files"],
   ["stamp", { stampSource: "image", stampExpression: "logo.png" }, "stamp"],
   ["stamp", { stampSource: "image", stamp: file("logo.png", "\0\x01 no picture") }, "stamp"],
   ["stamp", { ...TEXT_STAMP, stampOptions: { font: "a/b" } }, "stampOptions"],

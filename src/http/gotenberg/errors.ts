@@ -1,3 +1,4 @@
+import { MAX_STEPS } from "../../catalog/steps";
 import { ConvertdError, ERROR_STATUS, type ErrorCode } from "../../core/errors";
 import { headersFor } from "../error-response";
 import { Refusal } from "./fields";
@@ -43,8 +44,17 @@ function blameStep(step: OrderStep, key: string | undefined, message: string): B
   };
 }
 
+/** Only a field that is repeated, as for several stamps, can make so many steps. */
+function blameRepetition({ steps }: Order): Blame {
+  const byField = Map.groupBy(steps, ({ field }) => field);
+  const [commonest] = [...byField.values()].sort((first, second) => second.length - first.length);
+  const message = `It is repeated too often. A request can make ${MAX_STEPS} changes, and this one asks for ${steps.length}.`;
+  return { field: commonest?.[0]?.field, message };
+}
+
 /** A refusal has a path to the mistake, such as `steps[1].angle` or `inputs[0]`. */
 function blameRefusal(order: Order, { message, details }: ConvertdError): Blame | undefined {
+  if (details.field === "steps" && order.steps.length > MAX_STEPS) return blameRepetition(order);
   const [, list, position, key] = /^(steps|inputs|assets)\[(\d+)\](?:\.(.+))?$/.exec(details.field ?? "") ?? [];
   if (list === undefined) return undefined;
   if (list === "steps") {
@@ -59,8 +69,9 @@ function blameRefusal(order: Order, { message, details }: ConvertdError): Blame 
 }
 
 function blameLock(step: OrderStep, message: string): Blame {
-  const field = fieldOfOption(step, "input_password");
-  const advice = field ? "Send its password in this field." : "This route cannot open it.";
+  const passwordField = fieldOfOption(step, "input_password");
+  const advice = passwordField ? "Send its password in this field." : "This route cannot open it.";
+  const field = passwordField ?? (message.startsWith("The asset ") ? step.field : "files");
   return { step, field, message: message.replace(/Send its password.*/, advice).replace("input_password", "password") };
 }
 

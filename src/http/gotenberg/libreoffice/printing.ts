@@ -25,6 +25,7 @@ const SWITCHES: readonly [field: string, option: string, usual: boolean][] = [
   ["pdfua", "pdfua", false],
 ];
 
+const USUAL_QUALITY = 90;
 const RESOLUTIONS = ["75", "150", "300", "600", "1200"];
 const MAX_FALLING_SPAN = 500;
 
@@ -56,7 +57,7 @@ export function printingStep(form: Form): OrderStep {
     ...switches,
     only_notes: from("exportOnlyNotesPages", onlyNotes),
     page_range: from("nativePageRanges", readPageRanges(form)),
-    image_quality: from("quality", readInteger(form, "quality", { min: 1, max: 100 })),
+    image_quality: from("quality", readInteger(form, "quality", { min: 1, max: 100 }) ?? USUAL_QUALITY),
     max_image_dpi: from("maxImageResolution", readBoolean(form, "reduceImageResolution") ? resolution : undefined),
     // The password travels with the files. This gives an error about it the field's name.
     input_password: from("password", undefined),

@@ -28,7 +28,7 @@ export function splitting(form: Form): Splitting {
     const every = Math.min(readInteger(form, "splitSpan", { min: 1 }) ?? 1, EVERY.max);
     return { steps: [step("split", { every: from("splitSpan", every) }, "splitSpan")], suffixOf: numbered };
   }
-  // Gotenberg's default engine gives each chosen page a file of its own.
+  // Gotenberg's docs speak of a file for each range. But it hands the span to pdfcpu, which writes a file for each page.
   const options = { page_filter: readPageFilter(form, "splitSpan"), every: unifies ? EVERY.max : 1 };
   return { steps: [step("split", options, "splitSpan")], suffixOf: unifies ? unnumbered : numbered };
 }
