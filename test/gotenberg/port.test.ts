@@ -110,7 +110,7 @@ test("a part with no file name is a field, whatever its type", async () => {
 
 test("a failed job's message speaks of the form and not of steps", async () => {
   const locked = await port.refusal(MERGE, { files: [pdf, sample("locked.pdf")] });
-  expect(locked).toBe('400 "locked.pdf": The PDF is locked. This route cannot open it.');
+  expect(locked).toBe(`400 The form field 'files': "locked.pdf": The PDF is locked. This route cannot open it.`);
 });
 
 test("what a result lacks is told in a header", async () => {
