@@ -247,3 +247,9 @@ test("any bytes get an answer in a bounded number of reads", async () => {
   });
   await fc.assert(property, { seed: 7, numRuns: 1500 });
 });
+
+test("a Works sheet, which we cannot recognise, may be declared as the old formats near it are", async () => {
+  const works = joined("\xff\0\x02\0\x04\x04", seeded(200));
+  for (const declared of ["wps", "wks", "wk1", "sxw", "sxc", "sxi", "sxd"]) await expectType(works, declared, ANY);
+  await expectType(sample("wks"), "wps", "wks");
+});

@@ -52,7 +52,15 @@ const ALSO_DECLARED_FOR: Partial<Record<FileType, FileType[]>> = {
   doc: ["docx", "eml", "rtf", "html", "mhtml", "wordml", "spreadsheetml", "txt"],
   xls: ["xlsx", "xlsb", "dbf", "csv", "tsv", "html", "mhtml", "spreadsheetml"],
   txt: ["csv", "tsv", "eml"],
-  wk1: ["wks"],
+  // Other files of Lotus and Works, which we cannot recognise, have the same names and extensions.
+  wk1: ["wks", UNKNOWN],
+  wks: [UNKNOWN],
+  wps: ["wks", UNKNOWN],
+  // An upload of unknown bytes under these names was taken before they had records, and still is.
+  sxw: [UNKNOWN],
+  sxc: [UNKNOWN],
+  sxi: [UNKNOWN],
+  sxd: [UNKNOWN],
   eml: ["mhtml"],
   // Outlook's data files are declared as its messages are.
   msg: [UNKNOWN, ...formatsSignedBy("ooxml-part")],
