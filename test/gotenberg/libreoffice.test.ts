@@ -218,6 +218,13 @@ describe("the route", () => {
     expect(tool("pdfimages", "-list", pdf)).toMatch(/ image +75 +75 /);
   });
 
+  test("generateTaggedPdf keeps the headings as tags, and claims no PDF/UA", async () => {
+    const files = file("titled.odt", readFileSync(TITLED));
+    const pdf = saved(await port.bytes(PATH, { files, generateTaggedPdf: true }));
+    expect(tool("pdfinfo", "-struct-text", pdf)).toMatch(/H1.*"Level 1".*H2.*"Level 2"/s);
+    expect(tool("pdfinfo", "-meta", pdf)).not.toContain("pdfuaid:part");
+  });
+
   test("split parts are numbered after their input", async () => {
     const zip = await port.bytes(PATH, { files: sample("report.pdf"), splitMode: "intervals", splitSpan: 2 });
     expect(entriesOf(zip).map(([name, pdf]) => [name, wordsIn(pdf)])).toEqual([

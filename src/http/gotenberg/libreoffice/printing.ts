@@ -22,6 +22,7 @@ const SWITCHES: readonly [field: string, option: string, usual: boolean][] = [
   ["exportFormFields", "form_fields", true],
   ["allowDuplicateFieldNames", "shared_field_names", false],
   ["useTransitionEffects", "transitions", true],
+  ["generateTaggedPdf", "tagged", false],
   ["pdfua", "pdfua", false],
 ];
 
