@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import {
   appendFileSync,
+  chmodSync,
   closeSync,
   existsSync,
   mkdirSync,
@@ -138,7 +139,8 @@ test.skipIf(!canMount)(
 
     inside("head -c 64k /dev/zero > share/ballast");
     here.write("in/a.srt", srtOf("a"));
-    await here.says("ENOSPC");
+    await here.says("out is full");
+    await here.until(() => String(inside("ls share/.convertd-results")).trim() === "");
     inside("rm share/ballast");
     await here.until(() => here.has("in/done/a.srt") && here.journal().length === 0);
 
@@ -181,11 +183,15 @@ test("a start goes on from each point at which a kill can come", async () => {
   left("wiped", { at: "held", isClosing: true });
   appendFileSync(here.path(left("grown", { at: "held", staged: [0, 1] })), "\n");
   left("poison", { at: "place", verdict: undefined, interruptions: 6 });
-  await here.start().until(() => here.lines().length === 8 && here.journal().length === 0);
+  const error = { code: "wrong_password", message: "The flags were wrong then." };
+  left("mended", { at: "place", verdict: { results: [], warnings: [], error } });
+  await here.start().until(() => here.lines().length === 9 && here.journal().length === 0);
 
-  const stems = ["again", "grown", "half-2", "held-1", "held-2", "staged-1", "staged-2", "wiped"];
+  const stems = ["again", "grown", "half-2", "held-1", "held-2", "mended", "staged-1", "staged-2", "wiped"];
   expect(here.files("out")).toEqual(stems.map((stem) => `${stem}.vtt`));
-  const done = ["again", "grown", "half", "held", "staged", "taken", "wiped"].map((stem) => `done/${stem}.srt`);
+  const done = ["again", "grown", "half", "held", "mended", "staged", "taken", "wiped"].map(
+    (stem) => `done/${stem}.srt`,
+  );
   expect(here.visible("in")).toEqual([...done, "failed/poison.srt", "failed/poison.srt.error.txt"]);
   expect(here.text("in/failed/poison.srt.error.txt")).toContain("killed 6 times");
 });
@@ -202,6 +208,23 @@ test("wrong flags stop the start, before any file is touched", async () => {
     expect([code, err]).toEqual([2, expect.stringContaining(message)]);
   }
   expect(here.files()).toEqual(["in/a.png"]);
+
+  const { code, err } = await here.run('watch in --out out --steps [{"op":"ocr","languages":"tir"}]');
+  expect([code, err]).toEqual([2, expect.stringContaining("tesseract-ocr-tir")]);
+});
+
+test("files that could not be moved away wait, unconverted, until their folder may be written", async () => {
+  const asAnyUser = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"];
+  await using here = watched(["--to", "vtt"], { wrap: process.geteuid() === 0 ? asAnyUser : [] });
+  here.write("in/closed/a.srt", srtOf("a"));
+  chmodSync(here.path("in/closed"), 0o555);
+  try {
+    await here.start().says("closed wait until the watcher may write");
+    expect(here.journal()).toEqual([]);
+  } finally {
+    chmodSync(here.path("in/closed"), 0o755);
+  }
+  await here.gets("in/done/closed/a.srt", "out/closed/a.vtt");
 });
 
 test("convert --skip-existing converts only what has no output, and succeeds if that is nothing", async () => {

@@ -97,3 +97,10 @@ test("a file that changes or leaves while it is converted gives no stale result,
   expect(here.text("out/a.vtt")).toContain("new");
   expect([(await here.list("jobs")).length, await here.list("files")]).toEqual([5, []]);
 });
+
+test("a file waits for an OCR language that the server lacks", async () => {
+  await using here = await behindProxy(["--steps", '[{"op":"ocr","languages":"tir"}]'], () => undefined);
+  here.write("in/a.pdf", await pdfOf("hello"));
+  await here.start().until(() => /will be tried again: .*tesseract-ocr-tir/.test(here.log()));
+  expect(here.visible("in")).toEqual(["a.pdf"]);
+});

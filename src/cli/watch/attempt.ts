@@ -102,6 +102,17 @@ async function entryFor(watch: Watch, path: string, sha256: string): Promise<Ent
   return { id: crypto.randomUUID(), path, sha256, interruptions: 0, isSent: false, isClosing: false };
 }
 
+/**
+ * A file that has failed stays in its place for a while. A new start may have mended the cause, such as a wrong password,
+ * so the file gets a new entry. One that kills the watcher keeps its verdict.
+ */
+export async function forgetFailures({ journal }: Watch): Promise<void> {
+  for (const entry of journal.entries()) {
+    if (!entry.verdict?.error || entry.interruptions >= INTERRUPTIONS_TO_FAIL) continue;
+    if (!entry.isClosing && !entryAt(journal.heldPath(entry))) await journal.save(entry, { isClosing: true });
+  }
+}
+
 async function attemptWith(watch: Watch, sighting: Sighting, copy: Copy): Promise<void> {
   const path = join(watch.folders.input, sighting.path);
   const hasHadPatience = hasRested(sighting, watch.timing.patience);

@@ -10,6 +10,8 @@ export function isFaultOfFile(error: unknown): error is ConvertdError {
   if (error.code === "invalid_request") return error.details.field !== undefined;
   // The number of assets is the operator's choice, and the same for every file.
   if (error.code === "too_many_files") return false;
+  // So is an OCR language that the server lacks.
+  if (error.code === "invalid_value" && error.message.includes("needs the server to install")) return false;
   return [400, 413, 422].includes(ERROR_STATUS[error.code]);
 }
 

@@ -13,6 +13,8 @@ export type Recipe = Pick<StepsTask, "steps" | "assets" | "preserveMetadata"> & 
 /** The engines of this machine, or a server. */
 export type Converter = AsyncDisposable & {
   parallel: number;
+  /** What the installed engines can do. A server tells only when it is given a job. */
+  catalog?: Catalog;
   /** `folder` is for its working files. A server that already has this entry's job is not given it again. */
   run(entry: Entry, task: StepsTask, folder: string, watcher: Watcher): Promise<void>;
   /** Removes all that is kept for this entry elsewhere. It can be repeated. */

@@ -10,6 +10,7 @@ export async function openLocalConverter(configPath: string | undefined): Promis
   const runner = await openLocal(configPath, note);
   return {
     parallel: runner.parallel,
+    catalog: runner.catalog,
     async run(_entry, task, _folder, watcher) {
       for (let attempt = 1; ; attempt++) {
         try {

@@ -4,7 +4,7 @@ import PQueue from "p-queue";
 import { hasCode, messageOf } from "../../core/errors";
 import { SECOND_MS } from "../../core/units";
 import { note } from "../files/report";
-import { attempt, INTERRUPTIONS_TO_SUSPECT } from "./attempt";
+import { attempt, forgetFailures, INTERRUPTIONS_TO_SUSPECT } from "./attempt";
 import { type Backoff, createBackoff } from "./backoff";
 import { resumeEntry } from "./close";
 import type { Watch } from "./context";
@@ -19,8 +19,13 @@ import { filesBeingWritten } from "./unfinished";
 const LONGEST_PAUSE_SECONDS = 10;
 /** The file itself waits longer, so that one that is stuck does not hold up the others. */
 const LONGEST_RETRY_SECONDS = 60;
+/** A large tree is looked at less often, so that an idle watcher stays cheap. */
+const REST_PER_SCAN_TIME = 20;
+const LONGEST_REST_SECONDS = 30;
 
 type Setback = { backoff: Backoff; message?: string };
+
+const isEntry = (subject: Sighting | Entry): subject is Entry => "id" in subject;
 
 /** Runs until the watcher is told to stop, and the work under way has ended. */
 export async function runLoop(watch: Watch, assetPaths: ReadonlySet<string>): Promise<void> {
@@ -33,6 +38,7 @@ export async function runLoop(watch: Watch, assetPaths: ReadonlySet<string>): Pr
   let sightings = new Map<string, Sighting>();
   let isJournalLoaded = false;
   let said = new Set<string>();
+  let scanSeconds = 0;
 
   const shown = (path: string): string => readable(join(folders.input, path));
 
@@ -100,22 +106,27 @@ export async function runLoop(watch: Watch, assetPaths: ReadonlySet<string>): Pr
       await queue.onIdle();
       await folders.lock();
     }
-    if (!isJournalLoaded) await journal.load();
+    if (isJournalLoaded) return;
+    await journal.load();
+    await forgetFailures(watch);
     isJournalLoaded = true;
   }
 
   /** Starts all the work that is due, and returns what the operator should know. */
   async function look(): Promise<string[]> {
     await takeFolder();
+    const scanStart = performance.now();
     const { files, remarks } = await scan(folders, assetPaths);
+    scanSeconds = (performance.now() - scanStart) / SECOND_MS;
     sightings = updateSightings(sightings, files);
     const leftOver = journal.entries().filter((entry) => isDue(entry) && isLeftOver(entry));
     const ready = [...sightings.values()].filter((file) => isDue(file) && isAtRest(file) && !isBlocked(file));
     const beingWritten = ready.length > 0 ? filesBeingWritten(folders.input) : new Set<string>();
-    const due = [...leftOver, ...ready.sort((a, b) => a.since - b.since)];
+    const oldestFirst = [...leftOver, ...ready.sort((a, b) => a.since - b.since)];
     // What has met a setback goes last, so that the pause after its next one keeps nothing else from starting.
-    for (const subject of due.sort((a, b) => Number(setbacks.has(a)) - Number(setbacks.has(b)))) {
-      if ("id" in subject) start(subject, () => resumeEntry(watch, subject));
+    const due = oldestFirst.sort((a, b) => Number(setbacks.has(a)) - Number(setbacks.has(b)));
+    for (const subject of due) {
+      if (isEntry(subject)) start(subject, () => resumeEntry(watch, subject));
       else if (!beingWritten.has(subject.path)) await startFile(subject);
       else remarks.push(`${shown(subject.path)} waits until the program that is writing it has closed it.`);
     }
@@ -130,7 +141,9 @@ export async function runLoop(watch: Watch, assetPaths: ReadonlySet<string>): Pr
       });
       for (const remark of remarks) if (!said.has(remark)) note(remark);
       said = new Set(remarks);
-      await sleep(timing.poll * SECOND_MS, undefined, { signal: stopping }).catch(() => undefined);
+      // During work a scan is slow because it waits its turn, which says nothing of the tree.
+      const rest = busy.size > 0 ? 0 : Math.min(scanSeconds * REST_PER_SCAN_TIME, LONGEST_REST_SECONDS);
+      await sleep(Math.max(timing.poll, rest) * SECOND_MS, undefined, { signal: stopping }).catch(() => undefined);
     }
   } finally {
     await queue.onIdle();

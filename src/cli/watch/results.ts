@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { Result } from "../../app/runner";
 import { ConvertdError, errnoOf } from "../../core/errors";
 import { quoted } from "../../core/spelling";
+import { isDiskFull } from "../../storage/failures";
 import { isNamedAfterContent } from "../files/publish";
 import { entryAt, flush, mirrorFolder, moveToFreeName } from "./disk";
 import type { Folders } from "./folders";
@@ -28,6 +29,13 @@ async function nameThatFits(stage: string, name: string): Promise<string> {
   } catch (error) {
     if (errnoOf(error) === "EINVAL" || errnoOf(error) === "ENOENT") return safe;
     throw error;
+  }
+}
+
+async function saveEach(stage: string, results: Result[]): Promise<void> {
+  for (const [index, result] of results.entries()) {
+    await result.saveAs(stagedPath(stage, index));
+    await flush(stagedPath(stage, index));
   }
 }
 
@@ -70,18 +78,19 @@ export async function stageResults(
   folders.requirePresent();
   const stage = stageOf(folders, entry);
   await removeStage(folders, entry);
-  await mkdir(stage);
-  await writeFile(markerOf(stage), "");
-
-  if (treeName !== undefined) await saveTree(stage, results);
-  else {
-    for (const [index, result] of results.entries()) {
-      await result.saveAs(stagedPath(stage, index));
-      await flush(stagedPath(stage, index));
-    }
+  try {
+    await mkdir(stage);
+    await writeFile(markerOf(stage), "");
+    await (treeName === undefined ? saveEach(stage, results) : saveTree(stage, results));
+    await flush(stage);
+    await flush(folders.staging);
+  } catch (error) {
+    // The part that was saved would keep the room from smaller results.
+    await removeStage(folders, entry);
+    throw isDiskFull(error)
+      ? new ConvertdError("storage_unavailable", `The disk of ${folders.output} is full.`)
+      : error;
   }
-  await flush(stage);
-  await flush(folders.staging);
 
   const paths: string[] = [];
   for (const name of treeName === undefined ? results.map(({ name }) => name) : [treeName]) {

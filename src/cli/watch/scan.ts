@@ -1,6 +1,6 @@
-import type { Stats } from "node:fs";
-import { lstat, readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { constants, type Stats } from "node:fs";
+import { access, lstat, readdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { errnoOf, messageOf } from "../../core/errors";
 import { DONE_FOLDER, FAILED_FOLDER, type Folders, STATE_FOLDER } from "./folders";
 import { isIgnored, nameFromBytes, onDisk, readable } from "./names";
@@ -16,7 +16,29 @@ export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
   return `${size} ${mtimeMs} ${ctimeMs}`;
 }
 
-/** Lists the files to convert. Polling works alike on every file system, and the folder is small once it is worked off. */
+function isWritable(folder: string): Promise<boolean> {
+  return access(onDisk(folder), constants.W_OK).then(
+    () => true,
+    // A folder that has just gone is no cause for a remark.
+    (error) => errnoOf(error) === "ENOENT",
+  );
+}
+
+/** Each of these would be converted, and then could not be moved to done/. They would also hold up the other files. */
+async function withoutUnmovable(input: string, { files, remarks }: Listing): Promise<Listing> {
+  const closed = new Set<string>();
+  for (const folder of new Set(files.map(({ path }) => dirname(path)))) {
+    if (!(await isWritable(join(input, folder)))) closed.add(folder);
+  }
+  const remarkOn = (folder: string): string =>
+    `The files in ${readable(join(input, folder))} wait until the watcher may write to that folder.`;
+  return {
+    files: files.filter(({ path }) => !closed.has(dirname(path))),
+    remarks: [...remarks, ...[...closed].map(remarkOn)],
+  };
+}
+
+/** Lists the files to convert. Polling works alike on every file system. */
 export async function scan({ input, output }: Folders, assets: ReadonlySet<string>): Promise<Listing> {
   const listing: Listing = { files: [], remarks: [] };
   const device = (await lstat(input)).dev;
@@ -51,5 +73,5 @@ export async function scan({ input, output }: Folders, assets: ReadonlySet<strin
   }
 
   await walk("");
-  return listing;
+  return withoutUnmovable(input, listing);
 }

@@ -9,6 +9,7 @@ import { openApi } from "../files/api";
 import { apiKey } from "../files/flags";
 import { identity, isFolder, openDetector } from "../files/inputs";
 import { jobJson, note, type Outcome, openReport } from "../files/report";
+import { checkSteps } from "../files/step-list";
 import { configPathOf, wrongUsage } from "../usage";
 import type { Converter } from "./context";
 import { entryAt } from "./disk";
@@ -75,6 +76,7 @@ export async function watch(input: string, flags: WatchFlags, command: Command):
   const journal = openJournal(folders.state);
   const { detectType } = opened.use(openDetector(command, flags));
   const converter = opened.use(await openConverter(command, flags, journal));
+  if (converter.catalog) checkSteps(command, converter.catalog, recipe.steps);
   const report = (outcome: Outcome): void => reportOutcome(outcome, flags.json);
 
   note(`Watching ${folders.input}. Results go to ${folders.output}.`);
