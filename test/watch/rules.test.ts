@@ -4,7 +4,9 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { parseEntry } from "../../src/cli/watch/journal";
 import { nameFromBytes, numbered, onDisk, plainName } from "../../src/cli/watch/names";
+import { restAfter, scan } from "../../src/cli/watch/scan";
 import { looksUnfinished } from "../../src/cli/watch/unfinished";
+import { place } from "../cli/place";
 import { inputPath } from "../support/folders";
 
 const SEEDED = { seed: 1, numRuns: 200 };
@@ -60,4 +62,15 @@ test("the watcher's unit is hardened as the server's is", () => {
   });
   expect(watcher).toContain("ProtectSystem=strict");
   expect(watcher).toBe(server);
+});
+
+test("the pause between two scans grows with the tree, and not with done/", async () => {
+  const here = place({});
+  for (let number = 0; number < 50; number++) {
+    here.write(`in/${number}/a.txt`, "");
+    here.write(`in/done/${number}/a.txt`, "");
+  }
+  const listing = await scan({ input: here.path("in"), output: here.path("out") }, new Set());
+  expect([listing.files.length, restAfter(listing)]).toEqual([50, 0.1]);
+  expect(restAfter({ ...listing, visited: 1e6 })).toBe(30);
 });

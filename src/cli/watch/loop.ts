@@ -11,7 +11,7 @@ import type { Watch } from "./context";
 import { entryAt } from "./disk";
 import type { Entry } from "./journal";
 import { readable } from "./names";
-import { scan } from "./scan";
+import { restAfter, scan } from "./scan";
 import { hasRested, type Sighting, updateSightings } from "./sightings";
 import { filesBeingWritten } from "./unfinished";
 
@@ -19,9 +19,6 @@ import { filesBeingWritten } from "./unfinished";
 const LONGEST_PAUSE_SECONDS = 10;
 /** The file itself waits longer, so that one that is stuck does not hold up the others. */
 const LONGEST_RETRY_SECONDS = 60;
-/** A large tree is looked at less often, so that an idle watcher stays cheap. */
-const REST_PER_SCAN_TIME = 20;
-const LONGEST_REST_SECONDS = 30;
 
 type Setback = { backoff: Backoff; message?: string };
 
@@ -38,7 +35,7 @@ export async function runLoop(watch: Watch, assetPaths: ReadonlySet<string>): Pr
   let sightings = new Map<string, Sighting>();
   let isJournalLoaded = false;
   let said = new Set<string>();
-  let scanSeconds = 0;
+  let restSeconds = 0;
 
   const shown = (path: string): string => readable(join(folders.input, path));
 
@@ -115,9 +112,9 @@ export async function runLoop(watch: Watch, assetPaths: ReadonlySet<string>): Pr
   /** Starts all the work that is due, and returns what the operator should know. */
   async function look(): Promise<string[]> {
     await takeFolder();
-    const scanStart = performance.now();
-    const { files, remarks } = await scan(folders, assetPaths);
-    scanSeconds = (performance.now() - scanStart) / SECOND_MS;
+    const listing = await scan(folders, assetPaths);
+    const { files, remarks } = listing;
+    restSeconds = restAfter(listing);
     sightings = updateSightings(sightings, files);
     const leftOver = journal.entries().filter((entry) => isDue(entry) && isLeftOver(entry));
     const ready = [...sightings.values()].filter((file) => isDue(file) && isAtRest(file) && !isBlocked(file));
@@ -141,9 +138,9 @@ export async function runLoop(watch: Watch, assetPaths: ReadonlySet<string>): Pr
       });
       for (const remark of remarks) if (!said.has(remark)) note(remark);
       said = new Set(remarks);
-      // During work a scan is slow because it waits its turn, which says nothing of the tree.
-      const rest = busy.size > 0 ? 0 : Math.min(scanSeconds * REST_PER_SCAN_TIME, LONGEST_REST_SECONDS);
-      await sleep(Math.max(timing.poll, rest) * SECOND_MS, undefined, { signal: stopping }).catch(() => undefined);
+      await sleep(Math.max(timing.poll, restSeconds) * SECOND_MS, undefined, { signal: stopping }).catch(
+        () => undefined,
+      );
     }
   } finally {
     await queue.onIdle();

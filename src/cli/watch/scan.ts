@@ -8,8 +8,16 @@ import { isIgnored, nameFromBytes, onDisk, readable } from "./names";
 /** `path` is inside the watched folder. */
 export type Found = { path: string; stamp: string };
 
-/** `remarks` say what was left alone, and why. */
-export type Listing = { files: Found[]; remarks: string[] };
+/** `remarks` say what was left alone, and why. `visited` counts the files and folders that were looked at. */
+export type Listing = { files: Found[]; remarks: string[]; visited: number };
+
+const REST_SECONDS_PER_VISIT = 0.001;
+const LONGEST_REST_SECONDS = 30;
+
+/** The least pause before the next scan. A large tree is looked at less often, so that an idle watcher stays cheap. */
+export function restAfter({ visited }: Listing): number {
+  return Math.min(visited * REST_SECONDS_PER_VISIT, LONGEST_REST_SECONDS);
+}
 
 /** Changes whenever the file does. Its times are only ever compared with themselves, so no clock need be right. */
 export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
@@ -25,7 +33,7 @@ function isWritable(folder: string): Promise<boolean> {
 }
 
 /** Each of these would be converted, and then could not be moved to done/. They would also hold up the other files. */
-async function withoutUnmovable(input: string, { files, remarks }: Listing): Promise<Listing> {
+async function withoutUnmovable(input: string, { files, remarks, visited }: Listing): Promise<Listing> {
   const closed = new Set<string>();
   for (const folder of new Set(files.map(({ path }) => dirname(path)))) {
     if (!(await isWritable(join(input, folder)))) closed.add(folder);
@@ -35,12 +43,13 @@ async function withoutUnmovable(input: string, { files, remarks }: Listing): Pro
   return {
     files: files.filter(({ path }) => !closed.has(dirname(path))),
     remarks: [...remarks, ...[...closed].map(remarkOn)],
+    visited,
   };
 }
 
 /** Lists the files to convert. Polling works alike on every file system. */
 export async function scan({ input, output }: Folders, assets: ReadonlySet<string>): Promise<Listing> {
-  const listing: Listing = { files: [], remarks: [] };
+  const listing: Listing = { files: [], remarks: [], visited: 0 };
   const device = (await lstat(input)).dev;
 
   function leaveAlone(path: string, reason: string): void {
@@ -48,6 +57,7 @@ export async function scan({ input, output }: Folders, assets: ReadonlySet<strin
   }
 
   async function visit(path: string, hasPartialTwin: boolean): Promise<void> {
+    listing.visited++;
     const stats = await lstat(onDisk(join(input, path)));
     if (stats.isFile()) {
       // Firefox holds a download's name with an empty file.
