@@ -61,9 +61,13 @@ const CREDENTIALS = {
   userAgent: "Tester/1",
   cookies: [
     { name: "session", value: "cookie-secret", domain: "127.0.0.1", httpOnly: true, sameSite: "None" },
-    { name: "foreign", value: "foreign-secret", domain: "page.invalid" },
+    { name: "foreign", value: "foreign-secret", domain: "page.localhost" },
   ],
-  extraHttpHeaders: { "X-Token": "header-secret", "X-Scoped": `scoped-secret;scope=${other.host}/scoped` },
+  extraHttpHeaders: {
+    "X-Token": "header-secret",
+    "X-User": "Иван",
+    "X-Scoped": `scoped-secret;scope=(?i)${other.host}/SCOPED`,
+  },
 };
 
 test("a page has its own origin, and each secret goes only where it is meant to", async () => {
@@ -74,6 +78,7 @@ test("a page has its own origin, and each secret goes only where it is meant to"
   const own = { "user-agent": "Tester/1", "x-token": "header-secret" };
   expect(site.headersOf("/login")).toMatchObject({ ...own, cookie: "session=cookie-secret" });
   expect(site.headersOf("/app/data")).toMatchObject(own);
+  expect(Buffer.from(site.headersOf("/login")["x-user"], "latin1").toString()).toBe("Иван");
   const sentCookies = Buffer.from(site.headersOf("/app/data").cookie, "latin1").toString();
   expect(sentCookies).toBe("session=cookie-secret; visit=first; sign=€");
   expect(other.headersOf("/scoped.css")["x-scoped"]).toBe("scoped-secret");
@@ -85,10 +90,11 @@ test("a page has its own origin, and each secret goes only where it is meant to"
 });
 
 test("an uploaded page sends them to a host that it names, but not on through a redirect", async () => {
-  const page = `${sheet(site.at("/app/look.css"))}${sheet(site.at(`/go?to=${other.at("/moved.css")}`))}<a>Link</a>`;
+  const page = `${sheet(site.at("/app/look.css"))}${sheet(site.at(`/go?to=${other.at("/moved.css")}`))}<a>Link</a>
+    <script>document.write(crypto.randomUUID().length)</script>`;
   other.requests.length = 0;
   const pdf = saved(await new HtmlConverter().convert({ html: Buffer.from(page), ...CREDENTIALS }));
-  expect(pagesOf(pdf)).toEqual(["Link styled"]);
+  expect(pagesOf(pdf)).toEqual(["Link styled 36"]);
   expect(site.headersOf("/app/look.css")).toMatchObject({
     "x-token": "header-secret",
     cookie: "session=cookie-secret",

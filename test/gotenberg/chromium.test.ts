@@ -120,7 +120,7 @@ describe("HTML to PDF", () => {
     ],
     ['<img src="gone.png">', { failOnResourceLoadingFailed: true }, 409, "gone.png"],
     ["Text", { waitForExpression: "nothing.here" }, 400, "nothing is not defined"],
-    ["Text", { nativePageRanges: "2-3" }, 400, "past the end"],
+    ["Text", { nativePageRanges: "2-3" }, 400, "'nativePageRanges' names only pages past the end"],
   ])("%s with %j fails with %d", async (body, fields, status, why) => {
     const refusal = await port.refusal(HTML, { files: index(body), ...fields });
     expect(refusal).toStartWith(`${status} The form field '${Object.keys(fields)[0]}'`);

@@ -97,13 +97,15 @@ test("the job's errors are given in the form's terms", () => {
   expect([
     said("invalid_value", "angle must be 90.", "steps[1].angle"),
     said("invalid_range", 'Step 2 (rotate) failed on "page_range.pdf". page_range names page 9.'),
+    said("invalid_range", 'Step 2 (rotate) failed on "page_range.pdf". It is too short for page_range.'),
     said("not_conformant", "Step 2 (rotate) failed. It cannot."),
     said("timeout", "Steps 1 to 2 (merge, rotate) failed. It took too long."),
     said("not_applicable", '"a.pdf": merge does not take files of type audio/wav.', "steps[0].op"),
     said("malware_detected", "It is infected.", "inputs[0]"),
   ]).toEqual([
     "400 The form field 'rotateAngle' must be 90.",
-    `400 The form field 'rotatePages': "page_range.pdf": rotatePages names page 9.`,
+    "400 The form field 'rotatePages' names page 9.",
+    `400 The form field 'rotatePages': "page_range.pdf": It is too short for rotatePages.`,
     "409 The form field 'x': It cannot.",
     "503 It took too long.",
     `400 The form field 'files': "a.pdf": This route does not take files of type audio/wav.`,

@@ -11,6 +11,7 @@ import {
 } from "../../src/catalog/options/web-requests";
 import { ConvertdError } from "../../src/core/errors";
 import { addressIn } from "../../src/engines/chromium/worker/address";
+import { asHeaderBytes } from "../../src/engines/chromium/worker/credentials";
 import { templateParts } from "../../src/engines/markdown/worker/template-actions";
 
 const SEEDED = { seed: 17, numRuns: 300 };
@@ -91,7 +92,8 @@ test("no accepted header or cookie can start another, and a refusal repeats no v
       const cookies = JSON.stringify([{ name, value: given, domain: "a.invalid" }]);
       expect(`${faultInHeaders(headers)} ${faultInCookies(cookies)}`).not.toContain("s3cret");
       for (const header of faultInHeaders(headers) ? [] : headersIn(headers)) {
-        expect(new Headers([[header.name, header.value]]).get(header.name)).toBe(header.value.trim());
+        const bytes = asHeaderBytes(header.value);
+        expect(new Headers([[header.name, bytes]]).get(header.name)).toBe(bytes.replace(/^[ \t]+|[ \t]+$/g, ""));
       }
       for (const cookie of faultInCookies(cookies) ? [] : cookiesIn(cookies)) {
         expect(cookie.name + cookie.value).not.toMatch(/[;\r\n]/);

@@ -142,7 +142,7 @@ test("the PDF is tagged, has an outline, and keeps only the links that lead some
       .match(/"\/(URI|Dest)": ".*"/g)
       .sort(),
   ).toEqual(['"/Dest": "/end"', '"/URI": "u:https://example.org/a"']);
-  expect(objectsOf(output)).not.toContain("page.invalid");
+  expect(objectsOf(output)).not.toContain("page.localhost");
 });
 
 test("a very long table is printed whole, without tags and with a warning", async () => {

@@ -26,7 +26,7 @@ export const CONNECTION_HEADER =
 
 const MAX_LIST_LENGTH = 64_000;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
-const HEADER_VALUE = /^[\t -~\xa0-\xff]*$/;
+const HEADER_VALUE = /^[\t\P{Cc}]*$/u;
 const HOST_NAME = /^([\p{L}\p{N}_.-]+|\[[\da-f:]+\])$/iu;
 
 type Checks = Record<string, (value: unknown) => boolean>;

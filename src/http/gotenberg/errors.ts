@@ -85,7 +85,8 @@ function blameFailure(order: Order, { code, message }: ConvertdError): Blame | u
   const blame = isLocked ? blameLock(step, why) : blameStep(step, undefined, why);
   const generated = order.inputs.find((input) => "content" in input && file === JSON.stringify(nameOf(input)));
   if (generated) return { ...blame, field: blame.field ?? generated.field };
-  return { ...blame, message: file ? `${file}: ${blame.message}` : blame.message };
+  const isAboutField = order.inputs.length === 1 && blame.message.startsWith(`${blame.field} `);
+  return { ...blame, message: file && !isAboutField ? `${file}: ${blame.message}` : blame.message };
 }
 
 /** Rewords an error of the job so that it names the form's field, and lets the route choose its status. */

@@ -57,7 +57,7 @@ export async function applyCredentials(session: CDPSession, options: PageOptions
       const meant = headers.filter(({ scope }) => isMeantFor(url, scope));
       return {
         ...(options.user_agent && { "user-agent": options.user_agent }),
-        ...Object.fromEntries(meant.map(({ name, value }) => [name.toLowerCase(), value])),
+        ...Object.fromEntries(meant.map(({ name, value }) => [name.toLowerCase(), asHeaderBytes(value)])),
       };
     },
 

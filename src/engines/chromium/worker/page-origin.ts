@@ -1,7 +1,10 @@
 import { posix } from "node:path";
 
-/** The page and its assets are served from here. No real host can have this name. */
-export const ORIGIN = "http://page.invalid";
+/**
+ * The page and its assets seem to come from here, though no request is ever sent to it. A name under localhost makes
+ * the page a secure context, as a file is, which scripts need for crypto.randomUUID and crypto.subtle.
+ */
+export const ORIGIN = "http://page.localhost";
 
 export const pathOfName = (name: string): string => posix.join("/", name.toWellFormed().normalize());
 

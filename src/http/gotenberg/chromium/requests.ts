@@ -5,6 +5,8 @@ import { type Form, type FromField, from } from "../route";
 // The fields about a page's requests and their answers.
 
 const SCOPE = /;\s*scope\s*=/i;
+/** Go's patterns may start with flags, as in `(?i)abc`. JavaScript writes that as `(?i:abc)`. */
+const LEADING_FLAGS = /^\(\?([ims]+)\)(.*)$/s;
 
 export function readTexts(form: Form, field: string): string[] {
   const list = readJsonList(form, field) ?? [];
@@ -43,7 +45,8 @@ export function headersOption(form: Form, authorization?: string): FromField {
     if (typeof given !== "string") refuse(field, "must be a JSON object whose values are strings");
     const mark = SCOPE.exec(given);
     if (!mark) return { name, value: given };
-    return { name, value: given.slice(0, mark.index).trim(), scope: given.slice(mark.index + mark[0].length).trim() };
+    const scope = given.slice(mark.index + mark[0].length).trim();
+    return { name, value: given.slice(0, mark.index).trim(), scope: scope.replace(LEADING_FLAGS, "(?$1:$2)") };
   });
   const fault = faultInHeaders(JSON.stringify(headers));
   if (fault) refuse(field, `must hold headers that a page may send, but ${fault}`);
