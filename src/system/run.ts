@@ -42,6 +42,7 @@ export function abnormalExit(name: string, exit: Exit, { limits }: Launcher): Co
 export async function run(launcher: Launcher, { signal, onLine, ...launch }: Run): Promise<RunResult> {
   signal?.throwIfAborted();
   const child = launcher.start(launch);
+  child.priority.lend();
   const abort = (): void => child.kill();
   signal?.addEventListener("abort", abort);
   let stdout = "";

@@ -1,12 +1,12 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { ConvertdError } from "../core/errors";
 import { MB } from "../core/units";
 import { findOutsidePrograms } from "./outside-programs";
 import { ENGINE_ENV, findProgram, isInSystemFolder, programSearchPath, SYSTEM_FOLDERS } from "./platform";
+import { type ProgramPriority, prioritize } from "./priority";
 import { type Child, type ProcessSpec, startProcess } from "./process";
 
 const TMP_MB = 512;
-const NICE = 15;
 
 export type Launch = {
   /** The program is a name to look up, or a path that `read` or the system's folders cover. */
@@ -21,16 +21,18 @@ export type Launch = {
   fileSizeMb?: number;
 };
 
+export type EngineChild = Child & { priority: ProgramPriority };
+
 export type Sandbox = {
   /** Why engines run without bubblewrap, or null when they run inside it. */
   weakness: string | null;
-  start(launch: Launch, limits: ResourceLimits): Child;
+  start(launch: Launch, limits: ResourceLimits): EngineChild;
 };
 
 export type ResourceLimits = { memoryMb: number; fileSizeMb: number };
 
 /** A sandbox with one family's limits applied. */
-export type Launcher = { limits: ResourceLimits; start(launch: Launch): Child };
+export type Launcher = { limits: ResourceLimits; start(launch: Launch): EngineChild };
 
 export function limitedTo(sandbox: Sandbox, limits: ResourceLimits): Launcher {
   return { limits, start: (launch) => sandbox.start(launch, limits) };
@@ -66,15 +68,6 @@ function ifInstalled(name: string, ...args: string[]): string[] {
   return program ? [program, ...args] : [];
 }
 
-/** Some kernels share the processor between sessions first. There, `nice` has no effect unless the session has it too. */
-function lowerSessionPriority(pid: number): void {
-  try {
-    writeFileSync(`/proc/${pid}/autogroup`, `${NICE}`);
-  } catch {
-    // The kernel has no such groups, or limits how often this is done.
-  }
-}
-
 type Confinement = {
   searchPath: string;
   /** The command line that runs `program`, up to its arguments. */
@@ -83,8 +76,8 @@ type Confinement = {
 
 function createSandbox(weakness: string | null, { searchPath, wrap }: Confinement): Sandbox {
   const prlimit = ifInstalled("prlimit", "--core=0");
-  // Engines yield the processor to the server, and the kernel ends them first when memory runs out.
-  const lowPriority = [...ifInstalled("nice", "-n", `${NICE}`), ...ifInstalled("choom", "-n", "800", "--")];
+  // The kernel ends engines before the server when memory runs out.
+  const expendable = ifInstalled("choom", "-n", "800", "--");
   return {
     weakness,
     start(launch, { memoryMb, fileSizeMb }) {
@@ -93,14 +86,13 @@ function createSandbox(weakness: string | null, { searchPath, wrap }: Confinemen
       if (!program) throw new ConvertdError("engine_failed", `${name} is not installed.`);
       const limit = prlimit.length > 0 ? [...prlimit, `--fsize=${(launch.fileSizeMb ?? fileSizeMb) * MB}`, "--"] : [];
       const child = startProcess({
-        command: [...limit, ...lowPriority, ...wrap(program, launch), ...args],
+        command: [...limit, ...expendable, ...wrap(program, launch), ...args],
         env: { ...ENGINE_ENV, PATH: searchPath, ...launch.env },
         cwd: launch.cwd,
         stdin: launch.stdin,
         memoryMb,
       });
-      lowerSessionPriority(child.pid);
-      return child;
+      return { ...child, priority: prioritize(child) };
     },
   };
 }

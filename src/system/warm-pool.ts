@@ -1,4 +1,5 @@
 import { ConvertdError } from "../core/errors";
+import { isInLongJob } from "./priority";
 import { type OwnedWorker, startWorker, type WarmWorker, type WorkerSpec } from "./warm-worker";
 
 export type PoolSpec = WorkerSpec & {
@@ -44,11 +45,19 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     members.delete(member);
   }
 
+  /** Workers that are stuck at a long job's priority are left to long jobs, which take them first. */
+  function takeIdle(isLong: boolean): PooledWorker | undefined {
+    const suited = idle.findLastIndex(({ worker }) => worker.priority.isStuckBehind() === isLong);
+    return suited >= 0 ? idle.splice(suited, 1)[0] : idle.pop();
+  }
+
   async function acquire(): Promise<PooledWorker> {
-    for (let member = idle.pop(); member; member = idle.pop()) {
+    const isLong = isInLongJob();
+    for (let member = takeIdle(isLong); member; member = takeIdle(isLong)) {
       clearTimeout(member.idleTimer);
       await member.cleaningUp;
-      if (member.worker.isAlive()) return member;
+      const isTooSlow = !isLong && member.worker.priority.isStuckBehind();
+      if (member.worker.isAlive() && !isTooSlow) return member;
       void retire(member);
     }
     if (closed) throw new ConvertdError("engine_failed", `${spec.name} has been stopped.`);
@@ -84,6 +93,7 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
       const member = await acquire();
       const abort = (): void => void retire(member);
       signal.addEventListener("abort", abort);
+      const restorePriority = member.worker.priority.lend();
       let isUsable = true;
       let cleanUp: CleanUp | undefined;
       try {
@@ -97,6 +107,7 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
         throw error;
       } finally {
         signal.removeEventListener("abort", abort);
+        restorePriority();
         await release(member, isUsable, cleanUp);
       }
     },

@@ -2,6 +2,7 @@ import { linkSync, lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs
 import { join } from "node:path";
 import { ConvertdError, ERROR_STATUS, type ErrorCode } from "../core/errors";
 import { lines } from "./lines";
+import type { ProgramPriority } from "./priority";
 import { abnormalExit } from "./run";
 import type { Launch, Launcher } from "./sandbox";
 import { producedSize, removeTree, type Scratch } from "./scratch";
@@ -41,6 +42,7 @@ export type WarmWorker = WorkerFolders & {
 };
 
 export type OwnedWorker = WarmWorker & {
+  priority: ProgramPriority;
   isAlive(): boolean;
   wipe(): Promise<void>;
   stop(): Promise<void>;
@@ -85,6 +87,7 @@ export function startWorker(spec: WorkerSpec): OwnedWorker {
 
   return {
     ...folders,
+    priority: child.priority,
     isAlive: () => alive,
 
     give(path, name) {

@@ -51,6 +51,7 @@ export type Piped = Pick<Launch, "command" | "stdin"> & {
 /** Runs a program and yields its standard output. An error of `feed` is thrown in place of the program's own. */
 export async function* piped({ launcher }: Job, { feed, fault, ...launch }: Piped): Bytes {
   const child = launcher.start(feed ? { ...launch, stdin: "pipe" } : launch);
+  child.priority.lend();
 
   /** Without a chunk, it closes the program's input. */
   async function send(chunk?: Uint8Array): Promise<boolean> {
