@@ -15,6 +15,7 @@ import type {
   StoredFile,
   Warning,
 } from "./records";
+import type { Lane, LaneShare } from "./webhook-lanes";
 import type { Delivery } from "./webhooks";
 
 // Every method is one atomic operation, and what a client is told about is durable before the method resolves.
@@ -185,10 +186,10 @@ export type IdempotencyStore = {
 };
 
 export type DeliveryStore = {
-  /** When the next pending delivery is due. */
-  nextAt(): Promise<number | undefined>;
-  /** Takes up to `count` that are due, and hides them from others until `until`. */
-  lease(now: number, until: number, count: number): Promise<Delivery[]>;
+  /** The lanes that have pending deliveries. The time that it takes does not grow with their backlogs. */
+  lanes(): Promise<Lane[]>;
+  /** Takes up to `count` that are due from each lane, and hides them from others until `until`. */
+  lease(now: number, until: number, shares: readonly LaneShare[]): Promise<(Delivery & { lane: string })[]>;
   /** Keeps a delivery hidden for longer, unless an attempt has been recorded since it was leased. */
   extendLease(delivery: Delivery, until: number): Promise<void>;
   /**

@@ -1,20 +1,34 @@
-import { and, desc, eq, inArray, isNotNull, lte } from "drizzle-orm";
+import { and, desc, eq, inArray, lte, sql } from "drizzle-orm";
 import { nextDelivery } from "../core/callbacks";
 import type { DeliveryStore, PendingDeletion } from "../core/store";
 import type { Delivery } from "../core/webhooks";
 import type { Database, Transaction } from "./database";
 import { eraseJob } from "./erasing";
 import { dropFile } from "./files";
-import { equalIfGiven, fixedLimit, pastCursor, prepared } from "./queries";
+import { equalIfGiven, pastCursor, prepared } from "./queries";
 import { queueDelivery } from "./queue-webhooks";
 
-const firstDue = prepared((db, { deliveries }) =>
+/** Steps through the index from one lane to the next. A `group by` would read every pending delivery. */
+const LANE_NAMES = sql`(
+  with recursive found (lane) as (
+    select min(lane) from deliveries where next_at is not null
+    union all
+    select (select min(lane) from deliveries where next_at is not null and lane > found.lane)
+    from found where found.lane is not null
+  )
+  select lane from found where lane is not null
+) as lanes`;
+
+const pendingLanes = prepared((db) =>
   db
-    .select({ at: deliveries.nextAt })
-    .from(deliveries)
-    .where(isNotNull(deliveries.nextAt))
-    .orderBy(deliveries.nextAt)
-    .limit(fixedLimit(1)),
+    .select({
+      lane: sql<string>`lanes.lane`,
+      nextAt:
+        sql<number>`(select min(next_at) from deliveries where next_at is not null and lane = lanes.lane)`.mapWith(
+          Number,
+        ),
+    })
+    .from(LANE_NAMES),
 );
 
 /** Drops the inputs, assets and outputs of a job. */
@@ -55,22 +69,24 @@ async function recordAttempt(tx: Transaction, delivery: Delivery): Promise<Pendi
 
 export function deliveryStore(database: Database): DeliveryStore {
   return {
-    nextAt: () =>
-      database.read(async (db) => {
-        const [first] = await firstDue(db, {});
-        return first?.at ?? undefined;
-      }),
+    lanes: () => database.read((db) => pendingLanes(db, {})),
 
-    lease: (now, until, count) =>
-      database.writeWithoutFlush(({ db }) => {
+    lease: (now, until, shares) =>
+      database.writeWithoutFlush(async ({ db }) => {
         const { deliveries } = db.tables;
-        const due = db
-          .select({ id: deliveries.id })
-          .from(deliveries)
-          .where(lte(deliveries.nextAt, now))
-          .orderBy(deliveries.nextAt)
-          .limit(count);
-        return db.update(deliveries).set({ nextAt: until }).where(inArray(deliveries.id, due)).returning();
+        const leased: (typeof deliveries.$inferSelect)[] = [];
+        for (const { lane, count } of shares) {
+          const due = db
+            .select({ id: deliveries.id })
+            .from(deliveries)
+            .where(and(eq(deliveries.lane, lane), lte(deliveries.nextAt, now)))
+            .orderBy(deliveries.nextAt)
+            .limit(count);
+          leased.push(
+            ...(await db.update(deliveries).set({ nextAt: until }).where(inArray(deliveries.id, due)).returning()),
+          );
+        }
+        return leased;
       }),
 
     extendLease: ({ id, attempts }, until) =>

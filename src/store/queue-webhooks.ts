@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { firstDelivery } from "../core/callbacks";
 import { newId } from "../core/ids";
 import { hasEnded } from "../core/records";
+import { laneOf } from "../core/webhook-lanes";
 import { bulkEvent, type Delivery, endEvent, type WebhookEvent } from "../core/webhooks";
 import type { JobRow, Transaction } from "./database";
 import { withFiles } from "./job-files";
@@ -10,7 +11,7 @@ import { inserter } from "./queries";
 const insertDeliveries = inserter("deliveries");
 
 export async function queueDelivery(tx: Transaction, delivery: Delivery): Promise<void> {
-  await insertDeliveries(tx.db, [delivery]);
+  await insertDeliveries(tx.db, [{ ...delivery, lane: laneOf(delivery) }]);
   tx.notify("delivery", "");
 }
 

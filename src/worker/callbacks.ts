@@ -21,6 +21,7 @@ import {
   webhookUrlProblem,
 } from "../core/webhooks";
 import { removeTree, type Scratch } from "../system/scratch";
+import { sendRequest } from "./webhook-request";
 
 // Makes one attempt at one stage of a callback. The requests have the form that Gotenberg documents.
 
@@ -112,29 +113,17 @@ async function transmit(
   }
   const content = body.content instanceof Uint8Array ? body.content : read(body.content);
   try {
-    const response = await fetch(url, {
-      method,
-      headers: headersOf(request, body),
-      body: content,
-      redirect: "manual",
-      decompress: false,
-      // Bun would otherwise obey HTTP_PROXY, and so contact a host that is not listed.
-      proxy: false,
-      keepalive: false,
-      signal: AbortSignal.any([stop, connection.signal]),
-    });
-    if (!response.ok) return response.status;
+    const signal = AbortSignal.any([stop, connection.signal]);
+    using answer = await sendRequest(url, { method, headers: headersOf(request, body), body: content, signal });
+    const { status } = answer;
+    if (status < 200 || status >= 300) return status;
     // A receiver may send its status first, and go on reading until its answer ends.
-    await response.body?.pipeTo(new WritableStream()).catch(() => undefined);
-    if (unsentBytes === 0) return response.status;
-    throw new ConvertdError(
-      "internal_error",
-      `The receiver answered ${response.status} before it had read the result.`,
-    );
+    await answer.ended;
+    if (unsentBytes === 0) return status;
+    throw new ConvertdError("internal_error", `The receiver answered ${status} before it had read the result.`);
   } finally {
     clearTimeout(silence);
     clearTimeout(deadline);
-    connection.abort();
     // This closes a file that was not read to its end.
     if (!(content instanceof Uint8Array)) await content.return(undefined);
   }

@@ -4,6 +4,7 @@ import { errnoOf } from "../core/errors";
 import type { Log } from "../core/log";
 import type { Storage } from "../core/storage";
 import { SECOND_MS } from "../core/units";
+import { shareSenders } from "../core/webhook-lanes";
 import {
   answeredAttempt,
   DELIVERY_PAUSES_MS,
@@ -13,12 +14,12 @@ import {
   webhookUrlProblem,
 } from "../core/webhooks";
 import { type CallbackContext, sendCallback } from "./callbacks";
+import { sendRequest } from "./webhook-request";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 /** A delivery that a crashed server had taken is tried again after this. */
 const LEASE_MS = TIMEOUT_MS + 5 * SECOND_MS;
 const RENEW_LEASE_MS = 5 * SECOND_MS;
-const AT_ONCE = 16;
 
 export type WebhookContext = CallbackContext & {
   storage: Storage;
@@ -45,16 +46,8 @@ async function post(
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   try {
     const signal = AbortSignal.any([stop, timeout]);
-    const response = await fetch(url, {
-      method: "POST",
-      headers,
-      body: payload,
-      redirect: "manual",
-      keepalive: false,
-      signal,
-    });
-    await response.body?.cancel();
-    return answeredAttempt(at, response.status);
+    using answer = await sendRequest(url, { method: "POST", headers, body: Buffer.from(payload), signal });
+    return answeredAttempt(at, answer.status);
   } catch (error) {
     const why = timeout.aborted
       ? `No answer within ${TIMEOUT_MS / SECOND_MS} s.`
@@ -78,7 +71,8 @@ export function startWebhooks(context: WebhookContext): () => Promise<void> {
   const { store, log } = context;
   const { deliveries } = store;
   const stop = new AbortController();
-  const sending = new Set<Promise<void>>();
+  /** The lane of each attempt that is under way. */
+  const sending = new Map<Promise<void>, string>();
   let wake = Promise.withResolvers<void>();
   const stopListening = deliveries.onQueued(() => wake.resolve());
 
@@ -106,17 +100,18 @@ export function startWebhooks(context: WebhookContext): () => Promise<void> {
 
   /** Returns how long to sleep if nothing wakes it. */
   async function sendDue(): Promise<number> {
-    const waitMs = ((await deliveries.nextAt()) ?? Number.POSITIVE_INFINITY) - Date.now();
-    if (sending.size >= AT_ONCE) return LEASE_MS;
-    if (waitMs > 0) return Math.min(waitMs, LEASE_MS);
-    for (const delivery of await deliveries.lease(Date.now(), Date.now() + LEASE_MS, AT_ONCE - sending.size)) {
+    const lanes = await deliveries.lanes();
+    const now = Date.now();
+    const { shares, nextAt } = shareSenders(lanes, [...sending.values()], now);
+    if (shares.length === 0) return Math.min(nextAt - now, LEASE_MS);
+    for (const delivery of await deliveries.lease(now, now + LEASE_MS, shares)) {
       const sent = deliver(delivery)
         .catch((error) => log.warn({ err: error, delivery: delivery.id }, "Could not record a webhook's attempt"))
         .finally(() => {
           sending.delete(sent);
           wake.resolve();
         });
-      sending.add(sent);
+      sending.set(sent, delivery.lane);
     }
     return 0;
   }
@@ -139,6 +134,6 @@ export function startWebhooks(context: WebhookContext): () => Promise<void> {
     stop.abort();
     wake.resolve();
     await loop;
-    await Promise.all(sending);
+    await Promise.all(sending.keys());
   };
 }

@@ -418,7 +418,10 @@ export function storeContract(open) {
     event: "https://a.example/event",
   };
   const callback = { shownUrls, sealed: "sealed" };
-  const leaseAll = (now = Date.now()) => store.deliveries.lease(now, now + 1000, 10);
+  async function leaseAll(now = Date.now()) {
+    const shares = (await store.deliveries.lanes()).map(({ lane }) => ({ lane, count: 10 }));
+    return store.deliveries.lease(now, now + 1000, shares);
+  }
   const settle = (delivery, status, answer) =>
     store.deliveries.record({ ...delivery, status, nextAt: null, attempts: [{ at: 1, status: answer, error: null }] });
 
@@ -467,10 +470,32 @@ export function storeContract(open) {
     await store.jobs.cancel(job.id, 1);
     const [delivery] = await leaseAll(1);
     await store.deliveries.extendLease(delivery, 5000);
-    expect(await store.deliveries.nextAt()).toBe(5000);
+    expect(await store.deliveries.lanes()).toMatchObject([{ nextAt: 5000 }]);
     await store.deliveries.record({ ...delivery, nextAt: 7000, attempts: [{ at: 1, status: 503, error: null }] });
     await store.deliveries.extendLease(delivery, 6000);
-    expect(await store.deliveries.nextAt()).toBe(7000);
+    expect(await store.deliveries.lanes()).toMatchObject([{ nextAt: 7000 }]);
+  });
+
+  test("deliveries are leased by account and receiver, past another lane's backlog", async () => {
+    const [mine, theirs] = [await ownedFile(store), await ownedFile(store)];
+    const hooks = [
+      [mine, "https://a.example/1"],
+      [mine, "https://a.example/2"],
+      [mine, "https://a.example/3"],
+      [mine, "https://a.example:8443/"],
+      [theirs, "https://a.example/1"],
+    ];
+    for (const [index, [file, webhookUrl]] of hooks.entries()) {
+      const order = orderOf(file, { webhookUrl });
+      await admit(store, [order]);
+      await store.jobs.cancel(order.id, index + 1);
+    }
+    const lanes = (await store.deliveries.lanes()).sort((a, b) => a.nextAt - b.nextAt);
+    expect(lanes.map(({ nextAt }) => nextAt)).toEqual([1, 4, 5]);
+    const shares = lanes.map(({ lane }) => ({ lane, count: 2 }));
+    const leased = await store.deliveries.lease(10, 20, shares);
+    expect(leased.map(({ createdAt }) => createdAt).sort()).toEqual([1, 2, 4, 5]);
+    expect(await leaseAll(10)).toMatchObject([{ url: "https://a.example/3" }]);
   });
 
   test("a file's facts are kept as they were given", async () => {

@@ -160,6 +160,7 @@ export const deliveries = pgTable("deliveries", {
   attempts: json().$type<DeliveryAttempt[]>().notNull(),
   nextAt: whole(),
   createdAt: whole().notNull(),
+  lane: text().notNull(),
 });
 
 export const passwords = pgTable("passwords", {

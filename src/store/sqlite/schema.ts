@@ -145,6 +145,7 @@ export const deliveries = sqliteTable("deliveries", {
   attempts: text({ mode: "json" }).notNull(),
   nextAt: integer(),
   createdAt: integer().notNull(),
+  lane: text().notNull(),
 });
 
 export const passwords = sqliteTable("passwords", {
