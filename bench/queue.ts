@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { newId } from "../src/core/ids";
 import type { Job, JobOrder } from "../src/core/records";
 import type { Store } from "../src/core/store";
+import { claimNext } from "../src/store/claims";
 import type { Database } from "../src/store/database";
 import { DATABASE_FILE, openSqliteStore } from "../src/store/sqlite";
 import { openConnection } from "../src/store/sqlite/connection";
 import { sqliteDatabase } from "../src/store/sqlite/database";
-import { claim } from "../src/store/sqlite/queue";
 import { embeddedPath } from "../src/system/platform";
 import type { Bench } from "./conversions";
 import { milliseconds, quantile } from "./measure";
@@ -59,6 +59,7 @@ export async function seed(store: Store): Promise<Subject> {
       webhookUrl: null,
       bulkWebhookUrl: null,
       priority: 1,
+      estimateMs: 50,
       ...input,
       ...asked,
     }),
@@ -119,7 +120,7 @@ async function trip({ store, order, database }: Opened): Promise<number[]> {
   let job: Job | undefined;
   const enqueued = await milliseconds(() => enqueue(store, [next]));
   const claimed = await milliseconds(async () => {
-    job = await claim(database, "image", Date.now());
+    job = await database.writeWithoutFlush(({ db }) => claimNext(db, { family: "image", now: Date.now() }));
   });
   const polled = await milliseconds(() => store.jobs.get(next.id));
   if (!job || !(await store.attempts.fail(job, { code: "timeout", message: "" }, Date.now())))

@@ -22,13 +22,13 @@ import { measureMachine } from "../system/machine";
 import { limitedTo, type Sandbox } from "../system/sandbox";
 import type { Scratch } from "../system/scratch";
 import type { Engines } from "../worker/context";
-import { defaultSlots } from "../worker/slots";
+import { type Slots, slotsOf } from "../worker/slots";
 
 export type OpenEngines = Engines & {
   /** The ids of the requirements that are installed. */
   installed: string[];
   /** How many of a family's jobs may run at once. */
-  slots(family: Family): number;
+  slots(family: Family): Slots;
   close(): Promise<void>;
 };
 
@@ -97,7 +97,7 @@ export async function openEngines(
   return {
     installed,
     catalog: createCatalog(installed),
-    slots: (family) => workers[family].slots || defaultSlots(family, machine),
+    slots: (family) => slotsOf(family, machine, workers[family]),
     timeoutSeconds: (family) => workers[family].timeout_seconds,
     maxUnpackedMb: workers.archive.max_unpacked_mb,
     fetchSettings: config.fetch,

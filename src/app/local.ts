@@ -107,13 +107,13 @@ export async function openLocal(
   const engines = opened.adopt(await openEngines(loaded.config, sandbox, scratch), ({ close }) => close());
   const { detectType } = opened.use(createTypeDetector(async () => ({ sandbox, scratch })));
   const runner = { engines, scratch, detectType };
-  const queues = new Map(FAMILIES.map((family) => [family, new PQueue({ concurrency: engines.slots(family) })]));
+  const queues = new Map(FAMILIES.map((family) => [family, new PQueue({ concurrency: engines.slots(family).slots })]));
   // Most facts that take any time are a document's, so readings wait for that family's slots.
-  const readings = new PQueue({ concurrency: engines.slots("document") });
+  const readings = new PQueue({ concurrency: engines.slots("document").slots });
   const kept = opened.move();
   return {
     catalog: engines.catalog,
-    parallel: FAMILIES.reduce((sum, family) => sum + engines.slots(family), 0),
+    parallel: FAMILIES.reduce((sum, family) => sum + engines.slots(family).slots, 0),
     async run(task, watcher) {
       const accepted = accept(engines.catalog, task);
       await queues.get(accepted.family)?.add(() => runTask(runner, task, accepted, watcher));

@@ -88,6 +88,12 @@ function tier(limits: TierLimits) {
 function workers<More extends TProperties>(seconds: number, memoryMb: number, outputMb: number, more: More) {
   return Type.Object({
     slots: integer(0, 0, 1024, "Conversions that run at once; 0 derives it from the machine's cores and memory."),
+    quick_slots: integer(
+      0,
+      0,
+      1024,
+      "Further slots, for quick conversions only; 0 derives it, or means none if slots is set.",
+    ),
     timeout_seconds: positive(seconds, MAX_SECONDS, "How long one conversion may run."),
     memory_mb: integer(memoryMb, 1, MAX_NUMBER, "The memory that one engine process may use."),
     max_output_mb: integer(outputMb, 1, MAX_NUMBER, "The largest file that an engine may write."),

@@ -1,6 +1,7 @@
 import type { FileFacts } from "./facts";
 import type { Family } from "./families";
 import type { Tier } from "./tiers";
+import type { WorkClass } from "./work-class";
 
 // Every time in a record is in milliseconds since the Unix epoch.
 
@@ -102,6 +103,8 @@ export type JobOrder = {
   tag: string | null;
   preserveMetadata: boolean;
   priority: number;
+  /** About how long it takes on an idle machine. */
+  estimateMs: number;
   webhookUrl: string | null;
   /** Called when the last conversion of the bulk ends. */
   bulkWebhookUrl: string | null;
@@ -112,6 +115,8 @@ export type JobOrder = {
 };
 
 export type Job = JobOrder & {
+  /** It follows from the estimate, until a quick job overruns. */
+  workClass: WorkClass;
   status: JobStatus;
   progress: number;
   /** The attempts that count towards the limit. */

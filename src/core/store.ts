@@ -155,15 +155,26 @@ export type AttemptStore = {
   release(attempt: Attempt, again: Release): Promise<boolean>;
 };
 
-/** Must end or release the job. After `freeSlot`, the queue may start another while this one finishes. */
-export type JobHandler = (job: Job, freeSlot: () => void) => Promise<void>;
+/** A running job's hold on its worker. */
+export type Slot = {
+  /** Lets the queue start another job while this one stores its results. */
+  free(): void;
+  /** The job has overrun in the quick room, which another account now needs. It is to be released at once. */
+  evicted: AbortSignal;
+};
+
+/** Must end or release the job. */
+export type JobHandler = (job: Job, slot: Slot) => Promise<void>;
+
+/** Further slots, for quick jobs only. One that runs for longer than `limitMs` counts as long from then on. */
+export type QuickRoom = { slots: number; limitMs: number };
 
 /** The families that a node converts, each with the engines that it has. */
 export type Capabilities = Partial<Record<Family, string[]>>;
 
 export type Queue = {
-  /** Runs up to `slots` of the family's jobs at a time. */
-  work(family: Family, slots: number, handler: JobHandler): Promise<void>;
+  /** Runs up to `slots` of the family's jobs at a time, and those that `room` takes. */
+  work(family: Family, slots: number, handler: JobHandler, room?: QuickRoom): Promise<void>;
   /** Claims no more, and resolves once every handler has returned. */
   stop(): Promise<void>;
 };

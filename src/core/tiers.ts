@@ -16,7 +16,9 @@ export function isPaid(tier: Tier): boolean {
   return tier !== "free";
 }
 
+export const HIGHEST_PRIORITY = 1;
+
 /** Lower runs first. */
 export function queuePriority(tier: Tier): number {
-  return isPaid(tier) ? 1 : 5;
+  return isPaid(tier) ? HIGHEST_PRIORITY : 5;
 }

@@ -1,4 +1,5 @@
 import type { AcceptedRequest } from "../catalog/catalog";
+import { estimateMs } from "../catalog/cost";
 import { ConvertdError, inField } from "../core/errors";
 import { newId, parseId } from "../core/ids";
 import { conversionOf, type JobOrder, type JobWithOutputs, type StoredFile, type Warning } from "../core/records";
@@ -53,6 +54,7 @@ async function prepare(
     secretKeys,
     preserveMetadata: item.preserveMetadata ?? false,
     priority: queuePriority(account.tier),
+    estimateMs: estimateMs([new Map([[input.mime, accepted.plan]])], [input]),
     warnings: item.warnings,
   };
   return { order, accepted };

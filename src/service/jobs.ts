@@ -1,3 +1,4 @@
+import { estimateMs } from "../catalog/cost";
 import { baseName, relativeNameProblem } from "../catalog/file-names";
 import { parseOption } from "../catalog/options/accept";
 import { INPUT_PASSWORD } from "../catalog/options/passwords";
@@ -71,8 +72,9 @@ async function resolveFiles(
   caller: Caller,
   list: "inputs" | "assets",
   references: readonly FileReference[],
-): Promise<JobFile[]> {
+): Promise<{ files: JobFile[]; stored: StoredFile[] }> {
   const files: JobFile[] = [];
+  const stored: StoredFile[] = [];
   for (const [position, { fileId, name }] of references.entries()) {
     const field = `${list}[${position}]`;
     const problem = name === undefined ? undefined : relativeNameProblem(name);
@@ -82,8 +84,9 @@ async function resolveFiles(
     const keepsFolders = list === "assets" && !relativeNameProblem(file.name);
     const ownName = keepsFolders ? file.name : baseName(file.name).replace(/^\.{0,2}$/, "file");
     files.push({ fileId: file.id, name: name ?? ownName, mime: file.mime });
+    stored.push(file);
   }
-  return files;
+  return { files, stored };
 }
 
 /** Steps find an asset by its name, so no two may share one. */
@@ -121,8 +124,8 @@ export async function createJob(
   const assetReferences = request.assets ?? [];
   if (request.inputs.length === 0) throw invalid("inputs", "a list of at least one file");
   requireAllowedFileCount(context, caller, request.inputs.length + assetReferences.length, "inputs");
-  const inputs = await resolveFiles(context, caller, "inputs", request.inputs);
-  const assets = await resolveFiles(context, caller, "assets", assetReferences);
+  const { files: inputs, stored } = await resolveFiles(context, caller, "inputs", request.inputs);
+  const { files: assets } = await resolveFiles(context, caller, "assets", assetReferences);
   checkAssets(assetReferences, assets);
   const assetNames = assets.map(({ name }) => name);
   const accepted = context.catalog.acceptSteps(request.steps, inputs, isPaid(account.tier), assetNames);
@@ -146,6 +149,7 @@ export async function createJob(
     tag: request.tag ?? null,
     preserveMetadata: request.preserveMetadata ?? false,
     priority: queuePriority(account.tier),
+    estimateMs: estimateMs(accepted.plans, stored),
     webhookUrl: acceptWebhook(context, request.webhookUrl),
     bulkWebhookUrl: null,
     callback: request.callback && sealCallback(context.vault, request.callback, id),

@@ -2,13 +2,14 @@ import { eq, inArray } from "drizzle-orm";
 import { conversionOf, type JobOrder } from "../core/records";
 import type { Admission, Refusal } from "../core/store";
 import { DAY_MS } from "../core/units";
+import { workClassOf } from "../core/work-class";
 import { addToCounter, readCounter, UNFINISHED_JOBS, usageOf } from "./counters";
 import type { Db, JobRow, Transaction } from "./database";
 import { findIdempotencyRecord, insertIdempotencyRecords } from "./idempotency";
 import { addJobFiles } from "./job-files";
 import { inBatches, inserter, placeholder, prepared } from "./queries";
-import { nextTurn } from "./queue-order";
 import { takeStoredTokens } from "./rates";
+import { joinShare } from "./shares";
 
 const insertJobs = inserter("jobs");
 
@@ -69,7 +70,7 @@ async function addJob(tx: Transaction, order: JobOrder, now: number): Promise<vo
   const row: JobRow = {
     ...fields,
     target: order.kind === "conversion" ? conversionOf(order).target : null,
-    turn: await nextTurn(tx.db, order, now),
+    workClass: workClassOf(order.estimateMs),
     callback: order.callback ?? null,
     runAt: 0,
     status: "queued",
@@ -87,7 +88,8 @@ async function addJob(tx: Transaction, order: JobOrder, now: number): Promise<vo
   await insertJobs(tx.db, [row]);
   await addJobFiles(tx.db, order.id, "input", inputs);
   await addJobFiles(tx.db, order.id, "asset", assets);
-  tx.enqueue(row);
+  await joinShare(tx.db, order);
+  tx.notify("queued", order.family);
 }
 
 export async function admitJobs(tx: Transaction, admission: Admission): Promise<Refusal | undefined> {

@@ -13,21 +13,6 @@ export function isRunning(jobs: Tables["jobs"]): SQL {
   return sql`${jobs.status} in ('scanning', 'processing')`;
 }
 
-/** The query that starts an attempt at the job that `which` selects. It takes the placeholder "now". */
-export function claimQuery(db: Db, which: SQL | undefined) {
-  const { jobs } = db.tables;
-  return db
-    .update(jobs)
-    .set({
-      status: "processing",
-      attempts: sql`${jobs.attempts} + 1`,
-      claim: sql`${jobs.claim} + 1`,
-      startedAt: placeholder("now"),
-    })
-    .where(which)
-    .returning();
-}
-
 function matchesAttempt(jobs: Tables["jobs"]): SQL | undefined {
   return and(eq(jobs.id, placeholder("id")), eq(jobs.claim, placeholder("claim")), isRunning(jobs));
 }
@@ -64,7 +49,7 @@ export async function isCurrentAttempt(db: Db, { id, claim }: Attempt): Promise<
 async function releaseJob(tx: Transaction, { id, claim }: Attempt, again: Release): Promise<boolean> {
   const { runAt, outageSince, counts } = again;
   const [released] = await releaseRow(tx.db, { id, claim, runAt, outageSince, refund: counts ? 0 : 1 });
-  if (released) tx.enqueue(released);
+  if (released) tx.notify("queued", released.family);
   return released !== undefined;
 }
 

@@ -1,5 +1,4 @@
 import type { NodePgDatabase } from "drizzle-orm/node-postgres";
-import type { Family } from "../core/families";
 import type * as schema from "./postgres/schema";
 
 export type Tables = typeof schema;
@@ -21,13 +20,8 @@ export type Topic = "queued" | "ended" | "delivery";
 
 export type Notice = { topic: Topic; payload: string };
 
-/** What the queue needs to know of a waiting job. */
-export type QueueEntry = { id: string; family: Family; claim: number; priority: number; turn: number; runAt: number };
-
 export type Transaction = {
   db: Db;
-  /** Tells the queue of a job that this transaction has set waiting. */
-  enqueue(entry: QueueEntry): void;
   /** Tells the listeners, once the transaction has committed. */
   notify(topic: Topic, payload: string): void;
 };

@@ -5,6 +5,7 @@ import { addToCounter, UNFINISHED_JOBS } from "./counters";
 import type { Transaction } from "./database";
 import { placeholder, prepared } from "./queries";
 import { queueWebhooks } from "./queue-webhooks";
+import { leaveShare } from "./shares";
 
 export type Ending =
   { status: "completed"; warnings: Warning[] } | { status: "failed"; failure: Failure } | { status: "cancelled" };
@@ -39,6 +40,7 @@ export async function endJob(tx: Transaction, id: string, ending: Ending, now: n
     await tx.db.update(jobs).set({ warnings: ended.warnings }).where(eq(jobs.id, id));
   }
   await addToCounter(tx.db, UNFINISHED_JOBS, -1);
+  await leaveShare(tx.db, ended);
   await queueWebhooks(tx, ended, now);
   tx.notify("ended", id);
   return true;

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { SECOND_MS } from "../core/units";
+import { QUICK_LIMIT_MS, type WorkClass } from "../core/work-class";
 import { type Niceness, setSessionNiceness, setThreadNiceness } from "./niceness";
 
 // The order on the processor is the server, then quick jobs, then long ones. Every step back is also a step behind the
@@ -9,14 +10,10 @@ const USUAL: Niceness = { threads: 2, session: 2 };
 /** A session has one weight however many threads it runs, so it needs a smaller step. */
 const BEHIND: Niceness = { threads: 10, session: 7 };
 
-/** A job that was expected to be quick counts as long once it has run for this long. */
-const QUICK_LIMIT_MS = 5 * SECOND_MS;
 /** Long jobs stay behind for this long after a quick one, since another often follows. */
 const LINGER_MS = SECOND_MS / 2;
 /** Just over the time that the kernel wants between two changes to sessions. */
 const RETRY_MS = 110;
-
-export type JobClass = "quick" | "long";
 
 export type JobPriority = {
   /** Moves a job that turns out to be long behind the quick ones, with the programs that it is running. */
@@ -81,7 +78,7 @@ function stopLingering(): void {
 
 /** Runs a job. Every program and warm worker that `work` uses, however deep in its calls, gets the job's priority. */
 export async function withPriority<Result>(
-  jobClass: JobClass,
+  jobClass: WorkClass,
   work: (priority: JobPriority) => Promise<Result>,
 ): Promise<Result> {
   const job: Job = { isLong: jobClass === "long" };

@@ -1,11 +1,14 @@
 import { hasCode } from "../core/errors";
 import type { Family } from "../core/families";
 import type { Job } from "../core/records";
-import type { Capabilities } from "../core/store";
+import type { Capabilities, Slot } from "../core/store";
 import { SECOND_MS } from "../core/units";
+import { QUICK_LIMIT_MS } from "../core/work-class";
+import { withPriority } from "../system/priority";
 import { attempt } from "./attempt";
 import type { WorkerContext } from "./context";
 import { settle } from "./settle";
+import type { Slots } from "./slots";
 
 /** Keeps a long queue from spinning through an outage. */
 const OUTAGE_PAUSE_MS = 200;
@@ -23,7 +26,7 @@ export type Workers = {
 /** `slots` says how many jobs of each family that this node serves may run at once. */
 export async function startWorkers(
   context: WorkerContext,
-  slots: ReadonlyMap<Family, number>,
+  slots: ReadonlyMap<Family, Slots>,
   capabilities: Capabilities,
 ): Promise<Workers> {
   const { store, log } = context;
@@ -44,11 +47,21 @@ export async function startWorkers(
     }
   }
 
-  async function handle(job: Job, freeSlot: () => void): Promise<void> {
+  async function handle(job: Job, slot: Slot): Promise<void> {
     const controller = new AbortController();
     running.set(controller, job.id);
+    const evict = (): void => {
+      log.info({ job: job.id }, "A long conversion left the quick room, and will start again");
+      controller.abort();
+    };
+    slot.evicted.addEventListener("abort", evict);
+    /** A job that has only its results left to store is about to leave by itself. */
+    const freeSlot = (): void => {
+      slot.evicted.removeEventListener("abort", evict);
+      slot.free();
+    };
     try {
-      if (await attempt(context, job, controller, freeSlot)) {
+      if (await withPriority(job.workClass, () => attempt(context, job, controller, freeSlot))) {
         const duration_ms = Date.now() - (job.startedAt ?? 0);
         context.metrics.attemptEnded(job.family, "completed", duration_ms / SECOND_MS);
         log.info({ job: job.id, ...describe(job), duration_ms }, "Conversion completed");
@@ -73,7 +86,9 @@ export async function startWorkers(
     for (const [controller, jobId] of running) if (jobId === id) controller.abort();
   });
   const queue = await store.openQueue(capabilities);
-  for (const [family, count] of slots) await queue.work(family, count, handle);
+  for (const [family, counts] of slots) {
+    await queue.work(family, counts.slots, handle, { slots: counts.quickSlots, limitMs: QUICK_LIMIT_MS });
+  }
 
   return {
     async stop(graceSeconds) {

@@ -46,6 +46,7 @@ export function orderOf(file, more = {}) {
     secrets: "sealed",
     secretKeys: ["password"],
     priority: 1,
+    estimateMs: 2000,
     ...more,
   };
 }

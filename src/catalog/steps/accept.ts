@@ -3,6 +3,7 @@ import type { Family } from "../../core/families";
 import type { OptionValue, OptionValues, Step } from "../../core/records";
 import { nearest, quoted } from "../../core/spelling";
 import { type Availability, missingPackages } from "../availability";
+import type { StepPlans } from "../cost";
 import { FORMAT_IDS, FORMATS, type FormatId, formatOfMime, splitExtension } from "../formats";
 import { explainContent } from "../formats/unconvertible";
 import { type AcceptedOptions, acceptOptions, invalidOption, unknownOption } from "../options/accept";
@@ -26,6 +27,7 @@ export type AcceptedSteps = {
   /** The queue that the job waits in. */
   family: Family;
   gathers: boolean;
+  plans: StepPlans;
 };
 
 type AcceptedStep = AcceptedOptions & { plan: Plan };
@@ -193,9 +195,12 @@ export function acceptSteps(
   const withSecrets: Step[] = [];
   const secrets: Record<string, OptionValue | undefined> = {};
   const stages: Plan[number][] = [];
+  const plans: Map<string | undefined, Plan>[] = [];
   let files = inputs;
 
   for (const [index, step] of list.entries()) {
+    const planOfType = new Map<string | undefined, Plan>();
+    plans.push(planOfType);
     try {
       files = oneOfEachType(files).map((file) => {
         const accepted = acceptForFile(available, step, file, paid);
@@ -204,6 +209,7 @@ export function acceptSteps(
         withSecrets[index] = { op: String(step.op), ...accepted.options, ...accepted.secrets };
         for (const [key, value] of Object.entries(accepted.secrets)) secrets[`steps[${index}].${key}`] = value;
         stages.push(...accepted.plan);
+        planOfType.set(file.mime, accepted.plan);
         const { output } = trace(accepted.plan, formatOfMime(file.mime ?? ""));
         return { name: file.name, mime: output && FORMATS[output].mime };
       });
@@ -220,5 +226,5 @@ export function acceptSteps(
     const message = `No worker of this cluster converts the ${families[0]} family.`;
     throw new ConvertdError("unsupported_target", message, { field: "steps" });
   }
-  return { steps, secrets, family, gathers: steps.some(stepGathers) };
+  return { steps, secrets, family, plans, gathers: steps.some(stepGathers) };
 }

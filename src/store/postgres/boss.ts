@@ -2,17 +2,17 @@ import type pg from "pg";
 import { type ConstructorOptions, PgBoss } from "pg-boss";
 import { FAMILIES } from "../../core/families";
 import type { Log } from "../../core/log";
+import type { Attempt } from "../../core/store";
 import { DAY_MS, SECOND_MS } from "../../core/units";
-import type { QueueEntry } from "../database";
 import { orOutage } from "./pool";
 
-/** What pg-boss carries: a job's id, and the claim number that the job had when it was queued. */
-export type QueueMessage = Pick<QueueEntry, "id" | "claim">;
+/** Holds one active message for each running attempt. */
+export const LEASES = "leases";
+
+/** pg-boss moves a lease here when its worker's heartbeats stop. */
+export const LAPSED_LEASES = "lapsed-leases";
 
 const DAY_SECONDS = DAY_MS / SECOND_MS;
-
-/** Our priority and our turn share pg-boss's one 32-bit priority. */
-const TURNS_PER_PRIORITY = 2 ** 27;
 
 /** Makes pg-boss use our connections. */
 const bossDatabase = (client: pg.Pool | pg.PoolClient): ConstructorOptions["db"] => ({
@@ -32,33 +32,32 @@ export async function startBoss(pool: pg.Pool, log: Log, options: ConstructorOpt
 }
 
 export async function createQueues(boss: PgBoss): Promise<void> {
-  for (const family of FAMILIES) {
-    await boss.createQueue(family, {
-      // Our rows count the attempts and enforce the time limits, so pg-boss must never give a job up by itself.
-      retryLimit: 1_000_000,
-      retryDelay: 1,
-      expireInSeconds: 14 * DAY_SECONDS,
-      retentionSeconds: 3650 * DAY_SECONDS,
-      deleteAfterSeconds: 600,
-    });
-  }
+  const keeping = { retentionSeconds: 3650 * DAY_SECONDS, deleteAfterSeconds: 600 };
+  await boss.createQueue(LAPSED_LEASES, { ...keeping, retryLimit: 1_000_000, retryDelay: 1, expireInSeconds: 60 });
+  // Our rows count the attempts and enforce the time limits, so only silence may end a lease.
+  await boss.createQueue(LEASES, {
+    ...keeping,
+    retryLimit: 0,
+    expireInSeconds: 14 * DAY_SECONDS,
+    deadLetter: LAPSED_LEASES,
+  });
+  // Earlier releases kept a message for each waiting job, in a queue for each family. The rows say the same.
+  for (const { name } of await boss.getQueues([...FAMILIES])) await boss.deleteQueue(name);
 }
 
-/** Runs in the caller's transaction, so a row and its place in the queue exist together or not at all. */
-export async function sendToQueue(
+/**
+ * Runs in the claim's transaction, so an attempt and its lease exist together or not at all. No other lease is ever
+ * seen waiting, so the fetch finds this one. Returns its id.
+ */
+export async function openLease(
   boss: PgBoss,
   client: pg.PoolClient,
-  entries: QueueEntry[],
+  { id, claim }: Attempt,
   leaseSeconds: number,
-): Promise<void> {
-  for (const [family, jobs] of Map.groupBy(entries, (job) => job.family)) {
-    const messages = jobs.map(({ id, claim, priority, turn, runAt }) => ({
-      data: { id, claim } satisfies QueueMessage,
-      // pg-boss runs the highest number first, and we run the lowest.
-      priority: -(priority * TURNS_PER_PRIORITY + Math.min(turn, TURNS_PER_PRIORITY - 1)),
-      heartbeatSeconds: leaseSeconds,
-      ...(runAt > 0 && { startAfter: new Date(runAt) }),
-    }));
-    await boss.insert(family, messages, { db: bossDatabase(client) });
-  }
+): Promise<string> {
+  const db = bossDatabase(client);
+  await boss.insert(LEASES, [{ data: { id, claim }, heartbeatSeconds: leaseSeconds }], { db });
+  const [lease] = await boss.fetch(LEASES, { db, ignoreStartAfter: true });
+  if (!lease) throw new Error("pg-boss did not hand out the lease that it was just given.");
+  return lease.id;
 }

@@ -1,8 +1,8 @@
 import type pg from "pg";
 import { ConvertdError } from "../../core/errors";
-import type { QueueEntry } from "../database";
 import type { Connection } from "../sqlite/connection";
-import type { PostgresStore, PostgresTransaction } from ".";
+import type { PostgresStore } from ".";
+import type { PostgresTransaction } from "./transaction";
 
 const BATCH_ROWS = 500;
 
@@ -60,7 +60,7 @@ export async function requireEmpty({ client }: PostgresTransaction): Promise<voi
   );
 }
 
-/** Copies every table in one transaction, reads each back, and queues what was waiting. Returns the rows of each. */
+/** Copies every table in one transaction, and reads each back. Returns the rows of each. */
 export function importRecords(target: PostgresStore, source: Connection): Promise<Record<string, number>> {
   return target.write(async (tx) => {
     await requireEmpty(tx);
@@ -74,8 +74,6 @@ export function importRecords(target: PostgresStore, source: Connection): Promis
       .all();
     const counts: Record<string, number> = {};
     for (const table of tables) counts[table] = await copyTable(tx.client, source, table);
-    const waiting = "select id, family, claim, priority, turn, 0 as runAt from jobs where status = 'queued'";
-    for (const job of source.prepare<[], QueueEntry>(waiting).iterate()) tx.enqueue(job);
     return counts;
   });
 }

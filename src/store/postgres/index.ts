@@ -3,15 +3,16 @@ import type { PgBoss } from "pg-boss";
 import { ConvertdError, messageOf } from "../../core/errors";
 import type { Log } from "../../core/log";
 import type { Store } from "../../core/store";
-import type { Database, Notice, QueueEntry, Transaction } from "../database";
+import type { Database, Notice } from "../database";
 import { takeStoredTokens } from "../rates";
 import { sharedStores } from "../shared-stores";
-import { createQueues, sendToQueue, startBoss } from "./boss";
+import { createQueues, startBoss } from "./boss";
 import { clusterCapabilities, publishCapabilities } from "./capabilities";
 import { applicationName, migrate } from "./migrate";
 import { listenForNotices, sendNotices } from "./notices";
 import { clientSettings, createPool, drizzleOn, exclusively, transaction, unwrapQueryErrors, WRITE_LOCK } from "./pool";
-import { bossQueue } from "./queue";
+import { openClusterQueue } from "./queue";
+import type { PostgresTransaction, PostgresWrite } from "./transaction";
 
 export type PostgresSettings = {
   url: string;
@@ -23,11 +24,7 @@ export type PostgresSettings = {
   log: Log;
 };
 
-export type PostgresTransaction = Transaction & { client: pg.PoolClient };
-
-export type PostgresStore = Store & {
-  write<Result>(work: (tx: PostgresTransaction) => Promise<Result>): Promise<Result>;
-};
+export type PostgresStore = Store & { write: PostgresWrite };
 
 /** pg-boss can fail to create its schema while another node is doing the same. */
 function startSupervisor(pool: pg.Pool, { leaseSeconds, log }: PostgresSettings): Promise<PgBoss> {
@@ -51,16 +48,11 @@ async function open(pool: pg.Pool, connection: pg.ClientConfig, settings: Postgr
   function transact<Result>(work: (tx: PostgresTransaction) => Promise<Result>): Promise<Result> {
     return transaction(pool, { lock: WRITE_LOCK, durable: true }, async (client) => {
       const notices: Notice[] = [];
-      const entries: QueueEntry[] = [];
       const result = await work({
         client,
         db: drizzleOn(client),
         notify: (topic, payload) => void notices.push({ topic, payload }),
-        enqueue: (entry) => void entries.push(entry),
       });
-      if (entries.length > 0) await sendToQueue(requireBoss(), client, entries, leaseSeconds);
-      for (const family of new Set(entries.map((entry) => entry.family)))
-        notices.push({ topic: "queued", payload: family });
       await sendNotices(client, notices);
       return result;
     });
@@ -77,8 +69,8 @@ async function open(pool: pg.Pool, connection: pg.ClientConfig, settings: Postgr
   const database: Database = {
     read: (work) => unwrapQueryErrors(() => work(drizzleOn(pool))),
     write,
-    // Here every write is flushed. If a crash of PostgreSQL undid a claim, the worker would still finish the
-    // pg-boss job, and the row would be left queued with nothing to deliver it again.
+    // Here every write is flushed, because workers outlive a crash of PostgreSQL. If it undid a claim, another worker
+    // would get the same claim number.
     writeWithoutFlush: write,
     listen: listener?.listen ?? (() => () => undefined),
     async close() {
@@ -101,7 +93,7 @@ async function open(pool: pg.Pool, connection: pg.ClientConfig, settings: Postgr
     async openQueue(capabilities = {}) {
       const instanceName = await publishCapabilities(stores.settings, capabilities);
       const worker = await startBoss(pool, log, { instanceName, instanceHeartbeatSeconds: 5, supervise: false });
-      return bossQueue(database, worker);
+      return openClusterQueue(worker, { database, write, leaseSeconds, log });
     },
     clusterCapabilities: () => clusterCapabilities(stores.settings, requireBoss()),
   };

@@ -1,68 +1,76 @@
-import { and, eq } from "drizzle-orm";
 import type { PgBoss } from "pg-boss";
+import type { Log } from "../../core/log";
 import type { Job } from "../../core/records";
-import type { Queue } from "../../core/store";
-import { claimQuery, isCurrentAttempt, settleCrashed } from "../attempts";
+import type { Attempt, JobHandler, Queue } from "../../core/store";
+import { SECOND_MS } from "../../core/units";
+import { isCurrentAttempt, settleCrashed } from "../attempts";
+import { claimNext } from "../claims";
 import type { Database } from "../database";
-import { withFiles } from "../job-files";
 import { findJobRow } from "../jobs";
-import { placeholder, prepared } from "../queries";
-import { isQueued } from "../queue-order";
-import type { QueueMessage } from "./boss";
+import { type Lane, startLane } from "../lane";
+import type { Vacancy } from "../queue-order";
+import { LAPSED_LEASES, LEASES, openLease } from "./boss";
+import type { PostgresWrite } from "./transaction";
 
-const claimRow = prepared((db, { jobs }) =>
-  claimQuery(db, and(eq(jobs.id, placeholder("id")), eq(jobs.claim, placeholder("claim")), isQueued(jobs))),
-);
+export type QueueSettings = { database: Database; write: PostgresWrite; leaseSeconds: number; log: Log };
 
-/**
- * pg-boss delivers a message again when its worker's heartbeats stop, so a message may be one of three things.
- * If the row is queued under the message's claim number, the job is ready to run. If the row is running under the
- * next number, this message started that attempt and its worker has died. Any other message is out of date.
- */
-function claim(database: Database, message: QueueMessage): Promise<Job | undefined> {
-  const { id } = message;
-  return database.writeWithoutFlush(async (tx) => {
-    const now = Date.now();
-    const [claimed] = await claimRow(tx.db, { id, claim: message.claim, now });
-    if (claimed) return (await withFiles(tx.db, claimed))?.job;
-    const row = await findJobRow(tx.db, id);
-    if (row && (await isCurrentAttempt(tx.db, { id, claim: message.claim + 1 }))) await settleCrashed(tx, row, now);
-    return undefined;
+/** A lease also lapses when its attempt has ended and its worker could not say so. Then nothing is left to do. */
+function settleLapsed(database: Database, attempt: Attempt): Promise<void> {
+  return database.write(async (tx) => {
+    const row = await findJobRow(tx.db, attempt.id);
+    if (row && (await isCurrentAttempt(tx.db, attempt))) await settleCrashed(tx, row, Date.now());
   });
 }
 
-/** A worker that is stopping may give up on recording how an attempt ended. Throwing keeps the message in the queue. */
-async function requireSettled(database: Database, job: Job): Promise<void> {
-  if (await database.read((db) => isCurrentAttempt(db, job))) throw new Error("The attempt's end was not recorded.");
-}
+/** Jobs are claimed from their rows, as on one machine. Each attempt holds a lease, which pg-boss watches. */
+export async function openClusterQueue(boss: PgBoss, settings: QueueSettings): Promise<Queue> {
+  const { database, write, leaseSeconds, log } = settings;
+  const lanes: Lane[] = [];
+  const leaseOfJob = new WeakMap<Job, string>();
 
-export function bossQueue(database: Database, boss: PgBoss): Queue {
-  const stopListening: (() => void)[] = [];
-  return {
-    async work(family, slots, handler) {
-      for (let started = 0; started < slots; started++) {
-        const worker: string = await boss.work<QueueMessage>(
-          family,
-          { pollingIntervalSeconds: 1 },
-          async ([message]) => {
-            const job = message && (await claim(database, message.data));
-            if (job) {
-              // The slot is not freed early here: the heartbeats must last until the result is stored.
-              await handler(job, () => undefined);
-              await requireSettled(database, job);
-            }
-            // Otherwise pg-boss would pause after every job.
-            boss.notifyWorker(worker);
-          },
-        );
-        stopListening.push(database.listen("queued", (queued) => queued === family && boss.notifyWorker(worker)));
+  function claim(vacancy: Vacancy): Promise<Job | undefined> {
+    return write(async ({ db, client }) => {
+      const job = await claimNext(db, vacancy);
+      if (job) leaseOfJob.set(job, await openLease(boss, client, job, leaseSeconds));
+      return job;
+    });
+  }
+
+  /** A worker that is stopping may give up on recording how an attempt ended. Its lease then lapses at once. */
+  async function closeLease(job: Job, lease: string): Promise<void> {
+    if (await database.read((db) => isCurrentAttempt(db, job))) await boss.fail(LEASES, lease);
+    else await boss.deleteJob(LEASES, lease);
+  }
+
+  function underLease(handler: JobHandler): JobHandler {
+    return async (job, slot) => {
+      const lease = leaseOfJob.get(job) ?? "";
+      // The next heartbeat makes up for one that fails.
+      const beat = (): void => void boss.touch(LEASES, lease).catch(() => undefined);
+      const heartbeats = setInterval(beat, (leaseSeconds * SECOND_MS) / 3);
+      try {
+        await handler(job, slot);
+      } finally {
+        clearInterval(heartbeats);
+        await closeLease(job, lease);
       }
+    };
+  }
+
+  await boss.work<Attempt>(LAPSED_LEASES, { pollingIntervalSeconds: 1, batchSize: 100 }, async (leases) => {
+    for (const { data } of leases) await settleLapsed(database, data);
+  });
+
+  return {
+    async work(family, slots, handler, room) {
+      // A notice of a new job may be lost, so the queue is polled too.
+      const lane = { database, log, family, slots, room, pollMs: SECOND_MS, claim, handler: underLease(handler) };
+      lanes.push(startLane(lane));
     },
 
     async stop() {
-      for (const stop of stopListening) stop();
-      // The workers end their own jobs when the grace period is over.
-      await boss.stop({ graceful: true, close: false, timeout: 2 ** 31 - 1 });
+      await Promise.all(lanes.map((lane) => lane.stop()));
+      await boss.stop({ graceful: true, close: false });
     },
   };
 }

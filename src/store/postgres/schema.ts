@@ -5,6 +5,7 @@ import type { Family } from "../../core/families";
 import type { Callback, FileRole, JobKind, JobStatus, Scope, Step, Warning } from "../../core/records";
 import type { Tier } from "../../core/tiers";
 import type { Delivery, DeliveryAttempt } from "../../core/webhooks";
+import type { WorkClass } from "../../core/work-class";
 
 // The columns that queries see in PostgreSQL. ../sqlite/schema.ts has the same ones, and a test compares the two.
 // The migrations in embedded/migrations/postgres create them, with their indexes and constraints.
@@ -108,7 +109,8 @@ export const jobs = pgTable("jobs", {
   webhookUrl: text(),
   bulkWebhookUrl: text(),
   callback: json().$type<Callback>(),
-  turn: whole().notNull(),
+  estimateMs: whole().notNull(),
+  workClass: text().$type<WorkClass>().notNull(),
   runAt: whole().notNull(),
   status: text().$type<JobStatus>().notNull(),
   progress: whole().notNull(),
@@ -121,6 +123,15 @@ export const jobs = pgTable("jobs", {
   queuedAt: whole().notNull(),
   startedAt: whole(),
   completedAt: whole(),
+});
+
+export const shares = pgTable("shares", {
+  family: text().$type<Family>().notNull(),
+  accountId: text().notNull(),
+  usedMs: whole().notNull(),
+  /** Between equal shares, the one that was opened first goes first. */
+  firstJobId: text().notNull(),
+  unfinished: whole().notNull(),
 });
 
 export const jobFiles = pgTable("job_files", {

@@ -59,8 +59,7 @@ export function sqliteDatabase(writer: Connection): Database {
     try {
       begin.run();
       const notify: Transaction["notify"] = (topic, payload) => void notices.push({ topic, payload });
-      // The row is the queue's entry, so its family only needs waking.
-      result = await work({ db, notify, enqueue: (entry) => notify("queued", entry.family) });
+      result = await work({ db, notify });
       commit.run();
     } catch (error) {
       if (writer.inTransaction) writer.exec("rollback");

@@ -93,7 +93,8 @@ export const jobs = sqliteTable("jobs", {
   webhookUrl: text(),
   bulkWebhookUrl: text(),
   callback: text({ mode: "json" }),
-  turn: integer().notNull(),
+  estimateMs: integer().notNull(),
+  workClass: text().notNull(),
   runAt: integer().notNull(),
   status: text().notNull(),
   progress: integer().notNull(),
@@ -106,6 +107,14 @@ export const jobs = sqliteTable("jobs", {
   queuedAt: integer().notNull(),
   startedAt: integer(),
   completedAt: integer(),
+});
+
+export const shares = sqliteTable("shares", {
+  family: text().notNull(),
+  accountId: text().notNull(),
+  usedMs: integer().notNull(),
+  firstJobId: text().notNull(),
+  unfinished: integer().notNull(),
 });
 
 export const jobFiles = sqliteTable("job_files", {
