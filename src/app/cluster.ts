@@ -1,11 +1,12 @@
 import type { Availability } from "../catalog/availability";
 import { type Catalog, catalogFollowing } from "../catalog/catalog";
+import type { Workforce } from "../catalog/placement";
 import type { Config } from "../config/schema";
 import { ConvertdError } from "../core/errors";
 import { FAMILIES, type Family } from "../core/families";
 import type { Log } from "../core/log";
 import { repeat } from "../core/repeat";
-import type { Capabilities, Store } from "../core/store";
+import type { Capabilities, ClusterWorkers, Store } from "../core/store";
 import { SECOND_MS } from "../core/units";
 import { createVault } from "../core/vault";
 import type { PostgresStore } from "../store/postgres";
@@ -49,40 +50,47 @@ export async function openClusterStore(
   serving: boolean,
 ): Promise<PostgresStore> {
   const { openPostgresStore } = await import("../store/postgres");
-  const { url, lease_seconds: leaseSeconds } = database;
-  return openPostgresStore({ url, leaseSeconds, migrations: embeddedPath("migrations/postgres"), serving, log });
+  const { url, lease_seconds: leaseSeconds, connections } = database;
+  const migrations = embeddedPath("migrations/postgres");
+  return openPostgresStore({ url, leaseSeconds, connections, migrations, serving, log });
 }
 
 /** A node with another secret could open no password, and would sign webhooks that no receiver accepts. */
-export async function requireSameSecret({ settings }: Store, secret: string): Promise<void> {
+export async function requireSameSecret({ settings, exclusively }: Store, secret: string): Promise<void> {
   const own = createVault(secret).fingerprint(SECRET_FINGERPRINT);
-  const known = await settings.get(SECRET_FINGERPRINT);
-  if (known === undefined) await settings.set(SECRET_FINGERPRINT, own);
-  else if (known !== own)
+  const known = await exclusively?.("instance secret", async () => {
+    const stored = await settings.get(SECRET_FINGERPRINT);
+    if (stored === undefined) await settings.set(SECRET_FINGERPRINT, own);
+    return stored ?? own;
+  });
+  if (known !== own)
     throw new ConvertdError(
       "misconfigured",
       "instance_secret differs from the one that this cluster's other nodes use.",
     );
 }
 
+/** `capabilities` are those of one node, whose families all have the same engines. */
 function availabilityOf(capabilities: Capabilities): Availability {
   return { installed: new Set(Object.values(capabilities).flat()), served: Object.keys(capabilities) as Family[] };
 }
 
 export function catalogOf(capabilities: Capabilities): Catalog {
-  const available = availabilityOf(capabilities);
-  return catalogFollowing(() => available);
+  const workforce = { live: [availabilityOf(capabilities)], gone: [] };
+  return catalogFollowing(() => workforce);
 }
 
 /** Follows what the cluster's workers can do. A node that converts counts itself before its first heartbeat. */
 export async function followCapabilities(
-  read: () => Promise<Capabilities>,
+  read: () => Promise<ClusterWorkers>,
   own: Capabilities,
   log: Log,
 ): Promise<{ catalog: Catalog; stop(): Promise<void> }> {
-  let current = availabilityOf(own);
+  let current: Workforce = { live: [], gone: [] };
   async function refresh(): Promise<void> {
-    current = availabilityOf({ ...own, ...(await read()) });
+    const { live, gone } = await read();
+    const isCounted = Object.keys(own).length === 0 || live.some((worker) => Bun.deepEquals(worker, own));
+    current = { live: (isCounted ? live : [own, ...live]).map(availabilityOf), gone: gone.map(availabilityOf) };
   }
   await refresh();
   const stop = repeat(SECOND_MS, refresh, (error) =>

@@ -97,10 +97,8 @@ export async function startServer(
   const { detectType } = parts.use(createTypeDetector(async () => ({ sandbox, scratch })));
   const engines = parts.adopt(await openEngines(config, sandbox, scratch), (engines) => engines.close());
   const capabilities = Object.fromEntries(families.map((family) => [family, engines.installed]));
-  const { catalog } = store.clusterCapabilities
-    ? parts.adopt(await followCapabilities(store.clusterCapabilities, capabilities, log), (following) =>
-        following.stop(),
-      )
+  const { catalog } = store.clusterWorkers
+    ? parts.adopt(await followCapabilities(store.clusterWorkers, capabilities, log), (following) => following.stop())
     : { catalog: catalogOf(capabilities) };
 
   const webhookSecretOf = (accountId: string): string => webhookSecret(secret, accountId);

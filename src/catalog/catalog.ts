@@ -1,9 +1,10 @@
 import { FAMILIES, type Family } from "../core/families";
 import type { Step } from "../core/records";
-import { type Availability, missingPackages } from "./availability";
+import { type Availability, missingPackages, pooled } from "./availability";
 import { FORMAT_IDS, type FormatId } from "./formats";
 import { withInstalledValues } from "./options/installed";
 import type { OptionSpec } from "./options/spec";
+import { acceptForSomeWorker, type Workforce } from "./placement";
 import { type Plan, trace } from "./plan";
 import { ROUTES } from "./routes";
 import {
@@ -53,19 +54,22 @@ export type Catalog = {
 
 const CONVERSION_FIELDS = { target: "target_format", preset: "preset.id", optionPrefix: "options." };
 
-function offerStep(available: Availability, kind: StepKind, paid: boolean): OfferedStep {
-  function canRun(format: FormatId | undefined): boolean {
-    const plan = kind.plan(format, {}, available);
-    if (!plan || missingPackages(available, plan, format).length > 0) return false;
-    return plan.some(({ operation }) => available.served.includes(operation.family));
-  }
+function canRun(worker: Availability, kind: StepKind, format: FormatId | undefined): boolean {
+  const plan = kind.plan(format, {}, worker);
+  if (!plan || missingPackages(worker, plan, format).length > 0) return false;
+  return plan.some(({ operation }) => worker.served.includes(operation.family));
+}
+
+function offerStep(workers: readonly Availability[], kind: StepKind, paid: boolean): OfferedStep {
+  const able = workers.filter((worker) => FORMAT_IDS.some((format) => canRun(worker, kind, format)));
+  const isTaken = (format: FormatId | undefined): boolean => able.some((worker) => canRun(worker, kind, format));
   return {
     op: kind.op,
     summary: kind.summary,
     gathers: kind.gathers,
-    accepts: FORMAT_IDS.filter(canRun),
-    acceptsAnyType: canRun(undefined),
-    options: withInstalledValues(available, kind.options).filter((option) => paid || !option.proOnly),
+    accepts: FORMAT_IDS.filter(isTaken),
+    acceptsAnyType: isTaken(undefined),
+    options: withInstalledValues(pooled(able), kind.options).filter((option) => paid || !option.proOnly),
   };
 }
 
@@ -79,38 +83,41 @@ function offerConvert(routes: readonly Route[]): OfferedStep {
   };
 }
 
-/** `availability` is asked on every call, because a cluster's workers come and go. */
-export function catalogFollowing(availability: () => Availability): Catalog {
+/** `workforce` is asked on every call, because a cluster's workers come and go. */
+export function catalogFollowing(workforce: () => Workforce): Catalog {
   return {
     offered: (paid) =>
-      FORMAT_IDS.map((source) => ({ source, routes: offeredRoutes(availability(), source, paid) })).filter(
+      FORMAT_IDS.map((source) => ({ source, routes: offeredRoutes(workforce().live, source, paid) })).filter(
         ({ routes }) => routes.length > 0,
       ),
 
     offeredSteps(paid) {
-      const available = availability();
-      const convert = offerConvert(FORMAT_IDS.flatMap((source) => offeredRoutes(available, source, paid)));
-      const others = STEP_KINDS.map((kind) => offerStep(available, kind, paid));
+      const { live } = workforce();
+      const convert = offerConvert(FORMAT_IDS.flatMap((source) => offeredRoutes(live, source, paid)));
+      const others = STEP_KINDS.map((kind) => offerStep(live, kind, paid));
       return [convert, ...others].filter(({ accepts }) => accepts.length > 0);
     },
 
-    fingerprint() {
-      const { installed, served } = availability();
-      return [...served, ...installed].join(" ");
-    },
+    fingerprint: () =>
+      workforce()
+        .live.map(({ installed, served }) => [...served, ...installed].join(" "))
+        .join("\n"),
 
     accept: (request, paid) =>
-      requireOneResult(acceptConversion(availability(), request, paid, CONVERSION_FIELDS), CONVERSION_FIELDS),
-    acceptSteps: (steps, inputs, paid, assetNames) => acceptSteps(availability(), steps, inputs, paid, assetNames),
+      acceptForSomeWorker(workforce(), (available) =>
+        requireOneResult(acceptConversion(available, request, paid, CONVERSION_FIELDS), CONVERSION_FIELDS),
+      ),
+    acceptSteps: (steps, inputs, paid, assetNames) =>
+      acceptForSomeWorker(workforce(), (available) => acceptSteps(available, steps, inputs, paid, assetNames)),
     // The tier was checked when the job was accepted. That also holds for files that come out of an archive,
     // because what is paid for depends on the target and never on the source. A test keeps it so.
-    plan: (step, mime) => acceptStep(availability(), step, mime, true).plan,
+    plan: (step, mime) => acceptStep(pooled(workforce().live), step, mime, true).plan,
   };
 }
 
 export function createCatalog(installed: Iterable<string>, served: readonly Family[] = FAMILIES): Catalog {
-  const available = { installed: new Set(installed), served };
-  return catalogFollowing(() => available);
+  const workforce = { live: [{ installed: new Set(installed), served }], gone: [] };
+  return catalogFollowing(() => workforce);
 }
 
 /** The catalog as it would be with every engine installed, for checking a request away from the server. */

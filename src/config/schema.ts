@@ -122,6 +122,7 @@ export const CONFIG_SCHEMA = Type.Object({
       3600,
       "In a cluster, how long a worker may be silent before its jobs go to another.",
     ),
+    connections: integer(5, 3, 100, "In a cluster, the most connections that this node opens to PostgreSQL."),
   }),
   server: Type.Object({
     listen: text("127.0.0.1:8080", "Where to listen. 0.0.0.0 is every interface; port 0 picks a free one.", "listen"),

@@ -99,6 +99,8 @@ export type JobOrder = {
   /** The keys of that map, which are kept. */
   secretKeys: string[];
   family: Family;
+  /** The ids of what a worker must have installed to be given the job. */
+  needs?: string[];
   outputName: string | null;
   tag: string | null;
   preserveMetadata: boolean;

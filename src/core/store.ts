@@ -140,8 +140,11 @@ export type Release = { runAt: number; counts: boolean; outageSince: number | nu
 
 export type AttemptStore = {
   report(attempt: Attempt, status: "scanning" | "processing", progress: number): Promise<boolean>;
-  /** Notes objects that are about to be written, so that they are removed unless `complete` adopts them. */
-  stage(storageKeys: string[], now: number): Promise<void>;
+  /**
+   * Notes objects that are about to be written, so that they are removed unless `complete` adopts them. That is soon
+   * after the attempt `writer` is over, and at the latest after a day.
+   */
+  stage(storageKeys: string[], now: number, writer?: Attempt): Promise<void>;
   /** Makes files of all the staged outputs, or of none. */
   complete(attempt: Attempt, outputs: StoredFile[], warnings: Warning[]): Promise<boolean>;
   fail(attempt: Attempt, failure: Failure, now: number): Promise<boolean>;
@@ -171,6 +174,9 @@ export type QuickRoom = { slots: number; limitMs: number };
 
 /** The families that a node converts, each with the engines that it has. */
 export type Capabilities = Partial<Record<Family, string[]>>;
+
+/** A cluster's workers, each kind once. Those that have `gone` were alive a short while ago. */
+export type ClusterWorkers = { live: Capabilities[]; gone: Capabilities[] };
 
 export type Queue = {
   /** Runs up to `slots` of the family's jobs at a time, and those that `room` takes. */
@@ -240,8 +246,10 @@ export type Store = {
   settings: SettingStore;
   /** Settles what a crashed server left running, and returns the queue. */
   openQueue(capabilities?: Capabilities): Promise<Queue>;
-  /** What the workers of a cluster can do between them. A single machine has no such method. */
-  clusterCapabilities?(): Promise<Capabilities>;
+  /** What the workers of a cluster can do. A single machine has no such method. */
+  clusterWorkers?(): Promise<ClusterWorkers>;
+  /** Runs work that has writes of its own on one node at a time. A single machine has no such method. */
+  exclusively?<Result>(lock: string, work: () => Promise<Result>): Promise<Result>;
   check(): Promise<void>;
   close(): Promise<void>;
 };

@@ -145,6 +145,7 @@ export async function createJob(
     secrets: secretKeys.length > 0 ? context.vault.seal(secrets, id) : null,
     secretKeys,
     family: accepted.family,
+    needs: accepted.needs,
     outputName: request.outputName ?? null,
     tag: request.tag ?? null,
     preserveMetadata: request.preserveMetadata ?? false,

@@ -72,6 +72,7 @@ async function addJob(tx: Transaction, order: JobOrder, now: number): Promise<vo
     target: order.kind === "conversion" ? conversionOf(order).target : null,
     workClass: workClassOf(order.estimateMs),
     callback: order.callback ?? null,
+    needs: order.needs ?? [],
     runAt: 0,
     status: "queued",
     progress: 0,

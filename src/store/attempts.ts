@@ -71,7 +71,8 @@ export function attemptStore(database: Database): AttemptStore {
         return changed.length > 0;
       }),
 
-    stage: (storageKeys, now) => database.writeWithoutFlush(({ db }) => stageObjects(db, storageKeys, now)),
+    stage: (storageKeys, now, writer) =>
+      database.writeWithoutFlush(({ db }) => stageObjects(db, storageKeys, now, writer)),
 
     complete: (attempt, outputs, warnings) =>
       database.write(async (tx) => {

@@ -1,5 +1,5 @@
 import { and, gt, inArray } from "drizzle-orm";
-import type { PendingDeletion } from "../core/store";
+import type { Attempt, PendingDeletion } from "../core/store";
 import { DAY_MS } from "../core/units";
 import type { Db } from "./database";
 import { inBatches, inserter } from "./queries";
@@ -13,13 +13,14 @@ const insertDeletions = inserter("pendingDeletions");
 
 /** Records, in the transaction that drops its owner, that an object is to go. */
 export async function addPendingDeletion(db: Db, deletion: PendingDeletion): Promise<PendingDeletion> {
-  await insertDeletions(db, [{ ...deletion, removeAt: 0 }]);
+  await insertDeletions(db, [{ ...deletion, removeAt: 0, jobId: null, claim: null }]);
   return deletion;
 }
 
 /** Lists outputs before they are written, so that they are deleted later unless their job completes. */
-export function stageObjects(db: Db, storageKeys: string[], now: number): Promise<void> {
-  const rows = storageKeys.map((storageKey) => ({ storageKey, uploadToken: null, removeAt: now + STAGING_MS }));
+export function stageObjects(db: Db, storageKeys: string[], now: number, writer?: Attempt): Promise<void> {
+  const staging = { removeAt: now + STAGING_MS, jobId: writer?.id ?? null, claim: writer?.claim ?? null };
+  const rows = storageKeys.map((storageKey) => ({ storageKey, uploadToken: null, ...staging }));
   return insertDeletions(db, rows);
 }
 

@@ -1,7 +1,8 @@
-import { and, eq, gte, inArray, isNotNull, isNull, lte, ne, notExists, notInArray } from "drizzle-orm";
+import { and, eq, gt, gte, inArray, isNotNull, isNull, lte, ne, notExists, notInArray } from "drizzle-orm";
 import { FILE_LEASE_MS } from "../core/records";
 import type { RetentionStore } from "../core/store";
-import { DAY_MS } from "../core/units";
+import { DAY_MS, SECOND_MS } from "../core/units";
+import { isRunning } from "./attempts";
 import type { Database, Db, Transaction } from "./database";
 import { eraseTransientJobOf } from "./erasing";
 import { dropFile } from "./files";
@@ -77,6 +78,23 @@ async function deleteStaleRows(db: Db, now: number, endedBefore: number): Promis
   await db.delete(deliveries).where(and(lte(deliveries.createdAt, endedBefore), isNull(deliveries.nextAt)));
 }
 
+/** Time for a write that was under way when its attempt ended to reach storage. */
+const LAST_WRITE_MS = 30 * SECOND_MS;
+
+/** A worker that was killed cannot remove what it had stored. An object that is due already stays so. */
+async function hastenAbandonedOutputs(db: Db, now: number): Promise<void> {
+  const { jobs, pendingDeletions: staged } = db.tables;
+  const writer = db
+    .select({ id: jobs.id })
+    .from(jobs)
+    .where(and(eq(jobs.id, staged.jobId), eq(jobs.claim, staged.claim), isRunning(jobs)));
+  const removeAt = now + LAST_WRITE_MS;
+  await db
+    .update(staged)
+    .set({ removeAt, jobId: null, claim: null })
+    .where(and(isNotNull(staged.jobId), gt(staged.removeAt, removeAt), notExists(writer)));
+}
+
 async function dropAbandonedFile(tx: Transaction, id: string, now: number): Promise<void> {
   await dropFile(tx, id, now);
   await eraseTransientJobOf(tx, id, now);
@@ -92,6 +110,7 @@ export function retentionStore(database: Database): RetentionStore {
         for (const { id } of files) await dropAbandonedFile(tx, id, now);
         const jobs = await deleteOldJobs(tx.db, { endedBefore });
         await deleteStaleRows(tx.db, now, endedBefore);
+        await hastenAbandonedOutputs(tx.db, now);
         return uploads.length + files.length + jobs.length;
       }),
 

@@ -44,7 +44,7 @@ export async function storeOutputs(
     }
   }
 
-  await store.attempts.stage(storageKeys, Date.now());
+  await store.attempts.stage(storageKeys, Date.now(), job);
   const written = await mapConcurrently(staged, WRITES_AT_ONCE, async ({ path, ...output }) => {
     signal.throwIfAborted();
     const sha256 = await sha256Of(path, output.sizeBytes);

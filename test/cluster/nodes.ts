@@ -1,8 +1,17 @@
+import { openPostgresStore } from "../../src/store/postgres";
+import { embeddedPath } from "../../src/system/platform";
 import { sharedMinio } from "../support/minio";
 import { sharedPostgres } from "../support/postgres";
 import { startService } from "../support/service";
 
 export const SECRET = "a secret that every node shares";
+
+/** A node's store with no server around it. It is closed with `parts`. */
+export async function openNodeStore(parts, url, log = console) {
+  const migrations = embeddedPath("migrations/postgres");
+  const opened = await openPostgresStore({ url, migrations, leaseSeconds: 10, serving: true, log });
+  return parts.adopt(opened, (store) => store.close());
+}
 
 /** The settings that make a service a node of one new cluster, with a bucket of its own. */
 export async function clusterOf(postgres = sharedPostgres()) {

@@ -193,6 +193,19 @@ export function storeContract(open) {
     expect((await dueKeys(Date.now() + 9 * DAY_MS)).sort()).toEqual([file.storageKey, output.storageKey].sort());
   });
 
+  test("what an attempt staged is due within a minute of its end, and not while it runs", async () => {
+    await admit(store, [orderOf(await ownedFile(store))]);
+    const due = [];
+    await work(2, async (job) => {
+      await store.attempts.stage([`of claim ${job.claim}`], Date.now(), job);
+      await store.retention.expire(Date.now(), 0);
+      due.push(await dueKeys(Date.now() + 60_000));
+      if (job.claim === 1) await store.attempts.release(job, { runAt: 0, counts: true, outageSince: null });
+      else await store.attempts.fail(job, failure, Date.now());
+    });
+    expect(due).toEqual([[], ["of claim 1"]]);
+  });
+
   test("a transient job is cancelled and erased when its files' lease runs out, or when all such are dropped", async () => {
     const now = Date.now();
     const lease = { expiresAt: now + 1000 };

@@ -1,4 +1,4 @@
-import { chmodSync, chownSync } from "node:fs";
+import { chmodSync, chownSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { atEnd, tempDir } from "./folders";
 import { freePort, tool } from "./tools";
@@ -8,16 +8,19 @@ const programs = dirname(
 );
 const NOBODY = 65_534;
 
+/** PostgreSQL and PgBouncer refuse to run as root. `user` is what to put before their commands. */
+export function unprivilegedFolder(name) {
+  const folder = tempDir(name);
+  if (process.getuid() !== 0) return { folder, user: [] };
+  chmodSync(dirname(folder), 0o711);
+  chownSync(folder, NOBODY, NOBODY);
+  return { folder, user: ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"] };
+}
+
 /** A real PostgreSQL on loopback. `database()` makes an empty database and returns its URL. */
 export function startPostgres() {
-  const folder = tempDir("postgres");
+  const { folder, user } = unprivilegedFolder("postgres");
   const port = freePort();
-  // It refuses to run as root.
-  const user = process.getuid() === 0 ? ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"] : [];
-  if (user.length > 0) {
-    chmodSync(dirname(folder), 0o711);
-    chownSync(folder, NOBODY, NOBODY);
-  }
   const data = join(folder, "data");
   const run = (program, ...args) => tool("env", "-C", folder, ...user, join(programs, program), ...args);
   const options = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=`;
@@ -31,6 +34,12 @@ export function startPostgres() {
   let count = 0;
   return {
     query,
+    psql: join(programs, "psql"),
+    /** Writes a file of its data directory, such as pg_hba.conf. */
+    configure(name, text) {
+      writeFileSync(join(data, name), text, { mode: 0o600 });
+      if (user.length > 0) chownSync(join(data, name), NOBODY, NOBODY);
+    },
     load: (url, dump) => tool(join(programs, "psql"), "-Xq", "-v", "ON_ERROR_STOP=1", url, "-f", dump),
     /** As after a crash: no checkpoint, and every connection cut. */
     restart: () => control("-m", "immediate", "restart"),

@@ -1,6 +1,7 @@
 import { ConvertdError, inField } from "../../core/errors";
+import type { Family } from "../../core/families";
 import { quoted } from "../../core/spelling";
-import { type Availability, missingPackages } from "../availability";
+import { type Availability, missingPackages, needsOf, pooled } from "../availability";
 import { FORMATS, type FormatId, formatOfMime } from "../formats";
 import { splitArchiveHint, whyUnconvertible } from "../formats/unconvertible";
 import {
@@ -30,20 +31,25 @@ export type ConversionRequest = {
   preserveMetadata?: boolean;
 };
 
-export type AcceptedRequest = AcceptedOptions & { source: FormatId; route: Route; preset: Preset; plan: Plan };
+export type AcceptedRequest = AcceptedOptions & {
+  source: FormatId;
+  route: Route;
+  preset: Preset;
+  plan: Plan;
+  family: Family;
+  needs: string[];
+};
 
 /** What a request calls the parts of a conversion, for the `field` of an error. */
 export type FieldNames = { target: string; preset: string; optionPrefix: string };
 
-export function offeredRoutes(available: Availability, source: FormatId | undefined, paid: boolean): Route[] {
-  return routesFrom(source)
-    .filter(
-      (route) =>
-        (paid || route.freeAllowed) &&
-        available.served.includes(route.family) &&
-        installedPlan(available, route) !== undefined,
-    )
-    .map((route) => ({ ...route, options: withInstalledValues(available, route.options) }));
+/** The routes that some one of the workers can run. */
+export function offeredRoutes(workers: readonly Availability[], source: FormatId | undefined, paid: boolean): Route[] {
+  return routesFrom(source).flatMap((route) => {
+    if (!paid && !route.freeAllowed) return [];
+    const able = workers.filter((worker) => worker.served.includes(route.family) && installedPlan(worker, route));
+    return able.length > 0 ? [{ ...route, options: withInstalledValues(pooled(able), route.options) }] : [];
+  });
 }
 
 function acceptRoute(available: Availability, request: ConversionRequest, paid: boolean, field: string): Route {
@@ -52,7 +58,7 @@ function acceptRoute(available: Availability, request: ConversionRequest, paid: 
   const source = formatOfMime(sourceMime);
   const route = findRoute(source, target);
   if (!route) {
-    const targets = offeredRoutes(available, source, paid).map((offered) => offered.target);
+    const targets = offeredRoutes([available], source, paid).map((offered) => offered.target);
     if (targets.length === 0) throw refuse(whyUnconvertible(sourceMime, request.sourceName));
     const advice = `Its targets are ${targets.join(", ")}.${splitArchiveHint(request.sourceName)}`;
     throw refuse(`${sourceMime} cannot be converted to ${quoted(target)}. ${advice}`);
@@ -124,7 +130,8 @@ export function acceptConversion(
     const asked = Object.keys({ ...preset.params, ...accepted.options, ...accepted.secrets });
     const plan = withOptions(choosePlan(available, route, asked), { ...values, preset: preset.id });
     requireInstalledValues(available, route.options, values);
-    return { source: route.source, route, preset, plan, ...accepted };
+    const needs = needsOf(available, plan, route.source);
+    return { source: route.source, route, preset, plan, family: route.family, needs, ...accepted };
   } catch (error) {
     throw inField(fields.optionPrefix, error);
   }

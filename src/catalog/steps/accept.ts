@@ -2,7 +2,7 @@ import { ConvertdError, inField } from "../../core/errors";
 import type { Family } from "../../core/families";
 import type { OptionValue, OptionValues, Step } from "../../core/records";
 import { nearest, quoted } from "../../core/spelling";
-import { type Availability, missingPackages } from "../availability";
+import { type Availability, missingPackages, needsOf } from "../availability";
 import type { StepPlans } from "../cost";
 import { FORMAT_IDS, FORMATS, type FormatId, formatOfMime, splitExtension } from "../formats";
 import { explainContent } from "../formats/unconvertible";
@@ -26,6 +26,8 @@ export type AcceptedSteps = {
   secrets: OptionValues;
   /** The queue that the job waits in. */
   family: Family;
+  /** The ids of what its worker must have installed. They are complete only if the type of every input is known. */
+  needs: string[];
   gathers: boolean;
   plans: StepPlans;
 };
@@ -137,6 +139,18 @@ function acceptForSomeType(available: Availability, given: GivenStep, paid: bool
   throw refusal;
 }
 
+/** A file out of an archive may be of any type, so its worker needs the engines for all that the step takes. */
+function needsForAnyType(available: Availability, given: GivenStep, paid: boolean): string[] {
+  return candidatesFor(given).flatMap((format) => {
+    try {
+      return needsOf(available, acceptStep(available, given, FORMATS[format].mime, paid).plan, format);
+    } catch (error) {
+      if (error instanceof ConvertdError) return [];
+      throw error;
+    }
+  });
+}
+
 function acceptForFile(available: Availability, given: GivenStep, file: Expected, paid: boolean): AcceptedStep {
   if (file.mime === undefined) return acceptForSomeType(available, given, paid);
   try {
@@ -196,6 +210,8 @@ export function acceptSteps(
   const secrets: Record<string, OptionValue | undefined> = {};
   const stages: Plan[number][] = [];
   const plans: Map<string | undefined, Plan>[] = [];
+  const needs: string[] = [];
+  const knowsInputs = inputs.every(({ mime }) => mime !== undefined);
   let files = inputs;
 
   for (const [index, step] of list.entries()) {
@@ -210,7 +226,10 @@ export function acceptSteps(
         for (const [key, value] of Object.entries(accepted.secrets)) secrets[`steps[${index}].${key}`] = value;
         stages.push(...accepted.plan);
         planOfType.set(file.mime, accepted.plan);
-        const { output } = trace(accepted.plan, formatOfMime(file.mime ?? ""));
+        const format = formatOfMime(file.mime ?? "");
+        needs.push(...needsOf(available, accepted.plan, format));
+        if (knowsInputs && file.mime === undefined) needs.push(...needsForAnyType(available, step, paid));
+        const { output } = trace(accepted.plan, format);
         return { name: file.name, mime: output && FORMATS[output].mime };
       });
     } catch (error) {
@@ -226,5 +245,5 @@ export function acceptSteps(
     const message = `No worker of this cluster converts the ${families[0]} family.`;
     throw new ConvertdError("unsupported_target", message, { field: "steps" });
   }
-  return { steps, secrets, family, plans, gathers: steps.some(stepGathers) };
+  return { steps, secrets, family, needs: [...new Set(needs)].sort(), plans, gathers: steps.some(stepGathers) };
 }

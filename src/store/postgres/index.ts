@@ -7,10 +7,11 @@ import type { Database, Notice } from "../database";
 import { takeStoredTokens } from "../rates";
 import { sharedStores } from "../shared-stores";
 import { createQueues, startBoss } from "./boss";
-import { clusterCapabilities, publishCapabilities } from "./capabilities";
+import { clusterWorkers, publishCapabilities } from "./capabilities";
+import { type Connector, openConnector } from "./connector";
 import { applicationName, migrate } from "./migrate";
 import { listenForNotices, sendNotices } from "./notices";
-import { clientSettings, createPool, drizzleOn, exclusively, transaction, unwrapQueryErrors, WRITE_LOCK } from "./pool";
+import { createPool, drizzleOn, exclusively, transaction, unwrapQueryErrors, WRITE_LOCK } from "./pool";
 import { openClusterQueue } from "./queue";
 import type { PostgresTransaction, PostgresWrite } from "./transaction";
 
@@ -19,6 +20,8 @@ export type PostgresSettings = {
   migrations: string;
   /** How long a worker may be silent before its jobs go to another. */
   leaseSeconds: number;
+  /** The most that it opens, with the one that listens for notices. */
+  connections?: number;
   /** Only a server creates or changes the schema, or queues anything. */
   serving: boolean;
   log: Log;
@@ -26,9 +29,16 @@ export type PostgresSettings = {
 
 export type PostgresStore = Store & { write: PostgresWrite };
 
+const DEFAULT_CONNECTIONS = 5;
+
 /** pg-boss can fail to create its schema while another node is doing the same. */
 function startSupervisor(pool: pg.Pool, { leaseSeconds, log }: PostgresSettings): Promise<PgBoss> {
-  const supervision = { superviseIntervalSeconds: 2, monitorIntervalSeconds: Math.ceil(leaseSeconds / 5) };
+  const supervision = {
+    superviseIntervalSeconds: 2,
+    monitorIntervalSeconds: Math.ceil(leaseSeconds / 5),
+    // By default pg-boss deletes finished messages once a day, and a busy cluster makes millions in that time.
+    maintenanceIntervalSeconds: leaseSeconds,
+  };
   return exclusively(pool, "queue schema", async () => {
     const boss = await startBoss(pool, log, { registerInstance: false, ...supervision });
     await createQueues(boss);
@@ -36,10 +46,10 @@ function startSupervisor(pool: pg.Pool, { leaseSeconds, log }: PostgresSettings)
   });
 }
 
-async function open(pool: pg.Pool, connection: pg.ClientConfig, settings: PostgresSettings): Promise<PostgresStore> {
+async function open(pool: pg.Pool, connector: Connector, settings: PostgresSettings): Promise<PostgresStore> {
   const { serving, leaseSeconds, log } = settings;
   const boss = serving ? await startSupervisor(pool, settings) : undefined;
-  const listener = serving ? await listenForNotices(connection) : undefined;
+  const listener = serving ? await listenForNotices(connector, pool, log) : undefined;
   function requireBoss(): PgBoss {
     if (!boss) throw new Error("Only a server uses the queue.");
     return boss;
@@ -95,22 +105,24 @@ async function open(pool: pg.Pool, connection: pg.ClientConfig, settings: Postgr
       const worker = await startBoss(pool, log, { instanceName, instanceHeartbeatSeconds: 5, supervise: false });
       return openClusterQueue(worker, { database, write, leaseSeconds, log });
     },
-    clusterCapabilities: () => clusterCapabilities(stores.settings, requireBoss()),
+    exclusively: (lock, work) => exclusively(pool, lock, work),
+    clusterWorkers: () => clusterWorkers(stores.settings, requireBoss()),
   };
 }
 
 export async function openPostgresStore(settings: PostgresSettings): Promise<PostgresStore> {
-  const { url, migrations, serving } = settings;
+  const { url, migrations, serving, connections = DEFAULT_CONNECTIONS } = settings;
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new ConvertdError("misconfigured", "A database URL must start with postgres://.");
   }
-  const connection = clientSettings(url, applicationName(migrations));
-  const pool = createPool(connection);
+  let pool: pg.Pool | undefined;
   try {
-    await migrate(connection, migrations, serving);
-    return await open(pool, connection, settings);
+    const connector = await openConnector(url, applicationName(migrations));
+    await migrate(connector, migrations, serving);
+    pool = createPool(connector, connections - 1);
+    return await open(pool, connector, settings);
   } catch (error) {
-    await pool.end();
+    await pool?.end();
     if (error instanceof ConvertdError && error.code === "misconfigured") throw error;
     // The URL holds the password, so it is not shown.
     const reason = messageOf((error as Error).cause ?? error);

@@ -1,6 +1,7 @@
 import type pg from "pg";
 import { ConvertdError } from "../../core/errors";
 import { newestSchemaVersion, pendingMigrations } from "../migrations";
+import type { Connector } from "./connector";
 import { createPool, transaction, WRITE_LOCK } from "./pool";
 
 /** Connections carry this name, so that a newer node can tell which schema the others expect. */
@@ -32,9 +33,9 @@ async function requireNoOlderNodes(client: pg.PoolClient): Promise<void> {
 }
 
 /** Applies every pending migration in one transaction. Only a server may; an admin command is refused instead. */
-export async function migrate(settings: pg.ClientConfig, migrations: string, serving: boolean): Promise<void> {
+export async function migrate(connector: Connector, migrations: string, serving: boolean): Promise<void> {
   // Migrating a long history takes longer than any ordinary query may, and other nodes wait for it here.
-  const pool = createPool({ ...settings, query_timeout: 0 });
+  const pool = createPool(connector, 1, { query_timeout: 0 });
   try {
     await transaction(pool, { lock: WRITE_LOCK, durable: true }, async (client) => {
       const version = await schemaVersion(client);

@@ -2,8 +2,8 @@ import { DrizzleQueryError } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import { ConvertdError } from "../../core/errors";
-import { SECOND_MS } from "../../core/units";
 import type { Db } from "../database";
+import type { Connector } from "./connector";
 import * as tables from "./schema";
 
 /** Connection, resource and shutdown errors, a read-only standby, and a transaction ended for being idle. */
@@ -43,27 +43,22 @@ class NulReplacingClient extends pg.Client {
   }
 }
 
-export function clientSettings(url: string, applicationName: string): pg.ClientConfig {
-  return {
-    connectionString: url,
-    application_name: applicationName,
-    connectionTimeoutMillis: 5 * SECOND_MS,
-    query_timeout: 60 * SECOND_MS,
-    keepAlive: true,
-  };
-}
-
-export function createPool(settings: pg.ClientConfig): pg.Pool {
+/** `overrides` replace the connector's settings. */
+export function createPool(connector: Connector, size: number, overrides: pg.ClientConfig = {}): pg.Pool {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({
-    ...settings,
-    Client: NulReplacingClient,
-    types,
-    max: 10,
-    // A node that freezes inside a transaction must not keep the others waiting for its lock.
-    idle_in_transaction_session_timeout: 5 * SECOND_MS,
-  });
+
+  class PooledClient extends NulReplacingClient {
+    constructor() {
+      super({ ...connector.settings(), ...overrides, types });
+      const reconsider = (): void => connector.reconsider();
+      // A client that ends before it has connected was refused.
+      this.once("end", reconsider).once("connect", () => this.off("end", reconsider));
+    }
+  }
+
+  const { connectionTimeoutMillis } = connector.settings();
+  const pool = new pg.Pool({ Client: PooledClient, max: size, connectionTimeoutMillis });
   // A lost connection also fails its query, which is where it is handled.
   return pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
 }
@@ -88,17 +83,31 @@ function lockNumber(lock: string): bigint {
 /** The lock that every write of a record takes. */
 export const WRITE_LOCK = "write";
 
-/** One node at a time, for work that runs transactions of its own. */
+const LOCK_RETRY_MS = 100;
+
+/**
+ * One node at a time, for work that runs transactions of its own. The lock belongs to a transaction, because a pooler
+ * may hand a session to another client. Those who wait hold no connection, which the work may need.
+ */
 export async function exclusively<Result>(pool: pg.Pool, lock: string, work: () => Promise<Result>): Promise<Result> {
-  const client = await orOutage(pool.connect());
-  try {
-    await orOutage(client.query(`select pg_advisory_lock(${lockNumber(lock)})`));
-    return await work();
-  } finally {
-    // Closing the connection frees the lock.
-    client.release(true);
+  for (;;) {
+    const client = await orOutage(pool.connect());
+    try {
+      await orOutage(client.query("begin; set local idle_in_transaction_session_timeout = '60s'"));
+      const { rows } = await orOutage(client.query(`select pg_try_advisory_xact_lock(${lockNumber(lock)}) as taken`));
+      if (rows[0].taken) return await work();
+    } finally {
+      await client.query("rollback").then(
+        () => client.release(),
+        () => client.release(true),
+      );
+    }
+    await Bun.sleep(LOCK_RETRY_MS);
   }
 }
+
+/** A node that freezes inside a transaction must not keep the others waiting for its lock. */
+const BEGIN = "begin isolation level read committed; set local idle_in_transaction_session_timeout = '5s';";
 
 export type Locking = { lock: string; durable: boolean };
 
@@ -111,11 +120,7 @@ export async function transaction<Result>(
   const client = await orOutage(pool.connect());
   try {
     const relaxed = durable ? "" : "set local synchronous_commit = off;";
-    await orOutage(
-      client.query(
-        `begin isolation level read committed; ${relaxed} select pg_advisory_xact_lock(${lockNumber(lock)})`,
-      ),
-    );
+    await orOutage(client.query(`${BEGIN} ${relaxed} select pg_advisory_xact_lock(${lockNumber(lock)})`));
     const result = await unwrapQueryErrors(() => work(client));
     await orOutage(client.query("commit"));
     client.release();

@@ -90,6 +90,8 @@ export const pendingDeletions = pgTable("pending_deletions", {
   storageKey: text().primaryKey(),
   uploadToken: text(),
   removeAt: whole().notNull(),
+  jobId: text(),
+  claim: whole(),
 });
 
 export const jobs = pgTable("jobs", {
@@ -99,6 +101,7 @@ export const jobs = pgTable("jobs", {
   kind: text().$type<JobKind>().notNull(),
   family: text().$type<Family>().notNull(),
   steps: json().$type<Step[]>().notNull(),
+  needs: json().$type<string[]>().notNull(),
   target: text(),
   outputName: text(),
   tag: text(),

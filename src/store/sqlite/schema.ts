@@ -74,6 +74,8 @@ export const pendingDeletions = sqliteTable("pending_deletions", {
   storageKey: text().primaryKey(),
   uploadToken: text(),
   removeAt: integer().notNull(),
+  jobId: text(),
+  claim: integer(),
 });
 
 export const jobs = sqliteTable("jobs", {
@@ -83,6 +85,7 @@ export const jobs = sqliteTable("jobs", {
   kind: text().notNull(),
   family: text().notNull(),
   steps: text({ mode: "json" }).notNull(),
+  needs: text({ mode: "json" }).notNull(),
   target: text(),
   outputName: text(),
   tag: text(),
