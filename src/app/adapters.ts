@@ -36,15 +36,15 @@ export async function openScanner({ antivirus }: Config, store: Store, log: Log)
   });
 }
 
-/** Wraps a scanner so that the result and the duration of each scan are counted. */
+/** Wraps a scanner so that the result and the duration of each scan, with its wait, are counted. */
 export function measuredScanner(scanner: Scanner, metrics: Metrics): Scanner {
   return {
     ...scanner,
-    async scan(source, signal) {
+    async scan(source, signal, turn) {
       const started = performance.now();
       let result = "aborted";
       try {
-        const verdict = await scanner.scan(source, signal);
+        const verdict = await scanner.scan(source, signal, turn);
         result = verdict.kind;
         return verdict;
       } catch (error) {

@@ -16,6 +16,7 @@ import { createTypeDetector } from "../inspect/type";
 import type { Context } from "../service/context";
 import { keylessProblem } from "../service/keyless";
 import { sweep } from "../service/retention";
+import { checkDisk } from "../system/disk-check";
 import { embeddedPath } from "../system/platform";
 import { openSandbox, type Sandbox } from "../system/sandbox";
 import { openScratch } from "../system/scratch";
@@ -105,7 +106,16 @@ export async function startServer(
   const shared = { store, storage, scanner, detectType, vault: createVault(secret), scratch, log, metrics };
   const readFacts = storedFactsReader({ engines, scratch, storage });
   const newDownloader = (): Downloader => createDownloader(config.fetch);
-  const context = { ...shared, webhookSecretOf, readFacts, newDownloader, catalog, policy: config };
+  const dataFolders = ["", "storage", "minio"].map((name) => join(config.data_dir, name));
+  const context = {
+    ...shared,
+    checkDisk: () => checkDisk(scratch.root, dataFolders),
+    webhookSecretOf,
+    readFacts,
+    newDownloader,
+    catalog,
+    policy: config,
+  };
   await storage.check().catch((error) => log.warn({ err: error }, "Storage does not answer yet"));
   await scanner.signatures().catch((error) => log.warn({ err: error }, "The scanner does not answer yet"));
   if (node.role !== "worker") await beforeListening(context);

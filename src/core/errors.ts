@@ -71,6 +71,8 @@ export type ErrorDetails = {
   input?: number;
   /** Which of the operations that shared a pass caused it, counted from 0. */
   stage?: number;
+  /** Why the disk or the database takes no writes. `/readyz` shows it to anyone. */
+  outage?: "disk_full" | "read_only";
   /** For the log only; never shown to a client. */
   cause?: unknown;
 };

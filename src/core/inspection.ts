@@ -1,3 +1,4 @@
+import type { Turn } from "./fair-queue";
 import type { ByteSource } from "./storage";
 
 export type Detection = {
@@ -7,7 +8,12 @@ export type Detection = {
   matches: boolean;
 };
 
-export type DetectType = (source: ByteSource, declaredMime: string, filename: string) => Promise<Detection>;
+export type DetectType = (
+  source: ByteSource,
+  declaredMime: string,
+  filename: string,
+  turn?: Turn,
+) => Promise<Detection>;
 
 export type Verdict =
   { kind: "clean"; signatures: string } | { kind: "infected"; threat: string } | { kind: "skipped" };
@@ -16,5 +22,6 @@ export type Verdict =
 export type Scanner = {
   /** Names the signatures now in use, or is null while nothing is scanned. */
   signatures(): Promise<string | null>;
-  scan(source: ByteSource, signal?: AbortSignal): Promise<Verdict>;
+  /** Waits for the account's turn first. `signal` stops the scan itself. */
+  scan(source: ByteSource, signal?: AbortSignal, turn?: Turn): Promise<Verdict>;
 };

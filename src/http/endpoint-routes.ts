@@ -95,7 +95,7 @@ export function apiRoutes(site: Site, api: Api): AnyElysia {
       async ({ request, server, set, caller, params, body, query }) => {
         const call: Call<never, never> = {
           context,
-          caller,
+          caller: { ...caller, hungUp: request.signal },
           operation: endpoint.operation,
           id: (params as { id?: string } | undefined)?.id ?? "",
           body: body as never,

@@ -1,24 +1,33 @@
 import { type AnyElysia, Elysia } from "elysia";
-import { ConvertdError } from "../core/errors";
+import { asConvertdError, ConvertdError, type ErrorDetails } from "../core/errors";
 import type { Metrics } from "../core/metrics";
 import type { Context } from "../service/context";
 import { hashToken } from "../service/keys";
 
 export type MetricsAccess = { token: string; public: boolean };
 
-type Checks = Record<string, "ok" | "unavailable">;
+type Checks = Record<string, "ok" | "unavailable" | NonNullable<ErrorDetails["outage"]>>;
 
 const CHECKS_REUSED_MS = 100;
 
-async function runChecks({ store, storage, scanner }: Context): Promise<Checks> {
-  const pending = { database: store.check(), storage: storage.check(), scanner: scanner.signatures() };
-  const results = await Promise.allSettled(Object.values(pending));
-  return Object.fromEntries(
-    Object.keys(pending).map((name, index) => [name, results[index]?.status === "fulfilled" ? "ok" : "unavailable"]),
+function resultOf(check: Promise<unknown>): Promise<Checks[string]> {
+  return check.then(
+    () => "ok",
+    (error) => asConvertdError(error)?.details.outage ?? "unavailable",
   );
 }
 
-/** Anyone may ask, so callers share one round of checks, and are not told why a check failed. */
+async function runChecks({ store, storage, scanner, checkDisk }: Context): Promise<Checks> {
+  const [database, files, antivirus] = await Promise.all([
+    resultOf(store.check()),
+    // Every upload and job passes through the local disk, whichever driver stores it.
+    resultOf(checkDisk().then(() => storage.check())),
+    resultOf(scanner.signatures()),
+  ]);
+  return { database, storage: files, scanner: antivirus };
+}
+
+/** Anyone may ask, so callers share one round of checks, and are told only the kind of a failure. */
 export function sharedChecks(context: Context): () => Promise<Checks> {
   let round: Promise<Checks> | undefined;
   function forgetRound(): void {

@@ -40,6 +40,8 @@ export type Context = AdminContext & {
   /** Fetches a file, and has an engine read it in the sandbox. */
   readFacts(file: StoredFile): Promise<FileFacts>;
   newDownloader(): Downloader;
+  /** Throws when this machine's disk takes no more work. */
+  checkDisk(): Promise<void>;
   catalog: Catalog;
   vault: Vault;
   webhookSecretOf(accountId: string): string;
@@ -53,6 +55,8 @@ export type Caller = {
   scopes: readonly Scope[];
   requestRate: Rate;
   conversionRate: Rate;
+  /** Aborts when the client hangs up. */
+  hungUp?: AbortSignal;
   /** Notes a new file that lasts only as long as this request, and gives the time at which it expires for now. */
   leaseFile?(id: string): number;
 };

@@ -2,6 +2,7 @@ import PQueue from "p-queue";
 import { whyMismatched } from "../catalog/formats/unconvertible";
 import { deleteObject } from "../core/deletions";
 import { ConvertdError, hasCode } from "../core/errors";
+import type { Turn } from "../core/fair-queue";
 import { fileSource } from "../core/file-source";
 import { newId, parseId } from "../core/ids";
 import type { Reservation, StoredFile } from "../core/records";
@@ -118,6 +119,10 @@ function typeMismatch(found: string, name: string, declared: string): ConvertdEr
   return new ConvertdError("mime_mismatch", message, { field: "declared_mime" });
 }
 
+function turnOf({ account, hungUp }: Caller): Turn {
+  return { accountId: account.id, leave: hungUp };
+}
+
 /** Scans the bytes, and returns the record of the file that they become. Malware is deleted. */
 async function scan(
   context: Context,
@@ -128,7 +133,7 @@ async function scan(
 ): Promise<StoredFile> {
   const { store, scanner, policy } = context;
   const { id, accountId, storageKey, sizeBytes } = reservation;
-  const verdict = await scanner.scan(source);
+  const verdict = await scanner.scan(source, undefined, turnOf(caller));
   if (verdict.kind === "infected") {
     const { threat } = verdict;
     const entry = auditEntry("file.quarantined", caller.account, { file_id: id, name, threat });
@@ -173,7 +178,7 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
   try {
     const source = await frozenBytes(context, reservation);
     const { name, declaredMime } = request;
-    const { mime, matches } = await context.detectType(source, declaredMime, name);
+    const { mime, matches } = await context.detectType(source, declaredMime, name, turnOf(caller));
     if (!matches) {
       await deleteObject(context, await uploads.reject(id));
       throw typeMismatch(mime, name, declaredMime);
@@ -196,8 +201,13 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
 export type ReceivedFile = { path: string; name: string; mime: string; size: number };
 
 /** Returns the file with the type that its bytes show. Unless `anyType` is set, that must fit the declared type. */
-async function identify({ detectType }: Context, file: ReceivedFile, anyType = false): Promise<ReceivedFile> {
-  const { mime, matches } = await detectType(fileSource(file.path, file.size), file.mime, file.name);
+async function identify(
+  { detectType }: Context,
+  caller: Caller,
+  file: ReceivedFile,
+  anyType = false,
+): Promise<ReceivedFile> {
+  const { mime, matches } = await detectType(fileSource(file.path, file.size), file.mime, file.name, turnOf(caller));
   if (!matches && !anyType) throw typeMismatch(mime, file.name, file.mime);
   return { ...file, mime };
 }
@@ -220,7 +230,7 @@ async function scanAndStore(context: Context, caller: Caller, received: Received
 }
 
 export async function takeFile(context: Context, caller: Caller, file: ReceivedFile): Promise<StoredFile> {
-  return scanAndStore(context, caller, await identify(context, file));
+  return scanAndStore(context, caller, await identify(context, caller, file));
 }
 
 /** One of a job's files. `field` is its place in the job, such as `inputs[2]`. */
@@ -258,10 +268,14 @@ async function forEachFile(
 }
 
 /** Finds the type of each file and stores nothing, so that a job's steps can be checked first. */
-export async function identifyFiles(context: Context, files: ReceivedJobFile[]): Promise<ReceivedJobFile[]> {
+export async function identifyFiles(
+  context: Context,
+  caller: Caller,
+  files: ReceivedJobFile[],
+): Promise<ReceivedJobFile[]> {
   const identified: ReceivedJobFile[] = [];
   await forEachFile(context, files, async (file, index) => {
-    identified[index] = { ...file, ...(await identify(context, file, file.isAsset)) };
+    identified[index] = { ...file, ...(await identify(context, caller, file, file.isAsset)) };
   });
   return identified;
 }

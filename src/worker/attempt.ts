@@ -1,3 +1,4 @@
+import type { DetectType } from "../core/inspection";
 import { restoreSecrets } from "../core/job-secrets";
 import type { Job } from "../core/records";
 import { removeTree } from "../system/scratch";
@@ -31,7 +32,10 @@ export async function attempt(
   try {
     const files = await fetchInputs(context, job, folder, signal);
     if (!files) return false;
-    const outcome = await runSteps(context, {
+    const detectType: DetectType = (source, mime, name) =>
+      context.detectType(source, mime, name, { accountId: job.accountId });
+    const runner = { ...context, detectType };
+    const outcome = await runSteps(runner, {
       folder,
       inputs: files.inputs.map((input, position) => ({ ...input, password: inputPasswords[position] })),
       assets: files.assets,
@@ -41,7 +45,7 @@ export async function attempt(
       isConversion: job.kind === "conversion",
       signal,
       progress: progress.update,
-      scan: async (path, part) => void (await scanFile(context, path, signal, part)),
+      scan: async (path, part, onStart) => void (await scanFile(context, job, path, signal, part, onStart)),
       isScanning: async () => (await context.scanner.signatures()) !== null,
     });
     freeSlot();

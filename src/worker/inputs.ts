@@ -18,11 +18,17 @@ export type JobInputs = { inputs: InputFile[]; assets: InputFile[] };
 /** Throws `malware_detected` for an infected file. */
 export async function scanFile(
   { scanner }: WorkerContext,
+  { accountId }: Job,
   path: string,
   signal: AbortSignal,
   part?: ByteRange,
+  onStart?: () => void,
 ): Promise<Verdict> {
-  const verdict = await scanner.scan(fileSource(path, part?.size ?? statSync(path).size, part?.start), signal);
+  const source = fileSource(path, part?.size ?? statSync(path).size, part?.start);
+  const verdict = await scanner.scan(source, signal, { accountId, leave: signal, onStart }).catch((error) => {
+    signal.throwIfAborted();
+    throw error;
+  });
   if (verdict.kind !== "infected") return verdict;
   const message = `The scan found ${verdict.threat}. The input has been deleted.`;
   throw new ConvertdError("malware_detected", message, { threat: verdict.threat });
@@ -37,7 +43,7 @@ async function ensureScanned(context: WorkerContext, job: Job, files: Fetched[],
   for (const [input, { stored, path, name }] of files.entries()) {
     if (stored.scannedWith === signatures) continue;
     try {
-      const verdict = await scanFile(context, path, signal);
+      const verdict = await scanFile(context, job, path, signal);
       if (verdict.kind === "clean") await store.files.markScanned(stored.id, verdict.signatures);
     } catch (error) {
       if (!(error instanceof ConvertdError)) throw error;

@@ -1,6 +1,7 @@
 import type { RunContext } from "../catalog/engine";
 import { asConvertdError, ConvertdError } from "../core/errors";
 import type { Family } from "../core/families";
+import type { ByteRange } from "../core/file-source";
 import { SECOND_MS } from "../core/units";
 import { isNearlyFull, requireRoom } from "../system/scratch";
 import type { StepRunner } from "./context";
@@ -8,11 +9,21 @@ import type { StepRunner } from "./context";
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_MESSAGE_LENGTH = 1000;
 
-type Deadline = { signal: AbortSignal; extend(seconds: number): void; clear(): void };
+type Deadline = {
+  signal: AbortSignal;
+  extend(seconds: number): void;
+  setPaused(isPaused: boolean): void;
+  clear(): void;
+};
+
+/** A scan that calls `onStart` once it has had its wait in the scanner's queue. */
+export type QueuedScan = (path: string, part?: ByteRange, onStart?: () => void) => Promise<void>;
 
 function startDeadline(family: Family, timeoutSeconds: number): Deadline {
   const controller = new AbortController();
-  const started = Date.now();
+  let started = Date.now();
+  let pausedAt: number | undefined;
+  let isCleared = false;
   let allowed = 0;
   let timer: Timer | undefined;
   function expire(): void {
@@ -22,10 +33,40 @@ function startDeadline(family: Family, timeoutSeconds: number): Deadline {
   function extend(seconds: number): void {
     if (seconds > 0) allowed += seconds;
     clearTimeout(timer);
+    if (pausedAt !== undefined || isCleared) return;
     timer = setTimeout(expire, Math.min(MAX_TIMER_MS, Math.max(0, started + allowed * SECOND_MS - Date.now())));
   }
+  function setPaused(isPaused: boolean): void {
+    const now = Date.now();
+    started += now - (pausedAt ?? now);
+    pausedAt = isPaused ? now : undefined;
+    extend(0);
+  }
+  function clear(): void {
+    isCleared = true;
+    clearTimeout(timer);
+  }
   extend(timeoutSeconds);
-  return { signal: controller.signal, extend, clear: () => clearTimeout(timer) };
+  return { signal: controller.signal, extend, setPaused, clear };
+}
+
+/** Stops the clock while all of an engine's scans wait in the queue, because that time is other people's. */
+function scanOffTheClock(scan: QueuedScan, deadline: Deadline): RunContext["scan"] {
+  const scans = { waiting: 0, running: 0 };
+  function count(state: keyof typeof scans, change: number): void {
+    scans[state] += change;
+    deadline.setPaused(scans.waiting > 0 && scans.running === 0);
+  }
+  return (path, part) => {
+    let state: keyof typeof scans = "waiting";
+    function onStart(): void {
+      state = "running";
+      count("running", 1);
+      count("waiting", -1);
+    }
+    count("waiting", 1);
+    return scan(path, part, onStart).finally(() => count(state, -1));
+  };
 }
 
 /** An engine's words may name our working files, and may be of any length. */
@@ -50,7 +91,7 @@ function explainFailure(error: unknown, workDir: string, scratchRoot: string): C
 export async function withinLimits<Result>(
   { engines, scratch }: Pick<StepRunner, "engines" | "scratch">,
   family: Family,
-  context: Omit<RunContext, "extendTimeout" | "fetch">,
+  context: Omit<RunContext, "extendTimeout" | "fetch" | "scan"> & { scan: QueuedScan },
   work: (context: Omit<RunContext, "fetch">) => Promise<Result>,
 ): Promise<Result> {
   const { workDir } = context;
@@ -59,7 +100,8 @@ export async function withinLimits<Result>(
   const deadline = startDeadline(family, engines.timeoutSeconds(family));
   const signal = AbortSignal.any([context.signal, deadline.signal]);
   try {
-    const result = await work({ ...context, signal, extendTimeout: deadline.extend });
+    const scan = scanOffTheClock(context.scan, deadline);
+    const result = await work({ ...context, signal, scan, extendTimeout: deadline.extend });
     requireRoom(workDir);
     return result;
   } catch (error) {

@@ -4,6 +4,7 @@ import { quoted } from "../core/spelling";
 import type { WarningCode } from "../core/warnings";
 import type { StepRunner } from "./context";
 import type { Fetcher } from "./fetcher";
+import type { QueuedScan } from "./limits";
 import type { WarningList } from "./reporting";
 
 // What the runners of a step, a plan and a stage share.
@@ -11,7 +12,8 @@ import type { WarningList } from "./reporting";
 /** A file in the scratch area, under a path that `localPath` chose. */
 export type InputFile = { path: string; name: string; mime: string; password?: string };
 
-export type Work = Pick<RunContext, "preserveMetadata" | "signal" | "progress" | "scan" | "isScanning"> & {
+export type Work = Pick<RunContext, "preserveMetadata" | "signal" | "progress" | "isScanning"> & {
+  scan: QueuedScan;
   /** Holds all the working files. The caller removes it. */
   folder: string;
   inputs: readonly InputFile[];

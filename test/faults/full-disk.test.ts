@@ -63,6 +63,7 @@ test.skipIf(!canMount)("an upload or a result that does not fit waits for room",
   const reservation = await ledger.presign(text);
 
   disk.fill(2 * MB);
+  expect(await ledger.user.get("/readyz")).toMatchObject({ status: 503, json: { checks: { storage: "disk_full" } } });
   await ledger.put(reservation, text);
   expect(ledger.refusals).toMatchObject([{ step: "put", status: 503, message: "The server's disk is full." }]);
   for (const [index, kind] of kinds.entries()) {
@@ -72,6 +73,7 @@ test.skipIf(!canMount)("an upload or a result that does not fit waits for room",
   }
 
   disk.free();
+  await until(async () => (await ledger.user.get("/readyz")).status === 200, "/readyz to recover");
   await ledger.put(reservation, text);
   expect(await ledger.finalize(reservation, text)).toBeDefined();
   expect((await audit(service, ledger)).completed).toHaveLength(3);

@@ -43,6 +43,12 @@ export function startPostgres() {
     load: (url, dump) => tool(join(programs, "psql"), "-Xq", "-v", "ON_ERROR_STOP=1", url, "-f", dump),
     /** As after a crash: no checkpoint, and every connection cut. */
     restart: () => control("-m", "immediate", "restart"),
+    /** Comes back as a standby that has no primary, and so only reads. */
+    becomeStandby() {
+      writeFileSync(join(data, "standby.signal"), "");
+      control("-m", "fast", "restart");
+    },
+    promote: () => control("promote"),
     database() {
       query(urlOf("postgres"), `create database test${++count}`);
       return urlOf(`test${count}`);

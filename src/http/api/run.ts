@@ -104,7 +104,7 @@ function queueFromForm(call: Call, { fields, files }: Form): Promise<Static<type
   const content = [settings, passwords, files.map(({ part, fullName, sha256 }) => [part, fullName, sha256])];
 
   return idempotently(call, content, async (recordOfReply) => {
-    const identified = await identifyFiles(context, [...inputs, ...assets]);
+    const identified = await identifyFiles(context, caller, [...inputs, ...assets]);
     // Queueing makes these checks too, but by then the files would have been scanned and stored for nothing.
     context.catalog.acceptSteps(settings.steps, identified.slice(0, inputs.length), isPaid(caller.account.tier));
     checkJobSettings(context, caller, settings);

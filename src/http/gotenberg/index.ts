@@ -50,7 +50,8 @@ function track({ underWay }: Port, work: Promise<unknown>): void {
 async function answerForm(port: Port, route: Route, incoming: Incoming): Promise<Response> {
   const logFields = logFieldsOf(incoming.request);
   const identity = await identify(port.context, incoming.request, port.account);
-  const { context, caller } = identity;
+  const { context } = identity;
+  const caller = { ...identity.caller, hungUp: incoming.request.signal };
   logFields.account = caller.account.name;
   await admitRequest(identity);
 
@@ -65,7 +66,7 @@ async function answerForm(port: Port, route: Route, incoming: Incoming): Promise
     while (later.length > 0) await later.shift();
     await removeTree(folder);
   }
-  const exchange = { ...identity, ...incoming, folder, logFields, closing: port.closing, continueWith };
+  const exchange = { context, caller, ...incoming, folder, logFields, closing: port.closing, continueWith };
   try {
     return await refundIfThrottled(context, caller, () => handleForm(exchange, route));
   } finally {

@@ -12,7 +12,7 @@ import { type Order, plainSteps } from "./route";
 /** Finds the types of the order's files, and checks its steps against them. */
 export async function checkedRequest({ context, caller, folder }: Exchange, order: Order): Promise<TransientRequest> {
   const settings = { steps: plainSteps(order.steps), preserveMetadata: order.preserveMetadata ?? true };
-  const files = await identifyFiles(context, await placeFiles(order, folder));
+  const files = await identifyFiles(context, caller, await placeFiles(order, folder));
   // Queueing makes these checks too, but by then the files would have been scanned and stored for nothing.
   context.catalog.acceptSteps(settings.steps, files.slice(0, order.inputs.length), isPaid(caller.account.tier));
   checkJobSettings(context, caller, settings);

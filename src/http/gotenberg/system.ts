@@ -36,7 +36,8 @@ function healthResponse(context: Context, checks: Record<string, string>): Respo
     if (isInstalled(context, engine, mime)) details[engine] = up;
   }
   for (const [name, result] of Object.entries(checks)) {
-    details[name] = result === "ok" ? up : { status: "down", timestamp, error: `The ${name} is unavailable.` };
+    const error = `The ${name} is unavailable${result === "unavailable" ? "" : `: ${result}`}.`;
+    details[name] = result === "ok" ? up : { status: "down", timestamp, error };
   }
   const isUp = Object.values(details).every(({ status }) => status === "up");
   return Response.json({ status: isUp ? "up" : "down", details }, { status: isUp ? 200 : 503 });

@@ -1,8 +1,11 @@
 import { messageOf } from "../../core/errors";
+import { createFairQueue, type FairLimits, ONLY_CALLER } from "../../core/fair-queue";
 import type { Scanner, Verdict } from "../../core/inspection";
 import type { Log } from "../../core/log";
 import type { ByteSource } from "../../core/storage";
 import { MB, MINUTE_MS, SECOND_MS } from "../../core/units";
+import { measureMachine } from "../../system/machine";
+import { askWhileBusy, isBusy } from "./busy";
 import { alertsOnLimits } from "./limit-alerts";
 import { askScan, askVersion, type Daemon } from "./protocol";
 import { incomplete, threatIn } from "./reply";
@@ -23,6 +26,13 @@ const CLAMD_MAX_BYTES = 2_147_483_645;
 /** Debian's MaxFileSize, the lowest of the usual defaults. */
 export const ASSUMED_MAX_FILE_MB = 25;
 const VERSION_CACHE_MS = SECOND_MS;
+const VERSION_BUSY_SECONDS = 5;
+const LARGE_FILE_BYTES = 4 * MB;
+
+/** Ten scans in all, because clamd has ten threads by default, and serves any more in the order of their arrival. */
+function scanLimits(): FairLimits {
+  return { slots: 8, spareSlots: 2, perAccount: Math.min(Math.max(measureMachine().cores, 4), 7) };
+}
 
 export function createScanner(settings: ScannerSettings): Scanner {
   if (settings.mode === "off") return { signatures: async () => null, scan: async () => ({ kind: "skipped" }) };
@@ -36,14 +46,30 @@ export function createScanner(settings: ScannerSettings): Scanner {
   let version: { name: string; at: number } | undefined;
   let warnedAt = Number.NEGATIVE_INFINITY;
   let probed = false;
+  let asking: Promise<string | null> | undefined;
+  const queue = createFairQueue(scanLimits());
 
+  /** Callers share one question, so that a burst of them does not fill clamd's socket. */
   async function signatures(): Promise<string | null> {
     if (version && performance.now() - version.at < VERSION_CACHE_MS) return version.name;
+    asking ??= askSignatures().finally(() => {
+      asking = undefined;
+    });
+    return asking;
+  }
+
+  async function askSignatures(): Promise<string | null> {
     let name: string;
     try {
-      name = await askVersion(daemon);
+      name = await askWhileBusy(VERSION_BUSY_SECONDS, () => askVersion(daemon));
     } catch (error) {
-      if (required) throw error;
+      // A busy clamd is there, so no file may pass it unscanned.
+      if (isBusy(error)) throw error;
+      if (required) {
+        // Otherwise each waiting scan would find this out in its turn, which takes long if clamd hangs.
+        queue.failWaiting(error);
+        throw error;
+      }
       warnUnscanned(error);
       return null;
     }
@@ -85,7 +111,7 @@ export function createScanner(settings: ScannerSettings): Scanner {
     );
   }
 
-  async function scan(source: ByteSource, signal?: AbortSignal): Promise<Verdict> {
+  async function scanNow(source: ByteSource, signal?: AbortSignal): Promise<Verdict> {
     // Asked first: if clamd reloads during the scan, the verdict counts as the older one and is made again.
     const current = await signatures();
     if (current === null) return { kind: "skipped" };
@@ -98,6 +124,11 @@ export function createScanner(settings: ScannerSettings): Scanner {
       throw error;
     }
   }
+
+  const scan: Scanner["scan"] = (source, signal, turn = ONLY_CALLER) => {
+    const size = source.size > LARGE_FILE_BYTES ? "large" : "small";
+    return queue.run(turn, size, () => askWhileBusy(daemon.timeoutSeconds, () => scanNow(source, signal), signal));
+  };
 
   return { signatures, scan };
 }

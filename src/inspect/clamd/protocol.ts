@@ -2,6 +2,7 @@ import { createConnection, type NetConnectOpts } from "node:net";
 import { ConvertdError, errnoOf } from "../../core/errors";
 import type { ByteSource } from "../../core/storage";
 import { SECOND_MS } from "../../core/units";
+import { isBusy } from "./busy";
 
 export type Daemon = {
   address: string;
@@ -133,6 +134,7 @@ async function sendAll(clamd: Connection, source: Pick<ByteSource, "size" | "str
 
 /** clamd hangs up as it refuses a size, and a failed write can lose that reply. Asking with no bytes to write cannot. */
 async function explainBreak(daemon: Daemon, opening: Buffer, error: unknown, signal?: AbortSignal): Promise<string> {
+  if (isBusy(error)) throw error;
   using clamd = connect({ ...daemon, timeoutSeconds: SIZE_REFUSAL_SECONDS }, signal);
   await clamd.write(opening);
   const reply = await clamd.reply().catch(() => "");

@@ -1,5 +1,6 @@
 import { splitExtension } from "../../catalog/formats";
 import { UNKNOWN } from "../../catalog/formats/unconvertible";
+import { ONLY_CALLER } from "../../core/fair-queue";
 import type { DetectType } from "../../core/inspection";
 import { certainType, isPdf, unmarkedType } from "./binary";
 import { closerType } from "./closer-look";
@@ -9,7 +10,7 @@ import { openProbe, type Probe } from "./probe";
 import { formatsSignedBy } from "./signatures";
 import { decodeText, textType } from "./text";
 import { isConfirmed } from "./weak-marks";
-import { createWorkerClient, type WorkerClient, type WorkerPlace } from "./worker-client";
+import { createTypeWorkers, type WorkerClient, type WorkerPlace } from "./worker-client";
 
 export type TypeDetector = AsyncDisposable & { detectType: DetectType };
 
@@ -48,9 +49,10 @@ async function identify(probe: Probe, declared: FileType, worker: WorkerClient):
  * be parsed or decompressed goes to a sandboxed worker, and `openPlace` is called when the first one is needed.
  */
 export function createTypeDetector(openPlace: () => Promise<WorkerPlace>): TypeDetector {
-  const worker = createWorkerClient(openPlace);
+  const workers = createTypeWorkers(openPlace);
   return {
-    async detectType(source, declaredMime, filename) {
+    async detectType(source, declaredMime, filename, turn = ONLY_CALLER) {
+      const worker = workers.clientFor(turn);
       const declared = typeOfMime(declaredMime);
       const claims = [declared, formatOfName(filename) ?? UNKNOWN].filter(isFormat);
       const probe = await openProbe(source, claims);
@@ -62,6 +64,6 @@ export function createTypeDetector(openPlace: () => Promise<WorkerPlace>): TypeD
       const matches = isFairName(declared, found) || isFairName(declared, byStart) || isSelfExtracting;
       return { mime: mimeOfType(found), matches };
     },
-    [Symbol.asyncDispose]: () => worker.close(),
+    [Symbol.asyncDispose]: () => workers.close(),
   };
 }

@@ -1,6 +1,6 @@
-import PQueue from "p-queue";
 import type { FormatId } from "../../catalog/formats";
 import { asConvertdError, ConvertdError, hasCode } from "../../core/errors";
+import { createFairQueue, type FairQueue, type Turn } from "../../core/fair-queue";
 import { SECOND_MS } from "../../core/units";
 import { measureMachine } from "../../system/machine";
 import { ownProgram } from "../../system/platform";
@@ -39,6 +39,11 @@ export type WorkerClient = {
   askType(question: TypeQuestion, probe: Probe): Promise<FileType | undefined>;
   /** The name of the first element: "" if the text is not markup, and null if it ends before any element. */
   askRootElement(probe: Probe): Promise<string | null>;
+};
+
+export type TypeWorkers = {
+  /** A client whose questions wait in this turn. */
+  clientFor(turn: Turn): WorkerClient;
   close(): Promise<void>;
 };
 
@@ -71,15 +76,17 @@ function requestFor(question: Question, { size, claims, blocks }: Probe): Worker
  * Asks sandboxed workers about files that they cannot open. A worker either answers or names a range that it needs,
  * and is then asked afresh with that range added. So it keeps nothing between requests, and never waits for storage.
  */
-export function createWorkerClient(openPlace: () => Promise<WorkerPlace>): WorkerClient {
-  let workers: { pool: Promise<WarmPool>; queue: PQueue } | undefined;
+export function createTypeWorkers(openPlace: () => Promise<WorkerPlace>): TypeWorkers {
+  let workers: { pool: Promise<WarmPool>; queue: FairQueue } | undefined;
 
   function openWorkers(): NonNullable<typeof workers> {
-    const concurrency = Math.min(Math.max(measureMachine().cores, LEAST_WORKERS), MOST_WORKERS);
-    return { pool: openPlace().then(createPool), queue: new PQueue({ concurrency }) };
+    const slots = Math.min(Math.max(measureMachine().cores, LEAST_WORKERS), MOST_WORKERS);
+    // The spare worker starts only when other accounts keep the usual ones busy.
+    const queue = createFairQueue({ slots, spareSlots: 1, perAccount: slots });
+    return { pool: openPlace().then(createPool), queue };
   }
 
-  async function ask(question: Question, probe: Probe): Promise<string | null> {
+  async function ask(turn: Turn, question: Question, probe: Probe): Promise<string | null> {
     workers ??= openWorkers();
     const { queue } = workers;
     const pool = await workers.pool;
@@ -105,7 +112,7 @@ export function createWorkerClient(openPlace: () => Promise<WorkerPlace>): Worke
     }
 
     for (;;) {
-      const reply = await queue.add(callWithRetry);
+      const reply = await queue.run(turn, "small", callWithRetry);
       if ("answer" in reply) return reply.answer;
       const { offset, length } = reply.needs;
       const blocksBefore = probe.blocks.length;
@@ -115,16 +122,19 @@ export function createWorkerClient(openPlace: () => Promise<WorkerPlace>): Worke
     }
   }
 
-  return {
+  const clientFor = (turn: Turn): WorkerClient => ({
     async askType(question, probe) {
-      const answer = await ask(question, probe);
+      const answer = await ask(turn, question, probe);
       if (answer === null && (question === "library" || question === "zipAfterStub")) return undefined;
       if (typeof answer === "string" && isFileType(answer)) return answer;
       throw undetected("The worker's answer is not a type.");
     },
 
-    askRootElement: (probe) => ask("rootElement", probe),
+    askRootElement: (probe) => ask(turn, "rootElement", probe),
+  });
 
+  return {
+    clientFor,
     async close() {
       const pool = await workers?.pool.catch(() => undefined);
       await pool?.close();

@@ -14,6 +14,7 @@ import { listenForNotices, sendNotices } from "./notices";
 import { createPool, drizzleOn, exclusively, transaction, unwrapQueryErrors, WRITE_LOCK } from "./pool";
 import { openClusterQueue } from "./queue";
 import type { PostgresTransaction, PostgresWrite } from "./transaction";
+import { requireWritable } from "./writable";
 
 export type PostgresSettings = {
   url: string;
@@ -93,6 +94,7 @@ async function open(pool: pg.Pool, connector: Connector, settings: PostgresSetti
     ...stores,
     write,
     close: database.close,
+    check: () => stores.check().then(() => requireWritable(pool)),
     requestRates: {
       async take(rate, cost, now) {
         if (rate.perMinute === 0) return 0;
