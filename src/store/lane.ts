@@ -18,6 +18,7 @@ export type LaneSettings = {
   family: Family;
   slots: number;
   room: QuickRoom | undefined;
+  installed?: Vacancy["installed"];
   /** The longest that it goes without looking at the queue. */
   pollMs: number;
   claim(vacancy: Vacancy): Promise<Job | undefined>;
@@ -33,7 +34,8 @@ type TakenSeat = Seat & {
 /** Less than this is left to add up, so that a running job does not cost a write with every claim. */
 const LEAST_CHARGE_MS = SECOND_MS;
 
-export function startLane({ database, log, family, slots, room, pollMs, claim, handler }: LaneSettings): Lane {
+export function startLane(settings: LaneSettings): Lane {
+  const { database, log, family, slots, room, installed, pollMs, claim, handler } = settings;
   const capacity = { slots, quickSlots: room?.slots ?? 0 };
   /** In the order in which they were taken. */
   const seats: TakenSeat[] = [];
@@ -113,7 +115,7 @@ export function startLane({ database, log, family, slots, room, pollMs, claim, h
 
   async function fillSlots(): Promise<void> {
     while (hasFreeSlot(seats, capacity)) {
-      if (await tryToStart({ family, now: Date.now() })) continue;
+      if (await tryToStart({ family, installed, now: Date.now() })) continue;
       // Nobody waits for this slot, so a job may leave the quick room for it without jumping the queue.
       const guest = seats.find((seat) => seat.isInQuickRoom);
       if (!guest) return;
@@ -122,7 +124,7 @@ export function startLane({ database, log, family, slots, room, pollMs, claim, h
   }
 
   async function fillQuickRoom(): Promise<void> {
-    const vacancy = (): Vacancy => ({ family, now: Date.now(), quickExcept: accountsKeptOut(seats) });
+    const vacancy = (): Vacancy => ({ family, installed, now: Date.now(), quickExcept: accountsKeptOut(seats) });
     while (!hasFreeSlot(seats, capacity)) {
       if (!hasFreeQuickSlot(seats, capacity)) {
         const overrun = seatToVacate(seats);

@@ -1,4 +1,5 @@
-import { and, eq, gt, lte, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, is, lte, or, type SQL, sql } from "drizzle-orm";
+import { PgTable } from "drizzle-orm/pg-core";
 import type { Family } from "../core/families";
 import { HIGHEST_PRIORITY } from "../core/tiers";
 import { MINUTE_MS } from "../core/units";
@@ -14,6 +15,8 @@ export type Vacancy = {
   now: number;
   /** Given for the quick room, which takes only quick jobs, and none of these accounts. */
   quickExcept?: readonly string[];
+  /** In a cluster, the ids of what the worker has installed, as a JSON list. Without it, any job will do. */
+  installed?: string;
 };
 
 /** `usedMs` is that of the share of the job's account. */
@@ -24,17 +27,24 @@ export function isQueued(jobs: Tables["jobs"]): SQL {
   return sql`${jobs.status} = 'queued'`;
 }
 
+/** A single machine has nobody to leave a job to, so it takes each one, and says what is missing. */
+function suitsWorker(jobs: Tables["jobs"]): SQL | undefined {
+  if (!is(jobs, PgTable)) return undefined;
+  return sql`coalesce(${jobs.needs}::jsonb <@ ${placeholder("installed")}::jsonb, true)`;
+}
+
 /** Selects the jobs that may start. Every search for a job goes through this, with a `Vacancy` for its placeholders. */
 function isReady(jobs: Tables["jobs"]): SQL | undefined {
   // The `+ 0` keeps the planner off the index on run_at, after which it would have to sort the whole queue.
-  return and(isQueued(jobs), eq(jobs.family, placeholder("family")), sql`${jobs.runAt} + 0 <= ${placeholder("now")}`);
+  const isDue = sql`${jobs.runAt} + 0 <= ${placeholder("now")}`;
+  return and(isQueued(jobs), eq(jobs.family, placeholder("family")), isDue, suitsWorker(jobs));
 }
 
 type Conditions = { ofShare?: SQL; ofCandidates?: SQL; ofOldest?: SQL };
 
 /**
  * Walks the family's shares from the least used, and looks at each account's oldest candidate until one will do.
- * So the work does not grow with the number of jobs.
+ * So the work does not grow with the number of jobs, but for those that this worker lacks the engines for.
  */
 function searchShares(conditionsOf: (tables: Tables) => Conditions) {
   return prepared((db, tables) => {
@@ -81,10 +91,11 @@ const soonestDelayed = prepared((db, { jobs }) =>
  * The quick room pays no heed to priority, or one paid account could keep every free one out of it.
  */
 export async function findNextJob(db: Db, vacancy: Vacancy): Promise<NextJob | undefined> {
-  const { quickExcept, now } = vacancy;
-  if (quickExcept) return (await firstQuick(db, { ...vacancy, except: quickExcept.join() }))[0];
-  const [urgent] = await firstUrgent(db, { ...vacancy, agedAt: now - AGEING_MS });
-  return urgent ?? (await firstOfAll(db, vacancy))[0];
+  const { quickExcept, now, installed = null } = vacancy;
+  const values = { ...vacancy, installed };
+  if (quickExcept) return (await firstQuick(db, { ...values, except: quickExcept.join() }))[0];
+  const [urgent] = await firstUrgent(db, { ...values, agedAt: now - AGEING_MS });
+  return urgent ?? (await firstOfAll(db, values))[0];
 }
 
 /** When the next job that is backing off may start. */

@@ -105,7 +105,7 @@ async function open(pool: pg.Pool, connector: Connector, settings: PostgresSetti
     async openQueue(capabilities = {}) {
       const instanceName = await publishCapabilities(stores.settings, capabilities);
       const worker = await startBoss(pool, log, { instanceName, instanceHeartbeatSeconds: 5, supervise: false });
-      return openClusterQueue(worker, { database, write, leaseSeconds, log });
+      return openClusterQueue(worker, { database, write, capabilities, leaseSeconds, log });
     },
     exclusively: (lock, work) => exclusively(pool, lock, work),
     clusterWorkers: () => clusterWorkers(stores.settings, requireBoss()),

@@ -1,7 +1,7 @@
 import type { PgBoss } from "pg-boss";
 import type { Log } from "../../core/log";
 import type { Job } from "../../core/records";
-import type { Attempt, JobHandler, Queue } from "../../core/store";
+import type { Attempt, Capabilities, JobHandler, Queue } from "../../core/store";
 import { SECOND_MS } from "../../core/units";
 import { isCurrentAttempt, settleCrashed } from "../attempts";
 import { claimNext } from "../claims";
@@ -12,7 +12,13 @@ import type { Vacancy } from "../queue-order";
 import { LAPSED_LEASES, LEASES, openLease } from "./boss";
 import type { PostgresWrite } from "./transaction";
 
-export type QueueSettings = { database: Database; write: PostgresWrite; leaseSeconds: number; log: Log };
+export type QueueSettings = {
+  database: Database;
+  write: PostgresWrite;
+  capabilities: Capabilities;
+  leaseSeconds: number;
+  log: Log;
+};
 
 /** A lease also lapses when its attempt has ended and its worker could not say so. Then nothing is left to do. */
 function settleLapsed(database: Database, attempt: Attempt): Promise<void> {
@@ -24,7 +30,7 @@ function settleLapsed(database: Database, attempt: Attempt): Promise<void> {
 
 /** Jobs are claimed from their rows, as on one machine. Each attempt holds a lease, which pg-boss watches. */
 export async function openClusterQueue(boss: PgBoss, settings: QueueSettings): Promise<Queue> {
-  const { database, write, leaseSeconds, log } = settings;
+  const { database, write, capabilities, leaseSeconds, log } = settings;
   const lanes: Lane[] = [];
   const leaseOfJob = new WeakMap<Job, string>();
 
@@ -65,7 +71,7 @@ export async function openClusterQueue(boss: PgBoss, settings: QueueSettings): P
     async work(family, slots, handler, room) {
       // A notice of a new job may be lost, so the queue is polled too.
       const lane = { database, log, family, slots, room, pollMs: SECOND_MS, claim, handler: underLease(handler) };
-      lanes.push(startLane(lane));
+      lanes.push(startLane({ ...lane, installed: capabilities[family] && JSON.stringify(capabilities[family]) }));
     },
 
     async stop() {
