@@ -71,7 +71,6 @@ export function startMinio({ binary, folder, address, user, password }: MinioLau
   // Each program replaces the one before it, so MinIO itself is our child and holds the lock.
   const child = startProcess({
     command: [
-      ...[requireProgram("setpriv"), "--pdeathsig", "KILL", "--"],
       ...["/bin/sh", "-c", 'exec "$@" 2>&1', "sh"],
       ...holdingLock(folder, 1),
       ...[binary, "server", ...options, join(folder, "data")],

@@ -2,7 +2,7 @@ import { quoted } from "../core/spelling";
 import { lines } from "./lines";
 import type { Reporter } from "./own-workers";
 import { findProgram } from "./platform";
-import { startProcess } from "./process";
+import { startInWorker } from "./process";
 
 const CODE_POINTS = 0x110000;
 
@@ -11,7 +11,7 @@ async function listFonts(options: readonly string[], onLine: (line: string) => v
   const program = findProgram("fc-list");
   if (!program) return false;
   const env = { FONTCONFIG_FILE: process.env.FONTCONFIG_FILE ?? "", HOME: process.env.HOME ?? "" };
-  const child = startProcess({ command: [program, ...options], env });
+  const child = startInWorker({ command: [program, ...options], env });
   for await (const line of lines(child.stdout)) onLine(line);
   return (await child.exited).code === 0;
 }

@@ -1,6 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
-import type { FileSink } from "bun";
+import { closeSync, readdirSync, readFileSync } from "node:fs";
+import type { FileSink, Subprocess } from "bun";
 import { MB } from "../core/units";
+import { withLifeline } from "./lifeline";
+import { processTree } from "./process-tree";
 
 const STDERR_KEPT = 16_384;
 const MEMORY_CHECK_MS = 200;
@@ -28,9 +30,9 @@ export type Child = {
   pid: number;
   stdin: FileSink | undefined;
   stdout: ReadableStream<Uint8Array>;
-  /** Resolves once the process has ended and its group has been killed. */
+  /** Resolves once the process has ended, and any group of its own has been killed. */
   exited: Promise<Exit>;
-  /** Signals the whole process group. Default: SIGKILL. */
+  /** Signals the process and those that it started. Default: SIGKILL. */
   kill(signal?: NodeJS.Signals): void;
 };
 
@@ -59,24 +61,33 @@ async function tail(stream: ReadableStream<Uint8Array>): Promise<string> {
   return text;
 }
 
-/** The only place that starts a process. Each gets its own group, so that no grandchild outlives it. */
-export function startProcess(spec: ProcessSpec): Child {
-  const child = Bun.spawn([...spec.command], {
-    env: spec.env,
-    cwd: spec.cwd ?? "/",
-    detached: true,
-    stdin: spec.stdin === "pipe" ? "pipe" : spec.stdin ? new Blob([spec.stdin.text]) : "ignore",
-    stdout: "pipe",
-    stderr: "pipe",
-  });
+type SpawnOptions = { env: Record<string, string>; cwd: string; input: "pipe" | "ignore" | Blob };
 
+function spawnOptions({ env, cwd = "/", stdin }: ProcessSpec): SpawnOptions {
+  const input = stdin === "pipe" ? "pipe" : stdin ? new Blob([stdin.text]) : "ignore";
+  return { env, cwd, input };
+}
+
+function sendSignal(target: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(target, signal);
+  } catch {
+    // It has already ended.
+  }
+}
+
+type Spawned = Pick<Subprocess<"pipe", "pipe", "pipe">, "pid" | "stdout" | "stderr" | "exited"> & { stdin: unknown };
+
+/** `signalAll` reaches the process and what it started. `cleanUp` runs as soon as the process has ended. */
+function supervise(
+  child: Spawned,
+  spec: ProcessSpec,
+  signalAll: (signal: NodeJS.Signals) => void,
+  cleanUp?: () => void,
+): Child {
   let ended = false;
   const kill = (signal: NodeJS.Signals = "SIGKILL"): void => {
-    try {
-      if (!ended) process.kill(-child.pid, signal);
-    } catch {
-      // The group is already empty.
-    }
+    if (!ended) signalAll(signal);
   };
 
   // An address-space limit would stop Bun and LibreOffice, which reserve far more than they touch.
@@ -92,11 +103,45 @@ export function startProcess(spec: ProcessSpec): Child {
   const stderr = tail(child.stderr);
   const exited = child.exited.then(async (code): Promise<Exit> => {
     clearInterval(watchdog);
-    kill();
+    cleanUp?.();
     ended = true;
     return { code, stderr: await stderr, outOfMemory };
   });
 
   const stdin = spec.stdin === "pipe" ? (child.stdin as FileSink) : undefined;
   return { pid: child.pid, stdin, stdout: child.stdout, exited, kill };
+}
+
+/**
+ * Starts a program in a session and process group of its own. The whole group is killed when the program ends, and when
+ * this process does, however and whenever that happens.
+ */
+export function startProcess(spec: ProcessSpec): Child {
+  const { input, ...options } = spawnOptions(spec);
+  const child = Bun.spawn(withLifeline(spec.command), {
+    ...options,
+    detached: true,
+    stdio: [input, "pipe", "pipe", "socket-fd"],
+  });
+  const lifeline = child.stdio[3] as number;
+  const signalGroup = (signal: NodeJS.Signals): void => sendSignal(-child.pid, signal);
+  return supervise(child, spec, signalGroup, () => {
+    signalGroup("SIGKILL");
+    closeSync(lifeline);
+  });
+}
+
+/** For a worker's own programs. They stay in its session and group, so they have its priority and end with it. */
+export function startInWorker(spec: ProcessSpec): Child {
+  const { input, ...options } = spawnOptions(spec);
+  const child = Bun.spawn([...spec.command], { ...options, stdio: [input, "pipe", "pipe"] });
+  return supervise(child, spec, (signal) => {
+    for (const { pid } of processTree(child.pid)) sendSignal(pid, signal);
+  });
+}
+
+/** As `startInWorker`, for a program that talks on its descriptors 3 and 4. The caller owns their other ends. */
+export function startWithSockets(command: readonly string[]): { sockets: [number, number]; exited: Promise<number> } {
+  const child = Bun.spawn([...command], { stdio: ["ignore", "ignore", "ignore", "socket-fd", "socket-fd"] });
+  return { sockets: child.stdio.slice(3) as [number, number], exited: child.exited };
 }

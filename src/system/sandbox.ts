@@ -98,7 +98,7 @@ function createSandbox(weakness: string | null, { searchPath, wrap }: Confinemen
 }
 
 function bubblewrap(bwrap: string, hidden: readonly string[], tmpOptions: string[]): Sandbox {
-  // No --new-session: startProcess has already left the terminal behind, and a second session would lose its priority.
+  // No --new-session: startProcess has already left the terminal behind, and its lifeline reaches only one group.
   const isolation = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"];
   const devices = ["--proc", "/proc", "--dev", "/dev", ...tmpOptions, "--tmpfs", "/tmp"];
   const outside = findOutsidePrograms();
@@ -132,8 +132,7 @@ async function tryBubblewrap(bwrap: string, hidden: readonly string[]): Promise<
 }
 
 function withoutBubblewrap(weakness: string): Sandbox {
-  const dieWithParent = ifInstalled("setpriv", "--pdeathsig", "KILL", "--");
-  return createSandbox(weakness, { searchPath: programSearchPath(), wrap: (program) => [...dieWithParent, program] });
+  return createSandbox(weakness, { searchPath: programSearchPath(), wrap: (program) => [program] });
 }
 
 /** `hidden` names what no engine may see even if it lies inside a system folder: the data directory and the config. */

@@ -1,18 +1,19 @@
 import { ConvertdError } from "../core/errors";
 import { lines } from "./lines";
-import { findProgram } from "./platform";
-import { type Exit, startProcess } from "./process";
+import { type Exit, startInWorker } from "./process";
 
+const NOT_FOUND_EXIT = 127;
 const SIGXFSZ_EXIT = 128 + 25;
 
 type Settings = { env?: Record<string, string>; stdin?: string; onLine?: (line: string) => void };
 
 /** Starts a program from the worker, whose sandbox, limits and fonts it inherits. */
 export async function runProgram(command: readonly string[], { env, stdin, onLine }: Settings = {}): Promise<Exit> {
-  // On a machine without bubblewrap, nothing else ends the program when a cancel kills the worker.
-  const setpriv = findProgram("setpriv");
-  const child = startProcess({
-    command: setpriv ? [setpriv, "--pdeathsig", "KILL", "--", ...command] : command,
+  const [name = "", ...args] = command;
+  const program = Bun.which(name);
+  if (!program) return { code: NOT_FOUND_EXIT, stderr: `${name} is not installed.`, outOfMemory: false };
+  const child = startInWorker({
+    command: [program, ...args],
     env: { ...(process.env as Record<string, string>), ...env },
     stdin: stdin === undefined ? undefined : { text: stdin },
   });

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { PICTURE_PROGRAMS } from "../../catalog/operations/picture-programs";
 import { ConvertdError } from "../../core/errors";
-import { startProcess } from "../../system/process";
+import { startInWorker } from "../../system/process";
 
 // A worker runs other programs for the formats that sharp does not know. They share its sandbox and its limits.
 
@@ -23,7 +23,7 @@ export async function runProgram([name = "", ...args]: readonly string[], output
     throw new ConvertdError("unsupported_input", `This picture needs the server to install: ${wanted}.`);
   }
   const env = { TMPDIR: process.env.TMPDIR ?? "/tmp" };
-  const child = startProcess({ command: [path, ...args], env });
+  const child = startInWorker({ command: [path, ...args], env });
   const stdout = await new Response(child.stdout).text();
   const { code, stderr } = await child.exited;
   // `explainFault` knows these two texts.

@@ -1,7 +1,13 @@
-import { type Browser, launch } from "puppeteer-core";
+import { mkdtempSync } from "node:fs";
+import { createConnection, type NetConnectOpts, type Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Browser, connect, defaultArgs } from "puppeteer-core";
+import { PipeTransport } from "puppeteer-core/internal/node/PipeTransport.js";
 import { CHROMIUM } from "../../../catalog/operations/chromium";
 import { ConvertdError } from "../../../core/errors";
 import { findProgram } from "../../../system/platform";
+import { startWithSockets } from "../../../system/process";
 import { openTab, type Tab } from "./tab";
 
 export type Chromium = { openTab(): Promise<Tab>; close(): Promise<void> };
@@ -22,19 +28,25 @@ const FLAGS = [
   "--disable-features=BackForwardCache,SpareRendererForSitePerProcess",
 ];
 
-function start(flags: string[]): Promise<Browser> {
-  return launch({
-    executablePath: findProgram(CHROMIUM.id),
-    headless: "shell",
-    pipe: true,
-    args: flags,
+/** Bun takes a descriptor here, though Node's types do not say so. */
+const streamOf = (fd: number): Socket => createConnection({ fd } as unknown as NetConnectOpts);
+
+/** Puppeteer's `launch` would put Chromium in a session of its own, where it could outlive this worker. */
+async function start(flags: string[]): Promise<Browser> {
+  const userDataDir = mkdtempSync(join(tmpdir(), "chromium-"));
+  const args = [...defaultArgs({ headless: "shell", args: flags, userDataDir }), "--remote-debugging-pipe"];
+  const { sockets, exited } = startWithSockets([findProgram(CHROMIUM.id) ?? CHROMIUM.id, ...args]);
+  const failure = exited.then((code): never => {
+    throw new Error(`Chromium ended with exit code ${code}.`);
+  });
+  const connection = connect({
+    transport: new PipeTransport(streamOf(sockets[0]), streamOf(sockets[1])),
     defaultViewport: null,
-    waitForInitialPage: false,
     networkEnabled: false,
     // The job's time limit is the only one.
-    timeout: 0,
     protocolTimeout: 0,
   });
+  return Promise.race([connection, failure]);
 }
 
 /** Chromium's own sandbox needs an ordinary user, and a kernel that lets it nest namespaces in ours. */

@@ -4,7 +4,7 @@ import { isWholeXml } from "../../../readers/xml";
 import { lines } from "../../../system/lines";
 import type { WorkerJob } from "../../../system/own-workers";
 import { findProgram } from "../../../system/platform";
-import { startProcess } from "../../../system/process";
+import { startInWorker } from "../../../system/process";
 import type { OfficeFormat } from "../formats";
 import { findDamage } from "./damage";
 import { looksLocked } from "./lock";
@@ -41,7 +41,10 @@ async function refuseDamage(path: string, format: OfficeFormat, locked: boolean)
 }
 
 async function countPdfPages(path: string): Promise<number> {
-  const child = startProcess({ command: [findProgram("qpdf") ?? "qpdf", "--no-warn", "--show-npages", path], env: {} });
+  const child = startInWorker({
+    command: [findProgram("qpdf") ?? "qpdf", "--no-warn", "--show-npages", path],
+    env: {},
+  });
   const [count] = await Array.fromAsync(lines(child.stdout));
   await child.exited;
   return Number(count) || 0;

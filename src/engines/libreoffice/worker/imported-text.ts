@@ -2,7 +2,7 @@ import { xmlReader } from "../../../readers/xml";
 import { lines } from "../../../system/lines";
 import type { WorkerJob } from "../../../system/own-workers";
 import { findProgram } from "../../../system/platform";
-import { startProcess } from "../../../system/process";
+import { startInWorker } from "../../../system/process";
 import { readParts } from "./packages";
 
 // LibreOffice cuts a PDF's text into boxes, often in the middle of a word. So letters are compared, and not words.
@@ -41,7 +41,7 @@ export async function checkImportedText(job: WorkerJob, _args: null): Promise<vo
   const counts = new Map<string, number>();
   let total = 0;
   const command = [findProgram("pdftotext") ?? "pdftotext", "-q", "-enc", "UTF-8", pdf, "-"];
-  const child = startProcess({ command, env: process.env as Record<string, string> });
+  const child = startInWorker({ command, env: process.env as Record<string, string> });
   for await (const line of lines(child.stdout)) total += countLetters(line, counts, 1);
   await child.exited;
   for (const part of (await readParts(docx, /^word\/document\.xml$/)).values()) {

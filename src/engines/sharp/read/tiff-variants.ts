@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Metadata, Sharp } from "sharp";
-import { startProcess } from "../../../system/process";
+import { startInWorker } from "../../../system/process";
 import { openImage } from "../../../system/sharp";
 import { readerOf } from "../codecs/bytes";
 import { type Directory, numbersOf, readDirectories, TAG } from "../codecs/tiff";
@@ -51,7 +51,7 @@ async function rewritten(program: string, args: readonly string[], obstacle: str
   const folder = mkdtempSync(join(tmpdir(), "tiff-"));
   try {
     const output = join(folder, "page.tiff");
-    const { code, stderr: complaint } = await startProcess({ command: [path, ...args, output], env: {} }).exited;
+    const { code, stderr: complaint } = await startInWorker({ command: [path, ...args, output], env: {} }).exited;
     if (code === 0) return readFileSync(output);
     if (/No space left/.test(complaint)) throw new Error("No space left on device");
     if (/Read error|Decoding error|Not enough data/i.test(complaint))

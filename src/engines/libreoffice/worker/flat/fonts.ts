@@ -3,7 +3,7 @@ import { descendants, parseXml } from "../../../../readers/xml-tree";
 import { lines } from "../../../../system/lines";
 import type { WorkerJob } from "../../../../system/own-workers";
 import { findProgram } from "../../../../system/platform";
-import { startProcess } from "../../../../system/process";
+import { startInWorker } from "../../../../system/process";
 import { removeHidden } from "./hidden";
 import { pageMargins, stylesOf, type TextProperties } from "./styles";
 
@@ -39,7 +39,7 @@ async function readInstalled(): Promise<Set<string> | undefined> {
   const program = findProgram("fc-list");
   if (!program) return undefined;
   const env = { FONTCONFIG_FILE: process.env.FONTCONFIG_FILE ?? "", HOME: process.env.HOME ?? "" };
-  const child = startProcess({ command: [program, "--format", "%{family},%{fullname}\n"], env });
+  const child = startInWorker({ command: [program, "--format", "%{family},%{fullname}\n"], env });
   const families = (await Array.fromAsync(lines(child.stdout))).flatMap((line) => line.split(","));
   return (await child.exited).code === 0 ? new Set(families.map(comparable)) : undefined;
 }
