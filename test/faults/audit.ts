@@ -3,7 +3,8 @@ import { readdirSync } from "node:fs";
 import { until } from "../support/tools";
 import { dataPath, diskObjects, readRecords, strayProcesses } from "./holdings";
 import { checksums, referenceForRecipe } from "./jobs";
-import { referenceFor, SEED } from "./load";
+import { essenceOf, referenceFor, SEED } from "./load";
+import { webhookFaults } from "./webhooks";
 
 const sha256 = (bytes) => bytes && Bun.SHA256.hash(bytes, "hex");
 
@@ -20,9 +21,9 @@ async function faultOf(job, { kind, fileId }, ledger) {
   if (job.status === "cancelled") return ledger.files.get(fileId).mayBeDeleted ? null : "was cancelled by nobody";
   if (job.status !== "completed") return job.status;
   if (!job.output) return "has no output";
-  const checksum = sha256(await (await fetch(job.output.download_url)).bytes());
-  if (checksum !== job.output.sha256) return "differs from its recorded checksum";
-  return checksum === (await referenceFor(kind)) ? null : `differs from an undisturbed ${kind.target}`;
+  const bytes = await (await fetch(job.output.download_url)).bytes();
+  if (sha256(bytes) !== job.output.sha256) return "differs from its recorded checksum";
+  return essenceOf(kind, bytes) === (await referenceFor(kind)) ? null : `differs from an undisturbed ${kind.target}`;
 }
 
 async function faultOfRecipeJob(job, { recipe, inputs }, ledger) {
@@ -63,7 +64,7 @@ async function findOrphans(service, ledger, storage) {
     ...[...owned.difference(objects)].map((name) => `record without its object ${name}`),
     ...(await storage.uploads(ledger.keys)).filter((name) => !pending.has(name)).map((name) => `upload ${name}`),
     ...readdirSync(dataPath(service, "scratch")).filter((name) => name.startsWith("job")),
-    ...strayProcesses(service),
+    ...strayProcesses(service, ledger.enginesOfKilled),
   ];
 }
 
@@ -83,6 +84,7 @@ export async function audit(service, ledger, storage = diskObjects(service)) {
     if (fault) lost.push(`job ${id} ${fault}`);
     else jobs[job.status].push(job);
   }
+  lost.push(...(await webhookFaults(ledger)));
   // A job whose acknowledgement never arrived must end too.
   await until(() => readRecords(service).unfinished.length === 0, "the queue to drain");
   const records = readRecords(service);

@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ListMultipartUploadsCommand, paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
 import { tempDir } from "../support/folders";
@@ -11,6 +11,7 @@ export const dataPath = (service, ...names) => join(`/proc/${service.pid()}/root
 /** Reads a copy, because SQLite resolves the link that leads into the server's namespace. */
 export function readRecords(service) {
   const folder = tempDir("records");
+  using _ = { [Symbol.dispose]: () => rmSync(folder, { recursive: true }) };
   for (const name of ["convertd.db-wal", "convertd.db"]) {
     writeFileSync(join(folder, name), readFileSync(dataPath(service, name)));
   }
@@ -69,18 +70,41 @@ export function bucketObjects({ endpoint, region, bucket, access_key: accessKeyI
   };
 }
 
-/** Engines of this data directory that are working on a job, or that the running server did not start. */
-export function strayProcesses(service) {
-  const own = new Set(descendants(service.pid()).map(({ pid }) => pid));
+function allProcesses() {
   return readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) => {
       try {
-        const command = readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
-        const mark = join(service.dataDir, own.has(Number(pid)) ? "scratch/job" : "scratch");
-        return command.includes(mark) ? [`process ${pid}: ${command.slice(-200)}`] : [];
+        return [{ pid: Number(pid), command: readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ") }];
       } catch {
         return [];
       }
     });
+}
+
+/**
+ * Engines of this data directory that are working on a job, or that the running server did not start. Some of an
+ * engine's processes do not name the directory, so those that were seen under a killed server are looked for too.
+ */
+export function strayProcesses(service, enginesOfKilled = []) {
+  const own = new Set(descendants(service.pid()).map(({ pid }) => pid));
+  const seen = new Set(enginesOfKilled.map(({ pid, args }) => `${pid} ${args.join(" ")}`));
+  function isStray({ pid, command }) {
+    if (own.has(pid)) return command.includes(join(service.dataDir, "scratch/job"));
+    return command.includes(join(service.dataDir, "scratch")) || (command !== "" && seen.has(`${pid} ${command}`));
+  }
+  return allProcesses()
+    .filter(isStray)
+    .map(({ pid, command }) => `process ${pid}: ${command.slice(-200)}`);
+}
+
+/** An engine that has outlived its server may spin for ever, so a test that has found one must not leave it. */
+export function endEnginesOf(service) {
+  for (const { pid, command } of allProcesses()) {
+    try {
+      if (command.includes(join(service.dataDir, "scratch"))) process.kill(pid, "SIGKILL");
+    } catch {
+      // It has ended by itself.
+    }
+  }
 }

@@ -1,40 +1,98 @@
 import { expect, test } from "bun:test";
-import { startService } from "../support/service";
+import { descendants, startService } from "../support/service";
 import { until } from "../support/tools";
 import { audit } from "./audit";
-import { readRecords } from "./holdings";
-import { recorder, SEED, seeded, startLoad } from "./load";
+import { endEnginesOf, readRecords } from "./holdings";
+import { KINDS, PRINTED_KINDS, recorder, SEED, seeded, startLoad } from "./load";
+import { ALLOW_RECEIVER, startReceiver } from "./webhooks";
 
 const KILLS = Number(process.env.FAULT_KILLS ?? 5);
+const LATE_KILL_EVERY = 15;
+/** Only a long run has the time for LibreOffice and Chromium to start, and for cut-off webhooks to be sent again. */
+const IS_LONG = KILLS >= LATE_KILL_EVERY;
+const TIME_LIMIT_MS = 180_000 + KILLS * 6000;
+
+/** Lets LibreOffice and Chromium start and finish a job each, which takes longer than most lives of the server. */
+async function printOneOfEach(ledger) {
+  async function print(kind) {
+    const [id] = await until(async () => {
+      const file = await ledger.upload(kind);
+      const ids = file ? await ledger.convert(file, kind) : [];
+      return ids.length > 0 && ids;
+    }, "a document to be accepted");
+    await ledger.user.get(`/v2/conversions/${id}?wait=60`);
+  }
+  await Promise.all(Object.values(PRINTED_KINDS).map(print));
+}
+
+function printCounts(counts) {
+  const lines = Object.entries(counts).map(([name, count]) => `${`${count}`.padStart(7)}  ${name}`);
+  console.log(`Seed ${SEED}\n${lines.join("\n")}`);
+}
 
 test(
   `kill -9 at ${KILLS} random moments under load loses nothing`,
   async () => {
-    await using service = await startService();
-    const ledger = recorder(service.admin());
-    const random = seeded("kills");
-    await using load = startLoad(ledger);
-    await until(() => ledger.jobs.size > 0 && ledger.recipeJobs.size > 0, "the first conversion and job");
-    for (let kill = 0; kill < KILLS; kill++) {
+    // Each kill strands some presigned uploads, which must not add up to a refusal of the load.
+    await using service = await startService({ toml: `${ALLOW_RECEIVER}[limits]\nopen_uploads = 100000\n` });
+    using _ = { [Symbol.dispose]: () => endEnginesOf(service) };
+    const [random, pause] = [seeded("kills"), seeded("receiver")];
+    await using receiver = await startReceiver(service.admin(), () => (IS_LONG ? pause(200) : 0));
+    const ledger = recorder(service.admin(), receiver);
+    const kinds = Object.values({ ...KINDS, ...(IS_LONG && PRINTED_KINDS) });
+    await using load = startLoad(ledger, { kinds, limitMs: TIME_LIMIT_MS });
+    const hasBegun = () => ledger.jobs.size > 0 && ledger.recipeJobs.size > 0 && ledger.webhooks.size > 0;
+    await until(hasBegun, "the first conversion, job and webhook");
+
+    const killsThatMet = { libreOffice: 0, chromium: 0 };
+    for (let kill = 1; kill <= KILLS; kill++) {
+      if (kill % LATE_KILL_EVERY === 0) await printOneOfEach(ledger);
       await Bun.sleep(random(1000));
+      const engines = descendants(service.pid());
       await service.stop("SIGKILL");
+      ledger.enginesOfKilled.push(...engines);
+      if (engines.some(({ args }) => /soffice/.test(args[0]))) killsThatMet.libreOffice++;
+      if (engines.some(({ args }) => /chromium/.test(args[0]))) killsThatMet.chromium++;
       await service.start();
     }
     await load.stop();
-    // The long run has the time to see the sweep act on its notes.
-    if (KILLS > 5) await until(() => readRecords(service).discards.length === 0, "the sweep");
+    if (IS_LONG) await until(() => readRecords(service).discards.length === 0, "the sweep", 120_000);
 
     const { completed, failed, cancelled, lost, orphans } = await audit(service, ledger);
-    const retried = completed.filter((job) => job.attempt_count > 1);
-    expect(retried.length).toBeGreaterThan(0);
-    const withSeveralOutputs = completed.filter((job) => job.outputs);
-    expect(withSeveralOutputs.length).toBeGreaterThan(0);
+    const completedOf = (kind) => completed.filter(({ id }) => ledger.jobs.get(id)?.kind === kind).length;
+    const arrivals = receiver.arrivals.filter(({ subject }) => ledger.webhooks.has(subject));
+    const delivered = new Set(arrivals.filter(({ answered }) => answered).map(({ subject }) => subject));
+    const inEveryRun = {
+      "completed after more than one attempt": completed.filter((job) => job.attempt_count > 1).length,
+      "completed with several outputs": completed.filter((job) => job.outputs).length,
+      "webhooks promised": ledger.webhooks.size,
+      "webhooks delivered": delivered.size,
+    };
+    const inLongRun = {
+      "kills that met LibreOffice": killsThatMet.libreOffice,
+      "kills that met Chromium": killsThatMet.chromium,
+      "Office documents completed": completedOf(PRINTED_KINDS.office),
+      "HTML pages completed": completedOf(PRINTED_KINDS.html),
+    };
+    printCounts({
+      kills: KILLS,
+      files: ledger.files.size,
+      "jobs acknowledged": ledger.jobs.size + ledger.recipeJobs.size,
+      completed: completed.length,
+      "cancelled by a deletion": cancelled.length,
+      "failed with a reason": failed.length,
+      lost: lost.length,
+      orphans: orphans.length,
+      ...inEveryRun,
+      "webhooks cut off by a kill": arrivals.filter(({ answered }) => answered === false).length,
+      "webhooks sent again": arrivals.length - delivered.size,
+      ...inLongRun,
+    });
+
+    // A run in which one of these never happened has not tested it.
+    const needed = Object.entries({ ...inEveryRun, ...(IS_LONG && inLongRun) });
+    expect(needed.filter(([, count]) => count === 0)).toEqual([]);
     for (const job of failed) expect(job).toMatchObject({ error_code: "engine_failed", attempt_count: 3 });
-    const counts = Object.entries({ completed, withSeveralOutputs, retried, failed, cancelled, lost, orphans });
-    const figures = counts.map(([name, list]) => `${list.length} ${name}`).join(", ");
-    console.log(
-      `Seed ${SEED}, ${KILLS} kills, ${ledger.files.size} files, ${ledger.jobs.size + ledger.recipeJobs.size} jobs: ${figures}`,
-    );
   },
-  120_000 + KILLS * 5000,
+  TIME_LIMIT_MS,
 );

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { fileAt, order } from "../support/client";
 import { inputPath } from "../support/folders";
+import { saved, textOf } from "../support/pdf";
 import { sharedService } from "../support/service";
 import { RECIPES } from "./jobs";
 
@@ -22,30 +24,46 @@ export const KINDS = {
   document: kind("report.pdf", "txt", "standard"),
 };
 
+/** One for LibreOffice and one for Chromium. */
+export const PRINTED_KINDS = {
+  office: kind("report.docx", "pdf", "standard"),
+  html: kind("invoice.html", "pdf", "standard"),
+};
+
+/** What two right results have in common. A printed PDF differs in its dates and ids, so it is compared by its text. */
+export const essenceOf = ({ target }, bytes) =>
+  target === "pdf" ? textOf(saved(bytes)) : Bun.SHA256.hash(bytes, "hex");
+
 export const orderOf = (file, { target, more }) => order(file, target, more);
 
 const references = new Map();
 
-/** The checksum of what a server that meets no fault makes of it. */
+/** The essence of what a server that meets no fault makes of it. */
 export function referenceFor(kind) {
   async function convert() {
     const user = (await sharedService()).admin();
     const job = await user.convert(orderOf(await user.upload(kind.file), kind));
-    await user.save(job);
-    return job.output.sha256;
+    return essenceOf(kind, readFileSync(await user.save(job)));
   }
   if (!references.has(kind)) references.set(kind, convert());
   return references.get(kind);
 }
 
-/** A client that notes what the server acknowledges. A step gives undefined when it is refused or gets no reply. */
-export function recorder(user) {
+/**
+ * A client that notes what the server acknowledges. A step gives undefined when it is refused or gets no reply.
+ * With a receiver, it asks for a webhook for every job, and for every other conversion and bulk.
+ */
+export function recorder(user, receiver) {
+  const random = seeded("webhooks");
   const ledger = {
     user,
     keys: [],
     files: new Map(),
     jobs: new Map(),
     recipeJobs: new Map(),
+    receiver,
+    webhooks: new Map(),
+    enginesOfKilled: [],
     refusals: [],
     unanswered: 0,
   };
@@ -76,15 +94,22 @@ export function recorder(user) {
       return reservation && (await ledger.put(reservation, kind)) && ledger.finalize(reservation, kind);
     },
     async convert(file, kind, count = 1) {
-      const item = orderOf(file, kind);
-      const body = (await ask("convert", count > 1 ? user.bulk(Array(count).fill(item)) : user.submit(item)))?.json;
+      const webhook_url = random(2) === 0 ? receiver?.url : undefined;
+      const path = webhook_url ? "/v2/conversions" : "/v1/conversions";
+      const item = { ...orderOf(file, kind), webhook_url };
+      const bulk = { items: Array(count).fill(item), webhook_url };
+      const body = (await ask("convert", count > 1 ? user.post(`${path}/bulk`, bulk) : user.post(path, item)))?.json;
       const ids = body ? (body.items?.map((each) => each.conversion_id) ?? [body.id]) : [];
       for (const id of ids) ledger.jobs.set(id, { kind, fileId: file.id });
+      if (webhook_url) for (const id of ids) ledger.webhooks.set(id, "conversion");
+      if (webhook_url && body?.items) ledger.webhooks.set(body.bulk_id, "bulk");
       return ids;
     },
     async run(files, recipe) {
       const inputs = files.map(({ id }) => id);
-      const job = (await ask("run", user.post("/v2/jobs", { inputs, steps: recipe.steps })))?.json;
+      const request = { inputs, steps: recipe.steps, webhook_url: receiver?.url };
+      const job = (await ask("run", user.post("/v2/jobs", request)))?.json;
+      if (job && receiver) ledger.webhooks.set(job.id, "job");
       if (job) ledger.recipeJobs.set(job.id, { recipe, inputs });
       return job;
     },
@@ -101,9 +126,8 @@ export function recorder(user) {
 }
 
 /** Clients that upload, convert singly and in bulk, run jobs of several files, poll and delete, until they are stopped. */
-export function startLoad(ledger, clients = 4) {
-  const kinds = Object.values(KINDS);
-  const deadline = Date.now() + 600_000;
+export function startLoad(ledger, { clients = 4, kinds = Object.values(KINDS), limitMs = 600_000 } = {}) {
+  const deadline = Date.now() + limitMs;
   let stopped = false;
 
   /** Waiting a little for the result keeps the slots busy without growing the queue. */
