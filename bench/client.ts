@@ -1,7 +1,23 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 
-export type Order = { target_format: string; preset: { id: string }; options?: Record<string, unknown> };
+export type Order = {
+  target_format: string;
+  preset: { id: string };
+  options?: Record<string, unknown>;
+  webhook_url?: string;
+};
+
+export class Refusal extends Error {
+  readonly status: number;
+  readonly code: string;
+
+  constructor(what: string, status: number, body: string) {
+    super(`${what} answered ${status}: ${body}`);
+    this.status = status;
+    this.code = /"code":"(\w+)"/.exec(body)?.[1] ?? "";
+  }
+}
 
 type Job = {
   status: string;
@@ -17,7 +33,7 @@ export type Client = {
   /** Presigns and PUTs. The returned function finalizes, and gives the file's id. */
   stage(path: string): Promise<() => Promise<string>>;
   upload(path: string): Promise<string>;
-  uploadInOneRequest(path: string): Promise<void>;
+  uploadInOneRequest(file: string | File): Promise<void>;
   /** One request to /v2/run, from the upload to the saved result. */
   run(inputs: string[], steps: object[], output: string): Promise<void>;
   /** Queues one bulk, and returns the conversions' ids. */
@@ -30,7 +46,7 @@ export type Client = {
 
 async function checked(pending: Promise<Response>): Promise<Response> {
   const response = await pending;
-  if (!response.ok) throw new Error(`${response.url} answered ${response.status}: ${await response.text()}`);
+  if (!response.ok) throw new Refusal(response.url, response.status, await response.text());
   return response;
 }
 
@@ -38,10 +54,12 @@ export function createClient(url: string, key: string): Client {
   const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
   const mime = "application/octet-stream";
 
-  function postForm(path: string, files: string[], fields: Record<string, string> = {}): Promise<Response> {
+  function postForm(path: string, files: (string | File)[], fields: Record<string, string> = {}): Promise<Response> {
     const body = new FormData();
     for (const [name, value] of Object.entries(fields)) body.set(name, value);
-    for (const file of files) body.append("file", new File([readFileSync(file)], basename(file)));
+    for (const file of files) {
+      body.append("file", typeof file === "string" ? new File([readFileSync(file)], basename(file)) : file);
+    }
     return checked(fetch(`${url}/v2/${path}`, { method: "POST", headers: { "x-api-key": key }, body }));
   }
 
@@ -66,7 +84,7 @@ export function createClient(url: string, key: string): Client {
 
     upload: async (path) => (await client.stage(path))(),
 
-    uploadInOneRequest: async (path) => void (await (await postForm("files", [path])).json()),
+    uploadInOneRequest: async (file) => void (await (await postForm("files", [file])).json()),
 
     async run(inputs, steps, output) {
       const response = await postForm("run", inputs, { steps: JSON.stringify(steps) });

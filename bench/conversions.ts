@@ -13,7 +13,8 @@ import { command, type Row, race, timedRow } from "./measure";
 import { startClamd, startService } from "./service";
 import { bareTranscode } from "./transcode";
 
-export type Bench = (client: Client, at: (name: string) => string) => Promise<Row[]>;
+/** `choices` holds what follows the name on the command line, as in `crowd:s3:queue`. */
+export type Bench = (client: Client, at: (name: string) => string, choices: string[]) => Promise<Row[]>;
 
 export const to = (target_format: string, id: string, options?: Order["options"]): Order => ({
   target_format,

@@ -33,7 +33,7 @@ export async function makePhoto(path: string, width: number, height: number, see
   return path;
 }
 
-export function makeDocx(path: string, withTables: boolean): string {
+export function makeDocx(path: string, withTables: boolean, pageCount = 3): string {
   const words = prose(2);
   const paragraph = (text: string, style = ""): string =>
     `<w:p><w:pPr>${style}</w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`;
@@ -44,7 +44,8 @@ export function makeDocx(path: string, withTables: boolean): string {
     `<w:tr>${Array.from({ length: 4 }, () => `<w:tc>${paragraph(words(2))}</w:tc>`).join("")}</w:tr>`;
   const table = (): string =>
     `<w:tbl><w:tblPr><w:tblBorders>${borders.join("")}</w:tblBorders></w:tblPr><w:tblGrid>${'<w:gridCol w:w="2200"/>'.repeat(4)}</w:tblGrid>${Array.from({ length: 12 }, row).join("")}</w:tbl>`;
-  const pages = [1, 2, 3].map((page) => {
+  const pages = Array.from({ length: pageCount }, (_, index) => {
+    const page = index + 1;
     const text = Array.from({ length: withTables ? 2 : 5 }, () => paragraph(words(70))).join("");
     return paragraph(`Page ${page}`, page > 1 ? "<w:pageBreakBefore/>" : "") + (withTables ? table() : "") + text;
   });

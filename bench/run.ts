@@ -5,6 +5,7 @@ import { join } from "node:path";
 import sharp from "sharp";
 import { compression } from "./compress";
 import { type Bench, CONVERSION_BENCHES } from "./conversions";
+import { crowd } from "./crowd";
 import { JOB_BENCHES } from "./jobs";
 import { markdownScaling } from "./markdown";
 import { formatRow } from "./measure";
@@ -20,6 +21,7 @@ const BENCHES: Record<string, Bench> = {
   ...WEB_BENCHES,
   ...SERVER_BENCHES,
   compress: compression,
+  crowd,
   markdown: markdownScaling,
   ocr: recognition,
   queue: queueScaling,
@@ -29,14 +31,16 @@ const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENC
 sharp.cache(false);
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}\n`);
 console.log("| Work; baseline | convertd | Baseline | Ratio | Goal |\n| --- | --- | --- | --- | --- |");
-for (const name of names) {
+for (const argument of names) {
+  const [name = "", ...choices] = argument.split(":");
   const bench = BENCHES[name];
   if (!bench) throw new Error(`There is no benchmark ${name}. Choose from ${Object.keys(BENCHES).join(", ")}.`);
   // Not in the temporary folder, which is often memory, where a flush costs nothing.
   const folder = mkdtempSync("/var/tmp/convertd-bench-");
   try {
     await using service = await startService(folder);
-    for (const row of await bench(service.client, (file) => join(folder, file))) console.log(formatRow(row));
+    const rows = await bench(service.client, (file) => join(folder, file), choices);
+    for (const row of rows) console.log(formatRow(row));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

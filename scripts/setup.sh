@@ -6,7 +6,7 @@
 #   test           also the Debian packages of the tests, MinIO and veraPDF
 #   newest-ffmpeg  all that the tests need, and conda-forge's newest ffmpeg
 #   debian13       the npm packages, MinIO, veraPDF, and the Debian packages that make a Debian 13 root
-#   bench          the Debian packages of serving and of the benchmark
+#   bench          the Debian packages of serving and of the benchmark, and MinIO
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
 
@@ -131,7 +131,7 @@ case $purpose in
   test) groups=(run optional test) tools=(minio verapdf) ;;
   newest-ffmpeg) groups=(run optional test) tools=(minio verapdf newest_ffmpeg) ;;
   debian13) groups=(debian13) tools=(minio verapdf) ;;
-  bench) groups=(run bench) tools=() ;;
+  bench) groups=(run bench) tools=(minio) ;;
   *) say "Usage: scripts/setup.sh build|run|optional|test|newest-ffmpeg|debian13|bench"; exit 2 ;;
 esac
 
