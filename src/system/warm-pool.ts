@@ -15,7 +15,7 @@ type CleanUp = () => Promise<void>;
  */
 type Job<Result> = (worker: WarmWorker, afterwards: (cleanUp: CleanUp) => void) => Promise<Result>;
 
-/** Starts a worker whenever none is idle: the queue's slots limit how many there are. */
+/** Starts a worker whenever none is idle: the queue's slots and quick room limit how many there are. */
 export type WarmPool = {
   /** Lends a worker for one job. An abort kills it and throws the signal's reason. */
   use<Result>(signal: AbortSignal, job: Job<Result>): Promise<Result>;
