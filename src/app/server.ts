@@ -41,6 +41,7 @@ function listen(loaded: LoadedConfig, { role }: Node, context: HttpContext, sand
   const settings = {
     ...parseListen(server.listen),
     publicUrl: server.public_url,
+    trustedProxies: server.trusted_proxies,
     tls: readTls(server),
     metrics,
     servesApi: role !== "worker",
@@ -64,7 +65,14 @@ async function listenAsGotenberg({ config }: LoadedConfig, context: HttpContext)
   if (!listen) return undefined;
   const problem = account && keylessProblem(context.policy, account, await context.store.accounts.named(account));
   if (problem) context.log.warn({}, `${problem.message} ${problem.fix}`);
-  const settings = { ...parseListen(listen), tls: readTls(config.server), metrics: config.metrics, account, version };
+  const settings = {
+    ...parseListen(listen),
+    tls: readTls(config.server),
+    trustedProxies: config.server.trusted_proxies,
+    metrics: config.metrics,
+    account,
+    version,
+  };
   const server = startGotenberg(context, settings);
   context.log.info({ url: server.url, account: account || undefined }, "Serving Gotenberg's API");
   return server;

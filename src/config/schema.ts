@@ -127,6 +127,12 @@ export const CONFIG_SCHEMA = Type.Object({
   server: Type.Object({
     listen: text("127.0.0.1:8080", "Where to listen. 0.0.0.0 is every interface; port 0 picks a free one.", "listen"),
     public_url: text("", "The address that clients use behind a reverse proxy. Unset: that of each request.", "url"),
+    trusted_proxies: Type.Array(Type.String(), {
+      default: [],
+      description: "The reverse proxies whose X-Forwarded-For header tells the client's address.",
+      expected: 'a list of IP addresses and ranges, such as ["127.0.0.1", "10.0.0.0/8", "fd00::/8"]',
+      ranges: true,
+    }),
     shutdown_seconds: integer(20, 0, MAX_SECONDS, "How long running conversions may take to finish on a stop."),
     tls_certificate: path("", "A PEM certificate chain. With tls_key, the service speaks HTTPS only."),
     tls_key: path("", "The certificate's PEM private key."),
@@ -162,7 +168,22 @@ export const CONFIG_SCHEMA = Type.Object({
   limits: Type.Object({
     requests_per_minute: integer(60, 0, MAX_NUMBER, "For each key without a rate of its own; 0 is unlimited."),
     conversions_per_minute: integer(5, 0, MAX_NUMBER, "For each key without a rate of its own; 0 is unlimited."),
+    account_requests_per_minute: integer(0, 0, MAX_NUMBER, "For all of an account's keys together; 0 is unlimited."),
+    account_conversions_per_minute: integer(
+      0,
+      0,
+      MAX_NUMBER,
+      "For all of an account's keys and its console together; 0 is unlimited.",
+    ),
+    failed_sign_ins_per_name: integer(5, 1, MAX_NUMBER, "Wrong passwords a minute for one account's name."),
+    failed_sign_ins_per_address: integer(30, 1, MAX_NUMBER, "Wrong passwords a minute from one client's address."),
     queue_length: integer(100_000, 1, MAX_NUMBER, "Conversions that may wait; more are refused with queue_full."),
+    queue_reserve: integer(
+      1000,
+      0,
+      MAX_NUMBER,
+      "Conversions that each account may have waiting even when others have filled the queue.",
+    ),
     open_uploads: integer(1000, 1, MAX_NUMBER, "Uploads that one account may have presigned and not finalized."),
     record_days: integer(90, 1, MAX_DAYS, "How long the record of a conversion is kept."),
   }),

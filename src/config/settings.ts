@@ -1,5 +1,6 @@
 import type { TObject, TSchema } from "@sinclair/typebox";
 import { Check } from "@sinclair/typebox/value";
+import { parseRange } from "../core/client-address";
 import { quoted } from "../core/spelling";
 import { ADDRESS_FORMS, type AddressForm } from "./addresses";
 import { CONFIG_SCHEMA } from "./schema";
@@ -77,7 +78,8 @@ export function checkValue(schema: TSchema, raw: unknown): { value: Value } | { 
   if (text?.includes("\uFFFD")) return { fault: "holds bytes that are not UTF-8; save it as UTF-8" };
   if (text && /\p{Cc}/u.test(text)) return { fault: "holds a line break or another control character; remove it" };
   const value = text === undefined ? raw : fromText(schema, text);
-  if (Check(schema, value)) return { value: value as Value };
+  const isValid = Check(schema, value) && (!schema.ranges || (value as string[]).every(parseRange));
+  if (isValid) return { value: value as Value };
   // A wrong address may well be wrong because it has a password or a token in it.
   const confidential = schema.secret || /[@?#]/.test(text ?? "");
   return { fault: `must be ${expected(schema)}${confidential ? "" : `, not ${shown(raw)}`}` };

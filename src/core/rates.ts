@@ -8,11 +8,18 @@ export type Rate = { bucketId: string; perMinute: number };
 
 export type Taken = { bucket: Bucket } | { retryAfterSeconds: number };
 
+/**
+ * A bucket may be a little ahead of the clock, as when another node wrote it, and then the time is waited out. One that
+ * is further ahead is from before the clock was set back. It would not refill until the clock got there again.
+ */
+const MOST_AHEAD_MS = MINUTE_MS;
+
 /** A cost above the capacity is admitted from a full bucket and leaves it in debt. A negative cost is a refund. */
 export function takeTokens(bucket: Bucket | undefined, perMinute: number, cost: number, now: number): Taken {
-  const refilled = bucket ? bucket.tokens + (Math.max(0, now - bucket.at) * perMinute) / MINUTE_MS : perMinute;
-  const tokens = Math.min(perMinute, refilled);
+  const last = bucket && bucket.at - now <= MOST_AHEAD_MS ? bucket : { tokens: perMinute, at: now };
+  const at = Math.max(last.at, now);
+  const tokens = Math.min(perMinute, last.tokens + ((at - last.at) * perMinute) / MINUTE_MS);
   const missing = Math.min(cost, perMinute) - tokens;
-  if (missing > 1e-9) return { retryAfterSeconds: Math.ceil((missing * MINUTE_MS) / perMinute / SECOND_MS) };
-  return { bucket: { tokens: tokens - cost, at: now } };
+  if (missing <= 1e-9) return { bucket: { tokens: tokens - cost, at } };
+  return { retryAfterSeconds: Math.ceil((at - now + (missing * MINUTE_MS) / perMinute) / SECOND_MS) };
 }

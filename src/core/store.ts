@@ -54,6 +54,7 @@ export type Usage = { openUploads: number; storedBytes: number };
 export type UploadStore = {
   /** Returns the limit that is in the way, if one is. A `storedBytes` of 0 is unlimited. */
   reserve(reservation: Reservation, limits?: Usage): Promise<keyof Usage | undefined>;
+  usage(accountId: string): Promise<Usage>;
   setToken(id: string, uploadToken: string): Promise<void>;
   get(id: string): Promise<Reservation | undefined>;
   keepUntil(id: string, expiresAt: number): Promise<void>;
@@ -78,25 +79,32 @@ export type FileStore = {
   remove(id: string, now: number): Promise<PendingDeletion | undefined>;
 };
 
-export type Admission = {
+/** What a request would cost, and the limits that it must fit. */
+export type Charge = {
   accountId: string;
-  orders: JobOrder[];
-  /** How many conversions to charge to the rate and to the daily count. */
+  /** How many conversions to charge to the rates and to the daily count. */
   cost: number;
   rate: Rate;
+  accountRate?: Rate;
   /** 0 is unlimited, here and for the bytes. */
   dailyLimit: number;
   storedBytesLimit: number;
   queueLimit: number;
+  /** How many unfinished jobs the account may have even though others have filled the queue. */
+  queueReserve?: number;
+  now: number;
+};
+
+export type Admission = Charge & {
+  orders: JobOrder[];
   /** Stored with the orders. If its key is taken, they are refused as a repeat. */
   idempotencyRecord?: IdempotencyRecord;
-  now: number;
 };
 
 export type Refusal =
   /** `order` is an index into the orders, and `position` one into its inputs or assets. */
   | { reason: "input_gone"; order: number; role: "input" | "asset"; position: number }
-  | { reason: "rate"; retryAfterSeconds: number }
+  | { reason: "rate" | "account_rate"; retryAfterSeconds: number }
   | { reason: "daily" | "queue_full" | "stored_bytes" | "repeat" };
 
 /** `name` and `inputFileId` match any input. Only a conversion has a `target`. */
@@ -116,6 +124,8 @@ export type FamilyLoad = { family: Family; queued: number; running: number; olde
 export type JobStore = {
   /** Charges the limits and queues every order, or does neither. */
   admit(admission: Admission): Promise<Refusal | undefined>;
+  /** Says which limit one more job would run into now, and charges nothing. */
+  wouldRefuse(charge: Charge): Promise<Refusal | undefined>;
   get(id: string): Promise<JobWithOutputs | undefined>;
   list(filter: JobFilter): Promise<JobWithOutputs[]>;
   /** Oldest first. */

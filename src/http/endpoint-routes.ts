@@ -3,10 +3,11 @@ import { type AnyElysia, Elysia } from "elysia";
 import { ConvertdError } from "../core/errors";
 import { refundIfThrottled, requireScope, takeRequestToken } from "../service/access";
 import type { Caller } from "../service/context";
+import { openIntake } from "../service/intake";
 import type { Call, Endpoint, HttpContext } from "./endpoint";
 import { readJson } from "./json-body";
 import { describeEndpoint, headersSchema } from "./openapi";
-import { logFieldsOf } from "./request-log";
+import { contextFor, logFieldsOf } from "./request-log";
 
 // Elysia reads the source text of every hook to learn what it uses, and cannot read a method's shorthand.
 // Hooks must therefore be arrow functions or declared functions.
@@ -93,20 +94,22 @@ export function apiRoutes(site: Site, api: Api): AnyElysia {
       endpoint.method,
       endpoint.path,
       async ({ request, server, set, caller, params, body, query }) => {
+        const idempotencyKey = endpoint.idempotent ? request.headers.get("idempotency-key") : null;
+        const converts = scope === "convert:write";
+        using intake = endpoint.form && openIntake(context, caller, { converts, idempotencyKey });
         const call: Call<never, never> = {
-          context,
-          caller: { ...caller, hungUp: request.signal },
+          context: contextFor(context, request),
+          caller: { ...caller, hungUp: request.signal, intake },
           operation: endpoint.operation,
           id: (params as { id?: string } | undefined)?.id ?? "",
           body: body as never,
           query: query as never,
-          idempotencyKey: endpoint.idempotent ? request.headers.get("idempotency-key") : null,
+          idempotencyKey,
           baseUrl: baseUrlOf(site, request),
           request,
           logFields: logFieldsOf(request),
           stopSignals: () => [request.signal, closing],
           liftIdleTimeout: () => server?.timeout(request, 0),
-          clientAddress: () => server?.requestIP(request)?.address ?? "",
         };
         // The scan of a large file outlasts the idle timeout.
         if (endpoint.body) call.liftIdleTimeout();

@@ -27,7 +27,6 @@ export type Call<Body = unknown, Query = unknown> = {
   stopSignals(): AbortSignal[];
   /** For an answer that may take longer than the server's idle timeout. */
   liftIdleTimeout(): void;
-  clientAddress(): string;
 };
 
 /** One row of an API's table. It gives an endpoint its route, its checks and its part of the OpenAPI document. */

@@ -7,8 +7,10 @@ import busboy from "busboy";
 import { asConvertdError, ConvertdError } from "../core/errors";
 import { quoted } from "../core/spelling";
 import { MB } from "../core/units";
+import type { Intake } from "../service/context";
 import { requireAllowedSize } from "../service/uploads";
 import { removeTree } from "../system/scratch";
+import { refuseEarly } from "./early-refusal";
 import type { Call } from "./endpoint";
 
 // Elysia's multipart parser holds every file in memory, so forms are read here, and their files go to disk.
@@ -44,6 +46,8 @@ export type FieldLimits = { count: number; bytes: number; overheadBytes: number 
 export type FormRules = {
   maxFiles: number;
   fieldLimits?: FieldLimits;
+  /** Asked before the body is read, and again as it grows. */
+  intake?: Intake;
   /** Called as each file begins. `count` includes this one. */
   checkPart(part: string, count: number): void;
   /** Called as a file grows, with its size so far and that of all files. */
@@ -156,13 +160,16 @@ export async function readForm(request: Request, folder: string, rules: FormRule
     for await (const chunk of request.body ?? []) {
       received += chunk.length;
       checkBodySize(received);
+      await rules.intake?.makeRoom(Math.max(savedBytes, received - limits.overheadBytes));
       yield chunk;
       // The parser does not wait for the readers of small files, so without this they would pile up in memory.
       await allButLastSaved;
     }
   }
 
-  checkBodySize(Number(request.headers.get("content-length")));
+  const announced = Number(request.headers.get("content-length"));
+  checkBodySize(announced);
+  if (rules.intake) await refuseEarly(request, rules.intake, announced - limits.overheadBytes);
   await pipeline(Readable.from(body(), { objectMode: false }), parser, { signal }).catch(refuse);
   await allSaved;
   if (!signal.aborted) return form;
@@ -186,7 +193,7 @@ export async function withForm<Result>(
 ): Promise<Result> {
   const folder = call.context.scratch.create("form");
   try {
-    const form = await readForm(call.request, folder, rules);
+    const form = await readForm(call.request, folder, { ...rules, intake: call.caller.intake });
     call.liftIdleTimeout();
     return await use(form);
   } finally {

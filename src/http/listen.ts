@@ -2,7 +2,12 @@ import type { AnyElysia } from "elysia";
 import { ConvertdError, errnoOf, messageOf } from "../core/errors";
 import { SECOND_MS } from "../core/units";
 
-export type ListenSettings = { hostname: string; port: number; tls?: { cert: string; key: string } };
+export type ListenSettings = {
+  hostname: string;
+  port: number;
+  tls?: { cert: string; key: string };
+  trustedProxies: string[];
+};
 
 export type Listener = {
   url: string;

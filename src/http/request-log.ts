@@ -1,13 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { type AnyElysia, Elysia } from "elysia";
+import { clientFinder } from "../core/client-address";
 import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
+import type { AdminContext } from "../service/context";
 import { errorResponse, explainError } from "./error-response";
 
 /** The fields of a request's log line. Hooks and handlers add what they learn, such as the account or the job. */
 export type LogFields = Record<string, unknown>;
 
-type Entry = { id: string; startedAt: number; status: number; fields: LogFields };
+type Entry = { id: string; client: string; startedAt: number; status: number; fields: LogFields };
 
 const ENTRIES = new WeakMap<Request, Entry>();
 
@@ -19,6 +21,11 @@ function entryOf(request: Request): Entry {
 
 export function logFieldsOf(request: Request): LogFields {
   return entryOf(request).fields;
+}
+
+/** Adds the client's address, as far as trusted proxies tell it. */
+export function contextFor<Context extends AdminContext>(context: Context, request: Request): Context {
+  return { ...context, clientAddress: entryOf(request).client };
 }
 
 /**
@@ -40,7 +47,8 @@ function levelOf(method: string, status: number): keyof Log {
 }
 
 /** Gives every request an id, a log line, a count in the metrics and, if it fails, our error body. */
-export function requestLog(log: Log, metrics: Metrics, pathPrefix: string): AnyElysia {
+export function requestLog(log: Log, metrics: Metrics, pathPrefix: string, trustedProxies: string[]): AnyElysia {
+  const findClient = clientFinder(trustedProxies);
   const processId = randomBytes(4).toString("hex");
   let count = 0;
 
@@ -51,10 +59,11 @@ export function requestLog(log: Log, metrics: Metrics, pathPrefix: string): AnyE
   }
 
   return new Elysia()
-    .onRequest(({ request }) => {
+    .onRequest(({ request, server }) => {
       const given = request.headers.get("x-request-id") ?? "";
       const id = /^[\w.-]{1,64}$/.test(given) ? given : `${processId}-${++count}`;
-      ENTRIES.set(request, { id, startedAt: performance.now(), status: 200, fields: {} });
+      const client = findClient(server?.requestIP(request)?.address ?? "", request.headers.get("x-forwarded-for"));
+      ENTRIES.set(request, { id, client, startedAt: performance.now(), status: 200, fields: {} });
     })
     .onAfterHandle(({ request, responseValue, set }) => {
       if (responseValue instanceof Response) {
@@ -74,12 +83,12 @@ export function requestLog(log: Log, metrics: Metrics, pathPrefix: string): AnyE
       return withRequestId(request, response);
     })
     .onAfterResponse(({ request, route }) => {
-      const { id, startedAt, status, fields } = entryOf(request);
+      const { id, client, startedAt, status, fields } = entryOf(request);
       const { method } = request;
       const name = routeName(route);
       const ms = Math.round(performance.now() - startedAt);
       metrics.requestAnswered(name, status);
-      log[levelOf(method, status)]({ request: id, method, route: name, ...fields, status, ms }, "Request");
+      log[levelOf(method, status)]({ request: id, client, method, route: name, ...fields, status, ms }, "Request");
     })
     .as("global");
 }

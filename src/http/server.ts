@@ -66,7 +66,7 @@ function createApp(site: Site, settings: ListenSettings, routes: AnyElysia[]): A
     normalize: false,
   });
   // A hook covers only the routes that are added after it.
-  app.use(requestLog(log, metrics, prefix));
+  app.use(requestLog(log, metrics, prefix, settings.trustedProxies));
   app.use(routes);
   // A reverse proxy may strip its path prefix or pass it on, so every route answers at both paths.
   if (prefix) app.use(new Elysia({ prefix }).use(routes));

@@ -3,6 +3,7 @@ import type { Scope } from "../core/records";
 import { MINUTE_MS } from "../core/units";
 import type { Caller, Context } from "./context";
 import { hashToken } from "./keys";
+import { rateReached, ratesOfKey } from "./rates";
 
 /** Reads the key and its account on every request, so a revocation or a downgrade bites at once. */
 export async function callerWithKey({ store, policy, log }: Context, secret: string | undefined): Promise<Caller> {
@@ -16,19 +17,10 @@ export async function callerWithKey({ store, policy, log }: Context, secret: str
   if (account.disabled) throw new ConvertdError("unauthorized", "This API key's account is disabled.");
 
   const now = Date.now();
-  if (now - (key.lastUsedAt ?? 0) > MINUTE_MS) {
+  if (Math.abs(now - (key.lastUsedAt ?? 0)) > MINUTE_MS) {
     await store.keys.markUsed(key.id, now).catch((error) => log.warn({ err: error }, "Could not note a key's use"));
   }
-  const { requests_per_minute, conversions_per_minute } = policy.limits;
-  return {
-    account,
-    scopes: key.scopes,
-    requestRate: { bucketId: `requests ${key.id}`, perMinute: key.requestsPerMinute ?? requests_per_minute },
-    conversionRate: {
-      bucketId: `conversions ${key.id}`,
-      perMinute: key.conversionsPerMinute ?? conversions_per_minute,
-    },
-  };
+  return { account, scopes: key.scopes, ...ratesOfKey(policy, key, account) };
 }
 
 export function requireScope(caller: Caller, scope: Scope): void {
@@ -37,25 +29,27 @@ export function requireScope(caller: Caller, scope: Scope): void {
   throw new ConvertdError("insufficient_scope", message);
 }
 
-export async function takeRequestToken({ store }: Context, { requestRate }: Caller): Promise<void> {
-  const retryAfterSeconds = await store.requestRates.take(requestRate, 1, Date.now());
-  if (retryAfterSeconds === 0) return;
-  const limit = requestRate.perMinute;
-  const message = `The limit of ${limit} requests a minute is reached. Try again in ${retryAfterSeconds} s.`;
-  throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit });
+export async function takeRequestToken({ store }: Context, { requestRates }: Caller): Promise<void> {
+  const { own, account } = requestRates;
+  const ownWait = await store.requestRates.take(own, 1, Date.now());
+  if (ownWait > 0) throw rateReached("requests", own, ownWait);
+  const accountWait = await store.requestRates.take(account, 1, Date.now());
+  if (accountWait === 0) return;
+  await store.requestRates.take(own, -1, Date.now());
+  throw rateReached("requests", account, accountWait);
 }
 
 /** A request that is answered with a 429 costs nothing, so it gets its token back. */
 export async function refundIfThrottled<Result>(
   { store }: Context,
-  { requestRate }: Caller,
+  { requestRates }: Caller,
   answer: () => Promise<Result>,
 ): Promise<Result> {
   try {
     return await answer();
   } catch (error) {
     if (hasCode(error, "conversion_rate_limited", "daily_limit_reached", "too_many_uploads")) {
-      await store.requestRates.take(requestRate, -1, Date.now());
+      for (const rate of Object.values(requestRates)) await store.requestRates.take(rate, -1, Date.now());
     }
     throw error;
   }

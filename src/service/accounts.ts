@@ -11,18 +11,23 @@ export function auditEntry(event: string, account: Account, details: Record<stri
   return { at: Date.now(), event, account: account.name, details: { account_id: account.id, ...details } };
 }
 
-export async function createAccount(
-  { store, actor }: AdminContext,
-  name: string,
-  tier: Tier,
-  admin = false,
-): Promise<Account> {
+/** Who acted and from where, for an audit entry's details. A command has neither. */
+export function originOf({ actor, clientAddress }: AdminContext): { by?: string; client?: string } {
+  return { by: actor, client: clientAddress };
+}
+
+export async function createAccount(context: AdminContext, name: string, tier: Tier, admin = false): Promise<Account> {
   if (!NAME.test(name)) {
     const message = "An account's name is up to 64 letters, digits and . _ @ + -, and starts with a letter or digit.";
     throw new ConvertdError("invalid_request", message, { field: "name" });
   }
   const account = { id: newId(), name, tier, disabled: false, admin, createdAt: Date.now() };
-  if (!(await store.accounts.create(account, auditEntry("account.created", account, { tier, admin, by: actor })))) {
+  if (
+    !(await context.store.accounts.create(
+      account,
+      auditEntry("account.created", account, { tier, admin, ...originOf(context) }),
+    ))
+  ) {
     throw new ConvertdError("already_exists", `There is already an account named ${quoted(name)}.`, { field: "name" });
   }
   return account;
@@ -34,15 +39,23 @@ export async function accountNamed({ store }: AdminContext, name: string): Promi
   return account;
 }
 
-export async function setTier({ store, actor }: AdminContext, account: Account, tier: Tier): Promise<void> {
-  await store.accounts.update(account.id, { tier }, auditEntry("account.tier_set", account, { tier, by: actor }));
+export async function setTier(context: AdminContext, account: Account, tier: Tier): Promise<void> {
+  await context.store.accounts.update(
+    account.id,
+    { tier },
+    auditEntry("account.tier_set", account, { tier, ...originOf(context) }),
+  );
 }
 
-export async function setDisabled({ store, actor }: AdminContext, account: Account, disabled: boolean): Promise<void> {
-  const entry = auditEntry(disabled ? "account.disabled" : "account.enabled", account, { by: actor });
-  await store.accounts.update(account.id, { disabled }, entry);
+export async function setDisabled(context: AdminContext, account: Account, disabled: boolean): Promise<void> {
+  const entry = auditEntry(disabled ? "account.disabled" : "account.enabled", account, originOf(context));
+  await context.store.accounts.update(account.id, { disabled }, entry);
 }
 
-export async function setAdmin({ store, actor }: AdminContext, account: Account, admin: boolean): Promise<void> {
-  await store.accounts.update(account.id, { admin }, auditEntry("account.admin_set", account, { admin, by: actor }));
+export async function setAdmin(context: AdminContext, account: Account, admin: boolean): Promise<void> {
+  await context.store.accounts.update(
+    account.id,
+    { admin },
+    auditEntry("account.admin_set", account, { admin, ...originOf(context) }),
+  );
 }

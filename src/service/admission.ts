@@ -1,11 +1,12 @@
 import { ConvertdError } from "../core/errors";
 import type { IdempotencyRecord, JobOrder } from "../core/records";
-import type { Refusal } from "../core/store";
+import type { Charge, Refusal } from "../core/store";
 import { DAY_MS, MB, SECOND_MS } from "../core/units";
 import { webhookUrlProblem } from "../core/webhooks";
 import type { Caller, Context } from "./context";
 import { noSuchFile, storageLimitReached } from "./files";
 import { conflict } from "./idempotency";
+import { rateReached } from "./rates";
 
 export function acceptWebhook({ policy }: Context, url: string | undefined): string | null {
   if (url === undefined) return null;
@@ -24,17 +25,15 @@ function explain({ policy }: Context, caller: Caller, orders: JobOrder[], refusa
   switch (refusal.reason) {
     case "input_gone":
       return noSuchFile(fieldOfMissingFile(orders, refusal));
-    case "rate": {
-      const { retryAfterSeconds } = refusal;
-      const limit = caller.conversionRate.perMinute;
-      const message = `The limit of ${limit} conversions a minute is reached. Try again in ${retryAfterSeconds} s.`;
-      return new ConvertdError("conversion_rate_limited", message, { retryAfterSeconds, limit });
-    }
+    case "rate":
+      return rateReached("conversions", caller.conversionRates.own, refusal.retryAfterSeconds);
+    case "account_rate":
+      return rateReached("conversions", caller.conversionRates.account, refusal.retryAfterSeconds);
     case "daily": {
       const { tier } = caller.account;
       const limit = policy.tiers[tier].daily_conversions;
       const retryAfterSeconds = Math.ceil((DAY_MS - (Date.now() % DAY_MS)) / SECOND_MS);
-      const message = `The ${tier} tier allows ${limit} conversions a day. The count starts again at 00:00 UTC.`;
+      const message = `The ${tier} tier allows ${limit} conversions a day. The count starts again at 00:00 UTC. The operator can raise it with tiers.${tier}.daily_conversions.`;
       return new ConvertdError("daily_limit_reached", message, { retryAfterSeconds, limit });
     }
     case "repeat":
@@ -42,10 +41,31 @@ function explain({ policy }: Context, caller: Caller, orders: JobOrder[], refusa
     case "stored_bytes":
       return storageLimitReached(policy, caller);
     case "queue_full": {
-      const message = `The queue has no room: it holds up to ${policy.limits.queue_length} conversions (limits.queue_length). Nothing was queued; try again later.`;
+      const message = `The queue has no room: it holds up to ${policy.limits.queue_length} conversions (limits.queue_length), and this account has no room left in its own share (limits.queue_reserve). Nothing was queued; try again later.`;
       return new ConvertdError("queue_full", message, { retryAfterSeconds: 30 });
     }
   }
+}
+
+function chargeOf({ policy }: Context, { account, conversionRates }: Caller, cost: number): Charge {
+  const tier = policy.tiers[account.tier];
+  return {
+    accountId: account.id,
+    cost,
+    rate: conversionRates.own,
+    accountRate: conversionRates.account,
+    dailyLimit: tier.daily_conversions,
+    storedBytesLimit: tier.max_stored_mb * MB,
+    queueLimit: policy.limits.queue_length,
+    queueReserve: policy.limits.queue_reserve,
+    now: Date.now(),
+  };
+}
+
+/** Throws what `admit` would for the cheapest of jobs, and charges nothing. */
+export async function requireAdmissible(context: Context, caller: Caller): Promise<void> {
+  const refusal = await context.store.jobs.wouldRefuse(chargeOf(context, caller, 1));
+  if (refusal) throw explain(context, caller, [], refusal);
 }
 
 /** Charges `cost` conversions and queues every order, or throws and does neither. */
@@ -56,18 +76,6 @@ export async function admit(
   cost: number,
   idempotencyRecord: IdempotencyRecord | undefined,
 ): Promise<void> {
-  const { store, policy } = context;
-  const tier = policy.tiers[caller.account.tier];
-  const refusal = await store.jobs.admit({
-    accountId: caller.account.id,
-    orders,
-    cost,
-    idempotencyRecord,
-    rate: caller.conversionRate,
-    dailyLimit: tier.daily_conversions,
-    storedBytesLimit: tier.max_stored_mb * MB,
-    queueLimit: policy.limits.queue_length,
-    now: Date.now(),
-  });
+  const refusal = await context.store.jobs.admit({ ...chargeOf(context, caller, cost), orders, idempotencyRecord });
   if (refusal) throw explain(context, caller, orders, refusal);
 }

@@ -19,7 +19,12 @@ export type Policy = {
   limits: {
     requests_per_minute: number;
     conversions_per_minute: number;
+    account_requests_per_minute: number;
+    account_conversions_per_minute: number;
+    failed_sign_ins_per_name: number;
+    failed_sign_ins_per_address: number;
     queue_length: number;
+    queue_reserve: number;
     open_uploads: number;
     record_days: number;
   };
@@ -31,6 +36,8 @@ export type AdminContext = {
   policy: Policy;
   /** The console user who acts, for the audit log. */
   actor?: string;
+  /** Where the request came from, for the audit log and the sign-in throttle. */
+  clientAddress?: string;
 };
 
 export type Context = AdminContext & {
@@ -49,12 +56,28 @@ export type Context = AdminContext & {
   metrics: Metrics;
 };
 
+/** `raisedBy` is the setting or command that a 429 names. */
+export type NamedRate = Rate & { raisedBy: string };
+
+/** A call must fit both: the rate of its key or of the console, and that of the whole account. */
+export type Rates = { own: NamedRate; account: NamedRate };
+
+/** A request's share of its account's storage quota, while its files arrive. */
+export type Intake = Disposable & {
+  /** Throws unless the request could be accepted with files of this size in all. */
+  makeRoom(bytes: number): Promise<void>;
+  /** For bytes that the store has begun to count. */
+  handOver(bytes: number): void;
+};
+
 /** Who is asking, however they proved it. */
 export type Caller = {
   account: Account;
   scopes: readonly Scope[];
-  requestRate: Rate;
-  conversionRate: Rate;
+  requestRates: Rates;
+  conversionRates: Rates;
+  /** Only for a request that brings files. */
+  intake?: Intake;
   /** Aborts when the client hangs up. */
   hungUp?: AbortSignal;
   /** Notes a new file that lasts only as long as this request, and gives the time at which it expires for now. */

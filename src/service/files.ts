@@ -13,8 +13,14 @@ export function noSuchFile(field?: string): ConvertdError {
 }
 
 export function storageLimitReached({ tiers }: Policy, { account }: Caller): ConvertdError {
-  const message = `The ${account.tier} tier stores up to ${tiers[account.tier].max_stored_mb} MB of uploads and results. Delete files, or wait for them to expire.`;
+  const message = `The ${account.tier} tier stores up to ${tiers[account.tier].max_stored_mb} MB of uploads and results (tiers.${account.tier}.max_stored_mb), counting those that are being sent. Delete files, or wait for them to expire.`;
   return new ConvertdError("storage_limit_reached", message);
+}
+
+export function tooManyUploads({ limits }: Policy): ConvertdError {
+  const limit = limits.open_uploads;
+  const message = `This account has ${limit} uploads that are not finalized. Finalize them, or wait for them to expire. The operator can raise the limit with limits.open_uploads.`;
+  return new ConvertdError("too_many_uploads", message, { limit, retryAfterSeconds: 60 });
 }
 
 /** A file past its time is gone for its owner, even while a conversion still holds its bytes. */

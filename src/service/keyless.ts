@@ -3,6 +3,7 @@ import { type Account, SCOPES } from "../core/records";
 import { quoted } from "../core/spelling";
 import { isPaid } from "../core/tiers";
 import type { Caller, Context, Policy } from "./context";
+import { noRates } from "./rates";
 
 // The config's `gotenberg.account` runs the requests of programs that can send no key.
 
@@ -30,8 +31,7 @@ export async function keylessCaller({ store, policy }: Context, name: string): P
   const account = await store.accounts.named(name);
   const problem = keylessProblem(policy, name, account);
   if (problem || !account) throw new ConvertdError("unauthorized", `${problem?.message} ${problem?.fix}`);
-  const unlimited = { bucketId: `keyless ${account.id}`, perMinute: 0 };
-  return { account, scopes: SCOPES, requestRate: unlimited, conversionRate: unlimited };
+  return { account, scopes: SCOPES, ...noRates() };
 }
 
 /** A program that can send no key does not know of a 429 either, so only the limits on size are left. */

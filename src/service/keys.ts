@@ -3,7 +3,7 @@ import { ConvertdError } from "../core/errors";
 import { newId } from "../core/ids";
 import { type Account, type ApiKey, SCOPES, type Scope } from "../core/records";
 import type { KeyWithAccount } from "../core/store";
-import { auditEntry } from "./accounts";
+import { auditEntry, originOf } from "./accounts";
 import type { AdminContext } from "./context";
 
 const ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
@@ -50,12 +50,15 @@ export async function createKey(
   };
   await context.store.keys.create(
     key,
-    auditEntry("key.created", account, { key_prefix: key.prefix, scopes: key.scopes, by: context.actor }),
+    auditEntry("key.created", account, { key_prefix: key.prefix, scopes: key.scopes, ...originOf(context) }),
   );
   return { secret, key };
 }
 
-export async function revokeKey({ store, actor }: AdminContext, { key, account }: KeyWithAccount): Promise<void> {
+export async function revokeKey(context: AdminContext, { key, account }: KeyWithAccount): Promise<void> {
   if (key.revokedAt !== null) return;
-  await store.keys.revoke(key.id, auditEntry("key.revoked", account, { key_prefix: key.prefix, by: actor }));
+  await context.store.keys.revoke(
+    key.id,
+    auditEntry("key.revoked", account, { key_prefix: key.prefix, ...originOf(context) }),
+  );
 }

@@ -1,18 +1,15 @@
 import type { Ticket } from "../core/console-store";
 import { ConvertdError } from "../core/errors";
-import type { Rate } from "../core/rates";
 import { type Account, SCOPES } from "../core/records";
 import { DAY_MS } from "../core/units";
-import { auditEntry } from "./accounts";
-import type { AdminContext, Caller } from "./context";
+import { auditEntry, originOf } from "./accounts";
+import type { AdminContext, Caller, NamedRate } from "./context";
 import { hashToken, randomToken } from "./keys";
+import { ratesOfConsole } from "./rates";
 
 export const SESSION_MS = 7 * DAY_MS;
 const LINK_MS = DAY_MS;
 const MIN_PASSWORD = 10;
-
-/** One page makes several requests where a script makes one. Conversions count the same everywhere. */
-const REQUESTS_PER_CALL = 10;
 
 export type Session = { account: Account; token: string };
 
@@ -29,19 +26,26 @@ function newTicket(account: Account, kind: Ticket["kind"]): { token: string; tic
 
 /** Only failures count, against the name and against the address. Each is paid first, so a burst gains nothing. */
 async function throttled<Result>(
-  { store }: AdminContext,
+  { store, policy, clientAddress }: AdminContext,
   name: string,
-  address: string,
   attempt: () => Promise<Result>,
 ): Promise<Result> {
-  const rates: Rate[] = [
-    { bucketId: `sign-in from ${address}`, perMinute: 30 },
-    { bucketId: `sign-in as ${hashToken(name)}`, perMinute: 5 },
+  const rates: NamedRate[] = [
+    {
+      bucketId: `sign-in from ${clientAddress}`,
+      perMinute: policy.limits.failed_sign_ins_per_address,
+      raisedBy: "limits.failed_sign_ins_per_address, or tell a proxy's clients apart with server.trusted_proxies",
+    },
+    {
+      bucketId: `sign-in as ${hashToken(name)}`,
+      perMinute: policy.limits.failed_sign_ins_per_name,
+      raisedBy: "limits.failed_sign_ins_per_name",
+    },
   ];
   for (const rate of rates) {
     const retryAfterSeconds = await store.requestRates.take(rate, 1, Date.now());
     if (retryAfterSeconds === 0) continue;
-    const message = `Too many failed attempts. Try again in ${retryAfterSeconds} s.`;
+    const message = `Too many failed attempts. Try again in ${retryAfterSeconds} s. The operator can raise the limit with ${rate.raisedBy}.`;
     throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit: rate.perMinute });
   }
   const result = await attempt();
@@ -60,8 +64,8 @@ async function matchingHash(
   return (await Bun.password.verify(password.normalize("NFKC"), hash)) ? hash : undefined;
 }
 
-export function signIn(context: AdminContext, name: string, password: string, address: string): Promise<Session> {
-  return throttled(context, name, address, async () => {
+export function signIn(context: AdminContext, name: string, password: string): Promise<Session> {
+  return throttled(context, name, async () => {
     const account = await context.store.accounts.named(name);
     const hash = await matchingHash(context, account, password);
     if (account && hash && !account.disabled) {
@@ -73,7 +77,7 @@ export function signIn(context: AdminContext, name: string, password: string, ad
 }
 
 async function setPassword(
-  { store }: AdminContext,
+  context: AdminContext,
   account: Account,
   password: string,
   usedToken: string,
@@ -90,7 +94,12 @@ async function setPassword(
     using: hashToken(usedToken),
     next: ticket,
   };
-  if (await store.logins.changePassword({ ...change, entry: auditEntry("password.set", account) }))
+  if (
+    await context.store.logins.changePassword({
+      ...change,
+      entry: auditEntry("password.set", account, originOf(context)),
+    })
+  )
     return { account, token };
   throw new ConvertdError("unauthorized", "This link or session has ended.");
 }
@@ -107,9 +116,8 @@ export async function changePassword(
   { account, token }: Session,
   current: string,
   password: string,
-  address: string,
 ): Promise<Session> {
-  await throttled(context, account.name, address, async () => {
+  await throttled(context, account.name, async () => {
     if (await matchingHash(context, account, current)) return;
     throw new ConvertdError("invalid_request", "The current password is wrong.", { field: "current_password" });
   });
@@ -117,17 +125,13 @@ export async function changePassword(
 }
 
 /** Removes the password, ends every session, and returns a one-time link to set a new one. */
-export async function resetPassword(
-  { store, actor }: AdminContext,
-  account: Account,
-  baseUrl: string,
-): Promise<string> {
+export async function resetPassword(context: AdminContext, account: Account, baseUrl: string): Promise<string> {
   const { token, ticket } = newTicket(account, "link");
-  await store.logins.changePassword({
+  await context.store.logins.changePassword({
     accountId: account.id,
     hash: null,
     next: ticket,
-    entry: auditEntry("password.reset", account, { by: actor }),
+    entry: auditEntry("password.reset", account, originOf(context)),
   });
   // In the fragment, the token reaches no log and no Referer header.
   return `${baseUrl}/#/setup?token=${token}`;
@@ -141,11 +145,5 @@ export async function sessionWith({ store }: AdminContext, token: string | undef
 export async function callerWithSession(context: AdminContext, token: string | undefined): Promise<Caller> {
   const account = (await sessionWith(context, token))?.account;
   if (!account) throw new ConvertdError("unauthorized", "Sign in to the console first.");
-  const { requests_per_minute, conversions_per_minute } = context.policy.limits;
-  return {
-    account,
-    scopes: SCOPES,
-    requestRate: { bucketId: `requests ${account.id}`, perMinute: requests_per_minute * REQUESTS_PER_CALL },
-    conversionRate: { bucketId: `conversions ${account.id}`, perMinute: conversions_per_minute },
-  };
+  return { account, scopes: SCOPES, ...ratesOfConsole(context.policy, account) };
 }

@@ -10,9 +10,9 @@ import { quoted } from "../core/spelling";
 import type { ByteSource } from "../core/storage";
 import { storageKeyFor } from "../core/storage-key";
 import { DAY_MS, HOUR_MS, MB, SECOND_MS } from "../core/units";
-import { auditEntry } from "./accounts";
+import { auditEntry, originOf } from "./accounts";
 import type { Caller, Context } from "./context";
-import { deleteFile, isLive, storageLimitReached } from "./files";
+import { deleteFile, isLive, storageLimitReached, tooManyUploads } from "./files";
 
 export const UPLOAD_URL_SECONDS = 900;
 
@@ -53,16 +53,13 @@ async function reserve(context: Context, caller: Caller, filename: string, size:
     sizeBytes: size,
     expiresAt: caller.leaseFile?.(id) ?? now + ABANDONED_AFTER_MS,
   };
-  const limit = policy.limits.open_uploads;
   const obstacle = await store.uploads.reserve(reservation, {
-    openUploads: limit,
+    openUploads: policy.limits.open_uploads,
     storedBytes: policy.tiers[caller.account.tier].max_stored_mb * MB,
   });
   if (obstacle === "storedBytes") throw storageLimitReached(policy, caller);
-  if (obstacle) {
-    const message = `This account has ${limit} uploads that are not finalized. Finalize them, or wait for them to expire.`;
-    throw new ConvertdError("too_many_uploads", message, { limit, retryAfterSeconds: 60 });
-  }
+  if (obstacle) throw tooManyUploads(policy);
+  caller.intake?.handOver(size);
   return reservation;
 }
 
@@ -136,7 +133,7 @@ async function scan(
   const verdict = await scanner.scan(source, undefined, turnOf(caller));
   if (verdict.kind === "infected") {
     const { threat } = verdict;
-    const entry = auditEntry("file.quarantined", caller.account, { file_id: id, name, threat });
+    const entry = auditEntry("file.quarantined", caller.account, { file_id: id, name, threat, ...originOf(context) });
     await deleteObject(context, await store.uploads.reject(id, entry));
     throw new ConvertdError("malware_detected", `The scan found ${threat}. The upload has been deleted.`);
   }

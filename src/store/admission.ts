@@ -1,6 +1,7 @@
-import { eq, inArray } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
+import { FAMILIES } from "../core/families";
 import { conversionOf, type JobOrder } from "../core/records";
-import type { Admission, Refusal } from "../core/store";
+import type { Admission, Charge, Refusal } from "../core/store";
 import { DAY_MS } from "../core/units";
 import { workClassOf } from "../core/work-class";
 import { addToCounter, readCounter, UNFINISHED_JOBS, usageOf } from "./counters";
@@ -8,7 +9,7 @@ import type { Db, JobRow, Transaction } from "./database";
 import { findIdempotencyRecord, insertIdempotencyRecords } from "./idempotency";
 import { addJobFiles } from "./job-files";
 import { inBatches, inserter, placeholder, prepared } from "./queries";
-import { takeStoredTokens } from "./rates";
+import { takeStoredTokens, waitForStoredTokens } from "./rates";
 import { joinShare } from "./shares";
 
 const insertJobs = inserter("jobs");
@@ -21,11 +22,11 @@ const dailyCountOf = prepared((db, { dailyCounts }) =>
 );
 
 const saveDailyCount = prepared((db, { dailyCounts }) => {
-  const count = { day: placeholder("day"), conversions: placeholder("conversions") };
+  const state = { day: placeholder("day"), conversions: placeholder("conversions") };
   return db
     .insert(dailyCounts)
-    .values({ accountId: placeholder("accountId"), ...count })
-    .onConflictDoUpdate({ target: dailyCounts.accountId, set: count });
+    .values({ accountId: placeholder("accountId"), ...state })
+    .onConflictDoUpdate({ target: dailyCounts.accountId, set: state });
 });
 
 async function findMissingFile(db: Db, orders: JobOrder[]): Promise<Refusal | undefined> {
@@ -44,23 +45,49 @@ async function findMissingFile(db: Db, orders: JobOrder[]): Promise<Refusal | un
   return undefined;
 }
 
-/** Nothing is written until the last check has passed, so a request that is refused for any reason costs nothing. */
-async function chargeLimits(db: Db, admission: Admission): Promise<Refusal | undefined> {
-  const { accountId, orders, cost, storedBytesLimit, dailyLimit, queueLimit, now } = admission;
+async function countUnfinished(db: Db, accountId: string): Promise<number> {
+  const { shares } = db.tables;
+  // Naming the families lets the query use the primary key.
+  const isTheirs = and(inArray(shares.family, [...FAMILIES]), eq(shares.accountId, accountId));
+  const theirs = await db.select({ unfinished: shares.unfinished }).from(shares).where(isTheirs);
+  return theirs.reduce((sum, { unfinished }) => sum + unfinished, 0);
+}
+
+async function queueHasRoom(db: Db, charge: Charge, jobs: number): Promise<boolean> {
+  const { accountId, queueLimit, queueReserve = 0 } = charge;
+  if ((await readCounter(db, UNFINISHED_JOBS)) + jobs <= queueLimit) return true;
+  return (await countUnfinished(db, accountId)) + jobs <= Math.min(queueReserve, queueLimit);
+}
+
+/** The count of any other day is void, so a clock that is set back leaves none in the way. */
+async function dailyCountAfter(db: Db, charge: Charge): Promise<{ day: number; conversions: number }> {
+  const day = Math.floor(charge.now / DAY_MS);
+  const [counted] = await dailyCountOf(db, { accountId: charge.accountId });
+  return { day, conversions: (counted?.day === day ? counted.conversions : 0) + charge.cost };
+}
+
+export async function findLimitReached(db: Db, charge: Charge, jobs: number): Promise<Refusal | undefined> {
+  const { accountId, cost, rate, accountRate, storedBytesLimit, dailyLimit, now } = charge;
   const { storedBytes } = await usageOf(db, accountId);
   if (storedBytesLimit > 0 && storedBytes > storedBytesLimit) return { reason: "stored_bytes" };
+  if (dailyLimit > 0 && (await dailyCountAfter(db, charge)).conversions > dailyLimit) return { reason: "daily" };
+  if (!(await queueHasRoom(db, charge, jobs))) return { reason: "queue_full" };
 
-  const day = Math.floor(now / DAY_MS);
-  const [counted] = await dailyCountOf(db, { accountId });
-  const conversions = (counted?.day === day ? counted.conversions : 0) + cost;
-  if (dailyLimit > 0 && conversions > dailyLimit) return { reason: "daily" };
+  const ownWait = await waitForStoredTokens(db, rate, cost, now);
+  const accountWait = accountRate ? await waitForStoredTokens(db, accountRate, cost, now) : 0;
+  if (accountWait > ownWait) return { reason: "account_rate", retryAfterSeconds: accountWait };
+  return ownWait > 0 ? { reason: "rate", retryAfterSeconds: ownWait } : undefined;
+}
 
-  if ((await readCounter(db, UNFINISHED_JOBS)) + orders.length > queueLimit) return { reason: "queue_full" };
+/** Nothing is written until the last check has passed, so a request that is refused for any reason costs nothing. */
+async function chargeLimits(db: Db, admission: Admission): Promise<Refusal | undefined> {
+  const { accountId, orders, cost, rate, accountRate, now } = admission;
+  const refusal = await findLimitReached(db, admission, orders.length);
+  if (refusal) return refusal;
 
-  const retryAfterSeconds = await takeStoredTokens(db, admission.rate, cost, now);
-  if (retryAfterSeconds > 0) return { reason: "rate", retryAfterSeconds };
-
-  await saveDailyCount(db, { accountId, day, conversions });
+  await takeStoredTokens(db, rate, cost, now);
+  if (accountRate) await takeStoredTokens(db, accountRate, cost, now);
+  await saveDailyCount(db, { accountId, ...(await dailyCountAfter(db, admission)) });
   await addToCounter(db, UNFINISHED_JOBS, orders.length);
   return undefined;
 }

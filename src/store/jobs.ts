@@ -1,7 +1,7 @@
 import { and, desc, eq, exists, isNull, type SQL, sql } from "drizzle-orm";
 import type { JobWithOutputs } from "../core/records";
 import type { FamilyLoad, JobFilter, JobStore } from "../core/store";
-import { admitJobs } from "./admission";
+import { admitJobs, findLimitReached } from "./admission";
 import type { Database, Db, JobRow } from "./database";
 import { endJob } from "./ending";
 import { eraseJob } from "./erasing";
@@ -63,6 +63,8 @@ function loadOfFamilies(db: Db): Promise<FamilyLoad[]> {
 export function jobStore(database: Database): JobStore {
   return {
     admit: (admission) => database.write((tx) => admitJobs(tx, admission)),
+
+    wouldRefuse: (charge) => database.read((db) => findLimitReached(db, charge, 1)),
 
     get: (id) => database.read(async (db) => withFiles(db, await findJobRow(db, id))),
 

@@ -20,6 +20,14 @@ const saveBucket = prepared((db, { rateBuckets }) => {
     .onConflictDoUpdate({ target: rateBuckets.id, set: state });
 });
 
+/** Returns the seconds until the tokens could be taken, and takes none. */
+export async function waitForStoredTokens(db: Db, rate: Rate, cost: number, now: number): Promise<number> {
+  if (rate.perMinute === 0) return 0;
+  const [bucket] = await bucketWithId(db, { id: rate.bucketId });
+  const taken = takeTokens(bucket, rate.perMinute, cost, now);
+  return "bucket" in taken ? 0 : taken.retryAfterSeconds;
+}
+
 /** Returns 0 if the tokens were taken, and otherwise the seconds to wait. */
 export async function takeStoredTokens(db: Db, rate: Rate, cost: number, now: number): Promise<number> {
   if (rate.perMinute === 0) return 0;
@@ -37,9 +45,9 @@ export function memoryRates(): RateStore {
   return {
     async take({ bucketId, perMinute }, cost, now) {
       if (perMinute === 0) return 0;
-      if (now - prunedAt > MINUTE_MS) {
+      if (Math.abs(now - prunedAt) > MINUTE_MS) {
         // A bucket that has refilled is as good as none, and anyone can make new ones by trying to sign in.
-        for (const [id, { at }] of buckets) if (now - at > MINUTE_MS) buckets.delete(id);
+        for (const [id, { at }] of buckets) if (Math.abs(now - at) > MINUTE_MS) buckets.delete(id);
         prunedAt = now;
       }
       const taken = takeTokens(buckets.get(bucketId), perMinute, cost, now);

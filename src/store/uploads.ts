@@ -56,6 +56,8 @@ export function uploadStore(database: Database): UploadStore {
         return undefined;
       }),
 
+    usage: (accountId) => database.read((db) => usageOf(db, accountId)),
+
     setToken: (id, uploadToken) =>
       database.writeWithoutFlush(async ({ db }) => {
         await updateToken(db, { id, uploadToken });

@@ -11,6 +11,7 @@ const S3 = { ENDPOINT: "http://localhost", BUCKET: "b", ACCESS_KEY: "a", SECRET_
 
 function validValue({ schema }) {
   if (schema.anyOf) return fc.constantFrom(...schema.anyOf.map((literal) => literal.const));
+  if (schema.ranges) return fc.array(fc.oneof(fc.ipV4(), fc.ipV6()), { minLength: 1, maxLength: 3 });
   if (schema.type === "array") return fc.array(fc.domain(), { minLength: 1, maxLength: 3 });
   if (schema.type === "boolean") return fc.boolean();
   if (schema.type === "integer") return fc.integer({ min: schema.minimum, max: schema.maximum });

@@ -144,6 +144,45 @@ export function storeContract(open) {
     expect(await admit(store, [orderOf(file)], { rate, now: DAY_MS, dailyLimit: 1 })).toBeUndefined();
   });
 
+  test("an account has its reserve in a queue that another has filled, and no more", async () => {
+    const [hog, other] = [await ownedFile(store), await ownedFile(store)];
+    const limits = { queueLimit: 3, queueReserve: 2 };
+    const full = { reason: "queue_full" };
+    expect(await admit(store, [orderOf(hog), orderOf(hog), orderOf(hog)], limits)).toBeUndefined();
+    expect(await admit(store, [orderOf(hog)], { ...limits, queueReserve: 1000 })).toEqual(full);
+    const orders = [orderOf(other), orderOf(other)];
+    expect(await admit(store, orders, limits)).toBeUndefined();
+    expect(await admit(store, [orderOf(other)], limits)).toEqual(full);
+    await store.jobs.cancel(orders[0].id, 1);
+    expect(await admit(store, [orderOf(other)], limits)).toBeUndefined();
+  });
+
+  test("both rates are charged or neither, and asking beforehand costs nothing", async () => {
+    const file = await ownedFile(store);
+    const limits = { rate: { bucketId: "key", perMinute: 2 }, accountRate: { bucketId: "all", perMinute: 1 }, now: 0 };
+    const charge = { ...UNLIMITED, ...limits, accountId: file.accountId, cost: 1 };
+    const refusal = { reason: "account_rate", retryAfterSeconds: 60 };
+    expect(await store.jobs.wouldRefuse(charge)).toBeUndefined();
+    expect(await admit(store, [orderOf(file)], limits)).toBeUndefined();
+    expect(await store.jobs.wouldRefuse(charge)).toEqual(refusal);
+    expect(await admit(store, [orderOf(file)], limits)).toEqual(refusal);
+    expect(await admit(store, [orderOf(file)], { ...limits, accountRate: undefined })).toBeUndefined();
+  });
+
+  test("a clock that is set back locks nobody out, and the limits go on holding", async () => {
+    const file = await ownedFile(store);
+    const rate = { bucketId: "conversions", perMinute: 1 };
+    const convert = (now) => admit(store, [orderOf(file)], { rate, dailyLimit: 2, now });
+    const request = (now) => store.requestRates.take({ bucketId: "requests", perMinute: 1 }, 1, now);
+    for (const now of [9.5 * DAY_MS, 9.25 * DAY_MS, 2 * DAY_MS]) {
+      expect([await convert(now), await request(now)]).toEqual([undefined, 0]);
+      expect([await convert(now), await request(now)]).toEqual([expect.any(Object), 60]);
+    }
+    // A small step, as between two nodes' clocks, gives no tokens, and the wait that is named is the true one.
+    expect(await request(2 * DAY_MS - 10_000)).toBe(70);
+    expect(await request(2 * DAY_MS + 60_000)).toBe(0);
+  });
+
   test("admissions at the same moment cannot overdraw a bucket", async () => {
     const file = await ownedFile(store);
     const limits = { rate: { bucketId: "b", perMinute: 3 }, now: 0 };

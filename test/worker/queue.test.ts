@@ -80,14 +80,19 @@ test("after kill -9 no engine is left, and every accepted job completes", async 
   expect(service.objects()).toHaveLength(13);
 });
 
-test("a full queue refuses more, until there is room", async () => {
+test("a full queue refuses the account that filled it, and no other, until there is room", async () => {
   await using world = await stuck({ CONVERTD_LIMITS_QUEUE_LENGTH: "2" });
   const { user, file, pid, id } = world;
   refused(await user.bulk([order(file), order(file)]), 503, "queue_full");
   await user.enqueue(order(file));
   refused(await user.submit(order(file)), 503, "queue_full");
+  // The queue is checked before the form is read, or this one would be refused for its missing file.
+  refused(await user.post("/v2/convert", new FormData()), 503, "queue_full");
+  const other = await world.service.user();
+  const theirs = await other.enqueue(order(await other.upload()));
   process.kill(pid, "SIGCONT");
   await user.ended(id);
+  await other.ended(theirs);
   await user.enqueue(order(file));
 });
 

@@ -37,7 +37,7 @@ async function requireRoomForKey({ store }: Context, { account }: Caller): Promi
   const rate = { bucketId: `keys ${account.id}`, perMinute: NEW_KEYS_PER_MINUTE };
   const retryAfterSeconds = await store.requestRates.take(rate, 1, Date.now());
   if (retryAfterSeconds === 0) return;
-  const message = `You can create ${NEW_KEYS_PER_MINUTE} keys a minute. Try again in ${retryAfterSeconds} s.`;
+  const message = `You can create ${NEW_KEYS_PER_MINUTE} keys a minute. Try again in ${retryAfterSeconds} s. The operator can make more with "convertd key create".`;
   throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit: NEW_KEYS_PER_MINUTE });
 }
 

@@ -5,6 +5,7 @@ import { hashToken } from "../../service/keys";
 import { changePassword, redeemLink, type Session, sessionWith, signIn } from "../../service/sign-in";
 import { type Endpoint, endpoint } from "../endpoint";
 import { baseUrlOf, jsonBody, type Site } from "../endpoint-routes";
+import { contextFor } from "../request-log";
 import { csrfToken, requireOwnPage, sessionCookie, sessionToken } from "./cookie";
 
 const Text = Type.String({
@@ -35,9 +36,8 @@ export function signInRoutes(site: Site): AnyElysia {
     .onTransform(({ request }) => requireOwnPage(request))
     .post(
       "/session",
-      async ({ request, server, body }) => {
-        const address = server?.requestIP(request)?.address ?? "";
-        const session = await signIn(context, body.name.trim(), body.password, address);
+      async ({ request, body }) => {
+        const session = await signIn(contextFor(context, request), body.name.trim(), body.password);
         return sessionResponse(context, session, baseUrlOf(site, request));
       },
       jsonBody(Type.Object({ name: Text, password: Text })),
@@ -45,7 +45,7 @@ export function signInRoutes(site: Site): AnyElysia {
     .post(
       "/setup",
       async ({ request, body }) => {
-        const session = await redeemLink(context, body.token, body.password);
+        const session = await redeemLink(contextFor(context, request), body.token, body.password);
         return sessionResponse(context, session, baseUrlOf(site, request));
       },
       jsonBody(Type.Object({ token: Text, password: Text })),
@@ -72,11 +72,11 @@ export const SESSION: Endpoint[] = [
     body: Type.Object({ current_password: Text, password: Text }),
     status: 200,
     errors: [],
-    async handle({ context, caller, request, body, baseUrl, clientAddress }) {
+    async handle({ context, caller, request, body, baseUrl }) {
       const session = { account: caller.account, token: sessionToken(request) ?? "" };
       return sessionResponse(
         context,
-        await changePassword(context, session, body.current_password, body.password, clientAddress()),
+        await changePassword(context, session, body.current_password, body.password),
         baseUrl,
       );
     },

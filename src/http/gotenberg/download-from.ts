@@ -86,6 +86,7 @@ export async function withDownloads(exchange: Exchange, form: Form): Promise<For
     const file = sentFile({ part: entry.part, name, size: Bun.file(path).size, path });
     totalBytes += file.size;
     rules.checkSize(file, totalBytes);
+    await rules.intake?.makeRoom(totalBytes);
     return file;
   }
 

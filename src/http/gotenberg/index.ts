@@ -3,11 +3,12 @@ import { Elysia } from "elysia";
 import { quoted } from "../../core/spelling";
 import { SECOND_MS } from "../../core/units";
 import { refundIfThrottled } from "../../service/access";
+import { openIntake } from "../../service/intake";
 import { removeTree } from "../../system/scratch";
 import type { HttpContext } from "../endpoint";
 import { explainError } from "../error-response";
 import { type Listener, type ListenSettings, listenOn, pathFinding } from "../listen";
-import { logFieldsOf, requestLog } from "../request-log";
+import { contextFor, logFieldsOf, requestLog } from "../request-log";
 import { admitRequest, identify } from "./caller";
 import { errorResponse } from "./errors";
 import { Refusal } from "./fields";
@@ -49,11 +50,12 @@ function track({ underWay }: Port, work: Promise<unknown>): void {
 
 async function answerForm(port: Port, route: Route, incoming: Incoming): Promise<Response> {
   const logFields = logFieldsOf(incoming.request);
-  const identity = await identify(port.context, incoming.request, port.account);
+  const identity = await identify(contextFor(port.context, incoming.request), incoming.request, port.account);
   const { context } = identity;
-  const caller = { ...identity.caller, hungUp: incoming.request.signal };
-  logFields.account = caller.account.name;
+  logFields.account = identity.caller.account.name;
   await admitRequest(identity);
+  using intake = openIntake(context, identity.caller, { converts: true, idempotencyKey: null });
+  const caller = { ...identity.caller, hungUp: incoming.request.signal, intake };
 
   const folder = context.scratch.create("form");
   const later: Promise<unknown>[] = [];
@@ -114,7 +116,9 @@ async function respond(handler: Handler | undefined, incoming: Incoming): Promis
 export function startGotenberg(context: HttpContext, settings: GotenbergSettings): GotenbergServer {
   const closing = new AbortController();
   const port: Port = { context, account: settings.account, closing: closing.signal, underWay: new Set() };
-  const app = new Elysia({ handler: pathFinding(settings) }).use(requestLog(context.log, context.metrics, ""));
+  const app = new Elysia({ handler: pathFinding(settings) }).use(
+    requestLog(context.log, context.metrics, "", settings.trustedProxies),
+  );
   for (const [path, handler] of [...handlers(port, settings), ["/*", undefined] as const]) {
     app.all(
       path,

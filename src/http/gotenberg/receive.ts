@@ -18,6 +18,7 @@ export function formRules({ context, caller }: Exchange): FormRules {
   return {
     maxFiles: tier.job_files_max,
     fieldLimits: FIELD_LIMITS,
+    intake: caller.intake,
     checkPart: (part, count) => requireAllowedFileCount(context, caller, count, part),
     checkSize({ part, name, size }, total) {
       requireAllowedSize(context, caller, size, part, name);
