@@ -28,7 +28,7 @@ export type LoginStore = {
 export type OverviewStore = {
   /** Running ones first, then oldest first. */
   unfinished(limit: number): Promise<{ job: Job; account: string }[]>;
-  /** How many ended in each step of time, by outcome. */
+  /** How many ended in each step of time, by outcome. Both times are multiples of 150 seconds. */
   endings(
     since: number,
     stepMs: number,

@@ -128,6 +128,8 @@ export type JobStore = {
   wouldRefuse(charge: Charge): Promise<Refusal | undefined>;
   get(id: string): Promise<JobWithOutputs | undefined>;
   list(filter: JobFilter): Promise<JobWithOutputs[]>;
+  /** As `list`, for a caller that reads the jobs one at a time. */
+  listIds(filter: JobFilter): Promise<string[]>;
   /** Oldest first. */
   ofBulk(bulkId: string): Promise<JobWithOutputs[]>;
   /** Does nothing to one that has ended. */

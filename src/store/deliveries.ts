@@ -1,11 +1,12 @@
-import { and, desc, eq, inArray, lte, sql } from "drizzle-orm";
+import { and, eq, inArray, lte, sql } from "drizzle-orm";
 import { nextDelivery } from "../core/callbacks";
 import type { DeliveryStore, PendingDeletion } from "../core/store";
 import type { Delivery } from "../core/webhooks";
 import type { Database, Transaction } from "./database";
 import { eraseJob } from "./erasing";
 import { dropFile } from "./files";
-import { equalIfGiven, pastCursor, prepared } from "./queries";
+import { findPage, type Key, newestWith, rowsWithIds } from "./paging";
+import { equalIfGiven, prepared } from "./queries";
 import { queueDelivery } from "./queue-webhooks";
 
 /** Steps through the index from one lane to the next. A `group by` would read every pending delivery. */
@@ -105,15 +106,20 @@ export function deliveryStore(database: Database): DeliveryStore {
         : database.writeWithoutFlush((tx) => recordAttempt(tx, delivery)),
 
     list: (filter) =>
-      database.read((db) => {
+      database.read(async (db) => {
         const { deliveries } = db.tables;
+        const { accountId, subjectId, status } = filter;
         const matches = and(
-          eq(deliveries.accountId, filter.accountId),
-          equalIfGiven(deliveries.subjectId, filter.subjectId),
-          equalIfGiven(deliveries.status, filter.status),
-          pastCursor(deliveries.id, filter),
+          eq(deliveries.accountId, accountId),
+          equalIfGiven(deliveries.subjectId, subjectId),
+          equalIfGiven(deliveries.status, status),
         );
-        return db.select().from(deliveries).where(matches).orderBy(desc(deliveries.id)).limit(filter.limit);
+        const owner: Key = [deliveries.accountId, accountId];
+        const candidates =
+          subjectId === undefined
+            ? newestWith(deliveries.id, status === undefined ? [owner] : [owner, [deliveries.status, status]])
+            : newestWith(deliveries.id, [[deliveries.subjectId, subjectId]]);
+        return rowsWithIds(db, deliveries, await findPage(db, { id: deliveries.id, candidates, matches }, filter));
       }),
 
     onQueued: (listener) => database.listen("delivery", listener),

@@ -3,6 +3,7 @@ import type { Warning } from "../core/records";
 import type { Failure } from "../core/store";
 import { addToCounter, UNFINISHED_JOBS } from "./counters";
 import type { Transaction } from "./database";
+import { countEnding } from "./ending-counts";
 import { placeholder, prepared } from "./queries";
 import { queueWebhooks } from "./queue-webhooks";
 import { leaveShare } from "./shares";
@@ -41,6 +42,7 @@ export async function endJob(tx: Transaction, id: string, ending: Ending, now: n
   }
   await addToCounter(tx.db, UNFINISHED_JOBS, -1);
   await leaveShare(tx.db, ended);
+  await countEnding(tx.db, ended);
   await queueWebhooks(tx, ended, now);
   tx.notify("ended", id);
   return true;

@@ -1,12 +1,13 @@
-import { and, desc, eq, gt, inArray } from "drizzle-orm";
+import { and, eq, gt, inArray } from "drizzle-orm";
 import type { StoredFile } from "../core/records";
 import type { FileStore, PendingDeletion } from "../core/store";
 import { addUsage } from "./counters";
 import type { Database, Db, Transaction } from "./database";
 import { endJob } from "./ending";
 import { jobsHolding } from "./job-files";
+import { findPage, type Key, named, newestWith, rowsWithIds } from "./paging";
 import { addPendingDeletion } from "./pending-deletions";
-import { containsIfGiven, equalIfGiven, inBatches, inserter, pastCursor, placeholder, prepared } from "./queries";
+import { containsIfGiven, equalIfGiven, inBatches, inserter, placeholder, prepared } from "./queries";
 
 const insertFiles = inserter("files");
 
@@ -59,16 +60,19 @@ export function fileStore(database: Database): FileStore {
     get: (id) => database.read((db) => findFile(db, id)),
 
     list: (filter) =>
-      database.read((db) => {
+      database.read(async (db) => {
         const { files } = db.tables;
         const matches = and(
           eq(files.accountId, filter.accountId),
           gt(files.expiresAt, filter.now),
           equalIfGiven(files.mime, filter.mime),
           containsIfGiven(files.name, filter.name),
-          pastCursor(files.id, filter),
         );
-        return db.select().from(files).where(matches).orderBy(desc(files.id)).limit(filter.limit);
+        const owner: Key = [files.accountId, filter.accountId];
+        const candidates =
+          (await named(database, "files", filter.name)) ??
+          newestWith(files.id, filter.mime === undefined ? [owner] : [owner, [files.mime, filter.mime]]);
+        return rowsWithIds(db, files, await findPage(db, { id: files.id, candidates, matches }, filter));
       }),
 
     markScanned: (id, signatures) =>

@@ -1,12 +1,13 @@
-import { and, desc, eq, exists, isNull, type SQL, sql } from "drizzle-orm";
-import type { JobWithOutputs } from "../core/records";
-import type { FamilyLoad, JobFilter, JobStore } from "../core/store";
+import { eq, isNull, sql } from "drizzle-orm";
+import type { FamilyLoad, JobStore } from "../core/store";
 import { admitJobs, findLimitReached } from "./admission";
 import type { Database, Db, JobRow } from "./database";
 import { endJob } from "./ending";
 import { eraseJob } from "./erasing";
 import { allWithFiles, withFiles } from "./job-files";
-import { containsIfGiven, equalIfGiven, pastCursor, placeholder, prepared } from "./queries";
+import { listJobIds } from "./job-list";
+import { rowsWithIds } from "./paging";
+import { placeholder, prepared } from "./queries";
 import { isQueued } from "./queue-order";
 
 const jobWithId = prepared((db, { jobs }) =>
@@ -19,31 +20,6 @@ const jobWithId = prepared((db, { jobs }) =>
 export async function findJobRow(db: Db, id: string): Promise<JobRow | undefined> {
   const [row] = await jobWithId(db, { id });
   return row;
-}
-
-function hasInputIfGiven(db: Db, condition: SQL | undefined): SQL | undefined {
-  if (!condition) return undefined;
-  const { jobs, jobFiles } = db.tables;
-  const isOwnInput = and(eq(jobFiles.jobId, jobs.id), eq(jobFiles.role, "input"));
-  return exists(db.select({ jobId: jobFiles.jobId }).from(jobFiles).where(and(isOwnInput, condition)));
-}
-
-async function listJobs(db: Db, filter: JobFilter): Promise<JobWithOutputs[]> {
-  const { jobs, jobFiles } = db.tables;
-  const matches = and(
-    eq(jobs.accountId, filter.accountId),
-    equalIfGiven(jobs.kind, filter.kind),
-    equalIfGiven(jobs.status, filter.status),
-    equalIfGiven(jobs.family, filter.family),
-    equalIfGiven(jobs.target, filter.target),
-    equalIfGiven(jobs.bulkId, filter.bulkId),
-    equalIfGiven(jobs.tag, filter.tag),
-    hasInputIfGiven(db, equalIfGiven(jobFiles.fileId, filter.inputFileId)),
-    hasInputIfGiven(db, containsIfGiven(jobFiles.name, filter.name)),
-    pastCursor(jobs.id, filter),
-  );
-  const rows = await db.select().from(jobs).where(matches).orderBy(desc(jobs.id)).limit(filter.limit);
-  return allWithFiles(db, rows);
 }
 
 function loadOfFamilies(db: Db): Promise<FamilyLoad[]> {
@@ -68,7 +44,12 @@ export function jobStore(database: Database): JobStore {
 
     get: (id) => database.read(async (db) => withFiles(db, await findJobRow(db, id))),
 
-    list: (filter) => database.read((db) => listJobs(db, filter)),
+    listIds: (filter) => listJobIds(database, filter),
+
+    async list(filter) {
+      const ids = await listJobIds(database, filter);
+      return database.read(async (db) => allWithFiles(db, await rowsWithIds(db, db.tables.jobs, ids)));
+    },
 
     ofBulk: (bulkId) =>
       database.read(async (db) => {

@@ -1,7 +1,8 @@
-import { desc, eq, gte, isNull, sql } from "drizzle-orm";
+import { desc, eq, isNull } from "drizzle-orm";
 import type { OverviewStore } from "../core/console-store";
 import { usageOf } from "./counters";
 import type { Database } from "./database";
+import { endingsSince } from "./ending-counts";
 import { allWithFiles } from "./job-files";
 import { pastCursor } from "./queries";
 import { isQueued } from "./queue-order";
@@ -24,17 +25,7 @@ export function overviewStore(database: Database): OverviewStore {
         return found.map(({ job }) => ({ job, account: accountOfJob.get(job.id) ?? "" }));
       }),
 
-    endings: (since, stepMs) =>
-      database.read((db) => {
-        const { jobs } = db.tables;
-        // PostgreSQL could not tell that two bound values are the same, and would refuse the grouping.
-        const step = sql`${jobs.completedAt} / ${sql.raw(`${Math.round(stepMs)}`)}`.mapWith(Number);
-        return db
-          .select({ step, status: jobs.status, errorCode: jobs.errorCode, count: sql`count(*)`.mapWith(Number) })
-          .from(jobs)
-          .where(gte(jobs.completedAt, since))
-          .groupBy(step, jobs.status, jobs.errorCode);
-      }),
+    endings: (since, stepMs) => database.read((db) => endingsSince(db, since, stepMs)),
 
     audit: (before, limit) =>
       database.read((db) => {

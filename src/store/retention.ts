@@ -4,6 +4,7 @@ import type { RetentionStore } from "../core/store";
 import { DAY_MS, SECOND_MS } from "../core/units";
 import { isRunning } from "./attempts";
 import type { Database, Db, Transaction } from "./database";
+import { uncountEndings } from "./ending-counts";
 import { eraseTransientJobOf } from "./erasing";
 import { dropFile } from "./files";
 import { jobsHolding } from "./job-files";
@@ -54,7 +55,10 @@ const deleteOldJobs = prepared((db, { jobs }) => {
     .from(jobs)
     .where(and(lte(jobs.completedAt, placeholder("endedBefore")), notInArray(jobs.id, jobsBeingDelivered(db))))
     .limit(BATCH_ROWS);
-  return db.delete(jobs).where(inArray(jobs.id, old)).returning({ id: jobs.id });
+  return db
+    .delete(jobs)
+    .where(inArray(jobs.id, old))
+    .returning({ status: jobs.status, errorCode: jobs.errorCode, completedAt: jobs.completedAt });
 });
 
 const dueDeletions = prepared((db, { pendingDeletions }) =>
@@ -109,6 +113,7 @@ export function retentionStore(database: Database): RetentionStore {
         const files = await expiredFiles(tx.db, { now });
         for (const { id } of files) await dropAbandonedFile(tx, id, now);
         const jobs = await deleteOldJobs(tx.db, { endedBefore });
+        await uncountEndings(tx.db, jobs);
         await deleteStaleRows(tx.db, now, endedBefore);
         await hastenAbandonedOutputs(tx.db, now);
         return uploads.length + files.length + jobs.length;

@@ -21,23 +21,22 @@ async function page<Row, View extends { id: string }>(
   return { items, next_cursor: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
 }
 
-const JOBS_READ_AT_ONCE = 4;
 const MAX_FILES_ON_PAGE = 2000;
 
-/** One job can have 10,000 outputs, so jobs are read a few at a time, and a page that lists many files ends early. */
+/** One job can have 10,000 outputs, so jobs are read one at a time, and a page that lists many files ends early. */
 async function jobPage({ context, baseUrl }: Call, filter: JobFilter): Promise<Static<typeof schemas.JobPage>> {
+  const ids = await context.store.jobs.listIds({ ...filter, limit: filter.limit + 1 });
   const items: Static<typeof schemas.Job>[] = [];
   let files = 0;
-  for (;;) {
-    const before = items.at(-1)?.id ?? filter.before;
-    const batch = await context.store.jobs.list({ ...filter, before, limit: JOBS_READ_AT_ONCE });
-    for (const found of batch) {
-      if (items.length === filter.limit || files >= MAX_FILES_ON_PAGE) return { items, next_cursor: items.at(-1)?.id };
-      items.push(await jobView(context, found, baseUrl));
-      files += found.job.inputs.length + found.job.assets.length + found.outputs.length;
-    }
-    if (batch.length < JOBS_READ_AT_ONCE) return { items, next_cursor: null };
+  for (const [index, id] of ids.entries()) {
+    if (index === filter.limit || files >= MAX_FILES_ON_PAGE) return { items, next_cursor: ids[index - 1] };
+    const found = await context.store.jobs.get(id);
+    // A job may have moved on since it was listed.
+    if (!found || (filter.status && found.job.status !== filter.status)) continue;
+    items.push(await jobView(context, found, baseUrl));
+    files += found.job.inputs.length + found.job.assets.length + found.outputs.length;
   }
+  return { items, next_cursor: null };
 }
 
 export const LISTS: Endpoint[] = [

@@ -65,10 +65,10 @@ export function importRecords(target: PostgresStore, source: Connection): Promis
   return target.write(async (tx) => {
     await requireEmpty(tx);
     await tx.client.query("delete from settings");
-    // In the order of their creation, a table comes after those that it refers to.
+    // In the order of their creation, a table comes after those that it refers to. PostgreSQL indexes names itself.
     const tables = source
       .prepare<[], string>(
-        "select name from sqlite_schema where type = 'table' and name not like 'sqlite%' order by rowid",
+        "select name from sqlite_schema where type = 'table' and name not like 'sqlite%' and name not like 'search%' order by rowid",
       )
       .pluck()
       .all();

@@ -146,6 +146,14 @@ export const jobFiles = pgTable("job_files", {
   mime: text().notNull(),
 });
 
+export const endingCounts = pgTable("ending_counts", {
+  periodMs: whole().notNull(),
+  startsAt: whole().notNull(),
+  status: text().notNull(),
+  errorCode: text().notNull(),
+  count: whole().notNull(),
+});
+
 export const audit = pgTable("audit", {
   id: text().primaryKey(),
   at: whole().notNull(),

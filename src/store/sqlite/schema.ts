@@ -129,6 +129,14 @@ export const jobFiles = sqliteTable("job_files", {
   mime: text().notNull(),
 });
 
+export const endingCounts = sqliteTable("ending_counts", {
+  periodMs: integer().notNull(),
+  startsAt: integer().notNull(),
+  status: text().notNull(),
+  errorCode: text().notNull(),
+  count: integer().notNull(),
+});
+
 export const audit = sqliteTable("audit", {
   id: text().primaryKey(),
   at: integer().notNull(),

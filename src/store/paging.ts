@@ -1,0 +1,102 @@
+import { setImmediate } from "node:timers/promises";
+import { and, type Column, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import type { PageRequest } from "../core/store";
+import type { Database, Db, NamedList } from "./database";
+import { inBatches } from "./queries";
+
+// A list takes its candidates from one index, newest first, and checks them against the whole filter.
+// Where the index covers the filter, the first slice of candidates is the page. No query reads more than a slice.
+
+const SLICE_ROWS = 500;
+
+/** With more matches than this, a name is common enough to be found by reading the list from its start. */
+const MAX_NAMED = 2000;
+
+/** Sorts after every id. */
+const AFTER_ALL = "~";
+
+/** Gives the newest ids below `before`, as a query or as a list. It gives fewer than `count` only at the end. */
+export type Candidates = (before: string, count: number) => SQL | string[];
+
+/** A column of an index, and the value that it must have. */
+export type Key = [column: Column, value: string];
+
+/** The newest ids in an index that consists of the keys' columns and then the id. */
+export function newestWith(id: PgColumn, keys: [...Key[], Key]): Candidates {
+  const [last, value] = keys.at(-1) as Key;
+  const leading = keys.slice(0, -1).map(([column, wanted]) => eq(column, wanted));
+  return (before, count) => {
+    // The last key is written as a range. Given an equality, PostgreSQL may walk the primary key and hope for matches.
+    const where = and(...leading, gte(last, value), sql`(${last}, ${id}) < (${value}, ${before})`);
+    const order = sql`${last} desc, ${id} desc`;
+    return sql`select ${id} as id from ${id.table} where ${where} order by ${order} limit ${sql.raw(`${count}`)}`;
+  };
+}
+
+/** The newest ids of several ranges of an index. */
+export function merged(ranges: Candidates[]): Candidates {
+  return (before, count) => {
+    const parts = ranges.map((range) => sql`select id from (${range(before, count)}) as part`);
+    return sql`${sql.join(parts, sql` union all `)} order by id desc limit ${sql.raw(`${count}`)}`;
+  };
+}
+
+/** The records that may have this text in their name, unless the index of names cannot narrow them to a few. */
+export async function named(database: Database, list: NamedList, text?: string): Promise<Candidates | undefined> {
+  const found = text === undefined ? undefined : await database.findNamed(list, text, MAX_NAMED + 1);
+  if (!found || found.length > MAX_NAMED) return undefined;
+  const ids = [...new Set(found)].sort().reverse();
+  return (before, count) => ids.filter((id) => id < before).slice(0, count);
+}
+
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** However many long searches are under way, only one slice runs in each turn of the event loop. */
+function nextTurn(): Promise<unknown> {
+  lastTurn = lastTurn.then(() => setImmediate());
+  return lastTurn;
+}
+
+export type Search = { id: PgColumn; candidates: Candidates; matches: SQL | undefined };
+
+/** Returns the ids on a page, newest first. */
+export async function findPage(db: Db, { id, candidates, matches }: Search, page: PageRequest): Promise<string[]> {
+  const found: string[] = [];
+  let before = page.before ?? AFTER_ALL;
+  let count = Math.min(page.limit, SLICE_ROWS);
+  for (;;) {
+    const slice = candidates(before, count);
+    // As a column, the filter cannot tempt the planner away from the candidates' index.
+    const rows = await db
+      .select({ id: sql<string>`${id}`, matches: sql`case when ${matches} then 1 else 0 end`.mapWith(Number) })
+      .from(id.table)
+      .where(Array.isArray(slice) ? inArray(id, slice) : sql`${id} in (${slice})`);
+    rows.sort((a, b) => (a.id < b.id ? 1 : -1));
+    found.push(...rows.filter((row) => row.matches).map((row) => row.id));
+    const seen = Array.isArray(slice) ? slice : rows.map((row) => row.id);
+    if (found.length >= page.limit || seen.length < count) return found.slice(0, page.limit);
+    before = seen.at(-1) ?? "";
+    count = SLICE_ROWS;
+    await nextTurn();
+  }
+}
+
+/** Reads whole rows, newest first. A row that has been deleted meanwhile is left out. */
+export async function rowsWithIds<Table extends PgTable & { id: PgColumn }>(
+  db: Db,
+  table: Table,
+  ids: string[],
+): Promise<Table["$inferSelect"][]> {
+  const rows: Table["$inferSelect"][] = [];
+  for (const batch of inBatches(ids)) {
+    rows.push(
+      ...(await db
+        .select()
+        .from(table as PgTable)
+        .where(inArray(table.id, batch))
+        .orderBy(sql`${table.id} desc`)),
+    );
+  }
+  return rows;
+}
