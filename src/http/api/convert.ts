@@ -20,9 +20,15 @@ import { idempotently, QUEUEING_ERRORS, queueOne } from "./queueing";
 import { ConvertForm, CreatedConversion } from "./schemas";
 
 function jsonObject(field: string, text: string): Record<string, unknown> {
-  const value = parseJson(text);
+  const value = parseJson(field, text);
   if (isObject(value)) return value;
   throw invalidField(field, 'must be a JSON object, such as {"width": 800}');
+}
+
+function presetId(json: string): string {
+  const id = jsonObject("preset", json).id ?? "";
+  if (typeof id === "object") throw invalidField("preset", 'must have text as its id, as in {"id": "web"}');
+  return String(id);
 }
 
 function readSettings(fields: Map<string, string>): Omit<ConversionItem, "inputFileId"> {
@@ -34,7 +40,7 @@ function readSettings(fields: Map<string, string>): Omit<ConversionItem, "inputF
   return {
     target,
     preserveMetadata: booleanField(fields, "preserve_metadata"),
-    preset: preset?.startsWith("{") ? String(jsonObject("preset", preset).id ?? "") : preset,
+    preset: preset?.startsWith("{") ? presetId(preset) : preset,
     options: options === undefined ? undefined : jsonObject("options", options),
     webhookUrl: fields.get("webhook_url") || undefined,
   };

@@ -1,5 +1,6 @@
 import type { TObject } from "@sinclair/typebox";
 import { ConvertdError, ERROR_STATUS, type ErrorCode } from "../../core/errors";
+import { isTooDeep, TOO_DEEP } from "../../core/json-depth";
 import { hasEnded, type JobKind, type JobWithOutputs } from "../../core/records";
 import { waitForEnd } from "../../service/job-control";
 import type { Call } from "../endpoint";
@@ -31,7 +32,8 @@ export function booleanField(fields: Map<string, string>, name: string): boolean
 }
 
 /** Gives undefined for text that is not JSON, because the parser's own message would quote a password. */
-export function parseJson(text: string): unknown {
+export function parseJson(field: string, text: string): unknown {
+  if (isTooDeep(text)) throw invalidField(field, TOO_DEEP);
   try {
     return JSON.parse(text);
   } catch {
