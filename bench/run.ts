@@ -7,6 +7,7 @@ import { compression } from "./compress";
 import { type Bench, CONVERSION_BENCHES } from "./conversions";
 import { crowd } from "./crowd";
 import { JOB_BENCHES } from "./jobs";
+import { listScaling } from "./lists";
 import { markdownScaling } from "./markdown";
 import { formatRow } from "./measure";
 import { recognition } from "./ocr";
@@ -25,6 +26,7 @@ const BENCHES: Record<string, Bench> = {
   markdown: markdownScaling,
   ocr: recognition,
   queue: queueScaling,
+  lists: listScaling,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 

@@ -77,7 +77,7 @@ export async function findPage(db: Db, { id, candidates, matches }: Search, page
     const seen = Array.isArray(slice) ? slice : rows.map((row) => row.id);
     if (found.length >= page.limit || seen.length < count) return found.slice(0, page.limit);
     before = seen.at(-1) ?? "";
-    count = SLICE_ROWS;
+    count = Math.min(2 * count, SLICE_ROWS);
     await nextTurn();
   }
 }

@@ -270,8 +270,8 @@ test("no odd request to Gotenberg's port gets a 500, hangs or leaves a folder", 
   const others = ["/health", "/version", "/prometheus/metrics", "/%"].map((path) => ({ path }));
   await expectToWithstand(gotenberg.url, [...forms, ...forms, ...others], (dice, { path, file, sound, names }) => {
     if (!file) return { method: "GET", path, headers: {} };
-    const valueOf = () => (dice.oneIn(2) ? oddValue(dice) : spoil(dice, dice.pick(GOTENBERG_JSON)));
-    const odd = Object.fromEntries(dice.some(names, 2).map((name) => [name, valueOf()]));
+    const oddField = () => (dice.oneIn(2) ? oddValue(dice) : spoil(dice, dice.pick(GOTENBERG_JSON)));
+    const odd = Object.fromEntries(dice.some(names, 2).map((name) => [name, oddField()]));
     const fields = { files: file, ...sound, ...odd };
     return { method: "POST", path, ...(dice.oneIn(2) ? oddForm(dice, fields) : multipart(Object.entries(fields))) };
   });

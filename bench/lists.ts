@@ -1,0 +1,100 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { JobFilter, Store } from "../src/core/store";
+import { HOUR_MS } from "../src/core/units";
+import { DATABASE_FILE, openSqliteStore } from "../src/store/sqlite";
+import { openConnection } from "../src/store/sqlite/connection";
+import { embeddedPath } from "../src/system/platform";
+import type { Bench } from "./conversions";
+import { historyId, historySql } from "./history";
+import { milliseconds, quantile } from "./measure";
+import { enqueue, seed } from "./queue";
+
+/** Makes the records that `historySql` copies, and returns their account. */
+export async function seedHistory(store: Store): Promise<string> {
+  const order = { ...(await seed(store)).order(), webhookUrl: "https://example.test/" };
+  await enqueue(store, [order]);
+  await store.jobs.cancel(order.id, Date.now());
+  return order.accountId;
+}
+
+export type Question = (store: Store, accountId: string) => Promise<unknown>;
+
+const limit = 51;
+
+function jobsWith(filter: Partial<JobFilter>): Question {
+  return (store, accountId) => store.jobs.list({ accountId, limit, kind: "conversion", ...filter });
+}
+
+function filesWith(filter: { mime?: string; name?: string }): Question {
+  return (store, accountId) => store.files.list({ accountId, limit, now: Date.now(), ...filter });
+}
+
+function statistics(hours: number): Question {
+  const stepMs = (hours * HOUR_MS) / 24;
+  return (store) => store.overview.endings((Math.floor(Date.now() / stepMs) - 23) * stepMs, stepMs);
+}
+
+/** What lists and the console ask of the store. None may cost more as the history grows. */
+export const QUESTIONS: Record<string, Question> = {
+  "a plain page": jobsWith({}),
+  "a late page": jobsWith({ before: historyId(200) }),
+  "a kind with no jobs": jobsWith({ kind: "transient" }),
+  "a rare status": jobsWith({ status: "cancelled" }),
+  "a common status": jobsWith({ status: "completed" }),
+  "a rare family": jobsWith({ family: "video" }),
+  "a rare target": jobsWith({ target: "mp4" }),
+  "a common target": jobsWith({ target: "jpg" }),
+  "a family and a target that never meet": jobsWith({ family: "image", target: "mp3" }),
+  "a status and a family that never meet": jobsWith({ status: "failed", family: "audio" }),
+  "a rare tag": jobsWith({ kind: "job", tag: "rare" }),
+  "a common tag and a rare status": jobsWith({ kind: "job", tag: "nightly", status: "cancelled" }),
+  "a bulk": jobsWith({ bulkId: historyId(0) }),
+  "an input used once": jobsWith({ inputFileId: historyId(1) }),
+  "an input used often": jobsWith({ inputFileId: historyId(5) }),
+  "a rare name": jobsWith({ name: "sumé_100%" }),
+  "a name that matches nothing": jobsWith({ name: "contract" }),
+  "a rare name and a common status": jobsWith({ name: "sumé", status: "completed" }),
+  files: filesWith({}),
+  "files of a rare type": filesWith({ mime: "video/mp4" }),
+  "files of a name that matches nothing": filesWith({ name: "contract" }),
+  "failed deliveries": (store, accountId) => store.deliveries.list({ accountId, limit, status: "failed" }),
+  "a job's deliveries": (store, accountId) => store.deliveries.list({ accountId, limit, subjectId: historyId(1) }),
+  "the audit log": (store) => store.overview.audit(historyId(200), limit),
+  "the queue's load": (store) => store.jobs.load(),
+  "the queue's jobs": (store) => store.overview.unfinished(100),
+  "a day's statistics": statistics(24),
+  "a month's statistics": statistics(720),
+};
+
+async function timeQuestions(dataDir: string, rows: number): Promise<number> {
+  mkdirSync(dataDir);
+  const migrations = embeddedPath("migrations/sqlite");
+  const store = openSqliteStore({ dataDir, migrations, serving: true, log: console });
+  const accountId = await seedHistory(store);
+  const connection = openConnection(join(dataDir, DATABASE_FILE));
+  connection.exec(`pragma cache_size = -200000; ${historySql(rows, Date.now())} pragma wal_checkpoint(truncate)`);
+  connection.close();
+  let total = 0;
+  for (const ask of Object.values(QUESTIONS)) {
+    const times: number[] = [];
+    for (let round = 0; round < 30; round++) times.push(await milliseconds(() => ask(store, accountId)));
+    total += quantile(times, 0.5);
+  }
+  await store.close();
+  return total / Object.keys(QUESTIONS).length;
+}
+
+export const listScaling: Bench = async (_, at) => {
+  const long = await timeQuestions(at("long"), 1_000_000);
+  const short = await timeQuestions(at("short"), 10_000);
+  return [
+    {
+      work: "Mean filtered list or statistic with 1,000,000 records; with 10,000",
+      ours: `${long.toFixed(2)} ms`,
+      baseline: `${short.toFixed(2)} ms`,
+      ratio: long / short,
+      goal: { most: 1.5 },
+    },
+  ];
+};
