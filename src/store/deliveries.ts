@@ -5,7 +5,7 @@ import type { Delivery } from "../core/webhooks";
 import type { Database, Transaction } from "./database";
 import { eraseJob } from "./erasing";
 import { dropFile } from "./files";
-import { findPage, type Key, newestWith, rowsWithIds } from "./paging";
+import { findRows, type Key, newestWith } from "./paging";
 import { equalIfGiven, prepared } from "./queries";
 import { queueDelivery } from "./queue-webhooks";
 
@@ -119,7 +119,7 @@ export function deliveryStore(database: Database): DeliveryStore {
           subjectId === undefined
             ? newestWith(deliveries.id, status === undefined ? [owner] : [owner, [deliveries.status, status]])
             : newestWith(deliveries.id, [[deliveries.subjectId, subjectId]]);
-        return rowsWithIds(db, deliveries, await findPage(db, { id: deliveries.id, candidates, matches }, filter));
+        return findRows(db, deliveries, { id: deliveries.id, candidates, matches }, filter);
       }),
 
     onQueued: (listener) => database.listen("delivery", listener),

@@ -5,7 +5,7 @@ import { addUsage } from "./counters";
 import type { Database, Db, Transaction } from "./database";
 import { endJob } from "./ending";
 import { jobsHolding } from "./job-files";
-import { findPage, type Key, named, newestWith, rowsWithIds } from "./paging";
+import { findRows, type Key, named, newestWith } from "./paging";
 import { addPendingDeletion } from "./pending-deletions";
 import { containsIfGiven, equalIfGiven, inBatches, inserter, placeholder, prepared } from "./queries";
 
@@ -72,7 +72,7 @@ export function fileStore(database: Database): FileStore {
         const candidates =
           (await named(database, "files", filter.name)) ??
           newestWith(files.id, filter.mime === undefined ? [owner] : [owner, [files.mime, filter.mime]]);
-        return rowsWithIds(db, files, await findPage(db, { id: files.id, candidates, matches }, filter));
+        return findRows(db, files, { id: files.id, candidates, matches }, filter);
       }),
 
     markScanned: (id, signatures) =>

@@ -3,7 +3,7 @@ import { FAMILIES } from "../core/families";
 import { JOB_STATUSES } from "../core/records";
 import type { JobFilter } from "../core/store";
 import type { Database, Db } from "./database";
-import { type Candidates, findPage, type Key, merged, named, newestWith } from "./paging";
+import { type Candidates, type Key, merged, named, newestWith, type Search } from "./paging";
 import { containsIfGiven, equalIfGiven } from "./queries";
 
 function hasInputIfGiven(db: Db, condition: SQL | undefined): SQL | undefined {
@@ -70,9 +70,7 @@ async function candidatesFor(database: Database, db: Db, filter: JobFilter): Pro
   return filter.inputFileId === undefined ? withProperties(db, filter) : holdingFile(db, filter.inputFileId);
 }
 
-export function listJobIds(database: Database, filter: JobFilter): Promise<string[]> {
-  return database.read(async (db) => {
-    const candidates = await candidatesFor(database, db, filter);
-    return findPage(db, { id: db.tables.jobs.id, candidates, matches: matchesFilter(db, filter) }, filter);
-  });
+export async function jobSearch(database: Database, db: Db, filter: JobFilter): Promise<Search> {
+  const candidates = await candidatesFor(database, db, filter);
+  return { id: db.tables.jobs.id, candidates, matches: matchesFilter(db, filter) };
 }

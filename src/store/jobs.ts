@@ -5,8 +5,8 @@ import type { Database, Db, JobRow } from "./database";
 import { endJob } from "./ending";
 import { eraseJob } from "./erasing";
 import { allWithFiles, withFiles } from "./job-files";
-import { listJobIds } from "./job-list";
-import { rowsWithIds } from "./paging";
+import { jobSearch } from "./job-list";
+import { findIds, findRows } from "./paging";
 import { placeholder, prepared } from "./queries";
 import { isQueued } from "./queue-order";
 
@@ -44,12 +44,13 @@ export function jobStore(database: Database): JobStore {
 
     get: (id) => database.read(async (db) => withFiles(db, await findJobRow(db, id))),
 
-    listIds: (filter) => listJobIds(database, filter),
+    list: (filter) =>
+      database.read(async (db) => {
+        const search = await jobSearch(database, db, filter);
+        return allWithFiles(db, await findRows(db, db.tables.jobs, search, filter));
+      }),
 
-    async list(filter) {
-      const ids = await listJobIds(database, filter);
-      return database.read(async (db) => allWithFiles(db, await rowsWithIds(db, db.tables.jobs, ids)));
-    },
+    listIds: (filter) => database.read(async (db) => findIds(db, await jobSearch(database, db, filter), filter)),
 
     ofBulk: (bulkId) =>
       database.read(async (db) => {

@@ -1,9 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { and, type Column, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
+import { and, type Column, desc, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { PageRequest } from "../core/store";
 import type { Database, Db, NamedList } from "./database";
-import { inBatches } from "./queries";
 
 // A list takes its candidates from one index, newest first, and checks them against the whole filter.
 // Where the index covers the filter, the first slice of candidates is the page. No query reads more than a slice.
@@ -60,16 +59,21 @@ function nextTurn(): Promise<unknown> {
 
 export type Search = { id: PgColumn; candidates: Candidates; matches: SQL | undefined };
 
+/** The filter as a value, in which form it cannot tempt the planner away from the candidates' index. */
+function verdict({ matches }: Search): SQL {
+  return sql`case when ${matches} then 1 else 0 end`;
+}
+
 /** Returns the ids on a page, newest first. */
-export async function findPage(db: Db, { id, candidates, matches }: Search, page: PageRequest): Promise<string[]> {
+export async function findIds(db: Db, search: Search, page: PageRequest): Promise<string[]> {
+  const { id, candidates } = search;
   const found: string[] = [];
   let before = page.before ?? AFTER_ALL;
   let count = Math.min(page.limit, SLICE_ROWS);
   for (;;) {
     const slice = candidates(before, count);
-    // As a column, the filter cannot tempt the planner away from the candidates' index.
     const rows = await db
-      .select({ id: sql<string>`${id}`, matches: sql`case when ${matches} then 1 else 0 end`.mapWith(Number) })
+      .select({ id: sql<string>`${id}`, matches: verdict(search).mapWith(Number) })
       .from(id.table)
       .where(Array.isArray(slice) ? inArray(id, slice) : sql`${id} in (${slice})`);
     rows.sort((a, b) => (a.id < b.id ? 1 : -1));
@@ -82,21 +86,27 @@ export async function findPage(db: Db, { id, candidates, matches }: Search, page
   }
 }
 
-/** Reads whole rows, newest first. A row that has been deleted meanwhile is left out. */
-export async function rowsWithIds<Table extends PgTable & { id: PgColumn }>(
+/** Returns the rows on a page. One that is deleted or changed after its id was found gives its place to the next. */
+export async function findRows<Table extends PgTable>(
   db: Db,
   table: Table,
-  ids: string[],
+  search: Search,
+  page: PageRequest,
 ): Promise<Table["$inferSelect"][]> {
   const rows: Table["$inferSelect"][] = [];
-  for (const batch of inBatches(ids)) {
+  let { before } = page;
+  for (;;) {
+    const limit = Math.min(page.limit - rows.length, SLICE_ROWS);
+    const ids = await findIds(db, search, { ...page, before, limit });
+    const stillMatches = and(inArray(search.id, ids), sql`${verdict(search)} = 1`);
     rows.push(
       ...(await db
         .select()
         .from(table as PgTable)
-        .where(inArray(table.id, batch))
-        .orderBy(sql`${table.id} desc`)),
+        .where(stillMatches)
+        .orderBy(desc(search.id))),
     );
+    if (ids.length < limit || rows.length === page.limit) return rows;
+    before = ids.at(-1);
   }
-  return rows;
 }
