@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempDir } from "../support/folders";
 import { hasMinio, sharedMinio } from "../support/minio";
+import { hasSeaweedfs, sharedSeaweedfs } from "../support/seaweedfs";
 import { diskRig, failure, fileWith, newKey, put, readAll, s3Rig } from "./rig";
 
 const bytes = randomBytes(300_000);
@@ -12,6 +13,7 @@ const body = async (response) => Buffer.from(await response.bytes());
 
 describe("disk storage", () => contract(diskRig));
 describe.skipIf(!hasMinio)("S3 storage", () => contract(async () => s3Rig((await sharedMinio()).settings)));
+describe.skipIf(!hasSeaweedfs)("SeaweedFS", () => contract(async () => s3Rig((await sharedSeaweedfs()).settings)));
 
 function contract(open) {
   let rig = null;
