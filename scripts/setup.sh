@@ -3,9 +3,9 @@
 #   build          the npm packages
 #   run            also the Debian packages that serving needs
 #   optional       also the engines for rare formats
-#   test           also the Debian packages of the tests, MinIO and veraPDF
+#   test           also the Debian packages of the tests, MinIO, SeaweedFS and veraPDF
 #   newest-ffmpeg  all that the tests need, and conda-forge's newest ffmpeg
-#   debian13       the npm packages, MinIO, veraPDF, and the Debian packages that make a Debian 13 root
+#   debian13       the npm packages, MinIO, SeaweedFS, veraPDF, and the Debian packages that make a Debian 13 root
 #   bench          the Debian packages of serving and of the benchmark, and MinIO
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
@@ -100,6 +100,14 @@ install_minio() {
   return 1
 }
 
+install_seaweedfs() {
+  if has weed || [[ -x .tools/seaweedfs/bin/weed ]]; then return; fi
+  conda_install seaweedfs seaweedfs && return
+  say "WARNING: NO SEAWEEDFS, SO ITS STORAGE TESTS WILL BE SKIPPED."
+  say "Put weed on PATH, or install micromamba, mamba or conda so that it can be fetched."
+  return 1
+}
+
 # It brings its own Java, and lies in the checkout, so the Debian 13 root sees it too.
 install_verapdf() {
   if has verapdf || [[ -x .tools/verapdf/bin/verapdf ]]; then return; fi
@@ -128,9 +136,9 @@ case $purpose in
   build) groups=() tools=() ;;
   run) groups=(run) tools=() ;;
   optional) groups=(run optional) tools=() ;;
-  test) groups=(run optional test) tools=(minio verapdf) ;;
-  newest-ffmpeg) groups=(run optional test) tools=(minio verapdf newest_ffmpeg) ;;
-  debian13) groups=(debian13) tools=(minio verapdf) ;;
+  test) groups=(run optional test) tools=(minio seaweedfs verapdf) ;;
+  newest-ffmpeg) groups=(run optional test) tools=(minio seaweedfs verapdf newest_ffmpeg) ;;
+  debian13) groups=(debian13) tools=(minio seaweedfs verapdf) ;;
   bench) groups=(run bench) tools=(minio) ;;
   *) say "Usage: scripts/setup.sh build|run|optional|test|newest-ffmpeg|debian13|bench"; exit 2 ;;
 esac

@@ -21,7 +21,8 @@ export async function openStorage(config: Config, instanceSecret: string, server
   // The AWS SDK is large, and a server on disk storage never loads it.
   if (config.storage.driver === "minio") return (await import("./minio")).openMinio(config, instanceSecret, serverLog);
   const { createS3Storage } = await import("../storage/s3");
-  return createS3Storage(config.storage.s3);
+  const relay = { secret: deriveKey(instanceSecret, "urls"), folder: join(config.data_dir, "scratch") };
+  return createS3Storage(config.storage.s3, { relay });
 }
 
 export async function openScanner({ antivirus }: Config, store: Store, log: Log): Promise<Scanner> {

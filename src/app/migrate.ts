@@ -68,7 +68,7 @@ async function copyObjects(config: Config, copy: Connection, folder: string, sec
   );
   if (!files.get()) return 0;
   const { s3, driver } = config.storage;
-  if (!s3.endpoint || !s3.bucket) {
+  if (!s3.bucket || !s3.access_key) {
     throw new ConvertdError(
       "misconfigured",
       "A cluster keeps its files in S3, and this machine's are on its disk. Fill in [storage.s3], and they are copied there.",

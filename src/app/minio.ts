@@ -98,7 +98,7 @@ export async function openMinio(config: Config, instanceSecret: string, serverLo
   const { user, password } = deriveCredentials(instanceSecret);
   const fixed = { bucket: "convertd", access_key: user, secret_key: password, region: DEFAULT_REGION };
   const connect = (endpoint: string): Storage =>
-    createS3Storage({ ...fixed, endpoint, public_endpoint, path_style: true });
+    createS3Storage({ ...fixed, endpoint, public_endpoint, session_token: "", path_style: true });
 
   const lastEndpoint = existsSync(endpointFile) ? readFileSync(endpointFile, "utf8").trim() : null;
   // A server waits, because the lock may be with a doctor's MinIO or with that of a server just killed.

@@ -43,6 +43,7 @@ function listen(loaded: LoadedConfig, { role }: Node, context: HttpContext, sand
     publicUrl: server.public_url,
     trustedProxies: server.trusted_proxies,
     tls: readTls(server),
+    stallSeconds: server.stall_seconds,
     metrics,
     servesApi: role !== "worker",
     console: console.enabled
@@ -69,6 +70,7 @@ async function listenAsGotenberg({ config }: LoadedConfig, context: HttpContext)
     ...parseListen(listen),
     tls: readTls(config.server),
     trustedProxies: config.server.trusted_proxies,
+    stallSeconds: config.server.stall_seconds,
     metrics: config.metrics,
     account,
     version,

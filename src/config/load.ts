@@ -20,7 +20,7 @@ export type Places = { cwd: string; systemFile: string };
 
 const SYSTEM_FILE = "/etc/convertd/config.toml";
 const SYSTEM_DATA_DIR = "/var/lib/convertd";
-const NEEDED_FOR_S3 = ["endpoint", "bucket", "access_key", "secret_key"].map((name) => `storage.s3.${name}`);
+const NEEDED_FOR_S3 = ["bucket", "access_key", "secret_key"].map((name) => `storage.s3.${name}`);
 const MAX_FAULTS_SHOWN = 100;
 
 /** A broken link or an unreadable folder counts as existing. Skipping it would start the service with other settings. */

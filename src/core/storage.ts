@@ -14,6 +14,9 @@ export type UrlRequest = {
   expiresInSeconds: number;
 };
 
+/** `hidden` means that the object cannot be read any more, but a versioned bucket would not give up its bytes. */
+export type Removal = "erased" | "hidden";
+
 /**
  * Where the bytes are kept. A store that is down or full throws `storage_unavailable`;
  * reading an object that does not exist throws `not_found`.
@@ -35,11 +38,13 @@ export type Storage = {
   /** Signs a GET that answers with an attachment named `filename`. */
   downloadUrl(request: UrlRequest & { filename: string }): Promise<string>;
   /** Removes the object and, given its token, an unfinished upload. Removing nothing is no error. */
-  remove(key: string, token?: string | null): Promise<void>;
+  remove(key: string, token?: string | null): Promise<Removal>;
   /** Resolves once the store answers and its bucket exists. */
   check(): Promise<void>;
   /** Answers the signed URLs under `/storage/`, for a driver that has no server of its own. */
   serve?(request: Request): Promise<Response>;
+  /** Answers the upload URLs under `/storage/`, for a store that cannot take every upload directly. */
+  relay?(request: Request): Promise<Response>;
   /** Stops a store that was started for this driver. Call it last. */
   close?(): Promise<void>;
 };

@@ -1,10 +1,15 @@
 import { once } from "node:events";
 import { Readable } from "node:stream";
 import { splitExtension } from "../catalog/formats";
+import type { Log } from "../core/log";
 import type { StoredFile } from "../core/records";
 import type { Context } from "../service/context";
 import { downloadUrl } from "../service/files";
 import { attachment, attachmentName } from "../storage/download-headers";
+import { pieceReaderOf } from "./download-pieces";
+
+/** By default, archiver's streams hold a megabyte each. */
+const ZIP_BUFFER_BYTES = 64 * 1024;
 
 /** The headers of an attachment that a browser neither shows nor runs. */
 export function attachmentHeaders(filename: string, mime: string): Record<string, string> {
@@ -17,19 +22,39 @@ export function attachmentHeaders(filename: string, mime: string): Record<string
   };
 }
 
-export function streamResponse(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
+/** A failure resets the connection before the last chunk, which every HTTP client reports as an error. */
+async function* cutOnFailure(log: Log, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    log.warn({ err: error }, "A download failed, and its connection was cut");
+    // Bun prints any other value to standard error, with source code, in the middle of the log.
+    throw undefined;
+  }
+}
+
+export function streamResponse(log: Log, chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
   // Given an async iterable, Bun asks for the next chunk only when the client has taken the last.
-  return new Response(chunks, { headers: attachmentHeaders(filename, mime) });
+  return new Response(cutOnFailure(log, chunks), { headers: attachmentHeaders(filename, mime) });
 }
 
 /** Answers with a file's bytes. The disk driver can send them without copying, and honours `range`. */
 export async function fileResponse(context: Context, file: StoredFile, range?: string | null): Promise<Response> {
-  const { storage } = context;
+  const { storage, log } = context;
   if (storage.serve)
     return storage.serve(
       new Request(await downloadUrl(context, file, "http://localhost"), { headers: range ? { range } : {} }),
     );
-  return streamResponse(storage.open(file.storageKey, file.sizeBytes).stream(), file.name, file.mime);
+  const reader = pieceReaderOf(storage);
+  // It is read before the status is sent, so that a store that is down gives a proper error.
+  const first = await reader.firstPiece(file);
+  if (first.length === file.sizeBytes) return new Response(first, { headers: attachmentHeaders(file.name, file.mime) });
+
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    yield first;
+    yield* reader.chunks(file, first.length);
+  }
+  return streamResponse(log, chunks(), file.name, file.mime);
 }
 
 export type ZipEntry = { name: string; file: StoredFile };
@@ -70,13 +95,13 @@ export async function zipChunks({ storage }: Context, entries: ZipEntry[]): Prom
   const { ZipArchive } = await import("archiver");
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
-    const zip = new ZipArchive({ store: true });
+    const zip = new ZipArchive({ store: true, highWaterMark: ZIP_BUFFER_BYTES });
     let source: Readable | undefined;
 
     async function addEntries(): Promise<void> {
       for (const { name, file } of withDistinctNames(entries)) {
         if (zip.destroyed) return;
-        source = Readable.from(storage.open(file.storageKey, file.sizeBytes).stream(), { objectMode: false });
+        source = Readable.from(pieceReaderOf(storage).chunks(file), { objectMode: false });
         source.on("error", (error) => zip.destroy(error));
         zip.append(source, { name, date: new Date(file.createdAt) });
         // archiver starts to read an entry as soon as it is added, so the next is added only when this one is written.
@@ -95,7 +120,8 @@ export async function zipChunks({ storage }: Context, entries: ZipEntry[]): Prom
   return chunks();
 }
 
-/** A file that cannot be read breaks the connection. */
+/** If the first file cannot be read, that is an error with a status. A later one cuts the connection. */
 export async function zipResponse(context: Context, entries: ZipEntry[], filename: string): Promise<Response> {
-  return streamResponse(await zipChunks(context, entries), filename, "application/zip");
+  if (entries[0]) await pieceReaderOf(context.storage).firstPiece(entries[0].file);
+  return streamResponse(context.log, await zipChunks(context, entries), filename, "application/zip");
 }

@@ -1,4 +1,4 @@
-import type { AnyElysia } from "elysia";
+import { type AnyElysia, Elysia } from "elysia";
 import { ConvertdError, errnoOf, messageOf } from "../core/errors";
 import { SECOND_MS } from "../core/units";
 
@@ -7,6 +7,7 @@ export type ListenSettings = {
   port: number;
   tls?: { cert: string; key: string };
   trustedProxies: string[];
+  stallSeconds: number;
 };
 
 export type Listener = {
@@ -21,6 +22,17 @@ export type Listener = {
  */
 export function pathFinding({ tls }: ListenSettings): { standardHostname: boolean } {
   return { standardHostname: tls !== undefined };
+}
+
+/**
+ * A route lifts the idle timeout while it works. This sets it again for the answer, so that Bun drops a client that
+ * stops reading. Whatever a slow client takes starts the wait afresh.
+ */
+export function stalledReaders({ stallSeconds }: ListenSettings): AnyElysia {
+  return new Elysia()
+    .onAfterHandle(({ request, server }) => void server?.timeout(request, stallSeconds))
+    .onError(({ request, server }) => void server?.timeout(request, stallSeconds))
+    .as("global");
 }
 
 /** `configKey` is the key that an error tells the operator to change. */

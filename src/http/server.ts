@@ -6,7 +6,7 @@ import { V2 } from "./api/v2";
 import { type ConsoleSettings, consoleRoutes } from "./console";
 import type { Endpoint, HttpContext } from "./endpoint";
 import { apiRoutes, type Site } from "./endpoint-routes";
-import { type ListenSettings, listenOn, pathFinding } from "./listen";
+import { type ListenSettings, listenOn, pathFinding, stalledReaders } from "./listen";
 import { healthRoutes, type MetricsAccess, metricsRoutes } from "./monitoring";
 import { docsRoutes, openApiRoutes } from "./openapi";
 import { requestLog } from "./request-log";
@@ -41,6 +41,18 @@ function publicApiRoutes(site: Site, prefix: string, endpoints: Endpoint[]): Any
   });
 }
 
+function storageRoutes(serve: (request: Request) => Promise<Response>): AnyElysia {
+  return new Elysia().all(
+    "/storage/*",
+    ({ request, server }) => {
+      // The driver drops an upload that stalls, and passing a large one on to S3 outlasts the idle timeout.
+      if (request.method === "PUT") server?.timeout(request, 0);
+      return serve(request);
+    },
+    { parse: "none" },
+  );
+}
+
 function allRoutes(site: Site, settings: HttpSettings, leaving: AbortSignal): AnyElysia[] {
   const { context } = site;
   const routes = [healthRoutes(context, leaving), metricsRoutes(context.metrics, settings.metrics)];
@@ -52,8 +64,8 @@ function allRoutes(site: Site, settings: HttpSettings, leaving: AbortSignal): An
     docsRoutes(settings.docsFolder),
   );
   if (settings.console) routes.push(...consoleRoutes(site, settings.console));
-  const { serve } = context.storage;
-  if (serve) routes.push(new Elysia().all("/storage/*", ({ request }) => serve(request), { parse: "none" }));
+  const serve = context.storage.serve ?? context.storage.relay;
+  if (serve) routes.push(storageRoutes(serve));
   return routes;
 }
 
@@ -66,6 +78,7 @@ function createApp(site: Site, settings: ListenSettings, routes: AnyElysia[]): A
     normalize: false,
   });
   // A hook covers only the routes that are added after it.
+  app.use(stalledReaders(settings));
   app.use(requestLog(log, metrics, prefix, settings.trustedProxies));
   app.use(routes);
   // A reverse proxy may strip its path prefix or pass it on, so every route answers at both paths.

@@ -22,7 +22,7 @@ export async function receiveUpload(
   }
 }
 
-function checkHeaders(grant: Grant, headers: Headers): void {
+export function checkHeaders(grant: Grant, headers: Headers): void {
   const plain = (mime: string): string => mime.toLowerCase().replace(/\s/g, "");
   if (plain(headers.get("content-type") ?? "") !== plain(grant.mime)) {
     throw new ConvertdError("invalid_signature", `The URL is signed for the header "Content-Type: ${grant.mime}".`);
@@ -31,7 +31,7 @@ function checkHeaders(grant: Grant, headers: Headers): void {
   if (length !== null && Number(length) !== grant.size) throw wrongSize(grant.size, length);
 }
 
-async function* bodyOf(request: Request, stallSeconds: number): AsyncGenerator<Uint8Array> {
+export async function* bodyOf(request: Request, stallSeconds: number): AsyncGenerator<Uint8Array> {
   const reader = request.body?.getReader();
   while (reader) {
     let stalled = false;
@@ -49,7 +49,7 @@ async function* bodyOf(request: Request, stallSeconds: number): AsyncGenerator<U
   }
 }
 
-async function save(body: AsyncIterable<Uint8Array>, path: string, size: number): Promise<void> {
+export async function save(body: AsyncIterable<Uint8Array>, path: string, size: number): Promise<void> {
   await using file = await open(path, "wx");
   let received = 0;
   for await (const chunk of body) {
@@ -80,6 +80,6 @@ function wrongSize(size: number, sent: string): ConvertdError {
   );
 }
 
-function usedUp(): ConvertdError {
+export function usedUp(): ConvertdError {
   return new ConvertdError("invalid_signature", "The upload URL has been used or withdrawn. Ask for a new one.");
 }

@@ -66,6 +66,7 @@ export function createDiskStorage({ root, secret, stallSeconds = 60 }: DiskSetti
       // The reservation goes first. A PUT that ends between the two then finds none, and removes its own bytes.
       await withDiskErrors(removeFile(folder.reservationOf(objectName(key))));
       await withDiskErrors(removeFile(pathOf(key)));
+      return "erased";
     },
     check: () => withDiskErrors(access(folder.objects, constants.W_OK)),
     serve: (request) => withDiskErrors(serve(request)),

@@ -9,6 +9,8 @@ export type S3Settings = {
   bucket: string;
   access_key: string;
   secret_key: string;
+  /** Empty unless the keys are temporary. */
+  session_token: string;
   region: string;
   /** The store's address as clients see it; empty when it is `endpoint`. */
   public_endpoint: string;
@@ -24,7 +26,11 @@ export function createClient(settings: S3Settings, endpoint: string): S3Client {
     ...(endpoint ? { endpoint } : {}),
     ignoreConfiguredEndpointUrls: true,
     region: settings.region || DEFAULT_REGION,
-    credentials: { accessKeyId: settings.access_key, secretAccessKey: settings.secret_key },
+    credentials: {
+      accessKeyId: settings.access_key,
+      secretAccessKey: settings.secret_key,
+      sessionToken: settings.session_token || undefined,
+    },
     forcePathStyle: settings.path_style,
     // Otherwise a presigned URL carries the checksum of an empty body.
     requestChecksumCalculation: "WHEN_REQUIRED",
@@ -50,6 +56,23 @@ export function isS3Error(error: unknown, ...names: string[]): boolean {
   return error instanceof S3ServiceException && names.includes(error.name);
 }
 
+/** Resolves to null when the store refuses with one of the named errors. */
+export async function nullOn<T>(call: Promise<T>, ...names: string[]): Promise<T | null> {
+  try {
+    return await call;
+  } catch (error) {
+    if (isS3Error(error, ...names)) return null;
+    throw error;
+  }
+}
+
+/** Whether the store's policy or nature forbids the request, so that asking again would not help. */
+export function isRefusal(error: unknown): boolean {
+  // MinIO answers InvalidRequest for a locked version, and Amazon for a missing checksum.
+  const names = ["AccessDenied", "InvalidRequest", "MissingContentMD5", "MethodNotAllowed", "NotImplemented"];
+  return isS3Error(error, ...names);
+}
+
 /** Limits how long the store may be silent. A whole transfer has no limit, since it may rightly take an hour. */
 export type IdleTimeout = {
   /** Options for `send`. */
@@ -61,6 +84,9 @@ export type IdleTimeout = {
   /** What to throw for an error of the work. */
   explain(error: unknown): unknown;
 };
+
+/** Runs work under an idle timeout, and explains its errors. */
+export type WithTimeout = <T>(work: (timeout: IdleTimeout) => Promise<T>, signal?: AbortSignal) => Promise<T>;
 
 export function startIdleTimeout(timeoutSeconds: number, signal?: AbortSignal): IdleTimeout {
   const silence = new AbortController();
@@ -90,6 +116,11 @@ function storeFailure(error: unknown): ConvertdError {
     return unavailable(`The S3 store cannot be reached (${errnoOf(error) ?? "no valid answer"}).`, error);
   }
   const status = error.$metadata.httpStatusCode;
-  const advice = status === 403 ? " Check storage.s3.access_key and secret_key, and their rights to the bucket." : "";
-  return unavailable(`The S3 store refused the request (${status} ${error.name}).${advice}`, error);
+  return unavailable(`The S3 store refused the request (${status} ${error.name}).${adviceFor(error)}`, error);
+}
+
+function adviceFor({ name, $metadata }: S3ServiceException): string {
+  if (name.includes("Token")) return " Check storage.s3.session_token, which may have expired.";
+  if ($metadata.httpStatusCode !== 403) return "";
+  return " Check storage.s3.access_key and secret_key, any session_token, and their rights to the bucket.";
 }

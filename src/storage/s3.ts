@@ -5,7 +5,6 @@ import {
   CompleteMultipartUploadCommand,
   CreateBucketCommand,
   CreateMultipartUploadCommand,
-  DeleteObjectCommand,
   GetObjectCommand,
   HeadBucketCommand,
   HeadObjectCommand,
@@ -17,37 +16,44 @@ import {
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import { ConvertdError } from "../core/errors";
 import type { Storage } from "../core/storage";
-import { MB } from "../core/units";
+import { MB, MINUTE_MS } from "../core/units";
 import { attachment } from "./download-headers";
 import { diskFailure } from "./failures";
+import { demandsChecksums } from "./s3-checksums";
 import {
   createClient,
   DEFAULT_REGION,
   type IdleTimeout,
   isS3Error,
+  nullOn,
   type S3Settings,
   startIdleTimeout,
 } from "./s3-client";
-import { download, type S3Object, upload } from "./s3-transfer";
+import { type Relay, relayUpload, relayUrl } from "./s3-relay";
+import { download, type Multipart, type S3Object, upload } from "./s3-transfer";
+import { deleteWithVersions } from "./s3-versions";
 
 export type S3Tuning = {
   /** How long the store may be silent before it counts as down. */
   timeoutSeconds?: number;
   /** A larger output is stored in parts of this size; S3 takes at most 5 GiB in one request. */
   partBytes?: number;
+  /** Without it, clients always upload straight to the store. */
+  relay?: Relay;
 };
 
-type Multipart = S3Object & { UploadId: string };
-
 const FREEZE_ATTEMPTS = 3;
+/** A bucket can be given a default retention at any time. */
+const ASK_ABOUT_CHECKSUMS_MS = 5 * MINUTE_MS;
 
 export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): Storage {
-  const { timeoutSeconds = 30, partBytes = 1024 * MB } = tuning;
+  const { timeoutSeconds = 30, partBytes = 1024 * MB, relay } = tuning;
   const client = createClient(settings, settings.endpoint);
   // The host is part of the signature, so a public address needs a client of its own.
   const signer = settings.public_endpoint ? createClient(settings, settings.public_endpoint) : client;
   const objectOf = (key: string): S3Object => ({ Bucket: settings.bucket, Key: key.toWellFormed() });
   const freezing = new Map<string, Promise<number | null>>();
+  let checksums: { areNeeded: Promise<boolean>; askedAt: number } | undefined;
 
   async function withTimeout<T>(work: (timeout: IdleTimeout) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const timeout = startIdleTimeout(timeoutSeconds, signal);
@@ -60,14 +66,26 @@ export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): St
     }
   }
 
+  function needsChecksums(key: string): Promise<boolean> {
+    if (!checksums || performance.now() - checksums.askedAt > ASK_ABOUT_CHECKSUMS_MS) {
+      const areNeeded = withTimeout((timeout) => demandsChecksums(client, objectOf(key), timeout));
+      checksums = { areNeeded, askedAt: performance.now() };
+      areNeeded.catch(() => {
+        checksums = undefined;
+      });
+    }
+    return checksums.areNeeded;
+  }
+
   async function* read(key: string, Range?: string, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
     yield* download(client, { ...objectOf(key), Range }, startIdleTimeout(timeoutSeconds, signal));
   }
 
   return {
     bucket: settings.bucket,
-    beginUpload: ({ key, mime, size, expiresInSeconds }) =>
+    beginUpload: (request) =>
       withTimeout(async (timeout) => {
+        const { key, mime, size, expiresInSeconds } = request;
         const create = new CreateMultipartUploadCommand({ ...objectOf(key), ContentType: mime });
         const { UploadId } = await client.send(create, timeout.options).catch(async (error) => {
           if (!isS3Error(error, "NoSuchBucket")) throw error;
@@ -75,8 +93,9 @@ export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): St
           return client.send(create, timeout.options);
         });
         if (!UploadId) throw new Error("The store gave the upload no id.");
-        const url = await signPart(signer, { ...objectOf(key), UploadId }, mime, size, expiresInSeconds);
-        return { url, token: UploadId };
+        const multipart = { ...objectOf(key), UploadId };
+        if (relay && (await needsChecksums(key))) return { url: relayUrl(relay, multipart, request), token: UploadId };
+        return { url: await signPart(signer, multipart, mime, size, expiresInSeconds), token: UploadId };
       }),
     freeze(key, token) {
       // A store may hide both the upload and the object from a second call while the first completes it.
@@ -106,34 +125,28 @@ export function createS3Storage(settings: S3Settings, tuning: S3Tuning = {}): St
         throw error instanceof ConvertdError ? error : diskFailure(error);
       }
     },
-    put: (key, path, mime, signal) =>
-      withTimeout((timeout) => upload(client, { object: objectOf(key), path, mime, partBytes }, timeout), signal),
+    put(key, path, mime, signal) {
+      const file = { object: objectOf(key), path, mime, partBytes, needsChecksums: () => needsChecksums(key) };
+      return withTimeout((timeout) => upload(client, file, timeout), signal);
+    },
     downloadUrl({ key, mime, filename, expiresInSeconds }) {
       const response = { ResponseContentType: mime, ResponseContentDisposition: attachment(filename) };
       const command = new GetObjectCommand({ ...objectOf(key), ...response });
       return getSignedUrl(signer, command, { expiresIn: expiresInSeconds });
     },
     remove: (key, token) =>
-      withTimeout(async ({ options }) => {
+      withTimeout(async (timeout) => {
+        const { options } = timeout;
         // Uploads are aborted before the object is deleted, so one that completes in between is deleted too.
         for (const UploadId of token ? [token] : await unfinishedUploads(client, objectOf(key), options)) {
           const abort = new AbortMultipartUploadCommand({ ...objectOf(key), UploadId });
           await nullOn(client.send(abort, options), "NoSuchUpload");
         }
-        await nullOn(client.send(new DeleteObjectCommand(objectOf(key)), options), "NoSuchKey");
+        return deleteWithVersions(client, objectOf(key), timeout);
       }),
     check: () => withTimeout((timeout) => ensureBucket(client, settings, timeout)),
+    relay: relay && ((request) => relayUpload(relay, client, withTimeout, request)),
   };
-}
-
-/** Resolves to null when the store refuses with one of the named errors. */
-async function nullOn<T>(call: Promise<T>, ...names: string[]): Promise<T | null> {
-  try {
-    return await call;
-  } catch (error) {
-    if (isS3Error(error, ...names)) return null;
-    throw error;
-  }
 }
 
 /** Finds the multipart uploads that a crash left unfinished. Credentials that may not list them get none, and no error. */
@@ -165,7 +178,8 @@ async function freeze(client: S3Client, upload: Multipart, { options }: IdleTime
   for (let attempt = 1; ; attempt++) {
     try {
       const part = (await client.send(new ListPartsCommand(upload), options)).Parts?.[0];
-      if (part?.Size === undefined) return null;
+      // SeaweedFS lists no parts for a completed upload, where others say that there is no such upload.
+      if (part?.Size === undefined) break;
       const MultipartUpload = { Parts: [{ PartNumber: 1, ETag: part.ETag }] };
       await client.send(new CompleteMultipartUploadCommand({ ...upload, MultipartUpload }), options);
       return part.Size;

@@ -37,7 +37,7 @@ export function verifyUrl(secret: Uint8Array, method: Grant["method"], url: stri
   const { pathname, searchParams: query } = parsed;
   const grant: Grant = {
     method,
-    object: /\/storage\/([0-9a-f]{64})$/.exec(pathname)?.[1] ?? "",
+    object: /\/storage\/([0-9a-f]{64,})$/.exec(pathname)?.[1] ?? "",
     mime: query.get("type") ?? "",
     size: Number(query.get("size")),
     filename: query.get("filename") ?? "",

@@ -9,7 +9,7 @@ const SETUP = join(import.meta.dir, "../../scripts/setup.sh");
 /** What set-up asks for on a release that has no packages yet. Stand-ins keep it from installing anything. */
 function packagesAskedFor(release, purpose = "test") {
   const folder = tempDir();
-  for (const program of ["apt-get", "dpkg-query", "sudo", "node", "npm", "minio", "verapdf"]) {
+  for (const program of ["apt-get", "dpkg-query", "sudo", "node", "npm", "minio", "weed", "verapdf"]) {
     writeFileSync(join(folder, program), "#!/bin/sh\n", { mode: 0o755 });
   }
   const releaseFile = join(folder, "os-release");

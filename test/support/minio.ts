@@ -24,6 +24,7 @@ export async function startMinio() {
     bucket: "convertd",
     access_key: "convertd-test",
     secret_key: crypto.randomUUID(),
+    session_token: "",
     region: "us-east-1",
     public_endpoint: "",
     path_style: true,

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { atEnd, tempDir } from "./folders";
 import { freePort, until } from "./tools";
@@ -55,9 +55,13 @@ async function startSeaweedfs() {
     stdout: "ignore",
     stderr: Bun.file(log),
   });
-  atEnd(() => {
+  atEnd(async () => {
     child.kill("SIGKILL");
-    return child.exited;
+    await child.exited;
+    // No flag moves these sockets out of /tmp.
+    for (const [position, port] of [...ports].entries()) {
+      rmSync(`/tmp/seaweedfs-${names[position].split(".")[0]}-grpc-${port}.sock`, { force: true });
+    }
   });
   await until(async () => {
     if (child.exitCode !== null) throw new Error(`SeaweedFS did not start: ${readFileSync(log, "utf8").slice(-2000)}`);

@@ -3,10 +3,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../config/schema";
 import { ConvertdError } from "../../core/errors";
-import type { Storage } from "../../core/storage";
+import type { Removal, Storage } from "../../core/storage";
 import { openStorage } from "../adapters";
 import { instanceSecret } from "../data-directory";
-import { attempt, type Finding, ok } from "./finding";
+import { attempt, type Finding, ok, warning } from "./finding";
 
 const CHECK = "storage";
 const MIME = "application/octet-stream";
@@ -20,7 +20,13 @@ const FIXES = {
   minio: "Run as the owner of the data directory, check [storage.minio], and read MinIO's lines in the server's log.",
 };
 
-async function roundTrip(storage: Storage, folder: string): Promise<void> {
+const VERSIONS_REMAIN = warning(
+  CHECK,
+  "Storage works, but the bucket is versioned and refuses to delete versions. Deleted, expired and quarantined files stay in it.",
+  "Allow s3:ListBucketVersions and s3:DeleteObjectVersion. Under Object Lock, add a lifecycle rule that expires noncurrent versions.",
+);
+
+async function roundTrip(storage: Storage, folder: string): Promise<Removal> {
   const key = `convertd-doctor/${randomUUID()}`;
   const sent = join(folder, "sent");
   const fetched = join(folder, "fetched");
@@ -36,15 +42,17 @@ async function roundTrip(storage: Storage, folder: string): Promise<void> {
     expiresInSeconds: 1,
   });
   await storage.remove(key, token);
+  let removal: Removal;
   try {
     await storage.put(key, sent, MIME);
     await storage.fetch(key, fetched);
   } finally {
-    await storage.remove(key);
+    removal = await storage.remove(key);
   }
   if (!bytes.equals(readFileSync(fetched))) {
     throw new ConvertdError("storage_unavailable", "A stored file came back with other bytes.");
   }
+  return removal;
 }
 
 /** Opening storage creates what it lacks, so one that no server has used is tried out in the doctor's folder. */
@@ -59,7 +67,7 @@ export function checkStorage(config: Config, folder: string, given?: Storage): P
   return attempt(CHECK, FIXES[driver], async () => {
     const storage = given ?? (await openOwn(config, folder));
     try {
-      await roundTrip(storage, folder);
+      if ((await roundTrip(storage, folder)) === "hidden") return [VERSIONS_REMAIN];
     } finally {
       if (!given) await storage.close?.();
     }

@@ -142,6 +142,7 @@ export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): En
       async handle({ context, query: { format = "csv" } }) {
         const asCsv = format === "csv";
         return streamResponse(
+          context.log,
           auditLines(context.store.audit.entries(), asCsv),
           `audit.${format}`,
           asCsv ? "text/csv; charset=utf-8" : "application/jsonl",

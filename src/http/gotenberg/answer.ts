@@ -23,7 +23,8 @@ type Asker = { context: Context; folder: string; request: Pick<Request, "headers
 
 type Made = Output & { file: StoredFile };
 
-const HELD_IN_MEMORY_BYTES = 4 * MB;
+/** A client that stops reading keeps this much in memory until it is dropped. */
+const HELD_IN_MEMORY_BYTES = MB / 4;
 /** Bun opens a response's file just after the handler returns, and tells nobody when it has. */
 const TIME_TO_OPEN_MS = 2 * SECOND_MS;
 

@@ -7,7 +7,7 @@ import { openIntake } from "../../service/intake";
 import { removeTree } from "../../system/scratch";
 import type { HttpContext } from "../endpoint";
 import { explainError } from "../error-response";
-import { type Listener, type ListenSettings, listenOn, pathFinding } from "../listen";
+import { type Listener, type ListenSettings, listenOn, pathFinding, stalledReaders } from "../listen";
 import { contextFor, logFieldsOf, requestLog } from "../request-log";
 import { admitRequest, identify } from "./caller";
 import { errorResponse } from "./errors";
@@ -116,9 +116,9 @@ async function respond(handler: Handler | undefined, incoming: Incoming): Promis
 export function startGotenberg(context: HttpContext, settings: GotenbergSettings): GotenbergServer {
   const closing = new AbortController();
   const port: Port = { context, account: settings.account, closing: closing.signal, underWay: new Set() };
-  const app = new Elysia({ handler: pathFinding(settings) }).use(
-    requestLog(context.log, context.metrics, "", settings.trustedProxies),
-  );
+  const app = new Elysia({ handler: pathFinding(settings) })
+    .use(stalledReaders(settings))
+    .use(requestLog(context.log, context.metrics, "", settings.trustedProxies));
   for (const [path, handler] of [...handlers(port, settings), ["/*", undefined] as const]) {
     app.all(
       path,

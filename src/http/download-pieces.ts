@@ -1,0 +1,88 @@
+// A download reads its file in pieces, and each piece is read to its end before any of it is sent. So a client that
+// stops reading holds one piece of memory, and no connection to the store.
+
+import PQueue from "p-queue";
+import type { StoredFile } from "../core/records";
+import type { Storage } from "../core/storage";
+import { MB } from "../core/units";
+import { unavailable } from "../storage/failures";
+
+const SMALL_PIECE_BYTES = MB / 4;
+/** Large pieces hide the delay of a distant store. An account's downloads share a few of them. */
+const LARGE_PIECE_BYTES = 4 * MB;
+const LARGE_PIECES_OF_ACCOUNT = 4;
+/** The S3 driver has 256 connections. The rest stay free for uploads and workers. */
+const READS_AT_ONCE = 64;
+const READS_OF_ACCOUNT = 4;
+/** The server copies what the client cannot take yet, so a piece is handed over bit by bit. */
+const CHUNK_BYTES = 64 * 1024;
+
+/** What the downloads of one account's files have in common. It exists while there are any. */
+type Share = { users: number; largePieces: number; reads: PQueue };
+
+export type PieceReader = {
+  /** The start of a file, which is all of a small one. */
+  firstPiece(file: StoredFile): Promise<Uint8Array>;
+  /** The bytes from `start` to the end, read as they are taken. */
+  chunks(file: StoredFile, start?: number): AsyncGenerator<Uint8Array>;
+};
+
+function createPieceReader(storage: Storage): PieceReader {
+  const allReads = new PQueue({ concurrency: READS_AT_ONCE });
+  const shares = new Map<string, Share>();
+
+  function joinShare(accountId: string): Disposable & { share: Share } {
+    const share = shares.get(accountId) ?? {
+      users: 0,
+      largePieces: 0,
+      reads: new PQueue({ concurrency: READS_OF_ACCOUNT }),
+    };
+    shares.set(accountId, share);
+    share.users++;
+    return {
+      share,
+      [Symbol.dispose]() {
+        if (--share.users === 0) shares.delete(accountId);
+      },
+    };
+  }
+
+  async function read(share: Share, file: StoredFile, offset: number, most: number): Promise<Uint8Array> {
+    const length = Math.min(most, file.sizeBytes - offset);
+    const source = storage.open(file.storageKey, file.sizeBytes);
+    const piece = await share.reads.add(() => allReads.add(() => source.read(offset, length)));
+    if (piece.length !== length) throw unavailable("The stored file does not have the size that its record says.");
+    return piece;
+  }
+
+  return {
+    async firstPiece(file) {
+      using joined = joinShare(file.accountId);
+      return await read(joined.share, file, 0, SMALL_PIECE_BYTES);
+    },
+    async *chunks(file, start = 0) {
+      using joined = joinShare(file.accountId);
+      const { share } = joined;
+      for (let offset = start; offset < file.sizeBytes; ) {
+        const isLarge = share.largePieces < LARGE_PIECES_OF_ACCOUNT;
+        if (isLarge) share.largePieces++;
+        try {
+          const piece = await read(share, file, offset, isLarge ? LARGE_PIECE_BYTES : SMALL_PIECE_BYTES);
+          offset += piece.length;
+          for (let sent = 0; sent < piece.length; sent += CHUNK_BYTES) yield piece.subarray(sent, sent + CHUNK_BYTES);
+        } finally {
+          if (isLarge) share.largePieces--;
+        }
+      }
+    },
+  };
+}
+
+const READERS = new WeakMap<Storage, PieceReader>();
+
+/** All ways in share one reader, and so its limits. */
+export function pieceReaderOf(storage: Storage): PieceReader {
+  const reader = READERS.get(storage) ?? createPieceReader(storage);
+  READERS.set(storage, reader);
+  return reader;
+}
