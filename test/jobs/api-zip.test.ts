@@ -6,18 +6,20 @@ import { tempDir } from "../support/folders";
 import { tool } from "../support/tools";
 
 /** A zip of files that exist only as they are read, and the count of those that have been opened. */
-async function zipOf(names, bytesOf) {
+async function zipOf(names, sizeBytes, bytesOf) {
   const storage = {
     opened: 0,
     open: (key) => ({
-      async *stream() {
+      async read() {
         storage.opened++;
-        yield bytesOf(key);
+        return bytesOf(key);
       },
     }),
   };
-  const entries = names.map((name, storageKey) => nestedEntry({ name, storageKey, createdAt: Date.now() }));
-  return { storage, response: await zipResponse({ storage }, entries, "all.zip") };
+  const warnings = [];
+  const log = { warn: ({ err }) => warnings.push(err.message) };
+  const entries = names.map((name, storageKey) => nestedEntry({ name, storageKey, sizeBytes, createdAt: Date.now() }));
+  return { storage, warnings, response: await zipResponse({ storage, log }, entries, "all.zip") };
 }
 
 async function unzipped(response) {
@@ -27,20 +29,21 @@ async function unzipped(response) {
 }
 
 test("10,000 outputs of one name all arrive, in order and under names of their own", async () => {
-  const { response } = await zipOf(Array(10_000).fill("page.txt"), (key) => Buffer.from(`${key},`));
+  const textOf = (key) => `${key},`.padStart(5, "0");
+  const { response } = await zipOf(Array(10_000).fill("page.txt"), 5, (key) => Buffer.from(textOf(key)));
   const { names, text } = await unzipped(response);
   expect(new Set(names).size).toBe(10_000);
-  expect(text).toBe(names.map((_, index) => `${index},`).join(""));
+  expect(text).toBe(names.map((_, index) => textOf(index)).join(""));
 });
 
 test("names keep their folders, and can neither leave the zip nor overwrite each other", async () => {
   const given = ["a/b.txt", "A/B.txt", "a/b (2).txt", "/etc/../c", "C:\\d.txt"];
-  const { names } = await unzipped((await zipOf(given, () => Buffer.from("x"))).response);
+  const { names } = await unzipped((await zipOf(given, 1, () => Buffer.from("x"))).response);
   expect(names).toEqual(["a/b.txt", "A/B (2).txt", "a/b (2) (2).txt", "etc/download/c", "C__d.txt"]);
 });
 
 test("files are read no faster than the client takes them", async () => {
-  const { storage, response } = await zipOf(Array(10_000).fill("a.bin"), () => Buffer.alloc(20_000));
+  const { storage, response } = await zipOf(Array(10_000).fill("a.bin"), 20_000, () => Buffer.alloc(20_000));
   using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => response });
   const client = Bun.spawn(["curl", "-s", "--limit-rate", "1k", "--max-time", "2", "-o", "/dev/null", server.url.href]);
   await client.exited;
@@ -48,9 +51,11 @@ test("files are read no faster than the client takes them", async () => {
 });
 
 test("a file that cannot be read fails the zip", async () => {
-  const { response } = await zipOf(["a", "b", "c"], (key) => {
+  const { response, warnings } = await zipOf(["a", "b", "c"], 1, (key) => {
     if (key === 1) throw new Error("The store is down.");
     return Buffer.from("x");
   });
-  await expect(response.bytes()).rejects.toThrow("The store is down.");
+  using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => response });
+  await expect(fetch(server.url).then((answer) => answer.bytes())).rejects.toThrow();
+  expect(warnings).toEqual(["The store is down."]);
 });

@@ -98,13 +98,13 @@ describe.each([
     const rig = await s3Rig(bucket.settings);
     const older = await rig.store("from before versioning");
     await bucket.setVersioning("Enabled");
-    await rig.store("a second version", older);
-    const neighbour = await rig.store("its key starts with the other's", `${older}.bak`);
+    const twice = await rig.store("a second version", await rig.store("a first version"));
+    const neighbour = await rig.store("its key starts with the other's", `${twice}.bak`);
     const [staged, frozen] = [await rig.begin(1), await rig.begin(1)];
     for (const { url } of [staged, frozen]) expect(await put(url, "x")).toBe(200);
     await rig.storage.freeze(frozen.key, frozen.token);
 
-    for (const { key, token } of [{ key: older }, staged, frozen, frozen]) {
+    for (const { key, token } of [{ key: older }, { key: twice }, staged, frozen, frozen]) {
       expect(await rig.storage.remove(key, token)).toBe("erased");
     }
     expect(await diagnose(bucket.settings)).toMatchObject([{ status: "ok" }]);
