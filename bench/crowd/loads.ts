@@ -24,14 +24,17 @@ const UPLOADS_AT_ONCE = 200;
 const READERS = 260;
 const TO_JPG: Order = { target_format: "jpg", preset: { id: "web" } };
 
-async function countJobs(client: Client, status: string): Promise<number> {
-  return (await client.call<{ items: unknown[] }>(`jobs?status=${status}&limit=20`)).items.length;
+/** The API lists jobs of steps and plain conversions apart. */
+type List = "jobs" | "conversions";
+
+async function count(client: Client, list: List, status: string): Promise<number> {
+  return (await client.call<{ items: unknown[] }>(`${list}?status=${status}&limit=20`)).items.length;
 }
 
 /** Deleting a file cancels its jobs. */
-async function cancelJobsOf(client: Client, files: string[]): Promise<void> {
+async function cancelJobsOf(client: Client, list: List, files: string[]): Promise<void> {
   for (const file of files) await client.call(`files/${file}`, undefined, "DELETE");
-  while ((await countJobs(client, "processing")) > 0) await Bun.sleep(100);
+  while ((await count(client, list, "processing")) > 0) await Bun.sleep(100);
 }
 
 /** Runs `work` again and again. The returned function stops that. */
@@ -53,7 +56,7 @@ async function longJobs(client: Client, jobs: [path: string, step: object][]): P
     for (const [index, [, step]] of jobs.entries())
       await client.call("jobs", { inputs: [files[index]], steps: [step] });
   }
-  return { look: () => countJobs(client, "processing"), stop: () => cancelJobsOf(client, files) };
+  return { look: () => count(client, "jobs", "processing"), stop: () => cancelJobsOf(client, "jobs", files) };
 }
 
 const transcodes: Load = {
@@ -92,8 +95,8 @@ const queue: Load = {
       await Bun.sleep(500);
     });
     return {
-      look: () => countJobs(client, "queued"),
-      stop: () => stopFilling().then(() => cancelJobsOf(client, [file])),
+      look: () => count(client, "conversions", "queued"),
+      stop: () => stopFilling().then(() => cancelJobsOf(client, "conversions", [file])),
     };
   },
 };
