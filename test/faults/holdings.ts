@@ -3,7 +3,6 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { join } from "node:path";
 import { ListMultipartUploadsCommand, paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
 import { tempDir } from "../support/folders";
-import { descendants } from "../support/service";
 
 /** The data directory as the server sees it, which differs when it has a mount namespace of its own. */
 export const dataPath = (service, ...names) => join(`/proc/${service.pid()}/root`, service.dataDir, ...names);
@@ -75,11 +74,20 @@ function allProcesses() {
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) => {
       try {
-        return [{ pid: Number(pid), command: readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ") }];
+        const read = (name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
+        const parent = Number(/^PPid:\s+(\d+)/m.exec(read("status"))[1]);
+        return [{ pid: Number(pid), parent, command: read("cmdline").replaceAll("\0", " ") }];
       } catch {
         return [];
       }
     });
+}
+
+/** Every process under the server. One that ends while they are being listed does not hide the others. */
+export function enginesOf(service) {
+  const children = Map.groupBy(allProcesses(), ({ parent }) => parent);
+  const under = (pid) => (children.get(pid) ?? []).flatMap((child) => [child, ...under(child.pid)]);
+  return under(service.pid());
 }
 
 /**
@@ -87,8 +95,8 @@ function allProcesses() {
  * engine's processes do not name the directory, so those that were seen under a killed server are looked for too.
  */
 export function strayProcesses(service, enginesOfKilled = []) {
-  const own = new Set(descendants(service.pid()).map(({ pid }) => pid));
-  const seen = new Set(enginesOfKilled.map(({ pid, args }) => `${pid} ${args.join(" ")}`));
+  const own = new Set(enginesOf(service).map(({ pid }) => pid));
+  const seen = new Set(enginesOfKilled.map(({ pid, command }) => `${pid} ${command}`));
   function isStray({ pid, command }) {
     if (own.has(pid)) return command.includes(join(service.dataDir, "scratch/job"));
     return command.includes(join(service.dataDir, "scratch")) || (command !== "" && seen.has(`${pid} ${command}`));

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
-import { descendants, startService } from "../support/service";
+import { startService } from "../support/service";
 import { until } from "../support/tools";
 import { audit } from "./audit";
-import { endEnginesOf, readRecords } from "./holdings";
+import { endEnginesOf, enginesOf, readRecords } from "./holdings";
 import { KINDS, PRINTED_KINDS, recorder, SEED, seeded, startLoad } from "./load";
 import { ALLOW_RECEIVER, startReceiver } from "./webhooks";
 
@@ -11,6 +11,10 @@ const LATE_KILL_EVERY = 15;
 /** Only a long run has the time for LibreOffice and Chromium to start, and for cut-off webhooks to be sent again. */
 const IS_LONG = KILLS >= LATE_KILL_EVERY;
 const TIME_LIMIT_MS = 180_000 + KILLS * 6000;
+
+const hasLibreOffice = (engines) => engines.some(({ command }) => /^\S*soffice/.test(command));
+const hasChromium = (engines) => engines.some(({ command }) => /^\S*chromium/.test(command));
+const hasBoth = (engines) => hasLibreOffice(engines) && hasChromium(engines);
 
 /** Lets LibreOffice and Chromium start and finish a job each, which takes longer than most lives of the server. */
 async function printOneOfEach(ledger) {
@@ -46,13 +50,16 @@ test(
 
     const killsThatMet = { libreOffice: 0, chromium: 0 };
     for (let kill = 1; kill <= KILLS; kill++) {
-      if (kill % LATE_KILL_EVERY === 0) await printOneOfEach(ledger);
+      const isLate = kill % LATE_KILL_EVERY === 0;
+      if (isLate) await printOneOfEach(ledger);
       await Bun.sleep(random(1000));
-      const engines = descendants(service.pid());
+      // A cancelled job takes its engine with it, and the next job starts another.
+      if (isLate) await until(() => hasBoth(enginesOf(service)), "LibreOffice and Chromium to be running");
+      const engines = enginesOf(service);
       await service.stop("SIGKILL");
       ledger.enginesOfKilled.push(...engines);
-      if (engines.some(({ args }) => /soffice/.test(args[0]))) killsThatMet.libreOffice++;
-      if (engines.some(({ args }) => /chromium/.test(args[0]))) killsThatMet.chromium++;
+      if (hasLibreOffice(engines)) killsThatMet.libreOffice++;
+      if (hasChromium(engines)) killsThatMet.chromium++;
       await service.start();
     }
     await load.stop();
