@@ -70,6 +70,8 @@ test("a job waits in the queue of its slowest family, and its passwords are kept
     steps: [{ op: "convert", to: "jpg", width: 20 }, { op: "pack" }],
     secrets: { "steps[1].password": "sesame" },
     family: "video",
+    needs: expect.any(Array),
+    plans: expect.any(Array),
     gathers: true,
   });
   const restored = restoreSecrets({ kind: "job", inputs: [], steps: accepted.steps }, accepted.secrets);
