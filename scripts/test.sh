@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.." || exit 1
 run=(node_modules/.bin/bun test --timeout 120000)
 (($# == 0)) || exec "${run[@]}" "$@"
 
+export WHOLE_SUITE=1
 second=$(mktemp)
 trap 'rm -f "$second"' EXIT
 # test/timings.json only balances the halves. To refresh it: npm test -- --timings test/timings.json --update-timings
