@@ -32,7 +32,7 @@ type Job = { isLong: boolean };
 type Program = { pid: number; job?: Job; niceness: Niceness; isStuck: boolean };
 
 // This state belongs to the whole process, as the processor does.
-const currentJob = new AsyncLocalStorage<Job>();
+const currentJob = new AsyncLocalStorage<Job | undefined>();
 const quickJobs = new Set<Job>();
 const programs = new Set<Program>();
 const unsettled = new Set<Program>();
@@ -99,6 +99,11 @@ export async function withPriority<Result>(
       lingering = setTimeout(stopLingering, LINGER_MS).unref();
     }
   }
+}
+
+/** For a worker that requests wait on too, and that a long job must therefore not take behind. */
+export function outsideJob<Result>(work: () => Result): Result {
+  return currentJob.run(undefined, work);
 }
 
 export function isInLongJob(): boolean {

@@ -1,7 +1,7 @@
 // Runs a warm worker through quick and long jobs, and prints how far behind this process it was at each point.
 import { existsSync, readFileSync } from "node:fs";
 import { getPriority } from "node:os";
-import { withPriority } from "../../src/system/priority";
+import { outsideJob, withPriority } from "../../src/system/priority";
 import { processTree } from "../../src/system/process-tree";
 import { run } from "../../src/system/run";
 import { limitedTo, openSandbox } from "../../src/system/sandbox";
@@ -36,6 +36,7 @@ async function onceSessionsAre(nice) {
   return threads();
 }
 
+const REPORT_NICE = { command: ["sh", "-c", "sleep 0.15; nice"] };
 const seen = {};
 setTimeout(() => process.exit(1), 30_000).unref();
 await withPriority("quick", ({ markLong }) =>
@@ -55,7 +56,9 @@ await withPriority("quick", async () => {
     seen.nextQuick = await onceSessionsAre("2");
   });
   await pool.close();
-  const { stdout } = await withPriority("long", () => run(launcher, { command: ["sh", "-c", "sleep 0.2; nice"] }));
+  const { stdout } = await withPriority("long", () => run(launcher, REPORT_NICE));
   seen.longProgram = Number(stdout) - getPriority();
+  const shared = await withPriority("long", () => outsideJob(() => run(launcher, REPORT_NICE)));
+  seen.sharedProgram = Number(shared.stdout) - getPriority();
 });
 console.log(JSON.stringify(seen));

@@ -14,7 +14,7 @@ async function observe(wrap, mode) {
   return new Response(host.stdout).json();
 }
 
-const ALWAYS = { alone: "2", besideQuick: "10", nextQuick: "2", longProgram: 10 };
+const ALWAYS = { alone: "2", besideQuick: "10", nextQuick: "2", longProgram: 10, sharedProgram: 2 };
 
 test.if(mayComeForward)("a long job is behind only while a quick one runs", async () => {
   expect(await observe([], "required")).toMatchObject({ ...ALWAYS, afterwards: "2", isReused: true });

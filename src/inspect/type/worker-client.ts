@@ -4,6 +4,7 @@ import { createFairQueue, type FairQueue, type Turn } from "../../core/fair-queu
 import { SECOND_MS } from "../../core/units";
 import { measureMachine } from "../../system/machine";
 import { ownProgram } from "../../system/platform";
+import { outsideJob } from "../../system/priority";
 import { limitedTo, type Sandbox } from "../../system/sandbox";
 import type { Scratch } from "../../system/scratch";
 import { createWarmPool, type WarmPool } from "../../system/warm-pool";
@@ -96,7 +97,9 @@ export function createTypeWorkers(openPlace: () => Promise<WorkerPlace>): TypeWo
       const started = Date.now();
       try {
         const timeout = AbortSignal.timeout(Math.max(0, remainingMs));
-        return await pool.use(timeout, (worker) => worker.call<WorkerReply>(requestFor(question, probe)));
+        return await outsideJob(() =>
+          pool.use(timeout, (worker) => worker.call<WorkerReply>(requestFor(question, probe))),
+        );
       } finally {
         remainingMs -= Date.now() - started;
       }
