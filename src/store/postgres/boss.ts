@@ -33,7 +33,8 @@ export async function startBoss(pool: pg.Pool, log: Log, options: ConstructorOpt
 
 export async function createQueues(boss: PgBoss): Promise<void> {
   const keeping = { retentionSeconds: 3650 * DAY_SECONDS, deleteAfterSeconds: 600 };
-  await boss.createQueue(LAPSED_LEASES, { ...keeping, retryLimit: 1_000_000, retryDelay: 1, expireInSeconds: 60 });
+  // Settling takes a moment and may be repeated, so a worker that dies over it is not waited for.
+  await boss.createQueue(LAPSED_LEASES, { ...keeping, retryLimit: 1_000_000, retryDelay: 1, expireInSeconds: 10 });
   // Our rows count the attempts and enforce the time limits, so only silence may end a lease.
   await boss.createQueue(LEASES, {
     ...keeping,
