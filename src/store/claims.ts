@@ -5,7 +5,7 @@ import type { Db } from "./database";
 import { withFiles } from "./job-files";
 import { placeholder, prepared } from "./queries";
 import { findNextJob, type Vacancy } from "./queue-order";
-import { chargeShare, levelShares } from "./shares";
+import { chargeShare, serveShare } from "./shares";
 
 /** An estimate that is too high costs an account no more than this. */
 const MAX_ADVANCE_MS = 10 * SECOND_MS;
@@ -42,8 +42,8 @@ export async function claimNext(db: Db, vacancy: Vacancy): Promise<Job | undefin
   const [row] = await startAttempt(db, { id: next.id, now: vacancy.now });
   const job = (await withFiles(db, row))?.job;
   if (!job) return undefined;
-  if (!vacancy.quickExcept) await levelShares(db, job.family, next.usedMs);
-  await chargeShare(db, job, advanceMs(job));
+  if (vacancy.quickExcept) await chargeShare(db, job, advanceMs(job));
+  else await serveShare(db, job, next.usedMs, advanceMs(job));
   return job;
 }
 

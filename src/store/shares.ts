@@ -1,4 +1,4 @@
-import { and, eq, lt, type SQL, sql } from "drizzle-orm";
+import { and, eq, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import type { Family } from "../core/families";
 import type { Db, Tables } from "./database";
 import { placeholder, prepared } from "./queries";
@@ -49,12 +49,16 @@ const addTime = prepared((db, { shares }) =>
     .where(isShare(shares)),
 );
 
-const raiseShares = prepared((db, { shares }) =>
-  db
+const raiseShares = prepared((db, { shares }) => {
+  const level = placeholder("usedMs");
+  const isServed = eq(shares.accountId, placeholder("accountId"));
+  return db
     .update(shares)
-    .set({ usedMs: placeholder("usedMs") })
-    .where(and(eq(shares.family, placeholder("family")), lt(shares.usedMs, placeholder("usedMs")))),
-);
+    .set({ usedMs: sql`case when ${isServed} then ${shares.usedMs} + ${placeholder("ms")} else ${level} end` })
+    .where(
+      and(eq(shares.family, placeholder("family")), lte(shares.usedMs, level), or(isServed, lt(shares.usedMs, level))),
+    );
+});
 
 /** A newcomer starts level with the account that has used the least. */
 export async function joinShare(db: Db, { id, accountId, family }: ShareKey & { id: string }): Promise<void> {
@@ -70,7 +74,10 @@ export async function chargeShare(db: Db, { accountId, family }: ShareKey, ms: n
   await addTime(db, { accountId, family, ms: Math.round(ms) });
 }
 
-/** An account that is passed over, because it has nothing ready or a lower priority, saves up no time for later. */
-export async function levelShares(db: Db, family: Family, usedMs: number): Promise<void> {
-  await raiseShares(db, { family, usedMs });
+/**
+ * Charges the share that has been given a slot, and had used `usedMs`. Those that were passed over are raised to that
+ * level, so an account with nothing ready or a lower priority saves up no time for later.
+ */
+export async function serveShare(db: Db, { accountId, family }: ShareKey, usedMs: number, ms: number): Promise<void> {
+  await raiseShares(db, { accountId, family, usedMs, ms });
 }

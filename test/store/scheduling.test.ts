@@ -97,6 +97,19 @@ function scheduling(open) {
     expect(await (await work(1)).drain(5)).toBe("a1 old a2 a3 new");
   });
 
+  test("an account that was passed over saves up no time for later", async () => {
+    await send(b, "free", { ...LONG, ...FREE });
+    await send(a, "a1 a2 a3 a4", LONG);
+    const { starts, finish, drain } = await work(1);
+    await drain(3);
+    await send(c, "c1 c2", LONG);
+    for (const [index, tag] of ["a3", "c1"].entries()) {
+      finish(tag);
+      await starts(4 + index);
+    }
+    expect(await starts(5)).toBe("a1 a2 a3 c1 a4");
+  });
+
   test("quick jobs pass long ones, and a paid account's flood leaves room for a free one", async () => {
     await send(a, "long1 long2", LONG);
     await send(a, "a1 a2 a3", QUICK);
