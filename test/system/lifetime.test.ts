@@ -20,7 +20,8 @@ function marked(mark) {
 async function survivors(find) {
   for (let turn = 0; turn < 250 && find().length > 0; turn++) await Bun.sleep(20);
   const left = find();
-  for (const pid of left) process.kill(Number(pid), "SIGKILL");
+  // Killing one may end others, so some of them can be gone by their turn.
+  if (left.length > 0) Bun.spawnSync(["sh", "-c", `kill -s KILL ${left.join(" ")}`]);
   return left;
 }
 
