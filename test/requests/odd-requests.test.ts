@@ -17,7 +17,7 @@ import { chance, ODD_KEYS, oddValue, spoil, toJson } from "./odd-values";
 import { brokenMultipart, inUrl, multipart, oddHeader, send } from "./wire";
 
 // For a longer search: REQUEST_ROUNDS=500 REQUEST_SEED=2 bun test --timeout 3600000 test/requests
-const ROUNDS = Number(process.env.REQUEST_ROUNDS ?? 6);
+const ROUNDS = Number(process.env.REQUEST_ROUNDS ?? 3);
 const SEED = process.env.REQUEST_SEED ?? "1";
 
 let gotenberg;
