@@ -21,7 +21,7 @@ import {
   webhookUrlProblem,
 } from "../core/webhooks";
 import { removeTree, type Scratch } from "../system/scratch";
-import { sendRequest } from "./webhook-request";
+import { sendRequest } from "./outgoing-request";
 
 // Makes one attempt at one stage of a callback. The requests have the form that Gotenberg documents.
 

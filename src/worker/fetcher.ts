@@ -9,6 +9,7 @@ import type { Downloader, DownloadFailure } from "../core/downloader";
 import { asConvertdError, ConvertdError, errnoOf, hasCode } from "../core/errors";
 import { quoted } from "../core/spelling";
 import { MB, SECOND_MS } from "../core/units";
+import { type Answer, openRequest } from "./outgoing-request";
 
 // Engines have no network. What a page names on a host that the operator allows is fetched here, and handed over as a file.
 
@@ -59,13 +60,13 @@ function requireBytesLeft({ bytes, settings }: Allowance): void {
   throw new Refusal(`the job has reached fetch.max_job_mb, ${settings.max_job_mb} MB`, { limit: "size" });
 }
 
-function headersOf({ headers = {} }: FetchRequest): Headers {
+function headersOf({ headers = {} }: FetchRequest): Record<string, string> {
   const sent = new Headers({ "user-agent": "convertd", "accept-encoding": "identity" });
   for (const [name, value] of Object.entries(headers)) if (!CONNECTION_HEADER.test(name)) sent.set(name, value);
-  return sent;
+  return Object.fromEntries(sent);
 }
 
-function send(allowance: Allowance, url: URL, request: FetchRequest, signal: AbortSignal): Promise<Response> {
+function send(allowance: Allowance, url: URL, request: FetchRequest, signal: AbortSignal): Promise<Answer> {
   const { method = "GET", base64Body } = request.relay ?? {};
   if (!RELAYED_METHODS.includes(method)) throw new Refusal(`only ${RELAYED_METHODS.join(", ")} are sent`);
   const { max_job_requests } = allowance.settings;
@@ -74,18 +75,8 @@ function send(allowance: Allowance, url: URL, request: FetchRequest, signal: Abo
   if (allowance.requests > max_job_requests) {
     throw new Refusal(`the job has reached fetch.max_job_requests, ${max_job_requests}`);
   }
-  return fetch(url, {
-    method,
-    headers: headersOf(request),
-    body: base64Body === undefined ? undefined : Buffer.from(base64Body, "base64"),
-    redirect: "manual",
-    // Untrusted bytes are decompressed only in the sandbox.
-    decompress: false,
-    // Bun would otherwise obey HTTP_PROXY, and so contact a host that is not listed.
-    proxy: false,
-    keepalive: false,
-    signal,
-  });
+  const body = base64Body === undefined ? undefined : Buffer.from(base64Body, "base64");
+  return openRequest(url.href, { method, headers: headersOf(request), body, signal });
 }
 
 async function followRedirects(
@@ -93,7 +84,7 @@ async function followRedirects(
   first: URL,
   request: FetchRequest,
   signal: AbortSignal,
-): Promise<{ response: Response; url: URL }> {
+): Promise<{ response: Answer; url: URL }> {
   const { settings } = allowance;
   let url = first;
   let carried = request;
@@ -102,7 +93,7 @@ async function followRedirects(
     if (request.relay) return { response, url };
     const location = response.headers.get("location");
     if (!REDIRECT_STATUSES.includes(response.status) || location === null) return { response, url };
-    await response.body?.cancel();
+    response[Symbol.dispose]();
     const next = allowedUrl(location, settings, url);
     if (!next)
       throw new Refusal("it redirects to an address that fetch.allowed_hosts does not allow", { limit: "host" });
@@ -112,14 +103,15 @@ async function followRedirects(
   throw new Refusal(`it redirects more often than fetch.max_redirects, ${settings.max_redirects}`);
 }
 
-async function saveBody(allowance: Allowance, response: Response, path: string): Promise<void> {
+async function saveBody(allowance: Allowance, response: Answer, path: string): Promise<void> {
   const encoding = response.headers.get("content-encoding")?.toLowerCase() || "identity";
+  // Untrusted bytes are decompressed only in the sandbox.
   if (encoding !== "identity") throw new Refusal("its server sent it compressed, though asked not to");
   const { max_file_mb } = allowance.settings;
   // An engine can write in this folder, so a name that is already there, perhaps as a link, is never opened.
   await using file = await open(path, "wx");
   let size = 0;
-  for await (const chunk of response.body ?? []) {
+  for await (const chunk of response.body) {
     size += chunk.length;
     allowance.bytes += chunk.length;
     if (size > max_file_mb * MB)
@@ -142,15 +134,17 @@ async function download(
   try {
     const signal = AbortSignal.any([stop, timeout, connection.signal]);
     const { response, url } = await followRedirects(allowance, first, request, signal);
-    const { ok, status, headers } = response;
-    if (!ok && !request.relay) throw new Refusal(`its server answered ${status}`, { status });
+    const { status, headers } = response;
+    const isSuccess = status >= 200 && status < 300;
+    if (!isSuccess && !request.relay) throw new Refusal(`its server answered ${status}`, { status });
     await saveBody(allowance, response, path);
     const file = { path, mime: headers.get("content-type") ?? "application/octet-stream", url: url.href };
     return { fetched: request.relay ? { ...file, answer: { status, headers: [...headers] } } : file, headers };
   } catch (error) {
-    connection.abort();
     if (!timeout.aborted) throw error;
     throw new Refusal(`it took longer than fetch.timeout_seconds, ${timeout_seconds} s`);
+  } finally {
+    connection.abort();
   }
 }
 

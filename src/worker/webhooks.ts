@@ -14,7 +14,7 @@ import {
   webhookUrlProblem,
 } from "../core/webhooks";
 import { type CallbackContext, sendCallback } from "./callbacks";
-import { sendRequest } from "./webhook-request";
+import { sendRequest } from "./outgoing-request";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 /** A delivery that a crashed server had taken is tried again after this. */

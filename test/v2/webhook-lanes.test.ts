@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { laneOf, shareSenders } from "../../src/core/webhook-lanes";
-import { sendRequest } from "../../src/worker/webhook-request";
+import { sendRequest } from "../../src/worker/outgoing-request";
 import { pdfSaying } from "../gotenberg/listeners";
 import { file, startGotenberg } from "../gotenberg/rig";
 import { ok, order } from "../support/client";

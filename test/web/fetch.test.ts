@@ -1,14 +1,15 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { ConvertdError } from "../../src/core/errors";
-import { createFetcher } from "../../src/worker/fetcher";
+import { createDownloader, createFetcher } from "../../src/worker/fetcher";
 import { MARKER, sharedClamd } from "../support/clamd";
 import { ok, order } from "../support/client";
 import { atEnd, tempDir } from "../support/folders";
 import { startService } from "../support/service";
-import { freePort, tool } from "../support/tools";
+import { freePort, tool, until } from "../support/tools";
 
 const MB = 2 ** 20;
 const css = (text, headers) => new Response(text, { headers: { "content-type": "text/css", ...headers } });
@@ -154,6 +155,31 @@ describe("the fetcher", () => {
     expect(await get(allowed.at("/one"))).toBeUndefined();
     expect(warnings).toEqual([expect.stringContaining("could not be scanned")]);
     expect(readdirSync(workDir)).toBeEmpty();
+  });
+
+  test("is not held up by 300 downloads from a hung host, and keeps nothing that was cut short", async () => {
+    const sockets = [];
+    // With no length given, only the connection's end would end the body.
+    const hung = createServer((socket) => {
+      socket
+        .on("error", () => {})
+        .once("data", () => socket.write("HTTP/1.1 200 OK\r\n\r\na", () => sockets.push(socket)));
+    });
+    await new Promise((listening) => hung.listen(0, "127.0.0.1", listening));
+    const url = new URL(`http://127.0.0.1:${hung.address().port}`);
+    const limits = { max_file_mb: 1, max_job_mb: 1, max_job_requests: 300, max_redirects: 0, timeout_seconds: 30 };
+    const download = createDownloader({ allowed_hosts: [url.host], ...limits });
+    const { allowed, workDir, get } = rig();
+    const stop = new AbortController();
+    const held = Array.from({ length: 300 }, (_, n) => download({ url }, join(workDir, `${n}`), stop.signal));
+    try {
+      await until(() => sockets.length === 300, "every download to begin");
+      expect(await get(allowed.at("/one"))).toBeDefined();
+    } finally {
+      stop.abort();
+      hung.close();
+    }
+    expect((await Promise.all(held)).filter((outcome) => !outcome.reason)).toBeEmpty();
   });
 
   test("stops with its job, without a warning", async () => {
