@@ -9,6 +9,9 @@ import { fixedLimit, placeholder, prepared } from "./queries";
 /** A job that has waited for this long has the highest priority, whatever its tier. */
 const AGEING_MS = MINUTE_MS;
 
+/** No job is put off for this long. A time that is further ahead was written before the clock was set back. */
+const MOST_AHEAD_MS = MINUTE_MS;
+
 /** What a worker has room for. */
 export type Vacancy = {
   family: Family;
@@ -33,10 +36,11 @@ function suitsWorker(jobs: Tables["jobs"]): SQL | undefined {
   return sql`coalesce(${jobs.needs}::jsonb <@ ${placeholder("installed")}::jsonb, true)`;
 }
 
-/** Selects the jobs that may start. Every search for a job goes through this, with a `Vacancy` for its placeholders. */
+/** Selects the jobs that may start. Every search for a job goes through this, and `findNextJob` fills its placeholders. */
 function isReady(jobs: Tables["jobs"]): SQL | undefined {
   // The `+ 0` keeps the planner off the index on run_at, after which it would have to sort the whole queue.
-  const isDue = sql`${jobs.runAt} + 0 <= ${placeholder("now")}`;
+  const runAt = sql`${jobs.runAt} + 0`;
+  const isDue = or(lte(runAt, placeholder("now")), gt(runAt, placeholder("horizon")));
   return and(isQueued(jobs), eq(jobs.family, placeholder("family")), isDue, suitsWorker(jobs));
 }
 
@@ -68,7 +72,11 @@ function searchShares(conditionsOf: (tables: Tables) => Conditions) {
 const firstOfAll = searchShares(() => ({}));
 
 const firstUrgent = searchShares(({ jobs }) => ({
-  ofOldest: or(lte(jobs.priority, HIGHEST_PRIORITY), lte(jobs.queuedAt, placeholder("agedAt"))),
+  ofOldest: or(
+    lte(jobs.priority, HIGHEST_PRIORITY),
+    lte(jobs.queuedAt, placeholder("agedAt")),
+    gt(jobs.queuedAt, placeholder("horizon")),
+  ),
 }));
 
 const firstQuick = searchShares(({ jobs, shares }) => ({
@@ -92,7 +100,7 @@ const soonestDelayed = prepared((db, { jobs }) =>
  */
 export async function findNextJob(db: Db, vacancy: Vacancy): Promise<NextJob | undefined> {
   const { quickExcept, now, installed = null } = vacancy;
-  const values = { ...vacancy, installed };
+  const values = { ...vacancy, installed, horizon: now + MOST_AHEAD_MS };
   if (quickExcept) return (await firstQuick(db, { ...values, except: quickExcept.join() }))[0];
   const [urgent] = await firstUrgent(db, { ...values, agedAt: now - AGEING_MS });
   return urgent ?? (await firstOfAll(db, values))[0];

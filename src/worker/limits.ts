@@ -21,7 +21,7 @@ export type QueuedScan = (path: string, part?: ByteRange, onStart?: () => void) 
 
 function startDeadline(family: Family, timeoutSeconds: number): Deadline {
   const controller = new AbortController();
-  let started = Date.now();
+  let started = performance.now();
   let pausedAt: number | undefined;
   let isCleared = false;
   let allowed = 0;
@@ -34,10 +34,10 @@ function startDeadline(family: Family, timeoutSeconds: number): Deadline {
     if (seconds > 0) allowed += seconds;
     clearTimeout(timer);
     if (pausedAt !== undefined || isCleared) return;
-    timer = setTimeout(expire, Math.min(MAX_TIMER_MS, Math.max(0, started + allowed * SECOND_MS - Date.now())));
+    timer = setTimeout(expire, Math.min(MAX_TIMER_MS, Math.max(0, started + allowed * SECOND_MS - performance.now())));
   }
   function setPaused(isPaused: boolean): void {
-    const now = Date.now();
+    const now = performance.now();
     started += now - (pausedAt ?? now);
     pausedAt = isPaused ? now : undefined;
     extend(0);

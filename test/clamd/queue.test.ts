@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { expect, test } from "bun:test";
+import { expect, setSystemTime, test } from "bun:test";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import * as fc from "fast-check";
@@ -121,6 +121,19 @@ test("a job's time limit stops while its scans wait, and runs while one is scann
   const waitsLong = (_path, _part, onStart) => Bun.sleep(100).then(onStart);
   const scansLong = async (_path, _part, onStart) => Bun.sleep(onStart() ?? 100);
   expect(await Promise.all([waitsLong, scansLong].map(hasTimedOut))).toEqual([false, true]);
+});
+
+test("a clock that is set forward does not use up a job's time", async () => {
+  const runner = { engines: { timeoutSeconds: () => 60 }, scratch: { root: tempDir() } };
+  const context = { workDir: runner.scratch.root, signal: new AbortController().signal };
+  const hasTimedOut = withinLimits(runner, "archive", context, async ({ extendTimeout, signal }) => {
+    setSystemTime(Date.now() + 3_600_000);
+    extendTimeout(1);
+    setSystemTime();
+    await Bun.sleep(10);
+    return signal.aborted;
+  });
+  expect(await hasTimedOut).toBe(false);
 });
 
 test("any work, with any of it leaving, keeps to the limits and ends", async () => {

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "bun:test";
-import { MINUTE_MS } from "../../src/core/units";
+import { HOUR_MS, MINUTE_MS } from "../../src/core/units";
 import { openPostgresStore } from "../../src/store/postgres";
 import { openSqliteStore } from "../../src/store/sqlite";
 import { embeddedPath } from "../../src/system/platform";
@@ -95,6 +95,24 @@ function scheduling(open) {
     await send(a, "a1 a2 a3", LONG);
     await send(c, "old", { ...LONG, ...FREE }, Date.now() - MINUTE_MS);
     expect(await (await work(1)).drain(5)).toBe("a1 old a2 a3 new");
+  });
+
+  test("a clock that is set back delays neither a retry nor a low priority", async () => {
+    const before = Date.now() + HOUR_MS;
+    await send(c, "retry", LONG);
+    const queue = await store.openQueue();
+    const putOff = Promise.withResolvers();
+    await queue.work("image", 1, async (job) => {
+      putOff.resolve();
+      await store.attempts.release(job, { runAt: before, counts: false, outageSince: null });
+    });
+    await putOff.promise;
+    await queue.stop();
+    await send(b, "free", { ...LONG, ...FREE }, before);
+    await send(a, "a1 a2", LONG);
+    const order = (await (await work(1)).drain(4)).split(" ");
+    expect(order).toContain("retry");
+    expect(order.indexOf("free")).toBeLessThan(order.indexOf("a2"));
   });
 
   test("an account that was passed over saves up no time for later", async () => {
