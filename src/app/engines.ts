@@ -88,7 +88,9 @@ export async function openEngines(
   const threads = (): number => Math.ceil(machine.cores / Math.max(1, running));
   const byName = createEngines(config, (family) => {
     const memoryMb = Math.min(workers[family].memory_mb, Math.floor(machine.memoryMb * 0.8));
-    return { launcher: limitedTo(sandbox, { memoryMb, fileSizeMb: workers[family].max_output_mb }), scratch, threads };
+    const launcher = limitedTo(sandbox, { memoryMb, fileSizeMb: workers[family].max_output_mb });
+    const { slots, quickSlots } = slotsOf(family, machine, workers[family]);
+    return { launcher, scratch, threads, placesWithQuickRoom: quickSlots > 0 ? slots + quickSlots : undefined };
   });
   const engines: AnyEngine[] = Object.values(byName);
   const operations = new Map(engines.flatMap((engine) => Object.entries(engine.operations)));

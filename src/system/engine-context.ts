@@ -8,6 +8,8 @@ export type EngineContext = {
   scratch: Scratch;
   /** How many threads an engine that starts now should use, given the cores and the jobs that are running. */
   threads(): number;
+  /** How many of the family's jobs may run at once. It is given only if a quick room keeps some of those places. */
+  placesWithQuickRoom?: number;
 };
 
 /** For engines that keep workers warm. */

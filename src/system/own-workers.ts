@@ -5,7 +5,7 @@ import { answerRequests } from "./answer-requests";
 import type { EngineContext, WarmSettings } from "./engine-context";
 import { ownProgram } from "./platform";
 import type { Launch } from "./sandbox";
-import { createWarmPool, type WarmPool } from "./warm-pool";
+import { createWarmPool, type Spare, type WarmPool } from "./warm-pool";
 
 // Our own code parses users' bytes only in sandboxed copies of this executable. This is both sides of that.
 
@@ -30,6 +30,7 @@ export function ownWorkers(
   context: EngineContext,
   settings: WarmSettings,
   extra: Pick<Launch, "read" | "env"> = {},
+  spare?: Spare,
 ): WarmPool {
   const { command, read } = ownProgram();
   return createWarmPool({
@@ -38,6 +39,7 @@ export function ownWorkers(
     scratch: context.scratch,
     jobsPerWorker: settings.jobs_per_worker,
     idleSeconds: settings.idle_seconds,
+    spare,
     launch: ({ home }) => ({
       command: [...command, `${name}-worker`],
       read: [...read, ...(extra.read ?? [])],

@@ -1,13 +1,23 @@
 import { ConvertdError } from "../core/errors";
+import { QUICK_LIMIT_MS } from "../core/work-class";
 import { isInLongJob } from "./priority";
 import { type OwnedWorker, startWorker, type WarmWorker, type WorkerSpec } from "./warm-worker";
+
+/** For an engine that is slow to start. While long jobs hold all of its workers, one more is started for quick jobs. */
+export type Spare = {
+  /** No spare is started if the pool has this many workers. */
+  maxWorkers: number;
+  /** Resolves once the worker could begin a job at once. */
+  warmUp(worker: WarmWorker): Promise<unknown>;
+};
 
 export type PoolSpec = WorkerSpec & {
   jobsPerWorker: number;
   idleSeconds: number;
+  spare?: Spare;
 };
 
-type CleanUp = () => Promise<void>;
+type CleanUp = () => Promise<unknown>;
 
 /**
  * A job may pass a clean-up to `afterwards`. It runs once the job has returned, and only the worker's next job waits for
@@ -22,7 +32,7 @@ export type WarmPool = {
   close(): Promise<void>;
 };
 
-type PooledWorker = { worker: OwnedWorker; jobs: number; idleTimer?: Timer; cleaningUp?: Promise<void> };
+type PooledWorker = { worker: OwnedWorker; jobs: number; idleTimer?: Timer; ready?: Promise<void> };
 
 /** A clean-up that takes longer than this is given up, because starting a new worker is quicker. */
 const CLEAN_UP_LIMIT_MS = 10_000;
@@ -35,7 +45,19 @@ function leavesWorkerUsable(error: unknown): boolean {
 export function createWarmPool(spec: PoolSpec): WarmPool {
   const members = new Set<PooledWorker>();
   const idle: PooledWorker[] = [];
+  const heldByLongJobs = new Set<PooledWorker>();
   let closed = false;
+
+  function addMember(): PooledWorker {
+    const member = { worker: startWorker(spec), jobs: 0 };
+    members.add(member);
+    return member;
+  }
+
+  function makeIdle(member: PooledWorker): void {
+    member.idleTimer = setTimeout(() => void retire(member), spec.idleSeconds * 1000).unref();
+    idle.push(member);
+  }
 
   async function retire(member: PooledWorker): Promise<void> {
     clearTimeout(member.idleTimer);
@@ -55,18 +77,17 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     const isLong = isInLongJob();
     for (let member = takeIdle(isLong); member; member = takeIdle(isLong)) {
       clearTimeout(member.idleTimer);
-      await member.cleaningUp;
+      await member.ready;
       const isTooSlow = !isLong && member.worker.priority.isStuckBehind();
       if (member.worker.isAlive() && !isTooSlow) return member;
       void retire(member);
     }
     if (closed) throw new ConvertdError("engine_failed", `${spec.name} has been stopped.`);
-    const member = { worker: startWorker(spec), jobs: 0 };
-    members.add(member);
-    return member;
+    return addMember();
   }
 
-  async function cleanUpAfterJob(member: PooledWorker, cleanUp: CleanUp): Promise<void> {
+  /** The next job waits for this. A worker that fails at it, or takes too long, is ended. */
+  async function getReady(member: PooledWorker, cleanUp: CleanUp): Promise<void> {
     const limit = setTimeout(() => void retire(member), CLEAN_UP_LIMIT_MS).unref();
     try {
       await cleanUp();
@@ -80,11 +101,31 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
 
   async function release(member: PooledWorker, isUsable: boolean, cleanUp?: CleanUp): Promise<void> {
     if (!isUsable || ++member.jobs >= spec.jobsPerWorker || !member.worker.isAlive()) return retire(member);
-    if (cleanUp) member.cleaningUp = cleanUpAfterJob(member, cleanUp);
-    else await cleanUpAfterJob(member, async () => undefined);
-    if (!member.worker.isAlive()) return;
-    member.idleTimer = setTimeout(() => void retire(member), spec.idleSeconds * 1000).unref();
-    idle.push(member);
+    if (cleanUp) member.ready = getReady(member, cleanUp);
+    else await getReady(member, async () => undefined);
+    if (member.worker.isAlive()) makeIdle(member);
+  }
+
+  function startSpareIfNeeded(): void {
+    const { spare } = spec;
+    if (!spare || closed || heldByLongJobs.size === 0) return;
+    const living = [...members].filter(({ worker }) => worker.isAlive());
+    const servesQuickJobs = (member: PooledWorker): boolean =>
+      !heldByLongJobs.has(member) && !member.worker.priority.isStuckBehind();
+    if (living.length >= spare.maxWorkers || living.some(servesQuickJobs)) return;
+    try {
+      const member = addMember();
+      member.ready = getReady(member, () => spare.warmUp(member.worker));
+      makeIdle(member);
+    } catch {
+      // The job that needs a worker will start one, and report why that fails.
+    }
+  }
+
+  function noteIfHeldByLongJob(member: PooledWorker): void {
+    if (!isInLongJob()) return;
+    heldByLongJobs.add(member);
+    startSpareIfNeeded();
   }
 
   return {
@@ -94,6 +135,9 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
       const abort = (): void => void retire(member);
       signal.addEventListener("abort", abort);
       const restorePriority = member.worker.priority.lend();
+      noteIfHeldByLongJob(member);
+      // A job that was expected to be quick has turned long by then.
+      const overrun = spec.spare && setTimeout(() => noteIfHeldByLongJob(member), QUICK_LIMIT_MS).unref();
       let isUsable = true;
       let cleanUp: CleanUp | undefined;
       try {
@@ -107,8 +151,11 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
         throw error;
       } finally {
         signal.removeEventListener("abort", abort);
+        clearTimeout(overrun);
+        heldByLongJobs.delete(member);
         restorePriority();
         await release(member, isUsable, cleanUp);
+        startSpareIfNeeded();
       }
     },
 

@@ -1,19 +1,21 @@
 import { expect, test } from "bun:test";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { withPriority } from "../../src/system/priority";
 import { limitedTo, openSandbox } from "../../src/system/sandbox";
 import { openScratch } from "../../src/system/scratch";
 import { createWarmPool } from "../../src/system/warm-pool";
 import { atEnd, tempDir } from "../support/folders";
 
-const pool = createWarmPool({
+const spec = {
   name: "cat",
   launcher: limitedTo(await openSandbox("auto", []), { memoryMb: 256, fileSizeMb: 1 }),
   scratch: await openScratch(join(tempDir("pool"), "scratch")),
   jobsPerWorker: 100,
   idleSeconds: 600,
   launch: () => ({ command: ["cat"] }),
-});
+};
+const pool = createWarmPool(spec);
 atEnd(() => pool.close());
 
 const { signal } = new AbortController();
@@ -37,4 +39,18 @@ test("a result does not wait for the tidying, and the next job does", async () =
 test("a worker that cannot be tidied gets no other job", async () => {
   const first = await leaveBehind(() => Promise.reject(new Error("Stuck")));
   expect(await pool.use(signal, async (worker) => worker.home)).not.toBe(first.home);
+});
+
+test("while long jobs hold every worker, a spare is kept warm, up to a limit", async () => {
+  const spares = [];
+  const warmUp = async (worker) => spares.push(worker.home);
+  const withSpare = createWarmPool({ ...spec, spare: { maxWorkers: 3, warmUp } });
+  atEnd(() => withSpare.close());
+  const during = (workClass, work) => withPriority(workClass, () => withSpare.use(signal, work));
+
+  await during("quick", async () => expect(spares).toBeEmpty());
+  await during("long", async () => {
+    expect(spares).toEqual([await during("quick", async (worker) => worker.home)]);
+    await during("long", () => during("long", async () => expect(spares).toHaveLength(2)));
+  });
 });

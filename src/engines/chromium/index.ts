@@ -56,7 +56,10 @@ export function createChromiumEngine(
   settings: WarmSettings & { max_megapixels: number },
   fonts: Fonts,
 ): Engine<typeof CHROMIUM_OPERATIONS> {
-  const workers = ownWorkers("browser", context, settings, fonts);
+  const workers = ownWorkers("browser", context, settings, fonts, {
+    maxWorkers: context.placesWithQuickRoom ?? 0,
+    warmUp: (worker) => worker.call({ reset: true } satisfies BrowserRequest),
+  });
 
   function capturePage(task: PageTask, capture: Capture): Promise<void> {
     return workers.use(task.signal, async (worker, afterwards) => {

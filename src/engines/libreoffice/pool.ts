@@ -6,7 +6,7 @@ import type { Fonts } from "../../system/fonts";
 import { embeddedPath, findProgram } from "../../system/platform";
 import { createWarmPool, type WarmPool } from "../../system/warm-pool";
 import type { WarmWorker } from "../../system/warm-worker";
-import type { Uno } from "./uno";
+import { properties, type Uno, unoOver } from "./uno";
 
 /** The system's Python, which python3-uno installs into. */
 const PYTHON = "/usr/bin/python3";
@@ -18,6 +18,16 @@ const KEEP_MEMORY = {
   GLIBC_TUNABLES: "glibc.malloc.tcache_count=1000",
 };
 
+/** Much of LibreOffice is loaded only for its first document, so a spare opens an empty one. */
+async function warmUp(worker: WarmWorker): Promise<void> {
+  if (!installedParts().includes("libreoffice-writer")) return;
+  const uno = unoOver(worker);
+  const hidden = properties({ Hidden: true });
+  const empty = await uno.call(uno.desktop, "loadComponentFromURL", "private:factory/swriter", "_blank", 0, hidden);
+  await uno.call(empty, "close", true);
+  await uno.forget();
+}
+
 export function createOfficePool(context: EngineContext, settings: WarmSettings, fonts: Fonts): WarmPool {
   return createWarmPool({
     name: "LibreOffice",
@@ -25,6 +35,7 @@ export function createOfficePool(context: EngineContext, settings: WarmSettings,
     scratch: context.scratch,
     jobsPerWorker: settings.jobs_per_worker,
     idleSeconds: settings.idle_seconds,
+    spare: { maxWorkers: context.placesWithQuickRoom ?? 0, warmUp },
     launch({ home, outbox }) {
       const bridge = join(home, "bridge.py");
       const profile = join(home, "profile");
