@@ -44,6 +44,8 @@ function connect(address: string, { method, headers, body, signal }: OutgoingReq
       headers: { accept: "*/*", ...headers },
       agent: false,
       maxHeaderSize: MAX_HEADER_BYTES,
+      // Small servers bend the rules, as by ending lines with LF. That is harmless on a connection that is used once.
+      insecureHTTPParser: true,
     });
     function fail(error: unknown): void {
       reject(error);
@@ -51,7 +53,8 @@ function connect(address: string, { method, headers, body, signal }: OutgoingReq
     }
     const abort = (): void => fail(signal.reason);
     signal.addEventListener("abort", abort);
-    request.on("error", fail);
+    // Destroying the request here would drop a whole body that stray bytes follow.
+    request.on("error", reject);
     request.on("close", () => {
       signal.removeEventListener("abort", abort);
       reject(new Error("The connection closed without an answer."));
@@ -61,6 +64,8 @@ function connect(address: string, { method, headers, body, signal }: OutgoingReq
       response.on("error", () => undefined);
       resolve({ response, close: () => void request.destroy() });
     });
+    // For some methods, Node would send the body without its length.
+    if (body instanceof Uint8Array) request.setHeader("content-length", body.length);
     if (body === undefined || body instanceof Uint8Array) request.end(body);
     else Readable.from(body, { objectMode: false }).on("error", fail).pipe(request);
   });

@@ -182,6 +182,17 @@ describe("the fetcher", () => {
     expect((await Promise.all(held)).filter((outcome) => !outcome.reason)).toBeEmpty();
   });
 
+  test.each([
+    ["ends its lines with LF", "HTTP/1.1 200 OK\nContent-Length: 2\n\nhi", "hi"],
+    ["sends stray bytes after the body", "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi\r\nstray", "hi"],
+    ["stops in the middle of the body", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhi", undefined],
+  ])("gives the whole body or nothing from a server that %s", async (_, answer, expected) => {
+    const data = (socket) => void socket.end(answer);
+    using server = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data } });
+    const fetched = await rig({ allowed_hosts: ["127.0.0.1"] }).get(`http://127.0.0.1:${server.port}/`);
+    expect(fetched && readFileSync(fetched.path, "utf8")).toBe(expected);
+  });
+
   test("stops with its job, without a warning", async () => {
     const { allowed, warnings, get } = rig({}, { signal: AbortSignal.timeout(100) });
     expect(await get(allowed.at("/stall"))).toBeUndefined();
