@@ -1,5 +1,4 @@
 import { ConvertdError } from "../core/errors";
-import { isTooDeep, TOO_DEEP } from "../core/json-depth";
 import { MB } from "../core/units";
 
 const MAX_JSON_BYTES = MB;
@@ -26,9 +25,7 @@ async function readText(request: Request): Promise<string> {
 /** Reads JSON under any content type, since `curl -d` calls it a form. An empty body reads as an empty object. */
 export async function readJson(request: Request): Promise<unknown> {
   try {
-    const text = (await readText(request)).trim() || "{}";
-    if (isTooDeep(text)) throw new ConvertdError("invalid_request", `The body ${TOO_DEEP}.`);
-    return JSON.parse(text);
+    return JSON.parse((await readText(request)).trim() || "{}");
   } catch (error) {
     if (error instanceof ConvertdError) throw error;
     // The parser's own message would quote the body, and with it any password.

@@ -1,8 +1,10 @@
 import { beforeAll, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import pg from "pg";
 import { openConnector } from "../../src/store/postgres/connector";
 import { createPool } from "../../src/store/postgres/pool";
+import { waysToConnect } from "../../src/store/postgres/tls";
 import { tempDir } from "../support/folders";
 import { startPostgres } from "../support/postgres";
 import { tool, until } from "../support/tools";
@@ -76,7 +78,22 @@ test("each sslmode and sslrootcert means what it does to psql", async () => {
     `${byName}?sslmode=verify-full&sslrootcert=system`,
   ]);
   expect(outcomes).toEqual(new Set(["tls", "plain", "refused"]));
-  await expect(openConnector(`${either}?sslmode=required`, "test")).rejects.toThrow("sslmode must be one of");
+});
+
+test("URLs that the driver took by itself still connect", async () => {
+  const trusting = `${either.replace("127.0.0.1", "localhost")}?sslrootcert=${folder}/server.crt`;
+  for (const rest of ["", "&sslmode=required", "&ssl=true", "&sslmode=no-verify", "&sslmode=disable&sslmode=require"]) {
+    expect(await ours(trusting + rest), rest).toBe("tls");
+  }
+  expect(await ours(`${either}?sslmode=required`)).toBe("refused");
+  // Only PostgreSQL 17 takes a direct handshake, so this reads what the driver would use.
+  const direct = waysToConnect(`${trusting}&sslmode=verify-full&sslnegotiation=direct`).map(
+    (way) => new pg.Client(way),
+  );
+  const ca = readFileSync(`${folder}/server.crt`, "utf8");
+  expect(direct.map((client) => client.connectionParameters)).toMatchObject([
+    { sslnegotiation: "direct", ssl: { ca } },
+  ]);
 });
 
 test("when the server loses TLS, a node that only preferred it goes on, and one that required it does not", async () => {

@@ -1,5 +1,3 @@
-import { isTooDeep, TOO_DEEP } from "../../core/json-depth";
-
 // An option's value is always a string, a number or a boolean. One with a structure is kept as JSON text.
 
 export const isJsonObject = (value: unknown): value is Record<string, unknown> =>
@@ -8,7 +6,6 @@ export const isJsonObject = (value: unknown): value is Record<string, unknown> =
 /** The parts of a declaration for an option in JSON. `problemOf` gets undefined for text that is not JSON. */
 export function jsonValue(problemOf: (value: unknown) => string | undefined) {
   function check(text: string): string | undefined {
-    if (isTooDeep(text)) return `it ${TOO_DEEP}`;
     let value: unknown;
     try {
       value = JSON.parse(text);

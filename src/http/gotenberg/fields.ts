@@ -1,5 +1,4 @@
 import { ConvertdError, type ErrorCode } from "../../core/errors";
-import { isTooDeep, TOO_DEEP } from "../../core/json-depth";
 import type { Form } from "./route";
 
 // Each reader gives undefined for a field that is absent or empty, so a default is written `read(…) ?? DEFAULT`.
@@ -107,7 +106,6 @@ export function readChoice<const Choice extends string>(
 export function readJson(form: Fields, field: string): unknown {
   const text = readText(form, field);
   if (text === undefined) return undefined;
-  if (isTooDeep(text)) refuse(field, TOO_DEEP);
   try {
     return JSON.parse(text) ?? undefined;
   } catch {

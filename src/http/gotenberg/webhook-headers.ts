@@ -46,7 +46,7 @@ function readReceiver(
 function readExtraHeaders(headers: Headers): Record<string, string> {
   const text = headers.get(EXTRA_HEADERS_HEADER);
   if (!text) return {};
-  const given = parseJson("Gotenberg-Webhook-Extra-Http-Headers", headerText(text));
+  const given = parseJson(headerText(text));
   const extra = given === undefined ? undefined : parseExtraHeaders(given);
   return extra ?? refuseHeader(EXTRA_HEADERS_HEADER, `must be ${HEADERS_EXPECTED}`);
 }

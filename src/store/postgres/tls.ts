@@ -19,7 +19,7 @@ const TRIES: Record<string, boolean[]> = {
   "verify-full": [true],
 };
 
-const TLS_PARAMETER = /^ssl(mode|rootcert|cert|key|password|crl)=/;
+const TLS_PARAMETER = /^ssl(mode|rootcert|cert|key|password|crl|negotiation)=/;
 
 type Parameters = (name: string) => string | undefined;
 
@@ -69,20 +69,23 @@ function clientCertificate(parameter: Parameters): ConnectionOptions {
 export function waysToConnect(url: string): pg.ClientConfig[] {
   const [address = "", query = ""] = url.split(/\?(.*)/s);
   const given = new URLSearchParams(query.replaceAll("+", "%2B"));
-  const parameter: Parameters = (name) => given.get(name) || process.env[`PG${name.toUpperCase()}`] || undefined;
+  const parameter: Parameters = (name) =>
+    given.getAll(name).at(-1) || process.env[`PG${name.toUpperCase()}`] || undefined;
   const mode = parameter("sslmode") ?? (parameter("sslrootcert") === "system" ? "verify-full" : "prefer");
-  // These two spellings are the driver's own, and keep its meaning.
-  if (mode === "no-verify" || (given.has("ssl") && !given.has("sslmode"))) return [{ connectionString: url }];
   const tries = Object.hasOwn(TRIES, mode) ? TRIES[mode] : undefined;
-  if (!tries) throw misconfigured(`sslmode must be one of ${Object.keys(TRIES).join(", ")}, not ${quoted(mode)}`);
+  // Spellings that libpq does not have, such as sslmode=no-verify and ssl=true, keep the driver's meaning.
+  if (!tries || (given.has("ssl") && !given.has("sslmode"))) return [{ connectionString: url }];
 
   const others = query.split("&").filter((pair) => !TLS_PARAMETER.test(pair) && !pair.startsWith("ssl="));
   const connectionString = `${address}?${others.join("&")}`;
-  const { host } = new pg.Client({ connectionString });
+  const { host } = new pg.Client({ connectionString, ssl: true });
   // PostgreSQL never offers TLS on a Unix socket.
   if (host.startsWith("/")) return [{ connectionString, ssl: false }];
-  return tries.map((usesTls) => ({
+  // Left in the URL, this parameter would make the driver drop the certificates.
+  const isDirect = parameter("sslnegotiation") === "direct";
+  return (isDirect ? [true] : tries).map((usesTls) => ({
     connectionString,
+    sslnegotiation: isDirect ? "direct" : "postgres",
     ssl: usesTls && { ...verification(mode, parameter, host), ...clientCertificate(parameter) },
   }));
 }
