@@ -65,7 +65,13 @@ export type UploadStore = {
 };
 
 /** One account's rows, newest first, with ids below `before`. */
-export type PageRequest = { accountId: string; before?: string; limit: number };
+export type PageRequest = {
+  accountId: string;
+  before?: string;
+  limit: number;
+  /** Aborts when nobody waits for the page any more. A long search then ends with what it has. */
+  hungUp?: AbortSignal;
+};
 
 export type FileStore = {
   /** Those that have not expired by `now`. */

@@ -42,7 +42,7 @@ export type Database = {
   writeWithoutFlush<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result>;
   /**
    * Asks the index of names for up to `limit` ids, among which are all whose name holds the text. They are of any
-   * account, and not all need match. Gives undefined for text that is too short for the index.
+   * account, and not all need match. Gives undefined for text that the index cannot seek.
    */
   findNamed(list: NamedList, text: string, limit: number): Promise<string[] | undefined>;
   /** Returns how to stop listening. */

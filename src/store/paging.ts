@@ -83,6 +83,7 @@ export async function findIds(db: Db, search: Search, page: PageRequest): Promis
     before = seen.at(-1) ?? "";
     count = Math.min(2 * count, SLICE_ROWS);
     await nextTurn();
+    if (page.hungUp?.aborted) return found;
   }
 }
 

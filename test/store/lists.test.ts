@@ -83,7 +83,27 @@ async function postgresHistory() {
 
 const sometimes = (...values) => fc.oneof({ arbitrary: fc.constant(undefined), weight: 2 }, fc.constantFrom(...values));
 
-const NAMES = ["INVOICE", "voice-59", "é_1", "100%", "e_1", "%", "77", "q", "", "none", '"a" b', "ice\0x", "😀😀😀"];
+/** Every name matches, and every file has expired by then. */
+const UNNARROWED = { name: "png", now: Number.MAX_SAFE_INTEGER, limit: 1 };
+
+const SHORT_NAMES = ["R", "sU", "é", "é_", "g", "ng", "g ", " ", "0%", "合同", '"'];
+
+const NAMES = [
+  ...SHORT_NAMES,
+  "INVOICE",
+  "voice-59",
+  "é_1",
+  "100%",
+  "e_1",
+  "%",
+  "77",
+  "q",
+  "",
+  "none",
+  '"a" b',
+  "ice\0x",
+  "😀😀😀",
+];
 
 describe.each([
   ["SQLite", sqliteHistory],
@@ -102,8 +122,8 @@ describe.each([
     const costs = [];
     for (const [question, ask] of Object.entries(QUESTIONS)) costs.push([question, await history.cost(ask)]);
     expect(costs.filter(([, cost]) => cost > history.maxCost)).toEqual([]);
-    // No index has single letters, so this shows that the measure notices a search through everything.
-    const everything = await history.cost((store) => store.jobs.list({ accountId, limit: 1, name: "q" }));
+    // This shows that the measure notices a search through everything.
+    const everything = await history.cost((store) => store.files.list({ accountId, ...UNNARROWED }));
     expect(everything).toBeGreaterThan(3 * history.maxCost);
   });
 
@@ -113,9 +133,28 @@ describe.each([
       turns++;
       next = setImmediate(count);
     });
-    await store.files.list({ accountId, now: 0, limit: 1, name: "q" });
+    await store.files.list({ accountId, ...UNNARROWED });
     clearImmediate(next);
     expect(turns).toBeGreaterThan(ROWS / 1000);
+  });
+
+  test("such a search stops when its client has gone", async () => {
+    const abandoned = { accountId, ...UNNARROWED, hungUp: AbortSignal.abort() };
+    const whole = await history.cost((store) => store.files.list({ accountId, ...UNNARROWED }));
+    expect(await history.cost((store) => store.files.list(abandoned))).toBeLessThan(whole / 2);
+  });
+
+  test("one or two characters are found anywhere in a name, in any script", async () => {
+    const file = await addFile(store, accountId, { name: "Ж采购合同😀X" });
+    // SQLite indexes names once it has a batch of them.
+    await Promise.all(Array.from({ length: 64 }, () => addFile(store, accountId)));
+    for (const name of ["Ж", "Ж采", "合同", "购合同", "😀", "😀x", "x", "X"]) {
+      const found = await store.files.list({ accountId, name, now: 0, limit: 9 });
+      expect(
+        found.map(({ id }) => id),
+        name,
+      ).toEqual([file.id]);
+    }
   });
 
   test("any filters give the page that reading every job gives", async () => {

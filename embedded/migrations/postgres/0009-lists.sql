@@ -41,4 +41,20 @@ exception when insufficient_privilege or undefined_file or undefined_object or f
   raise warning 'Names are not indexed: %', sqlerrm;
 end $$;
 
+-- Each character of a name, and each two in a row. These find the text that pg_trgm cannot.
+-- The cost keeps the planner from calling it for every row of a table.
+create function search_pairs(name text) returns text[] language plpgsql immutable strict parallel safe cost 1000 as $$
+declare
+  pairs text[] := string_to_array(name, null);
+begin
+  for place in 1 .. length(name) - 1 loop
+    pairs := pairs || substr(name, place, 2);
+  end loop;
+  return pairs;
+end $$;
+
+create index search_input_pairs on job_files using gin (search_pairs(lower(name)))
+  with (gin_pending_list_limit = 256) where role = 'input';
+create index search_file_pairs on files using gin (search_pairs(lower(name))) with (gin_pending_list_limit = 256);
+
 analyze jobs, job_files, files;

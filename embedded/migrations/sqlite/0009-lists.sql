@@ -32,6 +32,7 @@ from ending_counts group by 2, 3, 4;
 
 -- The index of names. Only SQLite has the tables that start with search_, and only these triggers write them.
 -- An owner is a file, or a job that has an input of that name.
+-- A name is kept in lower case and with two spaces after it, so that each of its characters begins a trigram.
 create table search_names (
   entry integer primary key,
   owner_id text not null,
@@ -39,16 +40,20 @@ create table search_names (
 ) strict;
 
 insert into search_names (owner_id, name)
-select job_id, name from job_files join jobs on jobs.id = job_id where role = 'input' and kind <> 'transient'
+select job_id, lower(name) || '  ' from job_files join jobs on jobs.id = job_id where role = 'input' and kind <> 'transient'
 union all
-select id, name from files;
+select id, lower(name) || '  ' from files;
 
 create index search_names_by_owner on search_names (owner_id);
 
 create virtual table search_trigrams using fts5 (
-  name, content = search_names, content_rowid = entry, tokenize = trigram, detail = none, columnsize = 0
+  name, content = search_names, content_rowid = entry,
+  tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0
 );
 insert into search_trigrams (search_trigrams) values ('rebuild');
+
+-- The same index, as rows that are sorted by trigram.
+create virtual table search_terms using fts5vocab (search_trigrams, instance);
 
 create trigger search_name_added after insert on search_names begin
   insert into search_trigrams (rowid, name) values (new.entry, new.name);
@@ -69,7 +74,7 @@ create table search_recent (
 
 create trigger search_batch_full after insert on search_recent
 when (select count(*) from search_recent where lasting = 1) >= 64 begin
-  insert into search_names (owner_id, name) select owner_id, name from search_recent where lasting = 1;
+  insert into search_names (owner_id, name) select owner_id, lower(name) || '  ' from search_recent where lasting = 1;
   delete from search_recent where lasting = 1;
 end;
 

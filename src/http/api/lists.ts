@@ -16,7 +16,7 @@ async function page<Row, View extends { id: string }>(
   list: (request: PageRequest) => Promise<Row[]>,
   view: (row: Row) => View | Promise<View>,
 ): Promise<{ items: View[]; next_cursor: string | null }> {
-  const rows = await list({ accountId: caller.account.id, before: cursor, limit: limit + 1 });
+  const rows = await list({ accountId: caller.account.id, before: cursor, limit: limit + 1, hungUp: caller.hungUp });
   const items = await Promise.all(rows.slice(0, limit).map(view));
   return { items, next_cursor: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
 }
@@ -24,8 +24,8 @@ async function page<Row, View extends { id: string }>(
 const MAX_FILES_ON_PAGE = 2000;
 
 /** One job can have 10,000 outputs, so jobs are read one at a time, and a page that lists many files ends early. */
-async function jobPage({ context, baseUrl }: Call, filter: JobFilter): Promise<Static<typeof schemas.JobPage>> {
-  const ids = await context.store.jobs.listIds({ ...filter, limit: filter.limit + 1 });
+async function jobPage({ context, caller, baseUrl }: Call, filter: JobFilter): Promise<Static<typeof schemas.JobPage>> {
+  const ids = await context.store.jobs.listIds({ ...filter, limit: filter.limit + 1, hungUp: caller.hungUp });
   const items: Static<typeof schemas.Job>[] = [];
   let files = 0;
   for (const [index, id] of ids.entries()) {
