@@ -1,18 +1,24 @@
-/** JSON.parse takes any depth, but whatever then walks the value, as JSON.stringify does, runs out of stack. */
+/** Far deeper than any field that is read may be. */
 const MAX_JSON_DEPTH = 500;
 
-/** Completes a sentence that starts with what holds the JSON. */
-export const TOO_DEEP = `is nested more than ${MAX_JSON_DEPTH} levels deep`;
+type Container = Record<string, unknown>;
 
-export function isTooDeep(json: string): boolean {
-  let depth = 0;
-  let isInString = false;
-  for (let at = 0; at < json.length && depth <= MAX_JSON_DEPTH; at++) {
-    const character = json[at];
-    if (character === '"') isInString = !isInString;
-    else if (isInString) at += character === "\\" ? 1 : 0;
-    else if (character === "[" || character === "{") depth++;
-    else if (character === "]" || character === "}") depth--;
+const isContainer = (value: unknown): value is Container => typeof value === "object" && value !== null;
+
+/**
+ * JSON.parse takes any depth, but whatever then walks the value, as JSON.stringify does, runs out of stack.
+ * So what lies too deep becomes null. A field that is read is still refused for its shape, and any other still ignored.
+ */
+export function parseToSafeDepth(json: string): unknown {
+  const value: unknown = JSON.parse(json);
+  let level = [value].filter(isContainer);
+  for (let depth = 1; depth < MAX_JSON_DEPTH && level.length > 0; depth++) {
+    level = level.flatMap((container) => Object.values(container).filter(isContainer));
   }
-  return depth > MAX_JSON_DEPTH;
+  for (const container of level) {
+    for (const key of Object.keys(container)) {
+      if (isContainer(container[key])) container[key] = null;
+    }
+  }
+  return value;
 }

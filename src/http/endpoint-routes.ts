@@ -33,8 +33,7 @@ export type Api = {
 /** The service's root address as this client sees it. */
 export function baseUrlOf({ publicUrl }: Site, request: Request): string {
   const baseUrl = publicUrl || /^https?:\/\/[\w.:[\]-]+(?=\/)/.exec(request.url)?.[0];
-  if (!baseUrl || !URL.canParse(baseUrl))
-    throw new ConvertdError("invalid_request", "The request needs a valid Host header.");
+  if (!baseUrl) throw new ConvertdError("invalid_request", "The request needs a valid Host header.");
   return baseUrl;
 }
 

@@ -1,4 +1,5 @@
 import { ConvertdError } from "../core/errors";
+import { parseToSafeDepth } from "../core/json-depth";
 import { MB } from "../core/units";
 
 const MAX_JSON_BYTES = MB;
@@ -25,7 +26,7 @@ async function readText(request: Request): Promise<string> {
 /** Reads JSON under any content type, since `curl -d` calls it a form. An empty body reads as an empty object. */
 export async function readJson(request: Request): Promise<unknown> {
   try {
-    return JSON.parse((await readText(request)).trim() || "{}");
+    return parseToSafeDepth((await readText(request)).trim() || "{}");
   } catch (error) {
     if (error instanceof ConvertdError) throw error;
     // The parser's own message would quote the body, and with it any password.

@@ -5,6 +5,7 @@ import { V1 } from "../../src/http/api/v1";
 import { V2 } from "../../src/http/api/v2";
 import { ADMIN_ACCOUNTS } from "../../src/http/console/admin-accounts";
 import { overviewEndpoints } from "../../src/http/console/admin-overview";
+import { sessionCookie } from "../../src/http/console/cookie";
 import { DOWNLOADS } from "../../src/http/console/downloads";
 import { KEYS } from "../../src/http/console/keys";
 import { SESSION } from "../../src/http/console/session";
@@ -78,7 +79,7 @@ test("a small file in the wrong field, before a large one, is refused and leaves
   await expectNoLeftovers();
 });
 
-test("JSON that is nested too deeply is refused, in a body and in a form", async () => {
+test("an option that is nested very deeply is refused, in a body and in a form", async () => {
   const options = `{"width":${"[".repeat(100_000)}${"]".repeat(100_000)}}`;
   const body = `{"input_file_id":"${ids.files}","target_format":"jpg","preset":{"id":"web"},"options":${options}}`;
   const form = formOf(PNG, { target_format: "jpg", options });
@@ -87,8 +88,16 @@ test("JSON that is nested too deeply is refused, in a body and in a form", async
     ["/v2/convert", form],
   ]) {
     const reply = await user.post(path, sent, { "idempotency-key": "deep" });
-    expect(refused(reply, 400, "invalid_request").message).toContain("nested");
+    expect(refused(reply, 400, "invalid_value").message).toContain("width");
   }
+});
+
+test("a field that is ignored may be nested to any depth", async () => {
+  const extra = `"extra":${'[{"a":'.repeat(25_000)}1${"}]".repeat(25_000)}`;
+  const body = `{"input_file_id":"${ids.files}","target_format":"jpg","preset":{"id":"web"},${extra}}`;
+  ok(await user.post("/v1/conversions", body), 202);
+  ok(await user.post("/v2/conversions", body, { "idempotency-key": "deep and ignored" }), 202);
+  ok(await user.post("/v2/convert", formOf(PNG, { target_format: "jpg", preset: `{"id":"web",${extra}}` })));
 });
 
 test("a preset whose id is not text is refused", async () => {
@@ -96,12 +105,13 @@ test("a preset whose id is not text is refused", async () => {
   expect(refused(await user.post("/v2/convert", form), 400, "invalid_request").field).toBe("preset");
 });
 
-test("a Host that is no address is refused", async () => {
+test("a Host that is no address is answered, except on a signed URL", async () => {
   const headers = { ...withKey(), host: "localhost:99999" };
-  for (const path of ["/v2/conversions?limit=1", "/storage/a?b=c"]) {
-    expect(await send(service.url, { method: "GET", path, headers })).toBe(400);
+  for (const path of [`/v1/conversions/${ids.conversions}`, "/v2/conversions?limit=1", "/healthz?a=b"]) {
+    expect(await send(service.url, { method: "GET", path, headers }), path).toBe(200);
   }
-  expect(await send(service.url, { method: "GET", path: "/healthz?a=b", headers })).toBe(200);
+  expect(await send(service.url, { method: "GET", path: "/storage/a?b=c", headers })).toBe(400);
+  expect(sessionCookie("https://localhost:99999/prefix", "token")).toMatch(/Path=\/prefix\/api\/v1;.*Secure/);
 });
 
 function oddOptions(dice, op) {

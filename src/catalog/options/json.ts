@@ -1,3 +1,5 @@
+import { parseToSafeDepth } from "../../core/json-depth";
+
 // An option's value is always a string, a number or a boolean. One with a structure is kept as JSON text.
 
 export const isJsonObject = (value: unknown): value is Record<string, unknown> =>
@@ -8,7 +10,7 @@ export function jsonValue(problemOf: (value: unknown) => string | undefined) {
   function check(text: string): string | undefined {
     let value: unknown;
     try {
-      value = JSON.parse(text);
+      value = parseToSafeDepth(text);
     } catch {
       return problemOf(undefined);
     }

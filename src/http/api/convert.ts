@@ -20,7 +20,7 @@ import { idempotently, QUEUEING_ERRORS, queueOne } from "./queueing";
 import { ConvertForm, CreatedConversion } from "./schemas";
 
 function jsonObject(field: string, text: string): Record<string, unknown> {
-  const value = parseJson(field, text);
+  const value = parseJson(text);
   if (isObject(value)) return value;
   throw invalidField(field, 'must be a JSON object, such as {"width": 800}');
 }

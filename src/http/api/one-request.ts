@@ -1,5 +1,6 @@
 import type { TObject } from "@sinclair/typebox";
 import { ConvertdError, ERROR_STATUS, type ErrorCode } from "../../core/errors";
+import { parseToSafeDepth } from "../../core/json-depth";
 import { hasEnded, type JobKind, type JobWithOutputs } from "../../core/records";
 import { waitForEnd } from "../../service/job-control";
 import type { Call } from "../endpoint";
@@ -33,7 +34,7 @@ export function booleanField(fields: Map<string, string>, name: string): boolean
 /** Gives undefined for text that is not JSON, because the parser's own message would quote a password. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseToSafeDepth(text);
   } catch {
     return undefined;
   }

@@ -47,7 +47,7 @@ function readSettings(fields: Map<string, string>): Omit<JobRequest, "inputs" | 
   for (const part of ["file", "asset"]) {
     if (fields.has(part)) throw invalidField(part, `must be sent as a file, as in curl -F ${part}=@PATH`);
   }
-  const steps = parseJson("steps", fields.get("steps") ?? "");
+  const steps = parseJson(fields.get("steps") ?? "");
   if (steps === undefined) throw invalidField("steps", 'must be a JSON list, such as [{"op": "merge"}]');
   return {
     steps,
@@ -60,7 +60,7 @@ function readSettings(fields: Map<string, string>): Omit<JobRequest, "inputs" | 
 
 /** Gives each input's password, by position. Null and an empty string both mean none. */
 function readPasswords(text: string | undefined, inputs: ReceivedJobFile[]): (string | undefined)[] {
-  const given = parseJson("passwords", text || "[]");
+  const given = parseJson(text || "[]");
   let passwords: unknown[];
   if (Array.isArray(given)) {
     if (given.length > inputs.length) throw invalidField("passwords", "has more entries than the job has inputs");

@@ -11,7 +11,8 @@ export function sessionToken({ headers }: Request): string | undefined {
 
 /** Without a token, it removes the cookie. Its path keeps it away from /v1, /v2 and /storage. */
 export function sessionCookie(baseUrl: string, token = ""): string {
-  const { pathname, protocol } = new URL(`${baseUrl}/api/v1`);
+  // The host plays no part, and a client may have sent one that does not parse.
+  const { pathname, protocol } = new URL(`${baseUrl.replace(/\/\/[^/]*/, "//host")}/api/v1`);
   const maxAge = token ? SESSION_MS / SECOND_MS : 0;
   return new Bun.Cookie(NAME, token, {
     path: pathname,

@@ -1,4 +1,5 @@
 import { ConvertdError, type ErrorCode } from "../../core/errors";
+import { parseToSafeDepth } from "../../core/json-depth";
 import type { Form } from "./route";
 
 // Each reader gives undefined for a field that is absent or empty, so a default is written `read(…) ?? DEFAULT`.
@@ -107,7 +108,7 @@ export function readJson(form: Fields, field: string): unknown {
   const text = readText(form, field);
   if (text === undefined) return undefined;
   try {
-    return JSON.parse(text) ?? undefined;
+    return parseToSafeDepth(text) ?? undefined;
   } catch {
     return refuse(field, "must be valid JSON");
   }
