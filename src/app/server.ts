@@ -5,6 +5,7 @@ import { parseListen } from "../config/schema";
 import type { Downloader } from "../core/downloader";
 import type { Log } from "../core/log";
 import { NO_METRICS } from "../core/metrics";
+import { createPacer, paceFor } from "../core/pacer";
 import { repeat } from "../core/repeat";
 import { SECOND_MS } from "../core/units";
 import { createVault, webhookSecret } from "../core/vault";
@@ -17,6 +18,7 @@ import type { Context } from "../service/context";
 import { keylessProblem } from "../service/keyless";
 import { sweep } from "../service/retention";
 import { checkDisk } from "../system/disk-check";
+import { measureMachine } from "../system/machine";
 import { embeddedPath } from "../system/platform";
 import { openSandbox, type Sandbox } from "../system/sandbox";
 import { openScratch } from "../system/scratch";
@@ -113,7 +115,8 @@ export async function startServer(
     : { catalog: catalogOf(capabilities) };
 
   const webhookSecretOf = (accountId: string): string => webhookSecret(secret, accountId);
-  const shared = { store, storage, scanner, detectType, vault: createVault(secret), scratch, log, metrics };
+  const pacer = createPacer(paceFor(measureMachine().cores));
+  const shared = { store, storage, scanner, pacer, detectType, vault: createVault(secret), scratch, log, metrics };
   const readFacts = storedFactsReader({ engines, scratch, storage });
   const newDownloader = (): Downloader => createDownloader(config.fetch);
   const dataFolders = ["", "storage", "minio"].map((name) => join(config.data_dir, name));

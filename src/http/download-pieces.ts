@@ -5,6 +5,7 @@ import PQueue from "p-queue";
 import type { StoredFile } from "../core/records";
 import type { Storage } from "../core/storage";
 import { MB } from "../core/units";
+import type { Context } from "../service/context";
 import { unavailable } from "../storage/failures";
 
 const SMALL_PIECE_BYTES = MB / 4;
@@ -27,7 +28,9 @@ export type PieceReader = {
   chunks(file: StoredFile, start?: number): AsyncGenerator<Uint8Array>;
 };
 
-function createPieceReader(storage: Storage): PieceReader {
+type ReaderContext = Pick<Context, "storage" | "pacer">;
+
+function createPieceReader({ storage, pacer }: ReaderContext): PieceReader {
   const allReads = new PQueue({ concurrency: READS_AT_ONCE });
   const shares = new Map<string, Share>();
 
@@ -50,7 +53,8 @@ function createPieceReader(storage: Storage): PieceReader {
   async function read(share: Share, file: StoredFile, offset: number, most: number): Promise<Uint8Array> {
     const length = Math.min(most, file.sizeBytes - offset);
     const source = storage.open(file.storageKey, file.sizeBytes);
-    const piece = await share.reads.add(() => allReads.add(() => source.read(offset, length)));
+    const readPiece = (): Promise<Uint8Array> => allReads.add(() => source.read(offset, length));
+    const piece = await share.reads.add(() => pacer.run(file.accountId, "download", readPiece));
     if (piece.length !== length) throw unavailable("The stored file does not have the size that its record says.");
     return piece;
   }
@@ -81,8 +85,8 @@ function createPieceReader(storage: Storage): PieceReader {
 const READERS = new WeakMap<Storage, PieceReader>();
 
 /** All ways in share one reader, and so its limits. */
-export function pieceReaderOf(storage: Storage): PieceReader {
-  const reader = READERS.get(storage) ?? createPieceReader(storage);
-  READERS.set(storage, reader);
+export function pieceReaderOf(context: ReaderContext): PieceReader {
+  const reader = READERS.get(context.storage) ?? createPieceReader(context);
+  READERS.set(context.storage, reader);
   return reader;
 }

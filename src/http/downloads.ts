@@ -45,7 +45,7 @@ export async function fileResponse(context: Context, file: StoredFile, range?: s
     return storage.serve(
       new Request(await downloadUrl(context, file, "http://localhost"), { headers: range ? { range } : {} }),
     );
-  const reader = pieceReaderOf(storage);
+  const reader = pieceReaderOf(context);
   // It is read before the status is sent, so that a store that is down gives a proper error.
   const first = await reader.firstPiece(file);
   if (first.length === file.sizeBytes) return new Response(first, { headers: attachmentHeaders(file.name, file.mime) });
@@ -91,7 +91,7 @@ function withDistinctNames(entries: ZipEntry[]): ZipEntry[] {
 }
 
 /** Reads one file at a time, as the chunks are taken. */
-export async function zipChunks({ storage }: Context, entries: ZipEntry[]): Promise<AsyncIterable<Uint8Array>> {
+export async function zipChunks(context: Context, entries: ZipEntry[]): Promise<AsyncIterable<Uint8Array>> {
   const { ZipArchive } = await import("archiver");
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
@@ -101,7 +101,7 @@ export async function zipChunks({ storage }: Context, entries: ZipEntry[]): Prom
     async function addEntries(): Promise<void> {
       for (const { name, file } of withDistinctNames(entries)) {
         if (zip.destroyed) return;
-        source = Readable.from(pieceReaderOf(storage).chunks(file), { objectMode: false });
+        source = Readable.from(pieceReaderOf(context).chunks(file), { objectMode: false });
         source.on("error", (error) => zip.destroy(error));
         zip.append(source, { name, date: new Date(file.createdAt) });
         // archiver starts to read an entry as soon as it is added, so the next is added only when this one is written.
@@ -122,6 +122,6 @@ export async function zipChunks({ storage }: Context, entries: ZipEntry[]): Prom
 
 /** If the first file cannot be read, that is an error with a status. A later one cuts the connection. */
 export async function zipResponse(context: Context, entries: ZipEntry[], filename: string): Promise<Response> {
-  if (entries[0]) await pieceReaderOf(context.storage).firstPiece(entries[0].file);
+  if (entries[0]) await pieceReaderOf(context).firstPiece(entries[0].file);
   return streamResponse(context.log, await zipChunks(context, entries), filename, "application/zip");
 }

@@ -4,6 +4,7 @@ import type { FileFacts } from "../core/facts";
 import type { DetectType, Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
+import type { Pacer } from "../core/pacer";
 import type { Rate } from "../core/rates";
 import type { Account, Scope, StoredFile } from "../core/records";
 import type { Storage } from "../core/storage";
@@ -43,6 +44,7 @@ export type AdminContext = {
 export type Context = AdminContext & {
   storage: Storage;
   scanner: Scanner;
+  pacer: Pacer;
   detectType: DetectType;
   /** Fetches a file, and has an engine read it in the sandbox. */
   readFacts(file: StoredFile): Promise<FileFacts>;

@@ -157,8 +157,16 @@ async function scan(
   };
 }
 
+function paced<Result>({ pacer }: Context, { account }: Caller, work: () => Promise<Result>): Promise<Result> {
+  return pacer.run(account.id, "upload", work);
+}
+
 /** Can be repeated, and can run twice at once: the store lets only one of them make the file. */
-export async function finalizeUpload(context: Context, caller: Caller, request: FinalizeRequest): Promise<StoredFile> {
+export function finalizeUpload(context: Context, caller: Caller, request: FinalizeRequest): Promise<StoredFile> {
+  return paced(context, caller, () => finalize(context, caller, request));
+}
+
+async function finalize(context: Context, caller: Caller, request: FinalizeRequest): Promise<StoredFile> {
   const { uploads, files } = context.store;
   const id = parseId(request.id);
   if (!id) throw noSuchUpload();
@@ -185,7 +193,7 @@ export async function finalizeUpload(context: Context, caller: Caller, request: 
     return file;
   } catch (error) {
     // Another request has finalized or dropped the upload meanwhile.
-    if (hasCode(error, "upload_missing") && !(await uploads.get(id))) return finalizeUpload(context, caller, request);
+    if (hasCode(error, "upload_missing") && !(await uploads.get(id))) return finalize(context, caller, request);
     // These need the operator, who should not have to act within hours to save the upload.
     if (hasCode(error, "scan_incomplete", "scanner_unavailable", "storage_unavailable")) {
       await uploads.keepUntil(id, Date.now() + DAY_MS);
@@ -226,8 +234,8 @@ async function scanAndStore(context: Context, caller: Caller, received: Received
   }
 }
 
-export async function takeFile(context: Context, caller: Caller, file: ReceivedFile): Promise<StoredFile> {
-  return scanAndStore(context, caller, await identify(context, caller, file));
+export function takeFile(context: Context, caller: Caller, file: ReceivedFile): Promise<StoredFile> {
+  return paced(context, caller, async () => scanAndStore(context, caller, await identify(context, caller, file)));
 }
 
 /** One of a job's files. `field` is its place in the job, such as `inputs[2]`. */
@@ -290,7 +298,7 @@ export async function withStoredFiles<Result>(
   const stored: StoredFile[] = [];
   try {
     await forEachFile(context, files, async (file, index) => {
-      stored[index] = await scanAndStore(context, caller, file);
+      stored[index] = await paced(context, caller, () => scanAndStore(context, caller, file));
     });
     return await use(stored);
   } catch (error) {

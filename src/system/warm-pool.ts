@@ -73,8 +73,16 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     return suited >= 0 ? idle.splice(suited, 1)[0] : idle.pop();
   }
 
+  /** A long job hardly notices a start, so it leaves the last warm worker to quick jobs if there is room for another. */
+  function keepsLastWorkerWarm(): boolean {
+    const [only] = idle;
+    if (!spec.spare || closed || !only || idle.length > 1) return false;
+    return members.size < spec.spare.maxWorkers && only.worker.isAlive() && !only.worker.priority.isStuckBehind();
+  }
+
   async function acquire(): Promise<PooledWorker> {
     const isLong = isInLongJob();
+    if (isLong && keepsLastWorkerWarm()) return addMember();
     for (let member = takeIdle(isLong); member; member = takeIdle(isLong)) {
       clearTimeout(member.idleTimer);
       await member.ready;

@@ -6,6 +6,7 @@ import type { Family } from "../core/families";
 import type { DetectType, Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
+import type { Pacer } from "../core/pacer";
 import type { Storage } from "../core/storage";
 import type { Store } from "../core/store";
 import type { Tier, TierLimits } from "../core/tiers";
@@ -33,6 +34,7 @@ export type WorkerContext = StepRunner & {
   store: Store;
   storage: Storage;
   scanner: Scanner;
+  pacer: Pacer;
   vault: Vault;
   tiers: Record<Tier, TierLimits>;
   log: Log;

@@ -60,8 +60,10 @@ export async function startWorkers(
       slot.evicted.removeEventListener("abort", evict);
       slot.free();
     };
+    const run = (): Promise<boolean> => withPriority(job.workClass, () => attempt(context, job, controller, freeSlot));
     try {
-      if (await withPriority(job.workClass, () => attempt(context, job, controller, freeSlot))) {
+      // A long job needs no pacing, since its programs step behind the quick ones.
+      if (await (job.workClass === "quick" ? context.pacer.run(job.accountId, "job", run) : run())) {
         const duration_ms = Date.now() - (job.startedAt ?? 0);
         context.metrics.attemptEnded(job.family, "completed", duration_ms / SECOND_MS);
         log.info({ job: job.id, ...describe(job), duration_ms }, "Conversion completed");

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { PDFDocument } from "pdf-lib";
+import { createPacer, paceFor } from "../../src/core/pacer";
 import { MB } from "../../src/core/units";
 import { pieceReaderOf } from "../../src/http/download-pieces";
 import { startGotenberg } from "../gotenberg/rig";
@@ -116,7 +117,7 @@ describe.skipIf(!hasMinio)("downloads through the server", () => {
     const rig = await s3Rig(own.settings);
     const storageKey = await rig.store(NOISE);
     const fileOf = (accountId) => ({ accountId, storageKey, sizeBytes: NOISE.length });
-    const reader = pieceReaderOf(rig.storage);
+    const reader = pieceReaderOf({ storage: rig.storage, pacer: createPacer(paceFor(2)) });
     const released = Promise.withResolvers();
     let [held, isHolding] = [0, true];
     own.intercept = () => {
