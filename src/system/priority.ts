@@ -28,7 +28,7 @@ export type ProgramPriority = {
   isStuckBehind(): boolean;
 };
 
-type Job = { isLong: boolean };
+type Job = { isLong: boolean; accountId?: string };
 type Program = { pid: number; job?: Job; niceness: Niceness; isStuck: boolean };
 
 // This state belongs to the whole process, as the processor does.
@@ -80,8 +80,9 @@ function stopLingering(): void {
 export async function withPriority<Result>(
   jobClass: WorkClass,
   work: (priority: JobPriority) => Promise<Result>,
+  accountId?: string,
 ): Promise<Result> {
-  const job: Job = { isLong: jobClass === "long" };
+  const job: Job = { isLong: jobClass === "long", accountId };
   const markLong = (): void => {
     job.isLong = true;
     quickJobs.delete(job);
@@ -104,6 +105,10 @@ export async function withPriority<Result>(
 /** For a worker that requests wait on too, and that a long job must therefore not take behind. */
 export function outsideJob<Result>(work: () => Result): Result {
   return currentJob.run(undefined, work);
+}
+
+export function accountOfJob(): string | undefined {
+  return currentJob.getStore()?.accountId;
 }
 
 export function isInLongJob(): boolean {

@@ -1,6 +1,6 @@
 import { ConvertdError } from "../core/errors";
 import { QUICK_LIMIT_MS } from "../core/work-class";
-import { isInLongJob } from "./priority";
+import { accountOfJob, isInLongJob } from "./priority";
 import { type OwnedWorker, startWorker, type WarmWorker, type WorkerSpec } from "./warm-worker";
 
 /** For an engine that is slow to start. While long jobs hold all of its workers, one more is started for quick jobs. */
@@ -36,6 +36,8 @@ type PooledWorker = { worker: OwnedWorker; jobs: number; idleTimer?: Timer; read
 
 /** A clean-up that takes longer than this is given up, because starting a new worker is quicker. */
 const CLEAN_UP_LIMIT_MS = 10_000;
+/** A small file can be a long job. One that holds a worker for this long is treated as such here, before it overruns. */
+const LONG_HOLD_MS = 1000;
 
 /** A worker that only refused a bad input can be used again. After any other error, its state is unknown. */
 function leavesWorkerUsable(error: unknown): boolean {
@@ -45,7 +47,8 @@ function leavesWorkerUsable(error: unknown): boolean {
 export function createWarmPool(spec: PoolSpec): WarmPool {
   const members = new Set<PooledWorker>();
   const idle: PooledWorker[] = [];
-  const heldByLongJobs = new Set<PooledWorker>();
+  /** Each with the account of its job. */
+  const heldByLongJobs = new Map<PooledWorker, string | undefined>();
   let closed = false;
 
   function addMember(): PooledWorker {
@@ -73,6 +76,12 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     return suited >= 0 ? idle.splice(suited, 1)[0] : idle.pop();
   }
 
+  /** An account whose last job is still holding a worker has probably sent another such job. */
+  function isLikelyLong(): boolean {
+    const accountId = accountOfJob();
+    return isInLongJob() || (accountId !== undefined && [...heldByLongJobs.values()].includes(accountId));
+  }
+
   /** A long job hardly notices a start, so it leaves the last warm worker to quick jobs if there is room for another. */
   function keepsLastWorkerWarm(): boolean {
     const [only] = idle;
@@ -82,7 +91,7 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
 
   async function acquire(): Promise<PooledWorker> {
     const isLong = isInLongJob();
-    if (isLong && keepsLastWorkerWarm()) return addMember();
+    if (isLikelyLong() && keepsLastWorkerWarm()) return addMember();
     for (let member = takeIdle(isLong); member; member = takeIdle(isLong)) {
       clearTimeout(member.idleTimer);
       await member.ready;
@@ -130,9 +139,8 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     }
   }
 
-  function noteIfHeldByLongJob(member: PooledWorker): void {
-    if (!isInLongJob()) return;
-    heldByLongJobs.add(member);
+  function noteHeldByLongJob(member: PooledWorker): void {
+    heldByLongJobs.set(member, accountOfJob());
     startSpareIfNeeded();
   }
 
@@ -143,9 +151,10 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
       const abort = (): void => void retire(member);
       signal.addEventListener("abort", abort);
       const restorePriority = member.worker.priority.lend();
-      noteIfHeldByLongJob(member);
-      // A job that was expected to be quick has turned long by then.
-      const overrun = spec.spare && setTimeout(() => noteIfHeldByLongJob(member), QUICK_LIMIT_MS).unref();
+      if (isInLongJob()) noteHeldByLongJob(member);
+      // A worker's first job also waits for the engine to start.
+      const longAfterMs = member.jobs === 0 && !member.ready ? QUICK_LIMIT_MS : LONG_HOLD_MS;
+      const overrun = spec.spare && setTimeout(() => noteHeldByLongJob(member), longAfterMs).unref();
       let isUsable = true;
       let cleanUp: CleanUp | undefined;
       try {

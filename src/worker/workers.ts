@@ -60,7 +60,8 @@ export async function startWorkers(
       slot.evicted.removeEventListener("abort", evict);
       slot.free();
     };
-    const run = (): Promise<boolean> => withPriority(job.workClass, () => attempt(context, job, controller, freeSlot));
+    const run = (): Promise<boolean> =>
+      withPriority(job.workClass, () => attempt(context, job, controller, freeSlot), job.accountId);
     try {
       // A long job needs no pacing, since its programs step behind the quick ones.
       if (await (job.workClass === "quick" ? context.pacer.run(job.accountId, "job", run) : run())) {

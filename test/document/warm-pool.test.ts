@@ -48,9 +48,42 @@ test("while long jobs hold every worker, a spare is kept warm, up to a limit", a
   atEnd(() => withSpare.close());
   const during = (workClass, work) => withPriority(workClass, () => withSpare.use(signal, work));
 
-  await during("quick", async () => expect(spares).toBeEmpty());
   await during("long", async () => {
     expect(spares).toEqual([await during("quick", async (worker) => worker.home)]);
     await during("long", () => during("long", async () => expect(spares).toHaveLength(2)));
+  });
+});
+
+test("a long job leaves the last warm worker to quick jobs", async () => {
+  const spares = [];
+  const withSpare = createWarmPool({
+    ...spec,
+    spare: { maxWorkers: 2, warmUp: async (worker) => spares.push(worker) },
+  });
+  atEnd(() => withSpare.close());
+  const during = (workClass, work) => withPriority(workClass, () => withSpare.use(signal, work));
+
+  const warm = await during("quick", async (worker) => worker.home);
+  await during("long", async (worker) => {
+    expect(worker.home).not.toBe(warm);
+    expect(await during("quick", async ({ home }) => home)).toBe(warm);
+  });
+  expect(spares).toBeEmpty();
+});
+
+test("a job that only looked quick brings a spare, which its account's next job leaves to others", async () => {
+  const spare = Promise.withResolvers();
+  const warmUp = async (worker) => spare.resolve(worker.home);
+  const withSpare = createWarmPool({ ...spec, spare: { maxWorkers: 3, warmUp } });
+  atEnd(() => withSpare.close());
+  const as = (account, work) => withPriority("quick", () => withSpare.use(signal, work), account);
+
+  await as("busy", async () => {});
+  await as("busy", async () => {
+    const home = await spare.promise;
+    await as("busy", async (worker) => {
+      expect(worker.home).not.toBe(home);
+      expect(await as("other", async (worker) => worker.home)).toBe(home);
+    });
   });
 });
