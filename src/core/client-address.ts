@@ -5,11 +5,19 @@ export type AddressRange = { address: string; prefix: number; family: "ipv4" | "
 /** Takes the address of a connection and its X-Forwarded-For header, and gives the client's address. */
 export type FindClient = (peer: string, forwardedFor: string | null) => string;
 
+/** An IPv6 address may end in dotted numbers, some forms of which Bun's URL parser refuses. */
+function withHexEnding(address: string): string {
+  return address.replace(/\d+(\.\d+){3}$/, (dotted) => {
+    const hex = Buffer.from(dotted.split(".").map(Number)).toString("hex");
+    return `${hex.slice(0, 4)}:${hex.slice(4)}`;
+  });
+}
+
 /** One spelling for each address. A socket that takes both families reports IPv4 as `::ffff:10.0.0.1`. */
 function plainAddress(text: string): string | undefined {
   const version = isIP(text);
   if (version !== 6) return version === 4 ? text : undefined;
-  const address = URL.parse(`http://[${text.replace(/%.*/, "")}]`)?.hostname.slice(1, -1);
+  const address = URL.parse(`http://[${withHexEnding(text.replace(/%.*/, ""))}]`)?.hostname.slice(1, -1);
   const groups = /^::ffff:(\w+):(\w+)$/.exec(address ?? "")?.slice(1);
   if (!groups) return address;
   return Buffer.from(groups.map((group) => group.padStart(4, "0")).join(""), "hex").join(".");

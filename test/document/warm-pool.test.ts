@@ -50,7 +50,8 @@ test("while long jobs hold every worker, a spare is kept warm, up to a limit", a
 
   await during("long", async () => {
     expect(spares).toEqual([await during("quick", async (worker) => worker.home)]);
-    await during("long", () => during("long", async () => expect(spares).toHaveLength(2)));
+    // The second long job starts a worker of its own. The third finds no room for that, and takes the spare.
+    await during("long", () => during("long", async (worker) => expect(spares).toEqual([worker.home])));
   });
 });
 

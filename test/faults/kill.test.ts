@@ -3,6 +3,7 @@ import { startService } from "../support/service";
 import { until } from "../support/tools";
 import { audit } from "./audit";
 import { endEnginesOf, enginesOf, readRecords } from "./holdings";
+import { RECIPES } from "./jobs";
 import { KINDS, PRINTED_KINDS, recorder, SEED, seeded, startLoad } from "./load";
 import { ALLOW_RECEIVER, startReceiver } from "./webhooks";
 
@@ -27,6 +28,15 @@ async function printOneOfEach(ledger) {
     await ledger.user.get(`/v2/conversions/${id}?wait=60`);
   }
   await Promise.all(Object.values(PRINTED_KINDS).map(print));
+}
+
+/** A job that meets a single kill, and whose files nobody deletes, has to complete. */
+async function queueJobOfSeveralFiles(ledger) {
+  const [recipe] = RECIPES;
+  await until(async () => {
+    const files = await Promise.all(recipe.kinds.map((kind) => ledger.upload(kind)));
+    return files.every(Boolean) && ledger.run(files, recipe);
+  }, "a job to be accepted");
 }
 
 function printCounts(counts) {
@@ -55,6 +65,7 @@ test(
       await Bun.sleep(random(1000));
       // A cancelled job takes its engine with it, and the next job starts another.
       if (isLate) await until(() => hasBoth(enginesOf(service)), "LibreOffice and Chromium to be running");
+      if (kill === KILLS) await queueJobOfSeveralFiles(ledger);
       const engines = enginesOf(service);
       await service.stop("SIGKILL");
       ledger.enginesOfKilled.push(...engines);

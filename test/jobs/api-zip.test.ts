@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createPacer, paceFor } from "../../src/core/pacer";
 import { nestedEntry, zipResponse } from "../../src/http/downloads";
 import { tempDir } from "../support/folders";
 import { tool } from "../support/tools";
@@ -19,7 +20,11 @@ async function zipOf(names, sizeBytes, bytesOf) {
   const warnings = [];
   const log = { warn: ({ err }) => warnings.push(err.message) };
   const entries = names.map((name, storageKey) => nestedEntry({ name, storageKey, sizeBytes, createdAt: Date.now() }));
-  return { storage, warnings, response: await zipResponse({ storage, log }, entries, "all.zip") };
+  return {
+    storage,
+    warnings,
+    response: await zipResponse({ storage, log, pacer: createPacer(paceFor(2)) }, entries, "all.zip"),
+  };
 }
 
 async function unzipped(response) {
