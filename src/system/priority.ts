@@ -14,6 +14,8 @@ const BEHIND: Niceness = { threads: 10, session: 7 };
 const LINGER_MS = SECOND_MS / 2;
 /** Just over the time that the kernel wants between two changes to sessions. */
 const RETRY_MS = 110;
+/** The machine counts as shared for this long after one account's job followed another's. */
+const SHARED_MS = 600 * SECOND_MS;
 
 export type JobPriority = {
   /** Moves a job that turns out to be long behind the quick ones, with the programs that it is running. */
@@ -38,6 +40,8 @@ const programs = new Set<Program>();
 const unsettled = new Set<Program>();
 let lingering: Timer | undefined;
 let retry: Timer | undefined;
+let lastAccountId: string | undefined;
+let sharedUntil = 0;
 
 /** A second pass also catches a thread that was being created during the first. */
 function settle(): void {
@@ -83,6 +87,8 @@ export async function withPriority<Result>(
   accountId?: string,
 ): Promise<Result> {
   const job: Job = { isLong: jobClass === "long", accountId };
+  if (lastAccountId && accountId && accountId !== lastAccountId) sharedUntil = performance.now() + SHARED_MS;
+  lastAccountId = accountId;
   const markLong = (): void => {
     job.isLong = true;
     quickJobs.delete(job);
@@ -105,6 +111,10 @@ export async function withPriority<Result>(
 /** For a worker that requests wait on too, and that a long job must therefore not take behind. */
 export function outsideJob<Result>(work: () => Result): Result {
   return currentJob.run(undefined, work);
+}
+
+export function isSharedByAccounts(): boolean {
+  return performance.now() < sharedUntil;
 }
 
 export function accountOfJob(): string | undefined {

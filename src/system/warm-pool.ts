@@ -1,9 +1,9 @@
 import { ConvertdError } from "../core/errors";
 import { QUICK_LIMIT_MS } from "../core/work-class";
-import { accountOfJob, isInLongJob } from "./priority";
+import { accountOfJob, isInLongJob, isSharedByAccounts } from "./priority";
 import { type OwnedWorker, startWorker, type WarmWorker, type WorkerSpec } from "./warm-worker";
 
-/** For an engine that is slow to start. While long jobs hold all of its workers, one more is started for quick jobs. */
+/** For an engine that is slow to start. One more worker is kept warm for quick jobs, where they might find none. */
 export type Spare = {
   /** No spare is started if the pool has this many workers. */
   maxWorkers: number;
@@ -123,17 +123,25 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     if (member.worker.isAlive()) makeIdle(member);
   }
 
+  function needsSpare(forQuickJobs: number): boolean {
+    if (heldByLongJobs.size > 0) return forQuickJobs === 0;
+    // Any job may turn out long, and a spare started only then would come too late for another account's job.
+    return forQuickJobs === 1 && isSharedByAccounts();
+  }
+
   function startSpareIfNeeded(): void {
     const { spare } = spec;
-    if (!spare || closed || heldByLongJobs.size === 0) return;
+    if (!spare || closed) return;
     const living = [...members].filter(({ worker }) => worker.isAlive());
     const servesQuickJobs = (member: PooledWorker): boolean =>
       !heldByLongJobs.has(member) && !member.worker.priority.isStuckBehind();
-    if (living.length >= spare.maxWorkers || living.some(servesQuickJobs)) return;
+    if (living.length >= spare.maxWorkers || !needsSpare(living.filter(servesQuickJobs).length)) return;
     try {
       const member = addMember();
       member.ready = getReady(member, () => spare.warmUp(member.worker));
       makeIdle(member);
+      // Jobs take from the end, and should get a worker that is warm already.
+      idle.unshift(...idle.splice(-1));
     } catch {
       // The job that needs a worker will start one, and report why that fails.
     }

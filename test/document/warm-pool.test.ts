@@ -88,3 +88,16 @@ test("a job that only looked quick brings a spare, which its account's next job 
     });
   });
 });
+
+test("where two accounts run jobs, a spare is warm before any job turns out long", async () => {
+  const spares = [];
+  const withSpare = createWarmPool({
+    ...spec,
+    spare: { maxWorkers: 4, warmUp: async (worker) => spares.push(worker) },
+  });
+  atEnd(() => withSpare.close());
+  for (const account of ["one", "two", "one", "two"]) {
+    await withPriority("quick", () => withSpare.use(signal, async () => {}), account);
+  }
+  expect(spares).toHaveLength(1);
+});

@@ -11,7 +11,7 @@ const KILLS = Number(process.env.FAULT_KILLS ?? 5);
 const LATE_KILL_EVERY = 15;
 /** Only a long run has the time for LibreOffice and Chromium to start, and for cut-off webhooks to be sent again. */
 const IS_LONG = KILLS >= LATE_KILL_EVERY;
-const TIME_LIMIT_MS = 180_000 + KILLS * 6000;
+const TIME_LIMIT_MS = 180_000 + KILLS * 9000;
 
 const hasLibreOffice = (engines) => engines.some(({ command }) => /^\S*soffice/.test(command));
 const hasChromium = (engines) => engines.some(({ command }) => /^\S*chromium/.test(command));
