@@ -113,8 +113,9 @@ export function outsideJob<Result>(work: () => Result): Result {
   return currentJob.run(undefined, work);
 }
 
+/** Whether the calling job is an account's, on a machine that other accounts use too. */
 export function isSharedByAccounts(): boolean {
-  return performance.now() < sharedUntil;
+  return accountOfJob() !== undefined && performance.now() < sharedUntil;
 }
 
 export function accountOfJob(): string | undefined {
