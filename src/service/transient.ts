@@ -6,7 +6,7 @@ import { FILE_LEASE_MS, hasEnded, type JobWithOutputs } from "../core/records";
 import type { Caller, Context } from "./context";
 import { waitForEnd } from "./job-control";
 import { createJob, type JobRequest } from "./jobs";
-import { type ReceivedJobFile, withStoredFiles } from "./uploads";
+import { type ReceivedJobFile, withStoredFiles } from "./received-files";
 
 // A transient job is erased, and its files are deleted, when its request ends. If the server dies first, the files'
 // lease runs out and the sweep does both.

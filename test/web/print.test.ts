@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import sharp from "sharp";
 import { createCatalog } from "../../src/catalog/catalog";
 import { CHROMIUM } from "../../src/catalog/operations/chromium";
-import { parseMargins, parsePaper } from "../../src/catalog/options/web";
+import { parseMargins, parsePaper } from "../../src/catalog/options/page-sizes";
 import { documents } from "../support/document";
 import { inputPath } from "../support/folders";
 import { tool } from "../support/tools";

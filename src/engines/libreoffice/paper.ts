@@ -1,4 +1,4 @@
-import { PIXELS_PER_INCH, parsePaper } from "../../catalog/options/web";
+import { PIXELS_PER_INCH, parsePaper } from "../../catalog/options/page-sizes";
 import type { ExportTask, OpenDocument } from "./document";
 import { indexed } from "./uno";
 

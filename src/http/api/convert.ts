@@ -2,7 +2,7 @@ import type { Static } from "@sinclair/typebox";
 import { requireScope } from "../../service/access";
 import { type ConversionItem, requireOutput } from "../../service/conversions";
 import { deleteFile } from "../../service/files";
-import { takeFile } from "../../service/uploads";
+import { takeFile } from "../../service/received-files";
 import { fileResponse } from "../downloads";
 import { type Call, type Endpoint, endpoint } from "../endpoint";
 import { withOneFile } from "../form";

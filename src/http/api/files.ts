@@ -1,5 +1,5 @@
 import { factsOf, ownFile } from "../../service/files";
-import { takeFile } from "../../service/uploads";
+import { takeFile } from "../../service/received-files";
 import { fileResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
 import { withOneFile } from "../form";

@@ -1,8 +1,8 @@
 import { ConvertdError, type ErrorCode } from "../../core/errors";
 import { isPaid } from "../../core/tiers";
 import { checkJobSettings } from "../../service/jobs";
+import { identifyFiles } from "../../service/received-files";
 import { type TransientRequest, withTransientJob } from "../../service/transient";
-import { identifyFiles } from "../../service/uploads";
 import { type Result, writeResult } from "./answer";
 import { inFormTerms } from "./errors";
 import type { Exchange } from "./exchange";

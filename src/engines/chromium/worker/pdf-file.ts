@@ -1,4 +1,4 @@
-import { type PaperSize, PIXELS_PER_INCH } from "../../../catalog/options/web";
+import { type PaperSize, PIXELS_PER_INCH } from "../../../catalog/options/page-sizes";
 import { ConvertdError } from "../../../core/errors";
 
 // Chromium writes a PDF's dictionaries as plain text in a fixed form, so no other program is needed to read or change them.

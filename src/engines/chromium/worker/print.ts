@@ -7,7 +7,7 @@ import {
   parseLength,
   parseMargins,
   parsePaper,
-} from "../../../catalog/options/web";
+} from "../../../catalog/options/page-sizes";
 import { parsePageRange } from "../../../catalog/page-range";
 import { ConvertdError, messageOf } from "../../../core/errors";
 import { MB } from "../../../core/units";

@@ -1,5 +1,6 @@
 import { decodeHTMLAttribute } from "entities";
-import { MAX_TEMPLATE_LENGTH, type Margins } from "../../../catalog/options/web";
+import type { Margins } from "../../../catalog/options/page-sizes";
+import { MAX_TEMPLATE_LENGTH } from "../../../catalog/options/web";
 import { ConvertdError } from "../../../core/errors";
 import { readMarkup } from "../../../readers/page";
 import type { NamedFile } from "../protocol";

@@ -1,18 +1,8 @@
+import { namedDestinations } from "./destinations";
 import { type Dict, isReference, type Objects, type Value } from "./objects";
 
 type Dropped = ReadonlySet<Value | undefined>;
 type LeadsNowhere = (holder: Dict | undefined) => boolean;
-
-function namedDestinations({ catalog, dict, list, resolve }: Objects): Map<Value | undefined, Value | undefined> {
-  const named = new Map<Value | undefined, Value | undefined>(Object.entries(dict(catalog["/Dests"]) ?? {}));
-  const nodes = new Set([dict(dict(catalog["/Names"])?.["/Dests"])]);
-  for (const node of nodes) {
-    for (const kid of list(node?.["/Kids"])) nodes.add(dict(kid));
-    const pairs = list(node?.["/Names"]);
-    for (let at = 0; at < pairs.length; at += 2) named.set(resolve(pairs[at]), pairs[at + 1]);
-  }
-  return named;
-}
 
 function destinationTest(objects: Objects, dropped: Dropped): LeadsNowhere {
   const { dict, list, resolve } = objects;

@@ -1,4 +1,4 @@
-import { LONGEST_SIDE, PIXELS_PER_INCH, parseLength, SHORTEST_SIDE } from "../../../catalog/options/web";
+import { LONGEST_SIDE, PIXELS_PER_INCH, parseLength, SHORTEST_SIDE } from "../../../catalog/options/page-sizes";
 import { readBoolean, readNumber, readText, refuse } from "../fields";
 import { documentNamed } from "../files";
 import { type Form, type FromField, from, type OrderStep } from "../route";
