@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { KeepMetadata, OptionsForm } from "../options";
 import { Button, Notice } from "../ui";
 import { firstChoice, givenOptions, type Targets, withTarget } from "./choices";
-import { OptionsForm } from "./options-form";
 import { UploadRow } from "./rows";
 import { counted, formatName } from "./wording";
 import { type Choice, choose, type Item, type Workspace } from "./workspace";
@@ -66,7 +66,22 @@ export function Group({ workspace, mime, items, targets, paid }: Props): VNode {
         )}
       </div>
       {fault && !shownAtField && <Notice tone="bad">{fault.message}</Notice>}
-      {open && target && <OptionsForm target={target} choice={choice} paid={paid} fault={fault} onChange={onChange} />}
+      {open && target && (
+        <OptionsForm
+          options={target.options.filter(({ jobOnly }) => !jobOnly)}
+          values={choice.options}
+          presetValues={target.presets.find(({ id }) => id === choice.preset)?.params}
+          fault={fault}
+          onChange={(key, value) => onChange({ ...choice, options: { ...choice.options, [key]: value } })}
+        >
+          {paid && (
+            <KeepMetadata
+              checked={choice.preserveMetadata}
+              onChange={(preserveMetadata) => onChange({ ...choice, preserveMetadata })}
+            />
+          )}
+        </OptionsForm>
+      )}
       <ul class="file-list">
         {items.map((item) => (
           <UploadRow key={item.key} workspace={workspace} item={item} />
