@@ -47,7 +47,7 @@ export function historySql(rows: number, now: number): string {
       status: "case when n <= 10 then 'failed' else 'delivered' end",
       next_at: "cast(null as bigint)",
     }),
-    `${numbers} insert into audit select ${ID}, n, 'history', null, '{}' from numbers;`,
+    `${numbers} insert into audit select ${ID}, n, 'event ' || n % 7, 'account ' || n % 11, '{}', 'actor ' || n % 13 from numbers;`,
     "delete from ending_counts;",
     endings(150_000),
     endings(3_600_000),

@@ -19,7 +19,7 @@ export async function seed(store: Store): Promise<Subject> {
   const accountId = newId();
   const id = newId();
   const now = Date.now();
-  const entry = { at: now, event: "bench", account: null, details: {} };
+  const entry = { at: now, event: "bench", account: null, actor: "benchmark", details: {} };
   await store.accounts.create(
     { id: accountId, name: accountId, tier: "max", disabled: false, admin: false, createdAt: now },
     entry,

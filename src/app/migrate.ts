@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../config/schema";
+import { ACTORS } from "../core/audit";
 import { ConvertdError, hasCode } from "../core/errors";
 import type { Log } from "../core/log";
 import type { StoredFile } from "../core/records";
@@ -39,7 +40,13 @@ async function settledCopy(config: Config, folder: string, movesFiles: boolean, 
       await store.uploads.reject(id);
     copy.exec("delete from pending_deletions");
   }
-  await store.audit.add({ at: Date.now(), event: "database.migrated", account: null, details: {} });
+  await store.audit.add({
+    at: Date.now(),
+    event: "database.migrated",
+    account: null,
+    actor: ACTORS.commandLine,
+    details: {},
+  });
   await store.close();
   return copy;
 }

@@ -8,7 +8,7 @@ import { loadConfig } from "../config/load";
 import type { Account } from "../core/records";
 import type { AdminContext } from "../service/context";
 import { firstRun } from "../service/first-run";
-import { resetPassword } from "../service/sign-in";
+import { firstPasswordLink } from "../service/sign-in";
 
 function welcome(key: string, url: string, link: string | undefined): string {
   const invitation = `\nTo use the web console, set the admin's password. This link works once, for a day:\n\n    ${link}\n`;
@@ -50,7 +50,7 @@ export async function serve(configPath: string | undefined, node: Node): Promise
 
   async function deliver(context: AdminContext, key: string, admin: Account): Promise<void> {
     const url = ownUrl(config.server);
-    const link = config.console.enabled ? await resetPassword(context, admin, url) : undefined;
+    const link = config.console.enabled ? await firstPasswordLink(context, admin, url) : undefined;
     if (process.stdout.isTTY) return console.log(welcome(key, url, link));
     function deliverInFile(name: string, text: string, message: string): void {
       const path = join(config.data_dir, name);

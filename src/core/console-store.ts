@@ -11,7 +11,7 @@ export type PasswordChange = {
   using?: string;
   /** The one ticket that the account has afterwards. */
   next: Ticket;
-  entry: AuditEntry;
+  entry?: AuditEntry;
 };
 
 export type LoginStore = {

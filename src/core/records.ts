@@ -22,6 +22,8 @@ export type ApiKey = {
   createdAt: number;
   lastUsedAt: number | null;
   revokedAt: number | null;
+  /** What the key is for, in its owner's words. */
+  label: string | null;
 };
 
 /** An upload that has been signed and not yet finalized. */
@@ -174,6 +176,8 @@ export type AuditEntry = {
   event: string;
   /** The name of the account concerned. */
   account: string | null;
+  /** Who did it: an account's name, or one of `ACTORS`. */
+  actor: string;
   details: Record<string, unknown>;
 };
 

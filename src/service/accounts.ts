@@ -1,20 +1,12 @@
 import { ConvertdError } from "../core/errors";
 import { newId } from "../core/ids";
-import type { Account, AuditEntry } from "../core/records";
+import type { Account } from "../core/records";
 import { quoted } from "../core/spelling";
 import type { Tier } from "../core/tiers";
+import { auditEntry } from "./audit";
 import type { AdminContext } from "./context";
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,63}$/u;
-
-export function auditEntry(event: string, account: Account, details: Record<string, unknown> = {}): AuditEntry {
-  return { at: Date.now(), event, account: account.name, details: { account_id: account.id, ...details } };
-}
-
-/** Who acted and from where, for an audit entry's details. A command has neither. */
-export function originOf({ actor, clientAddress }: AdminContext): { by?: string; client?: string } {
-  return { by: actor, client: clientAddress };
-}
 
 export async function createAccount(context: AdminContext, name: string, tier: Tier, admin = false): Promise<Account> {
   if (!NAME.test(name)) {
@@ -23,10 +15,7 @@ export async function createAccount(context: AdminContext, name: string, tier: T
   }
   const account = { id: newId(), name, tier, disabled: false, admin, createdAt: Date.now() };
   if (
-    !(await context.store.accounts.create(
-      account,
-      auditEntry("account.created", account, { tier, admin, ...originOf(context) }),
-    ))
+    !(await context.store.accounts.create(account, auditEntry(context, "account.created", account, { tier, admin })))
   ) {
     throw new ConvertdError("already_exists", `There is already an account named ${quoted(name)}.`, { field: "name" });
   }
@@ -40,15 +29,11 @@ export async function accountNamed({ store }: AdminContext, name: string): Promi
 }
 
 export async function setTier(context: AdminContext, account: Account, tier: Tier): Promise<void> {
-  await context.store.accounts.update(
-    account.id,
-    { tier },
-    auditEntry("account.tier_set", account, { tier, ...originOf(context) }),
-  );
+  await context.store.accounts.update(account.id, { tier }, auditEntry(context, "account.tier_set", account, { tier }));
 }
 
 export async function setDisabled(context: AdminContext, account: Account, disabled: boolean): Promise<void> {
-  const entry = auditEntry(disabled ? "account.disabled" : "account.enabled", account, originOf(context));
+  const entry = auditEntry(context, disabled ? "account.disabled" : "account.enabled", account);
   await context.store.accounts.update(account.id, { disabled }, entry);
 }
 
@@ -56,6 +41,6 @@ export async function setAdmin(context: AdminContext, account: Account, admin: b
   await context.store.accounts.update(
     account.id,
     { admin },
-    auditEntry("account.admin_set", account, { admin, ...originOf(context) }),
+    auditEntry(context, "account.admin_set", account, { admin }),
   );
 }

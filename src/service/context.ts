@@ -35,7 +35,7 @@ export type Policy = {
 export type AdminContext = {
   store: Store;
   policy: Policy;
-  /** The console user who acts, for the audit log. */
+  /** Who acts, for the audit log: see `actingAs`. Without one it is the server itself. */
   actor?: string;
   /** Where the request came from, for the audit log and the sign-in throttle. */
   clientAddress?: string;

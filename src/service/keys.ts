@@ -3,7 +3,7 @@ import { ConvertdError } from "../core/errors";
 import { newId } from "../core/ids";
 import { type Account, type ApiKey, SCOPES, type Scope } from "../core/records";
 import type { KeyWithAccount } from "../core/store";
-import { auditEntry, originOf } from "./accounts";
+import { auditEntry } from "./audit";
 import type { AdminContext } from "./context";
 
 const ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
@@ -47,18 +47,16 @@ export async function createKey(
     createdAt: Date.now(),
     lastUsedAt: null,
     revokedAt: null,
+    label: null,
   };
   await context.store.keys.create(
     key,
-    auditEntry("key.created", account, { key_prefix: key.prefix, scopes: key.scopes, ...originOf(context) }),
+    auditEntry(context, "key.created", account, { key_prefix: key.prefix, scopes: key.scopes }),
   );
   return { secret, key };
 }
 
 export async function revokeKey(context: AdminContext, { key, account }: KeyWithAccount): Promise<void> {
   if (key.revokedAt !== null) return;
-  await context.store.keys.revoke(
-    key.id,
-    auditEntry("key.revoked", account, { key_prefix: key.prefix, ...originOf(context) }),
-  );
+  await context.store.keys.revoke(key.id, auditEntry(context, "key.revoked", account, { key_prefix: key.prefix }));
 }

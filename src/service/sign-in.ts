@@ -1,8 +1,8 @@
 import type { Ticket } from "../core/console-store";
 import { ConvertdError } from "../core/errors";
-import { type Account, SCOPES } from "../core/records";
+import { type Account, type AuditEntry, SCOPES } from "../core/records";
 import { DAY_MS } from "../core/units";
-import { auditEntry, originOf } from "./accounts";
+import { actingAs, auditEntry } from "./audit";
 import type { AdminContext, Caller, NamedRate } from "./context";
 import { hashToken, randomToken } from "./keys";
 import { ratesOfConsole } from "./rates";
@@ -97,7 +97,7 @@ async function setPassword(
   if (
     await context.store.logins.changePassword({
       ...change,
-      entry: auditEntry("password.set", account, originOf(context)),
+      entry: auditEntry(actingAs(context, account.name), "password.set", account),
     })
   )
     return { account, token };
@@ -124,17 +124,26 @@ export async function changePassword(
   return setPassword(context, account, password, token);
 }
 
-/** Removes the password, ends every session, and returns a one-time link to set a new one. */
-export async function resetPassword(context: AdminContext, account: Account, baseUrl: string): Promise<string> {
+async function replacePasswordWithLink(
+  context: AdminContext,
+  account: Account,
+  baseUrl: string,
+  entry?: AuditEntry,
+): Promise<string> {
   const { token, ticket } = newTicket(account, "link");
-  await context.store.logins.changePassword({
-    accountId: account.id,
-    hash: null,
-    next: ticket,
-    entry: auditEntry("password.reset", account, originOf(context)),
-  });
+  await context.store.logins.changePassword({ accountId: account.id, hash: null, next: ticket, entry });
   // In the fragment, the token reaches no log and no Referer header.
   return `${baseUrl}/#/setup?token=${token}`;
+}
+
+/** Removes the password, ends every session, and returns a one-time link to set a new one. */
+export function resetPassword(context: AdminContext, account: Account, baseUrl: string): Promise<string> {
+  return replacePasswordWithLink(context, account, baseUrl, auditEntry(context, "password.reset", account));
+}
+
+/** The link for an account that has just been created. It resets nothing, so the audit log has only the creation. */
+export function firstPasswordLink(context: AdminContext, account: Account, baseUrl: string): Promise<string> {
+  return replacePasswordWithLink(context, account, baseUrl);
 }
 
 export async function sessionWith({ store }: AdminContext, token: string | undefined): Promise<Session | undefined> {

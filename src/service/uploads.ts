@@ -1,4 +1,5 @@
 import { whyMismatched } from "../catalog/formats/unconvertible";
+import { ACTORS } from "../core/audit";
 import { deleteObject } from "../core/deletions";
 import { ConvertdError, hasCode } from "../core/errors";
 import type { Turn } from "../core/fair-queue";
@@ -8,7 +9,7 @@ import { quoted } from "../core/spelling";
 import type { ByteSource } from "../core/storage";
 import { storageKeyFor } from "../core/storage-key";
 import { DAY_MS, HOUR_MS, MB, SECOND_MS } from "../core/units";
-import { auditEntry, originOf } from "./accounts";
+import { actingAs, auditEntry } from "./audit";
 import type { Caller, Context } from "./context";
 import { isLive, storageLimitReached, tooManyUploads } from "./files";
 
@@ -131,7 +132,11 @@ export async function scan(
   const verdict = await scanner.scan(source, undefined, turnOf(caller));
   if (verdict.kind === "infected") {
     const { threat } = verdict;
-    const entry = auditEntry("file.quarantined", caller.account, { file_id: id, name, threat, ...originOf(context) });
+    const entry = auditEntry(actingAs(context, ACTORS.scanner), "file.quarantined", caller.account, {
+      file_id: id,
+      name,
+      threat,
+    });
     await deleteObject(context, await store.uploads.reject(id, entry));
     throw new ConvertdError("malware_detected", `The scan found ${threat}. The upload has been deleted.`);
   }

@@ -1,3 +1,4 @@
+import { ACTORS } from "../core/audit";
 import { deleteObject } from "../core/deletions";
 import { asConvertdError, ConvertdError } from "../core/errors";
 import type { Job } from "../core/records";
@@ -41,7 +42,7 @@ async function quarantine(context: WorkerContext, job: Job, error: ConvertdError
     threat: error.details.threat,
   };
   const account = (await store.accounts.get(job.accountId))?.name ?? null;
-  const entry = { at: Date.now(), event: "file.quarantined", account, details };
+  const entry = { at: Date.now(), event: "file.quarantined", account, actor: ACTORS.scanner, details };
   await deleteObject(context, await store.attempts.quarantine(job, infected?.fileId, error, entry));
 }
 

@@ -3,7 +3,7 @@ import { newId } from "../../src/core/ids";
 import { DAY_MS } from "../../src/core/units";
 import { until } from "../support/tools";
 
-const entry = { at: 1, event: "test", account: null, details: {} };
+const entry = { at: 1, event: "test", account: null, actor: "test", details: {} };
 const UNLIMITED = { rate: { bucketId: "b", perMinute: 0 }, dailyLimit: 0, queueLimit: 1000 };
 
 export function fileOf(accountId, more = {}) {

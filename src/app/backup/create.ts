@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, linkSync, lstatSync, mkdirSync, renameSync, r
 import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
 import type { Config } from "../../config/schema";
+import { ACTORS } from "../../core/audit";
 import { ConvertdError, errnoOf } from "../../core/errors";
 import type { Log } from "../../core/log";
 import { flush, objectName, openDiskFolder } from "../../storage/disk-folder";
@@ -116,7 +117,7 @@ export async function createBackup(request: BackupRequest): Promise<Outcome> {
   await flush(dirname(file));
   const details = { path: file, objects: outcome.objects };
   await store.audit
-    .add({ at: Date.now(), event: "backup.created", account: null, details })
+    .add({ at: Date.now(), event: "backup.created", account: null, actor: ACTORS.commandLine, details })
     .catch(() => outcome.warnings.push("The backup is whole, but its audit entry could not be written."));
   return outcome;
 }

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { ACTORS } from "../../core/audit";
 import { ConvertdError } from "../../core/errors";
 import { flush } from "../../storage/disk-folder";
 import { newestSchemaVersion } from "../../store/migrations";
@@ -71,7 +72,9 @@ async function restoreInto(dataDir: string, { config, log, file, force, signal }
 
   const store = openLocalStore({ ...config, data_dir: folder }, log, false);
   const details = { path: file, objects, created_at: manifest.created_at };
-  await store.audit.add({ at: Date.now(), event: "backup.restored", account: null, details }).finally(store.close);
+  await store.audit
+    .add({ at: Date.now(), event: "backup.restored", account: null, actor: ACTORS.commandLine, details })
+    .finally(store.close);
 
   signal.throwIfAborted();
   const warnings = [...bucketWarnings(manifest), ...(await swapIn(folder, dataDir, keepOwner))];

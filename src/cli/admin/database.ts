@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { createLog } from "../../app/log";
 import { loadConfig } from "../../config/load";
 import type { Config } from "../../config/schema";
+import { ACTORS } from "../../core/audit";
 import type { AdminContext } from "../../service/context";
 import { configPathOf } from "../usage";
 
@@ -15,7 +16,7 @@ export async function withAdmin(
   const { openStore } = await import("../../app/data-directory");
   const store = await openStore(config, createLog(config), false);
   try {
-    await work({ store, policy: config }, config);
+    await work({ store, policy: config, actor: ACTORS.commandLine }, config);
   } finally {
     await store.close();
   }

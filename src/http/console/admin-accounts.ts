@@ -5,7 +5,7 @@ import type { Account } from "../../core/records";
 import { TIERS } from "../../core/tiers";
 import { createAccount, setAdmin, setDisabled, setTier } from "../../service/accounts";
 import type { AdminContext } from "../../service/context";
-import { resetPassword } from "../../service/sign-in";
+import { firstPasswordLink, resetPassword } from "../../service/sign-in";
 import { instant } from "../api/views";
 import { type Call, type Endpoint, endpoint } from "../endpoint";
 
@@ -70,7 +70,7 @@ export const ADMIN_ACCOUNTS: Endpoint[] = [
       const account = await createAccount(asActor(call), call.body.name, call.body.tier, call.body.admin);
       return {
         ...(await accountView(call.context, account)),
-        link: await resetPassword(asActor(call), account, call.baseUrl),
+        link: await firstPasswordLink(call.context, account, call.baseUrl),
       };
     },
   }),

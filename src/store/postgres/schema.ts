@@ -49,6 +49,7 @@ export const apiKeys = pgTable("api_keys", {
   createdAt: whole().notNull(),
   lastUsedAt: whole(),
   revokedAt: whole(),
+  label: text(),
 });
 
 export const rateBuckets = pgTable("rate_buckets", {
@@ -160,6 +161,15 @@ export const audit = pgTable("audit", {
   event: text().notNull(),
   account: text(),
   details: json().$type<Record<string, unknown>>().notNull(),
+  actor: text().notNull(),
+});
+
+export const weakNodes = pgTable("weak_nodes", {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  unscanned: text(),
+  unsandboxed: text(),
+  seenAt: whole().notNull(),
 });
 
 export const idempotencyRecords = pgTable("idempotency_records", {

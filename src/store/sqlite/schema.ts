@@ -33,6 +33,7 @@ export const apiKeys = sqliteTable("api_keys", {
   createdAt: integer().notNull(),
   lastUsedAt: integer(),
   revokedAt: integer(),
+  label: text(),
 });
 
 export const rateBuckets = sqliteTable("rate_buckets", {
@@ -143,6 +144,15 @@ export const audit = sqliteTable("audit", {
   event: text().notNull(),
   account: text(),
   details: text({ mode: "json" }).notNull(),
+  actor: text().notNull(),
+});
+
+export const weakNodes = sqliteTable("weak_nodes", {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  unscanned: text(),
+  unsandboxed: text(),
+  seenAt: integer().notNull(),
 });
 
 export const idempotencyRecords = sqliteTable("idempotency_records", {
