@@ -41,7 +41,8 @@ async function refusal(response: Response): Promise<ApiError> {
   return new ApiError(response.status, code, text, field, retryAfter);
 }
 
-export async function api<T>(method: string, path: string, body?: unknown): Promise<T> {
+/** Returns a successful answer with its body unread, and throws any other. */
+export async function send(method: string, path: string, body?: unknown): Promise<Response> {
   const sentWith = csrfToken;
   const response = await fetch(apiUrl(path), {
     method,
@@ -51,11 +52,16 @@ export async function api<T>(method: string, path: string, body?: unknown): Prom
   }).catch(() => {
     throw new ApiError(0, "unreachable", "The server cannot be reached. Check your connection and try again.");
   });
-  if (response.ok) return response.status === 204 ? (undefined as T) : response.json();
+  if (response.ok) return response;
   const error = await refusal(response);
   // A set-password link that has expired is a 401 too, and says nothing about the session.
   const ended = error.status === 401 && path !== "setup";
   // The token goes stale when another tab signs in or changes the password.
   if ((ended || error.code === "csrf_failed") && sentWith === csrfToken) whenRefused?.();
   throw error;
+}
+
+export async function api<T>(method: string, path: string, body?: unknown): Promise<T> {
+  const response = await send(method, path, body);
+  return response.status === 204 ? (undefined as T) : response.json();
 }

@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { basename, join } from "node:path";
+import { consoleVocabulary } from "./console-vocabulary";
 
 /** Bundles console/ into embedded/console/. */
 export async function buildConsole(root: string): Promise<void> {
@@ -10,6 +11,7 @@ export async function buildConsole(root: string): Promise<void> {
     tsconfig: join(source, "tsconfig.json"),
     target: "browser",
     naming: "app.[ext]",
+    define: { VOCABULARY: JSON.stringify(consoleVocabulary()) },
     minify: true,
     jsx: { runtime: "automatic", importSource: "preact", development: false },
   });

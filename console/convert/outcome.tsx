@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
-import { Badge } from "../ui";
-import { type Conversion, contentUrl, type Output } from "./records";
+import { Badge, Download } from "../ui";
+import { Message } from "../wording";
+import type { Conversion, Output } from "./records";
 import { failureOf } from "./wording";
 
 export const STATUSES = {
@@ -21,10 +22,14 @@ export function StatusBadge({ conversion: { status, progress_pct } }: { conversi
 export function Remarks({ conversion }: { conversion: Conversion }): VNode {
   return (
     <>
-      {conversion.status === "failed" && <p class="remark-bad">{failureOf(conversion)}</p>}
+      {conversion.status === "failed" && (
+        <p class="remark-bad">
+          <Message text={failureOf(conversion)} />
+        </p>
+      )}
       {conversion.warnings.map(({ message }) => (
         <p key={message} class="remark-warn">
-          {message}
+          <Message text={message} />
         </p>
       ))}
     </>
@@ -33,8 +38,8 @@ export function Remarks({ conversion }: { conversion: Conversion }): VNode {
 
 export function DownloadLink({ output }: { output: Output }): VNode {
   return (
-    <a class="button" href={contentUrl(output.file_id)} download aria-label={`Download ${output.filename}`}>
+    <Download path={`files/${output.file_id}/content`} aria-label={`Download ${output.filename}`}>
       Download
-    </a>
+    </Download>
   );
 }

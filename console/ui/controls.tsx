@@ -1,5 +1,6 @@
 import type { ComponentChildren, ComponentProps, VNode } from "preact";
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Message } from "../wording";
 
 type ButtonProps = ComponentProps<"button"> & { kind?: "primary" | "quiet" | "danger"; busy?: boolean };
 
@@ -38,7 +39,7 @@ export function Field({ label, help, error, children }: FieldProps): VNode {
       <div id={`${id}-note`} class="field-note">
         {error && (
           <p class="field-error" role="alert">
-            {error}
+            {typeof error === "string" ? <Message text={error} /> : error}
           </p>
         )}
         {help && <p class="muted">{help}</p>}

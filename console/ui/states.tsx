@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { Message } from "../wording";
 import { Button } from "./controls";
 
 export type Tone = "neutral" | "good" | "bad" | "busy" | "warn";
@@ -11,7 +12,7 @@ export function Badge({ tone, children }: Toned): VNode {
 export function Notice({ tone, children }: Toned): VNode {
   return (
     <div class={`notice tone-${tone}`} role={tone === "bad" ? "alert" : "status"}>
-      {children}
+      {typeof children === "string" ? <Message text={children} /> : children}
     </div>
   );
 }
@@ -40,7 +41,9 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => void }
   return (
     <Notice tone="bad">
       <div class="row spread">
-        <span>{error instanceof Error ? error.message : String(error)}</span>
+        <span>
+          <Message text={error instanceof Error ? error.message : String(error)} />
+        </span>
         {retry && <Button onClick={() => retry()}>Try again</Button>}
       </div>
     </Notice>
