@@ -18,6 +18,11 @@ export async function seedHistory(store: Store): Promise<string> {
   return order.accountId;
 }
 
+/** Does at once what the sweeps of the history's time would have done. */
+export async function indexHistory(store: Store): Promise<void> {
+  while (await store.retention.indexNames(0));
+}
+
 export type Question = (store: Store, accountId: string) => Promise<unknown>;
 
 const limit = 51;
@@ -58,7 +63,20 @@ export const QUESTIONS: Record<string, Question> = {
   "two characters that match nothing": jobsWith({ name: "合同" }),
   "two rare characters": jobsWith({ name: "é_" }),
   "a rare name and a common status": jobsWith({ name: "sumé", status: "completed" }),
+  "a common name": jobsWith({ name: "invoice" }),
+  "a common name on a late page": jobsWith({ name: "invoice", before: historyId(200) }),
+  "a name with many matches, all old": jobsWith({ name: "old-invoice" }),
+  "one letter with many matches, all old": jobsWith({ name: "d" }),
+  "two letters with many matches, all old": jobsWith({ name: "ld" }),
+  "a common name and a rare status": jobsWith({ name: "png", status: "cancelled" }),
+  "a common letter and a rare tag": jobsWith({ name: "g", kind: "job", tag: "rare" }),
+  "a common name and an input used once": jobsWith({ name: "png", inputFileId: historyId(1) }),
+  "a name and a family that never meet": jobsWith({ name: "even", family: "audio" }),
+  "a name that only another account has": jobsWith({ name: "payslip" }),
+  "a letter that only another account has": jobsWith({ name: "y" }),
   files: filesWith({}),
+  "files of a name with many matches, all old": filesWith({ name: "old-invoice" }),
+  "files of a common name and a rare type": filesWith({ name: "png", mime: "video/mp4" }),
   "files of a letter that matches nothing": filesWith({ name: "q" }),
   "files of a rare type": filesWith({ mime: "video/mp4" }),
   "files of a name that matches nothing": filesWith({ name: "contract" }),
@@ -79,6 +97,7 @@ async function timeQuestions(dataDir: string, rows: number): Promise<number> {
   const connection = openConnection(join(dataDir, DATABASE_FILE));
   connection.exec(`pragma cache_size = -200000; ${historySql(rows, Date.now())} pragma wal_checkpoint(truncate)`);
   connection.close();
+  await indexHistory(store);
   let total = 0;
   for (const ask of Object.values(QUESTIONS)) {
     const times: number[] = [];

@@ -208,6 +208,8 @@ export type RetentionStore = {
   expire(now: number, recordsEndedBefore: number): Promise<number>;
   /** Erases all transient jobs and drops their files. It is for when no request can be waiting for one. */
   dropTransient(now: number): Promise<void>;
+  /** Brings the index of names up to date, and returns true if it left some for later. It only speeds searches. */
+  indexNames(now: number, signal?: AbortSignal): Promise<boolean>;
   dueDeletions(now: number): Promise<PendingDeletion[]>;
   /** For when the object has been deleted from storage. */
   forget(deletion: PendingDeletion): Promise<void>;

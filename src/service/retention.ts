@@ -2,7 +2,7 @@ import { deleteObject } from "../core/deletions";
 import { DAY_MS, HOUR_MS } from "../core/units";
 import type { Context } from "./context";
 
-/** Drops expired files, abandoned uploads and old records, then removes the objects that nothing owns. */
+/** Drops expired files, abandoned uploads and old records, removes the objects that nothing owns, and indexes names. */
 export async function sweep(
   context: Pick<Context, "store" | "storage" | "policy" | "log">,
   now: number,
@@ -21,4 +21,5 @@ export async function sweep(
       await retention.postpone(discard, now + HOUR_MS);
     }
   }
+  await retention.indexNames(now, signal);
 }

@@ -26,9 +26,6 @@ export type Transaction = {
   notify(topic: Topic, payload: string): void;
 };
 
-/** The lists that can be searched by name. A job has the names of its inputs. */
-export type NamedList = "jobs" | "files";
-
 /** `read` and both writes throw `storage_unavailable` when the database is down, full or busy. */
 export type Database = {
   /** The work sees only what has been committed, and each of its queries may see a later commit. */
@@ -40,11 +37,6 @@ export type Database = {
   write<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result>;
   /** For a change that a power cut may undo without harm. It still survives a crash of the process. */
   writeWithoutFlush<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result>;
-  /**
-   * Asks the index of names for up to `limit` ids, among which are all whose name holds the text. They are of any
-   * account, and not all need match. Gives undefined for text that the index cannot seek.
-   */
-  findNamed(list: NamedList, text: string, limit: number): Promise<string[] | undefined>;
   /** Returns how to stop listening. */
   listen(topic: Topic, listener: (payload: string) => void): () => void;
   close(): Promise<void>;

@@ -5,9 +5,10 @@ import { addUsage } from "./counters";
 import type { Database, Db, Transaction } from "./database";
 import { endJob } from "./ending";
 import { jobsHolding } from "./job-files";
-import { findRows, type Key, named, newestWith } from "./paging";
+import { searchByName } from "./names/search";
+import { findRows, type Key, newestWith } from "./paging";
 import { addPendingDeletion } from "./pending-deletions";
-import { containsIfGiven, equalIfGiven, inBatches, inserter, placeholder, prepared } from "./queries";
+import { equalIfGiven, inBatches, inserter, placeholder, prepared } from "./queries";
 
 const insertFiles = inserter("files");
 
@@ -66,13 +67,16 @@ export function fileStore(database: Database): FileStore {
           eq(files.accountId, filter.accountId),
           gt(files.expiresAt, filter.now),
           equalIfGiven(files.mime, filter.mime),
-          containsIfGiven(files.name, filter.name),
         );
         const owner: Key = [files.accountId, filter.accountId];
-        const candidates =
-          (await named(database, "files", filter.name)) ??
-          newestWith(files.id, filter.mime === undefined ? [owner] : [owner, [files.mime, filter.mime]]);
-        return findRows(db, files, { id: files.id, candidates, matches }, filter);
+        const candidates = newestWith(
+          files.id,
+          filter.mime === undefined ? [owner] : [owner, [files.mime, filter.mime]],
+        );
+        const byName = searchByName(db, { list: "files", accountId: filter.accountId }, filter.name, {
+          mime: filter.mime,
+        });
+        return findRows(db, files, { id: files.id, candidates, matches, ...byName }, filter);
       }),
 
     markScanned: (id, signatures) =>

@@ -2,9 +2,10 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { FAMILIES } from "../core/families";
 import { JOB_STATUSES } from "../core/records";
 import type { JobFilter } from "../core/store";
-import type { Database, Db } from "./database";
-import { type Candidates, type Key, merged, named, newestWith, type Search } from "./paging";
-import { containsIfGiven, equalIfGiven } from "./queries";
+import type { Db } from "./database";
+import { searchByName } from "./names/search";
+import { type Candidates, type Key, merged, newestWith, type Search } from "./paging";
+import { equalIfGiven } from "./queries";
 
 function hasInputIfGiven(db: Db, condition: SQL | undefined): SQL | undefined {
   if (!condition) return undefined;
@@ -25,7 +26,6 @@ function matchesFilter(db: Db, filter: JobFilter): SQL | undefined {
     equalIfGiven(jobs.bulkId, filter.bulkId),
     equalIfGiven(jobs.tag, filter.tag),
     hasInputIfGiven(db, equalIfGiven(jobFiles.fileId, filter.inputFileId)),
-    hasInputIfGiven(db, containsIfGiven(jobFiles.name, filter.name)),
   );
 }
 
@@ -62,15 +62,16 @@ function withProperties(db: Db, { accountId, kind, status, family, target, tag }
   return merged(kinds.flatMap(rangesOf));
 }
 
-async function candidatesFor(database: Database, db: Db, filter: JobFilter): Promise<Candidates> {
+export function jobSearch(db: Db, filter: JobFilter): Search {
   const { jobs } = db.tables;
-  if (filter.bulkId !== undefined) return newestWith(jobs.id, [[jobs.bulkId, filter.bulkId]]);
-  const withName = await named(database, "jobs", filter.name);
-  if (withName) return withName;
-  return filter.inputFileId === undefined ? withProperties(db, filter) : holdingFile(db, filter.inputFileId);
-}
-
-export async function jobSearch(database: Database, db: Db, filter: JobFilter): Promise<Search> {
-  const candidates = await candidatesFor(database, db, filter);
-  return { id: db.tables.jobs.id, candidates, matches: matchesFilter(db, filter) };
+  const { accountId, name, kind, status, family, target, tag, inputFileId, bulkId } = filter;
+  const properties = { kind, status, family, target, tag, inputFileId };
+  const search: Search = {
+    id: jobs.id,
+    matches: matchesFilter(db, filter),
+    candidates: inputFileId === undefined ? withProperties(db, filter) : holdingFile(db, inputFileId),
+    ...searchByName(db, { list: "jobs", accountId }, name, properties),
+  };
+  // A bulk is small, so its own index is the best one whatever else is asked.
+  return bulkId === undefined ? search : { ...search, candidates: newestWith(jobs.id, [[jobs.bulkId, bulkId]]) };
 }

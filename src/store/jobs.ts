@@ -46,11 +46,11 @@ export function jobStore(database: Database): JobStore {
 
     list: (filter) =>
       database.read(async (db) => {
-        const search = await jobSearch(database, db, filter);
+        const search = jobSearch(db, filter);
         return allWithFiles(db, await findRows(db, db.tables.jobs, search, filter));
       }),
 
-    listIds: (filter) => database.read(async (db) => findIds(db, await jobSearch(database, db, filter), filter)),
+    listIds: (filter) => database.read((db) => findIds(db, jobSearch(db, filter), filter)),
 
     ofBulk: (bulkId) =>
       database.read(async (db) => {

@@ -2,21 +2,18 @@ import { setImmediate } from "node:timers/promises";
 import { and, type Column, desc, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { PageRequest } from "../core/store";
-import type { Database, Db, NamedList } from "./database";
+import type { Db } from "./database";
 
 // A list takes its candidates from one index, newest first, and checks them against the whole filter.
 // Where the index covers the filter, the first slice of candidates is the page. No query reads more than a slice.
 
 const SLICE_ROWS = 500;
 
-/** With more matches than this, a name is common enough to be found by reading the list from its start. */
-const MAX_NAMED = 2000;
-
 /** Sorts after every id. */
 const AFTER_ALL = "~";
 
 /** Gives the newest ids below `before`, as a query or as a list. It gives fewer than `count` only at the end. */
-export type Candidates = (before: string, count: number) => SQL | string[];
+export type Candidates = (before: string, count: number) => SQL | Promise<string[]>;
 
 /** A column of an index, and the value that it must have. */
 export type Key = [column: Column, value: string];
@@ -41,23 +38,21 @@ export function merged(ranges: Candidates[]): Candidates {
   };
 }
 
-/** The records that may have this text in their name, unless the index of names cannot narrow them to a few. */
-export async function named(database: Database, list: NamedList, text?: string): Promise<Candidates | undefined> {
-  const found = text === undefined ? undefined : await database.findNamed(list, text, MAX_NAMED + 1);
-  if (!found || found.length > MAX_NAMED) return undefined;
-  const ids = [...new Set(found)].sort().reverse();
-  return (before, count) => ids.filter((id) => id < before).slice(0, count);
-}
-
 let lastTurn: Promise<unknown> = Promise.resolve();
 
 /** However many long searches are under way, only one slice runs in each turn of the event loop. */
-function nextTurn(): Promise<unknown> {
+export function nextTurn(): Promise<unknown> {
   lastTurn = lastTurn.then(() => setImmediate());
   return lastTurn;
 }
 
-export type Search = { id: PgColumn; candidates: Candidates; matches: SQL | undefined };
+export type Search = {
+  id: PgColumn;
+  candidates: Candidates;
+  matches: SQL | undefined;
+  /** The part of the filter that SQL cannot check. It keeps the order of the ids. */
+  narrow?: (ids: string[]) => Promise<string[]>;
+};
 
 /** The filter as a value, in which form it cannot tempt the planner away from the candidates' index. */
 function verdict({ matches }: Search): SQL {
@@ -71,13 +66,14 @@ export async function findIds(db: Db, search: Search, page: PageRequest): Promis
   let before = page.before ?? AFTER_ALL;
   let count = Math.min(page.limit, SLICE_ROWS);
   for (;;) {
-    const slice = candidates(before, count);
+    const slice = await candidates(before, count);
     const rows = await db
       .select({ id: sql<string>`${id}`, matches: verdict(search).mapWith(Number) })
       .from(id.table)
       .where(Array.isArray(slice) ? inArray(id, slice) : sql`${id} in (${slice})`);
     rows.sort((a, b) => (a.id < b.id ? 1 : -1));
-    found.push(...rows.filter((row) => row.matches).map((row) => row.id));
+    const matching = rows.filter((row) => row.matches).map((row) => row.id);
+    found.push(...(search.narrow ? await search.narrow(matching) : matching));
     const seen = Array.isArray(slice) ? slice : rows.map((row) => row.id);
     if (found.length >= page.limit || seen.length < count) return found.slice(0, page.limit);
     before = seen.at(-1) ?? "";

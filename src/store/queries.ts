@@ -1,4 +1,4 @@
-import { type Column, eq, getTableColumns, lt, or, type SQL, sql } from "drizzle-orm";
+import { type Column, eq, getTableColumns, lt, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { PageRequest } from "../core/store";
 import type { Db, Tables } from "./database";
@@ -74,23 +74,6 @@ function asStored(table: PgTable, row: Values): Values {
 
 export function equalIfGiven(column: Column, value: string | undefined): SQL | undefined {
   return value === undefined ? undefined : eq(column, value);
-}
-
-/**
- * The forms of a text to seek in lower(name), which changes only A to Z. PostgreSQL lowers a parameter's other letters
- * too, so that form alone would miss a name that has a capital such as É.
- */
-export function lowerForms(text: string): SQL[] {
-  const lowered = sql`lower(${text})`;
-  if (/^\p{ASCII}*$/u.test(text)) return [lowered];
-  return [lowered, sql`${text.replace(/[A-Z]/g, (letter) => letter.toLowerCase())}`];
-}
-
-/** The user's text is matched as text, whatever wildcards it holds. */
-export function containsIfGiven(column: Column, text: string | undefined): SQL | undefined {
-  if (text === undefined) return undefined;
-  const pattern = `%${text.replace(/[!%_]/g, "!$&")}%`;
-  return or(...lowerForms(pattern).map((form) => sql`lower(${column}) like ${form} escape '!'`));
 }
 
 /** Pages run from the newest id down, so rows that arrive meanwhile shift none of them. */

@@ -8,6 +8,7 @@ import { uncountEndings } from "./ending-counts";
 import { eraseTransientJobOf } from "./erasing";
 import { dropFile } from "./files";
 import { jobsHolding } from "./job-files";
+import { indexNames } from "./names/indexing";
 import { placeholder, prepared } from "./queries";
 import { dropReservation } from "./uploads";
 
@@ -137,6 +138,8 @@ export function retentionStore(database: Database): RetentionStore {
           .where(eq(jobs.kind, "transient"));
         for (const { id } of found) await dropAbandonedFile(tx, id, now);
       }),
+
+    indexNames: (now, signal) => indexNames(database, now, signal),
 
     dueDeletions: (now) => database.read((db) => dueDeletions(db, { now })),
 

@@ -4,10 +4,9 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import pg from "pg";
 import { historyId, historySql } from "../../bench/history";
-import { QUESTIONS, seedHistory } from "../../bench/lists";
+import { indexHistory, QUESTIONS, seedHistory } from "../../bench/lists";
 import { DAY_MS, HOUR_MS } from "../../src/core/units";
 import { openPostgresStore } from "../../src/store/postgres";
-import { findNamed } from "../../src/store/postgres/names";
 import { drizzleOn } from "../../src/store/postgres/pool";
 import { sharedStores } from "../../src/store/shared-stores";
 import { DATABASE_FILE, openSqliteStore } from "../../src/store/sqlite";
@@ -29,6 +28,7 @@ async function sqliteHistory() {
   const accountId = await seedHistory(store);
   const connection = openConnection(join(dataDir, DATABASE_FILE));
   connection.exec(historySql(ROWS, Date.now()));
+  await indexHistory(store);
   return {
     store,
     accountId,
@@ -56,12 +56,14 @@ async function postgresHistory() {
   const client = new pg.Client(url);
   await client.connect();
   await client.query(historySql(ROWS, Date.now()));
-  await client.query("vacuum analyze jobs, job_files, files, deliveries, audit, ending_counts");
+  await client.query("analyze");
+  await indexHistory(store);
+  await client.query("vacuum analyze");
   // On tables this small it would rightly prefer to read them whole. It still does where no index can serve.
   await client.query("set enable_seqscan = off");
   const rows = async (sql) => (await client.query(sql)).rows;
   const db = drizzleOn(client);
-  const watched = sharedStores({ read: (work) => work(db), findNamed: (...asked) => findNamed(db, ...asked) });
+  const watched = sharedStores({ read: (work) => work(db) });
   const read = `select sum(pg_stat_get_xact_tuples_returned(oid))::int as count from pg_class
     where relnamespace = 'public'::regnamespace`;
   return {
@@ -91,6 +93,9 @@ const SHORT_NAMES = ["R", "sU", "é", "é_", "g", "ng", "g ", " ", "0%", "合同
 const NAMES = [
   ...SHORT_NAMES,
   "INVOICE",
+  "old-",
+  "even",
+  "payslip",
   "voice-59",
   "é_1",
   "100%",
@@ -144,23 +149,10 @@ describe.each([
     expect(await history.cost((store) => store.files.list(abandoned))).toBeLessThan(whole / 2);
   });
 
-  test("one or two characters are found anywhere in a name, in any script", async () => {
-    const file = await addFile(store, accountId, { name: "Ж采购合同😀X" });
-    // SQLite indexes names once it has a batch of them.
-    await Promise.all(Array.from({ length: 64 }, () => addFile(store, accountId)));
-    for (const name of ["Ж", "Ж采", "合同", "购合同", "😀", "😀x", "x", "X"]) {
-      const found = await store.files.list({ accountId, name, now: 0, limit: 9 });
-      expect(
-        found.map(({ id }) => id),
-        name,
-      ).toEqual([file.id]);
-    }
-  });
-
   test("any filters give the page that reading every job gives", async () => {
     const all = await history.rows(`
       select id, kind, status, family, target, tag, bulk_id as "bulkId", file_id as "inputFileId", name
-      from jobs join job_files on job_id = id order by id desc`);
+      from jobs join job_files on job_id = id where account_id = '${accountId}' order by id desc`);
     const exact = fc.record({
       kind: fc.constantFrom("conversion", "job", undefined),
       status: sometimes("completed", "failed", "cancelled", "queued"),
@@ -180,7 +172,7 @@ describe.each([
       const expected = all.filter(
         (job) =>
           Object.entries(filter).every(([key, value]) => value === undefined || job[key] === value) &&
-          job.name.toLowerCase().includes(name?.toLowerCase() ?? "") &&
+          job.name.toLowerCase().includes(name?.trim().toLowerCase() ?? "") &&
           job.id < (before ?? "z"),
       );
       const asked = { ...filter, name, before, limit, accountId };

@@ -18,9 +18,6 @@ import { sharedPostgres } from "../support/postgres";
 const SQLITE_MIGRATIONS = embeddedPath("migrations/sqlite");
 const POSTGRES_MIGRATIONS = embeddedPath("migrations/postgres");
 
-/** Each database indexes names in its own way. */
-const IS_SHARED = "t.type = 'table' and t.name not like 'search%'";
-
 const SQLITE_TYPES = { bigint: "integer", boolean: "integer", "double precision": "real", text: "text" };
 
 function describeDrizzle(tables, describeType) {
@@ -44,14 +41,14 @@ async function describeSqlite() {
   const rows = (sql) => database.query(sql).all();
   const columns = rows(`
     select t.name as owner, c.name, c."notnull" or c.pk as required, lower(c.type) as type
-    from sqlite_schema t, pragma_table_info(t.name) c where ${IS_SHARED}`);
+    from sqlite_schema t, pragma_table_info(t.name) c where t.type = 'table'`);
   const indexes = rows(`
     select t.name as owner, i.name, i.origin, (select sql from sqlite_schema where name = i.name) as sql, i."unique",
       (select group_concat(name, ', ') from pragma_index_info(i.name)) as columns
-    from sqlite_schema t, pragma_index_list(t.name) i where ${IS_SHARED}`);
+    from sqlite_schema t, pragma_index_list(t.name) i where t.type = 'table'`);
   const references = rows(`
     select t.name || '.' || k."from" || ' ' || k."table" || ' ' || (k.on_delete = 'CASCADE') as line
-    from sqlite_schema t, pragma_foreign_key_list(t.name) k where ${IS_SHARED}`);
+    from sqlite_schema t, pragma_foreign_key_list(t.name) k where t.type = 'table'`);
   return {
     columns: columns.map(({ owner, name, required, type }) => `${owner}.${name} ${required === 1} ${type}`).sort(),
     indexes: indexes
@@ -74,7 +71,7 @@ async function describePostgres(url) {
   const indexes = rows(`
     select tablename as owner, indexdef as sql,
       case when indexname in (select conname from pg_constraint) then 'key' else indexname end as name
-    from pg_indexes where schemaname = 'public' and indexname not like 'search%'`);
+    from pg_indexes where schemaname = 'public'`);
   const references = rows(`
     select conrelid::regclass || '.' || attname || ' ' || confrelid::regclass || ' ' || (confdeltype = 'c')::int as line
     from pg_constraint join pg_attribute on attrelid = conrelid and attnum = conkey[1]

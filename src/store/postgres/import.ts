@@ -65,7 +65,7 @@ export function importRecords(target: PostgresStore, source: Connection): Promis
   return target.write(async (tx) => {
     await requireEmpty(tx);
     await tx.client.query("delete from settings");
-    // In the order of their creation, a table comes after those that it refers to. PostgreSQL indexes names itself.
+    // In the order of their creation, a table comes after those that it refers to. The index of names is made anew.
     const tables = source
       .prepare<[], string>(
         "select name from sqlite_schema where type = 'table' and name not like 'sqlite%' and name not like 'search%' order by rowid",

@@ -10,7 +10,6 @@ import { createQueues, startBoss } from "./boss";
 import { clusterWorkers, publishCapabilities } from "./capabilities";
 import { type Connector, openConnector } from "./connector";
 import { applicationName, migrate } from "./migrate";
-import { findNamed } from "./names";
 import { listenForNotices, sendNotices } from "./notices";
 import { createPool, drizzleOn, exclusively, transaction, unwrapQueryErrors, WRITE_LOCK } from "./pool";
 import { openClusterQueue } from "./queue";
@@ -84,7 +83,6 @@ async function open(pool: pg.Pool, connector: Connector, settings: PostgresSetti
     // Here every write is flushed, because workers outlive a crash of PostgreSQL. If it undid a claim, another worker
     // would get the same claim number.
     writeWithoutFlush: write,
-    findNamed: (list, text, limit) => database.read((db) => findNamed(db, list, text, limit)),
     listen: listener?.listen ?? (() => () => undefined),
     async close() {
       await Promise.allSettled([boss?.stop({ close: false }), listener?.close(), previous]);

@@ -206,3 +206,24 @@ export const tickets = pgTable("tickets", {
   kind: text().$type<Ticket["kind"]>().notNull(),
   expiresAt: whole().notNull(),
 });
+
+export const searchSegments = pgTable("search_segments", {
+  id: text().primaryKey(),
+  list: text().$type<"jobs" | "files">().notNull(),
+  accountId: text().notNull(),
+  oldestId: text().notNull(),
+  newestId: text().notNull(),
+  weight: whole().notNull(),
+});
+
+export const searchParts = pgTable("search_parts", {
+  segmentId: text().notNull(),
+  part: whole().notNull(),
+  content: text().notNull(),
+});
+
+export const searchBacklog = pgTable("search_backlog", {
+  id: text().notNull(),
+  list: text().$type<"jobs" | "files">().notNull(),
+  accountId: text().notNull(),
+});

@@ -6,7 +6,6 @@ import { ConvertdError, errnoOf } from "../../core/errors";
 import { groupFlush } from "../../core/group-flush";
 import type { Database, Db, Notice, Transaction } from "../database";
 import { type Connection, openConnection } from "./connection";
-import { findNamed } from "./names";
 import * as tables from "./schema";
 
 function drizzleOn(connection: Connection): Db {
@@ -91,14 +90,6 @@ export function sqliteDatabase(writer: Connection): Database {
       const result = await writeWithoutFlush(work);
       await flusher.flush().catch((error) => Promise.reject(asOutage(error)));
       return result;
-    },
-
-    async findNamed(_, text, limit) {
-      try {
-        return findNamed(reader, text, limit);
-      } catch (error) {
-        throw asOutage(error);
-      }
     },
 
     listen(topic, listener) {

@@ -189,3 +189,24 @@ export const tickets = sqliteTable("tickets", {
   kind: text().notNull(),
   expiresAt: integer().notNull(),
 });
+
+export const searchSegments = sqliteTable("search_segments", {
+  id: text().primaryKey(),
+  list: text().notNull(),
+  accountId: text().notNull(),
+  oldestId: text().notNull(),
+  newestId: text().notNull(),
+  weight: integer().notNull(),
+});
+
+export const searchParts = sqliteTable("search_parts", {
+  segmentId: text().notNull(),
+  part: integer().notNull(),
+  content: text().notNull(),
+});
+
+export const searchBacklog = sqliteTable("search_backlog", {
+  id: text().notNull(),
+  list: text().notNull(),
+  accountId: text().notNull(),
+});

@@ -142,7 +142,7 @@ export const ConversionQuery = Type.Object({
   status: choiceParameter(JOB_STATUSES),
   worker_type: choiceParameter(FAMILIES),
   target_format: textParameter("Such as pdf."),
-  name: textParameter("Part of the input's name."),
+  name: textParameter("Part of the input's or the result's name, in any case."),
   input_file_id: idParameter("a file's id"),
   bulk_id: idParameter("a bulk's id"),
 });

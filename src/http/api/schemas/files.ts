@@ -31,7 +31,7 @@ export const FileRecord = Type.Object(
 export const FileQuery = Type.Object({
   ...PAGING,
   mime_type: textParameter("A canonical type."),
-  name: textParameter("Part of the name."),
+  name: textParameter("Part of the name, in any case."),
 });
 
 export const FilePage = pageOf(FileRecord);

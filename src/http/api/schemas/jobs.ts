@@ -134,7 +134,7 @@ export const JobQuery = Type.Object({
   status: choiceParameter(JOB_STATUSES),
   worker_type: choiceParameter(FAMILIES),
   tag: textParameter("The whole tag."),
-  name: textParameter("Part of an input's name."),
+  name: textParameter("Part of the name of any input or result, in any case."),
   input_file_id: idParameter("a file's id"),
 });
 
