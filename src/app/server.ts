@@ -3,6 +3,7 @@ import { version } from "../../package.json";
 import type { LoadedConfig } from "../config/load";
 import { parseListen } from "../config/schema";
 import type { Downloader } from "../core/downloader";
+import { hasCode } from "../core/errors";
 import type { Log } from "../core/log";
 import { NO_METRICS } from "../core/metrics";
 import { createPacer, paceFor } from "../core/pacer";
@@ -14,6 +15,7 @@ import { type GotenbergServer, startGotenberg } from "../http/gotenberg";
 import { callbackAnswers } from "../http/gotenberg/webhook";
 import { type HttpServer, startHttp } from "../http/server";
 import { createTypeDetector } from "../inspect/type";
+import { queueDueItems } from "../service/batch-orders";
 import type { Context } from "../service/context";
 import { keylessProblem } from "../service/keyless";
 import { sweep } from "../service/retention";
@@ -161,6 +163,14 @@ export async function startServer(
   // After the workers, whose recovery lists what a crash left half stored.
   const sweepFailed = (error: unknown): void => log.warn({ err: error }, "The sweep failed, and will run again");
   parts.defer(repeat(SWEEP_PAUSE_MS, (signal) => sweep(context, Date.now(), signal), sweepFailed));
+  if (node.role !== "worker") {
+    const batchesFailed = (error: unknown): void => {
+      // An outage is reported elsewhere, and would be logged here every second.
+      if (!hasCode(error, "storage_unavailable"))
+        log.warn({ err: error }, "The console's waiting files were not queued");
+    };
+    parts.defer(repeat(SECOND_MS, (signal) => queueDueItems(context, signal), batchesFailed));
+  }
   // This port's clients cannot poll, so their requests finish first, while the workers still take queued jobs.
   parts.defer(() => gotenberg?.stop(secondsLeft()));
 

@@ -249,6 +249,7 @@ export const CONFIG_SCHEMA = Type.Object({
   }),
   console: Type.Object({
     enabled: flag(true, "Serves the web console at /, and its API at /api/v1."),
+    conversions_per_minute: integer(0, 0, MAX_NUMBER, "For each account in the console; 0 is unlimited."),
   }),
   gotenberg: Type.Object({
     listen: text("", "Opens a second port, which speaks Gotenberg 8's API. Unset: there is none.", "listen"),

@@ -1,3 +1,4 @@
+import type { BatchStore, ItemRound } from "./batch";
 import type { LoginStore, OverviewStore } from "./console-store";
 import type { FileFacts } from "./facts";
 import type { Family } from "./families";
@@ -105,6 +106,8 @@ export type Admission = Charge & {
   orders: JobOrder[];
   /** Stored with the orders. If its key is taken, they are refused as a repeat. */
   idempotencyRecord?: IdempotencyRecord;
+  /** The item that the one order is for. If it no longer waits, the order is refused as a repeat. */
+  batchItem?: ItemRound;
 };
 
 export type Refusal =
@@ -257,6 +260,7 @@ export type Store = {
   files: FileStore;
   jobs: JobStore;
   attempts: AttemptStore;
+  batches: BatchStore;
   logins: LoginStore;
   overview: OverviewStore;
   idempotency: IdempotencyStore;

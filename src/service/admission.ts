@@ -1,3 +1,4 @@
+import type { ItemRound } from "../core/batch";
 import { ConvertdError } from "../core/errors";
 import type { IdempotencyRecord, JobOrder } from "../core/records";
 import type { Charge, Refusal } from "../core/store";
@@ -78,4 +79,15 @@ export async function admit(
 ): Promise<void> {
   const refusal = await context.store.jobs.admit({ ...chargeOf(context, caller, cost), orders, idempotencyRecord });
   if (refusal) throw explain(context, caller, orders, refusal);
+}
+
+/** Queues the conversion of a batch's item. It does nothing if the item has been queued or taken back meanwhile. */
+export async function admitItem(
+  context: Context,
+  caller: Caller,
+  order: JobOrder,
+  batchItem: ItemRound,
+): Promise<void> {
+  const refusal = await context.store.jobs.admit({ ...chargeOf(context, caller, 1), orders: [order], batchItem });
+  if (refusal && refusal.reason !== "repeat") throw explain(context, caller, [order], refusal);
 }

@@ -15,6 +15,7 @@ import type { Vault } from "../core/vault";
 /** The operator's rules. */
 export type Policy = {
   tiers: Record<Tier, TierLimits>;
+  console: { conversions_per_minute: number };
   webhooks: { allowed_hosts: string[] };
   fetch: { allowed_hosts: string[] };
   limits: {

@@ -24,11 +24,12 @@ export type Prepared = { order: JobOrder; accepted: AcceptedRequest };
 
 type Membership = Pick<JobOrder, "bulkId" | "bulkWebhookUrl">;
 
-async function prepare(
+/** Checks a request and makes its order, but queues nothing. */
+export async function prepareConversion(
   context: Context,
   caller: Caller,
   item: ConversionItem,
-  membership: Membership,
+  membership: Membership = { bulkId: null, bulkWebhookUrl: null },
 ): Promise<Prepared> {
   const { account } = caller;
   const input = await ownFile(context, caller, item.inputFileId, "input_file_id");
@@ -67,7 +68,7 @@ export async function createConversion(
   item: ConversionItem,
   recordOfReply: RecordOfReply<Prepared>,
 ): Promise<Prepared> {
-  const prepared = await prepare(context, caller, item, { bulkId: null, bulkWebhookUrl: null });
+  const prepared = await prepareConversion(context, caller, item);
   await admit(context, caller, [prepared.order], 1, recordOfReply(prepared));
   return prepared;
 }
@@ -93,7 +94,7 @@ export async function createBulk(
   const orders: JobOrder[] = [];
   for (const [index, item] of items.entries()) {
     try {
-      orders.push((await prepare(context, caller, item, { bulkId, bulkWebhookUrl })).order);
+      orders.push((await prepareConversion(context, caller, item, { bulkId, bulkWebhookUrl })).order);
     } catch (error) {
       throw inField(`items[${index}].`, error);
     }

@@ -6,7 +6,7 @@ type CallerRates = Pick<Caller, "requestRates" | "conversionRates">;
 
 type Counted = "requests" | "conversions";
 
-/** One page makes several requests where a script makes one. Conversions count the same everywhere. */
+/** One page makes several requests where a script makes one. */
 const CONSOLE_REQUESTS_PER_CALL = 10;
 
 function defaultRate({ limits }: Policy, counted: Counted, ownerId: string): NamedRate {
@@ -45,7 +45,11 @@ export function ratesOfConsole(policy: Policy, account: Account): CallerRates {
       account: forPages(accountRate(policy, "requests", account)),
     },
     conversionRates: {
-      own: defaultRate(policy, "conversions", account.id),
+      own: {
+        bucketId: `console conversions ${account.id}`,
+        perMinute: policy.console.conversions_per_minute,
+        raisedBy: "console.conversions_per_minute",
+      },
       account: accountRate(policy, "conversions", account),
     },
   };

@@ -4,6 +4,7 @@ import { conversionOf, type JobOrder } from "../core/records";
 import type { Admission, Charge, Refusal } from "../core/store";
 import { DAY_MS } from "../core/units";
 import { workClassOf } from "../core/work-class";
+import { isWaiting, markQueued } from "./batches";
 import { addToCounter, readCounter, UNFINISHED_JOBS, usageOf } from "./counters";
 import type { Db, JobRow, Transaction } from "./database";
 import { findIdempotencyRecord, insertIdempotencyRecords } from "./idempotency";
@@ -122,11 +123,13 @@ async function addJob(tx: Transaction, order: JobOrder, now: number): Promise<vo
 
 export async function admitJobs(tx: Transaction, admission: Admission): Promise<Refusal | undefined> {
   const { db } = tx;
-  const { orders, idempotencyRecord, now } = admission;
+  const { orders, idempotencyRecord, batchItem, now } = admission;
   if (idempotencyRecord && (await findIdempotencyRecord(db, idempotencyRecord))) return { reason: "repeat" };
+  if (batchItem && !(await isWaiting(db, batchItem))) return { reason: "repeat" };
   const refusal = (await findMissingFile(db, orders)) ?? (await chargeLimits(db, admission));
   if (refusal) return refusal;
   if (idempotencyRecord) await insertIdempotencyRecords(db, [idempotencyRecord]);
   for (const order of orders) await addJob(tx, order, now);
+  if (batchItem && orders[0]) await markQueued(db, batchItem, orders[0].id);
   return undefined;
 }

@@ -2,6 +2,7 @@ import type { Store } from "../core/store";
 import { accountStore } from "./accounts";
 import { attemptStore } from "./attempts";
 import { auditStore } from "./audit";
+import { batchStore } from "./batches";
 import { readCounter, UNFINISHED_JOBS } from "./counters";
 import type { Database } from "./database";
 import { deliveryStore } from "./deliveries";
@@ -24,6 +25,7 @@ export function sharedStores(database: Database): Omit<Store, "requestRates" | "
     files: fileStore(database),
     jobs: jobStore(database),
     attempts: attemptStore(database),
+    batches: batchStore(database),
     logins: loginStore(database),
     overview: overviewStore(database),
     idempotency: idempotencyStore(database),

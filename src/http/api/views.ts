@@ -98,6 +98,7 @@ export async function conversionView(
             filename: output.name,
             size_bytes: output.sizeBytes,
             sha256: output.sha256 ?? "",
+            password_protected: job.secretKeys.includes("password"),
           }
         : null,
   };

@@ -8,6 +8,7 @@ import type { Endpoint } from "../endpoint";
 import { apiRoutes, type Site } from "../endpoint-routes";
 import { ADMIN_ACCOUNTS } from "./admin-accounts";
 import { type Diagnosis, overviewEndpoints } from "./admin-overview";
+import { BATCH } from "./batch";
 import { requireCsrfToken, sessionToken } from "./cookie";
 import { DOWNLOADS } from "./downloads";
 import { KEYS } from "./keys";
@@ -70,7 +71,7 @@ export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[
   }
 
   const fromV2 = V2.filter(({ operation }) => ![...FOR_SCRIPTS, ...REPLACED].includes(operation)).map(withoutWebhooks);
-  const forUsers = [...fromV2, ...DOWNLOADS, ...KEYS, ...SESSION];
+  const forUsers = [...fromV2, ...BATCH, ...DOWNLOADS, ...KEYS, ...SESSION];
   const forAdmins = [...ADMIN_ACCOUNTS, ...overviewEndpoints(settings)];
   return [
     pages,

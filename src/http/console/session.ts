@@ -18,7 +18,7 @@ const Text = Type.String({
 /** Says who is signed in. Given the service's address, it also sets the session's cookie. */
 function sessionResponse({ policy }: AdminContext, { account, token }: Session, baseUrl?: string): Response {
   const { id, name, tier, admin } = account;
-  const limits = { ...policy.tiers[tier], conversions_per_minute: policy.limits.conversions_per_minute };
+  const limits = { ...policy.tiers[tier], conversions_per_minute: policy.console.conversions_per_minute };
   const headers = { "cache-control": "no-store", ...(baseUrl && { "set-cookie": sessionCookie(baseUrl, token) }) };
   return Response.json({ account: { id, name, tier, admin }, limits, csrf_token: csrfToken(token) }, { headers });
 }

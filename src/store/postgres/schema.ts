@@ -1,4 +1,5 @@
 import { bigint, boolean, customType, doublePrecision, pgTable, text } from "drizzle-orm/pg-core";
+import type { BatchItem, ItemFault, ItemSettings } from "../../core/batch";
 import type { Ticket } from "../../core/console-store";
 import type { FileFacts } from "../../core/facts";
 import type { Family } from "../../core/families";
@@ -226,4 +227,18 @@ export const searchBacklog = pgTable("search_backlog", {
   id: text().notNull(),
   list: text().$type<"jobs" | "files">().notNull(),
   accountId: text().notNull(),
+});
+
+export const batchItems = pgTable("batch_items", {
+  accountId: text().notNull(),
+  id: text().notNull(),
+  fileId: text().notNull(),
+  stage: text().$type<BatchItem["stage"]>().notNull(),
+  round: whole().notNull(),
+  settings: json().$type<ItemSettings>(),
+  secrets: text(),
+  secretKeys: json().$type<string[]>().notNull(),
+  fault: json().$type<ItemFault>(),
+  runAt: whole(),
+  jobId: text(),
 });

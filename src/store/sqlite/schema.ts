@@ -210,3 +210,17 @@ export const searchBacklog = sqliteTable("search_backlog", {
   list: text().notNull(),
   accountId: text().notNull(),
 });
+
+export const batchItems = sqliteTable("batch_items", {
+  accountId: text().notNull(),
+  id: text().notNull(),
+  fileId: text().notNull(),
+  stage: text().notNull(),
+  round: integer().notNull(),
+  settings: text({ mode: "json" }),
+  secrets: text(),
+  secretKeys: text({ mode: "json" }).notNull(),
+  fault: text({ mode: "json" }),
+  runAt: integer(),
+  jobId: text(),
+});
