@@ -39,7 +39,12 @@ const SWEEP_PAUSE_MS = 10 * SECOND_MS;
 export type Server = { url: string | undefined; stop(): Promise<void> };
 
 /** A worker answers only health checks and metrics, and can do without them. */
-function listen(loaded: LoadedConfig, { role }: Node, context: HttpContext, sandbox: Sandbox): HttpServer | undefined {
+async function listen(
+  loaded: LoadedConfig,
+  { role }: Node,
+  context: HttpContext,
+  sandbox: Sandbox,
+): Promise<HttpServer | undefined> {
   const { server, metrics, console } = loaded.config;
   const runDoctor = async (): Promise<unknown[]> => (await import("./doctor")).runDoctor(loaded, context.storage);
   const settings = {
@@ -57,7 +62,7 @@ function listen(loaded: LoadedConfig, { role }: Node, context: HttpContext, sand
     version,
   };
   try {
-    return startHttp(context, settings);
+    return await startHttp(context, settings);
   } catch (error) {
     if (role !== "worker") throw error;
     context.log.warn({ err: error }, "This worker runs without health checks and metrics");
@@ -79,7 +84,7 @@ async function listenAsGotenberg({ config }: LoadedConfig, context: HttpContext)
     account,
     version,
   };
-  const server = startGotenberg(context, settings);
+  const server = await startGotenberg(context, settings);
   context.log.info({ url: server.url, account: account || undefined }, "Serving Gotenberg's API");
   return server;
 }
@@ -141,7 +146,7 @@ export async function startServer(
   // The first port to answer tells a supervisor that the service is up, so nothing slow may come between the two.
   const gotenberg = node.role === "worker" ? undefined : await listenAsGotenberg(loaded, context);
   parts.defer(() => gotenberg?.stop(0));
-  const http = listen(loaded, node, context, sandbox);
+  const http = await listen(loaded, node, context, sandbox);
   let deadline = 0;
   const secondsLeft = (): number => Math.max(0, deadline - Date.now()) / SECOND_MS;
   parts.defer(() => http?.stop(secondsLeft()));

@@ -22,23 +22,31 @@ export function attachmentHeaders(filename: string, mime: string): Record<string
   };
 }
 
-/** A failure resets the connection before the last chunk, which every HTTP client reports as an error. */
-async function* cutOnFailure(log: Log, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  try {
-    yield* chunks;
-  } catch (error) {
-    log.warn({ err: error }, "A download failed, and its connection was cut");
-    // Bun prints any other value to standard error, with source code, in the middle of the log.
-    throw undefined;
+/** Asks for the next chunk only when the client has taken the last. */
+function onDemand(log: Log, chunks: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> {
+  const iterator = chunks[Symbol.asyncIterator]();
+
+  async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    const { done, value } = await iterator.next().catch((error) => {
+      // The connection ends before the last chunk, which every HTTP client reports as an error.
+      log.warn({ err: error }, "A download failed, and its connection was cut");
+      throw error;
+    });
+    if (done) controller.close();
+    else controller.enqueue(value);
   }
+
+  async function cancel(): Promise<void> {
+    await iterator.return?.();
+  }
+  return new ReadableStream({ pull, cancel }, { highWaterMark: 0 });
 }
 
 export function streamResponse(log: Log, chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
-  // Given an async iterable, Bun asks for the next chunk only when the client has taken the last.
-  return new Response(cutOnFailure(log, chunks), { headers: attachmentHeaders(filename, mime) });
+  return new Response(onDemand(log, chunks), { headers: attachmentHeaders(filename, mime) });
 }
 
-/** Answers with a file's bytes. The disk driver can send them without copying, and honours `range`. */
+/** Answers with a file's bytes. The disk driver honours `range`. */
 export async function fileResponse(context: Context, file: StoredFile, range?: string | null): Promise<Response> {
   const { storage, log } = context;
   if (storage.serve)
@@ -48,7 +56,10 @@ export async function fileResponse(context: Context, file: StoredFile, range?: s
   const reader = pieceReaderOf(context);
   // It is read before the status is sent, so that a store that is down gives a proper error.
   const first = await reader.firstPiece(file);
-  if (first.length === file.sizeBytes) return new Response(first, { headers: attachmentHeaders(file.name, file.mime) });
+  if (first.length === file.sizeBytes) {
+    const headers = { ...attachmentHeaders(file.name, file.mime), "content-length": String(first.length) };
+    return new Response(first, { headers });
+  }
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
     yield first;

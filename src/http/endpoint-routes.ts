@@ -8,6 +8,7 @@ import type { Call, Endpoint, HttpContext } from "./endpoint";
 import { readJson } from "./json-body";
 import { describeEndpoint, headersSchema } from "./openapi";
 import { contextFor, logFieldsOf } from "./request-log";
+import { liftIdleTimeout, originOf } from "./wire/request";
 
 // Elysia reads the source text of every hook to learn what it uses, and cannot read a method's shorthand.
 // Hooks must therefore be arrow functions or declared functions.
@@ -32,7 +33,7 @@ export type Api = {
 
 /** The service's root address as this client sees it. */
 export function baseUrlOf({ publicUrl }: Site, request: Request): string {
-  const baseUrl = publicUrl || /^https?:\/\/[\w.:[\]-]+(?=\/)/.exec(request.url)?.[0];
+  const baseUrl = publicUrl || originOf(request);
   if (!baseUrl) throw new ConvertdError("invalid_request", "The request needs a valid Host header.");
   return baseUrl;
 }
@@ -93,7 +94,7 @@ export function apiRoutes(site: Site, api: Api): AnyElysia {
     routes.route(
       endpoint.method,
       endpoint.path,
-      async ({ request, server, set, caller, params, body, query }) => {
+      async ({ request, set, caller, params, body, query }) => {
         const idempotencyKey = endpoint.idempotent ? request.headers.get("idempotency-key") : null;
         const converts = scope === "convert:write";
         using intake = endpoint.form && openIntake(context, caller, { converts, idempotencyKey });
@@ -109,7 +110,7 @@ export function apiRoutes(site: Site, api: Api): AnyElysia {
           request,
           logFields: logFieldsOf(request),
           stopSignals: () => [request.signal, closing],
-          liftIdleTimeout: () => server?.timeout(request, 0),
+          liftIdleTimeout: () => liftIdleTimeout(request),
         };
         // The scan of a large file outlasts the idle timeout.
         if (endpoint.body) call.liftIdleTimeout();

@@ -49,7 +49,7 @@ function explainInvalid({ type: part, valueError: first }: ValidationError): Con
 export function explainError(thrown: unknown, request: Request): ConvertdError {
   if (thrown instanceof ValidationError) return explainInvalid(thrown);
   if (thrown instanceof NotFoundError) {
-    const path = URL.parse(request.url)?.pathname ?? request.url;
+    const path = new URL(request.url).pathname;
     const message = `There is no ${request.method} ${quoted(path)}. The API is described at /docs.`;
     return new ConvertdError("not_found", message);
   }

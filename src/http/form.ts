@@ -10,7 +10,6 @@ import { MB } from "../core/units";
 import type { Intake } from "../service/context";
 import { requireAllowedSize } from "../service/uploads";
 import { removeTree } from "../system/scratch";
-import { refuseEarly } from "./early-refusal";
 import type { Call } from "./endpoint";
 
 // Elysia's multipart parser holds every file in memory, so forms are read here, and their files go to disk.
@@ -169,7 +168,8 @@ export async function readForm(request: Request, folder: string, rules: FormRule
 
   const announced = Number(request.headers.get("content-length"));
   checkBodySize(announced);
-  if (rules.intake) await refuseEarly(request, rules.intake, announced - limits.overheadBytes);
+  // A client that waits for `100 Continue` gets it only when the body is first read, below.
+  await rules.intake?.makeRoom(Math.max(1, announced - limits.overheadBytes));
   await pipeline(Readable.from(body(), { objectMode: false }), parser, { signal }).catch(refuse);
   await allSaved;
   if (!signal.aborted) return form;

@@ -1,6 +1,15 @@
-import { type AnyElysia, Elysia } from "elysia";
+// The server is node:http's. Bun.serve writes `100 Continue` before any route has seen the request, and so could not
+// refuse an upload before the client has begun to send it.
+
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import type { AddressInfo } from "node:net";
+import type { AnyElysia } from "elysia";
 import { ConvertdError, errnoOf, messageOf } from "../core/errors";
 import { SECOND_MS } from "../core/units";
+import { type Arrival, IDLE_MS, stopIdleTimer, toRequest } from "./wire/request";
+import { sendResponse } from "./wire/response";
 
 export type ListenSettings = {
   hostname: string;
@@ -16,41 +25,56 @@ export type Listener = {
   stop(graceSeconds: number): Promise<void>;
 };
 
-/**
- * For a route that Bun's own router does not match, Elysia takes the path from the first slash after a fixed offset
- * in the URL. The standard offset skips a short host name, and the other one falls inside "https://".
- */
-export function pathFinding({ tls }: ListenSettings): { standardHostname: boolean } {
-  return { standardHostname: tls !== undefined };
-}
+/** An upload may take any time while it moves, and a health check may come with no Host header. */
+const SERVER_OPTIONS = {
+  requestTimeout: 0,
+  headersTimeout: IDLE_MS,
+  keepAliveTimeout: IDLE_MS,
+  requireHostHeader: false,
+};
 
-/**
- * A route lifts the idle timeout while it works. This sets it again for the answer, so that Bun drops a client that
- * stops reading. Whatever a slow client takes starts the wait afresh.
- */
-export function stalledReaders({ stallSeconds }: ListenSettings): AnyElysia {
-  return new Elysia()
-    .onAfterHandle(({ request, server }) => void server?.timeout(request, stallSeconds))
-    .onError(({ request, server }) => void server?.timeout(request, stallSeconds))
-    .as("global");
+function serve(server: Server, app: AnyElysia, scheme: string, stallMs: number): void {
+  async function answer(incoming: IncomingMessage, outgoing: ServerResponse, awaitsContinue: boolean): Promise<void> {
+    const idleTimer = setTimeout(() => outgoing.destroy(), IDLE_MS);
+    const arrival: Arrival = { incoming, outgoing, awaitsContinue, idleTimer };
+    try {
+      const response = await app.fetch(toRequest(arrival, scheme));
+      stopIdleTimer(arrival);
+      if (!server.listening) outgoing.setHeader("connection", "close");
+      await sendResponse(response, arrival, stallMs);
+    } catch {
+      // The routes turn their own errors into answers, so this is a request that is no HTTP or a body that broke off.
+      stopIdleTimer(arrival);
+      outgoing.destroy();
+    }
+    if (!server.listening) server.closeIdleConnections();
+  }
+
+  server.on("request", (incoming, outgoing) => answer(incoming, outgoing, false));
+  server.on("checkExpectation", (incoming, outgoing) => answer(incoming, outgoing, false));
+  server.on("checkContinue", (incoming, outgoing) => answer(incoming, outgoing, true));
 }
 
 /** `configKey` is the key that an error tells the operator to change. */
-export function listenOn(app: AnyElysia, { hostname, port, tls }: ListenSettings, configKey: string): Listener {
+export async function listenOn(app: AnyElysia, settings: ListenSettings, configKey: string): Promise<Listener> {
+  const { hostname, port, tls } = settings;
+  const scheme = tls ? "https" : "http";
+  let server: Server;
   try {
-    // Each route caps its own body. With reusePort, a second server would silently share the port.
-    app.listen({ hostname, port, tls, reusePort: false, maxRequestBodySize: Number.MAX_SAFE_INTEGER, idleTimeout: 75 });
+    server = tls ? createTlsServer({ ...SERVER_OPTIONS, ...tls }) : createServer(SERVER_OPTIONS);
+    serve(server, app, scheme, settings.stallSeconds * SECOND_MS);
+    await once(server.listen(port, hostname.replace(/^\[|\]$/g, "")), "listening");
   } catch (error) {
-    const why = errnoOf(error) === "EADDRINUSE" ? "it is in use, or is not this machine's" : messageOf(error);
+    const isTaken = ["EADDRINUSE", "EADDRNOTAVAIL"].includes(errnoOf(error) ?? "");
+    const why = isTaken ? "it is in use, or is not this machine's" : messageOf(error);
     throw new ConvertdError("misconfigured", `Cannot listen on ${hostname}:${port}: ${why}. Change ${configKey}.`);
   }
-  const { server } = app;
-  if (!server) throw new Error("Elysia did not start a server.");
+  const host = /^[^[].*:|^:/.test(hostname) ? `[${hostname}]` : hostname;
   return {
-    url: server.url.origin,
+    url: new URL(`${scheme}://${host}:${(server.address() as AddressInfo).port}`).origin,
     async stop(graceSeconds) {
-      const timer = setTimeout(() => void server.stop(true), Math.max(1, graceSeconds) * SECOND_MS);
-      await server.stop();
+      const timer = setTimeout(() => server.closeAllConnections(), Math.max(1, graceSeconds) * SECOND_MS);
+      await new Promise((closed) => server.close(closed));
       clearTimeout(timer);
     },
   };

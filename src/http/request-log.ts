@@ -5,6 +5,7 @@ import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
 import type { AdminContext } from "../service/context";
 import { errorResponse, explainError } from "./error-response";
+import { peerAddressOf } from "./wire/request";
 
 /** The fields of a request's log line. Hooks and handlers add what they learn, such as the account or the job. */
 export type LogFields = Record<string, unknown>;
@@ -30,7 +31,7 @@ export function contextFor<Context extends AdminContext>(context: Context, reque
 
 /**
  * Sets the header on the response itself. Given anything in `set.headers`, Elysia copies a Response through a stream,
- * and a download loses its Content-Length and its zero-copy send.
+ * and a download loses its Content-Length.
  */
 function withRequestId(request: Request, response: Response): Response {
   const entry = entryOf(request);
@@ -59,10 +60,10 @@ export function requestLog(log: Log, metrics: Metrics, pathPrefix: string, trust
   }
 
   return new Elysia()
-    .onRequest(({ request, server }) => {
+    .onRequest(({ request }) => {
       const given = request.headers.get("x-request-id") ?? "";
       const id = /^[\w.-]{1,64}$/.test(given) ? given : `${processId}-${++count}`;
-      const client = findClient(server?.requestIP(request)?.address ?? "", request.headers.get("x-forwarded-for"));
+      const client = findClient(peerAddressOf(request), request.headers.get("x-forwarded-for"));
       ENTRIES.set(request, { id, client, startedAt: performance.now(), status: 200, fields: {} });
     })
     .onAfterHandle(({ request, responseValue, set }) => {

@@ -6,10 +6,11 @@ import { V2 } from "./api/v2";
 import { type ConsoleSettings, consoleRoutes } from "./console";
 import type { Endpoint, HttpContext } from "./endpoint";
 import { apiRoutes, type Site } from "./endpoint-routes";
-import { type ListenSettings, listenOn, pathFinding, stalledReaders } from "./listen";
+import { type ListenSettings, listenOn } from "./listen";
 import { healthRoutes, type MetricsAccess, metricsRoutes } from "./monitoring";
 import { docsRoutes, openApiRoutes } from "./openapi";
 import { requestLog } from "./request-log";
+import { liftIdleTimeout } from "./wire/request";
 
 export type HttpSettings = ListenSettings & {
   publicUrl: string;
@@ -44,9 +45,9 @@ function publicApiRoutes(site: Site, prefix: string, endpoints: Endpoint[]): Any
 function storageRoutes(serve: (request: Request) => Promise<Response>): AnyElysia {
   return new Elysia().all(
     "/storage/*",
-    ({ request, server }) => {
+    ({ request }) => {
       // The driver drops an upload that stalls, and passing a large one on to S3 outlasts the idle timeout.
-      if (request.method === "PUT") server?.timeout(request, 0);
+      if (request.method === "PUT") liftIdleTimeout(request);
       return serve(request);
     },
     { parse: "none" },
@@ -73,12 +74,10 @@ function createApp(site: Site, settings: ListenSettings, routes: AnyElysia[]): A
   const { log, metrics } = site.context;
   const prefix = site.publicUrl && new URL(site.publicUrl).pathname.replace(/\/$/, "");
   const app = new Elysia({
-    handler: pathFinding(settings),
     // By default it drops unknown fields silently, and we refuse them or warn of them.
     normalize: false,
   });
   // A hook covers only the routes that are added after it.
-  app.use(stalledReaders(settings));
   app.use(requestLog(log, metrics, prefix, settings.trustedProxies));
   app.use(routes);
   // A reverse proxy may strip its path prefix or pass it on, so every route answers at both paths.
@@ -86,13 +85,13 @@ function createApp(site: Site, settings: ListenSettings, routes: AnyElysia[]): A
   return app;
 }
 
-export function startHttp(context: HttpContext, settings: HttpSettings): HttpServer {
+export async function startHttp(context: HttpContext, settings: HttpSettings): Promise<HttpServer> {
   const { publicUrl } = settings;
   const leaving = new AbortController();
   const closing = new AbortController();
   const site = { context, publicUrl, closing: closing.signal };
   const app = createApp(site, settings, allRoutes(site, settings, leaving.signal));
-  const server = listenOn(app, settings, "server.listen");
+  const server = await listenOn(app, settings, "server.listen");
   return {
     url: server.url,
     leave: () => leaving.abort(),

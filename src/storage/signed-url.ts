@@ -32,9 +32,7 @@ export function signUrl(secret: Uint8Array, grant: Grant, baseUrl: string, expir
 }
 
 export function verifyUrl(secret: Uint8Array, method: Grant["method"], url: string): Grant {
-  const parsed = URL.parse(url);
-  if (!parsed) throw new ConvertdError("invalid_request", "The request needs a valid Host header.");
-  const { pathname, searchParams: query } = parsed;
+  const { pathname, searchParams: query } = new URL(url);
   const grant: Grant = {
     method,
     object: /\/storage\/([0-9a-f]{64,})$/.exec(pathname)?.[1] ?? "",

@@ -46,7 +46,9 @@ function begin(address, { key }, bytes, header = "Expect: 100-continue") {
 
 async function answerToHead(address, user, bytes) {
   using request = begin(address, user, bytes);
-  return await request.answer();
+  const answer = await request.answer();
+  expect(answer).not.toContain("100 Continue");
+  return answer;
 }
 
 const convertingRoutes = () => [
@@ -76,6 +78,29 @@ test.each([
   expect(ok(await convert(user, "once"), 202)).toEqual(first);
   expect((await convert(user, "another")).status).toBe(429);
   ok(await user.post("/v2/files", formOf(PNG, {})), 201);
+});
+
+test("curl uploads nothing of a file that is refused, and all of one that is not", async () => {
+  const user = await service.user({ tier: "pro" });
+  async function upload(bytes) {
+    const command = [
+      "curl",
+      "-s",
+      "-o",
+      "/dev/null",
+      "-w",
+      "%{http_code} %{size_upload}",
+      "--expect100-timeout",
+      "600",
+    ];
+    const form = ["-H", `X-API-Key: ${user.key}`, "-F", "file=@-;filename=a.txt", `${service.url}/v2/files`];
+    const curl = Bun.spawn([...command, ...form], { stdin: text(bytes).bytes });
+    return (await curl.stdout.text()).split(" ").map(Number);
+  }
+  const [status, sent] = await upload(11 * MB);
+  expect(status).toBe(201);
+  expect(sent).toBeGreaterThan(11 * MB);
+  expect(await upload(15 * MB)).toEqual([403, 0]);
 });
 
 test("the quota counts what is stored and what is arriving", async () => {

@@ -105,12 +105,12 @@ test("a preset whose id is not text is refused", async () => {
   expect(refused(await user.post("/v2/convert", form), 400, "invalid_request").field).toBe("preset");
 });
 
-test("a Host that is no address is answered, except on a signed URL", async () => {
+test("a Host that is no address is answered like any other", async () => {
   const headers = { ...withKey(), host: "localhost:99999" };
   for (const path of [`/v1/conversions/${ids.conversions}`, "/v2/conversions?limit=1", "/healthz?a=b"]) {
     expect(await send(service.url, { method: "GET", path, headers }), path).toBe(200);
   }
-  expect(await send(service.url, { method: "GET", path: "/storage/a?b=c", headers })).toBe(400);
+  expect(await send(service.url, { method: "GET", path: "/storage/a?b=c", headers })).toBe(403);
   expect(sessionCookie("https://localhost:99999/prefix", "token")).toMatch(/Path=\/prefix\/api\/v1;.*Secure/);
 });
 

@@ -25,7 +25,7 @@ type Made = Output & { file: StoredFile };
 
 /** A client that stops reading keeps this much in memory until it is dropped. */
 const HELD_IN_MEMORY_BYTES = MB / 4;
-/** Bun opens a response's file just after the handler returns, and tells nobody when it has. */
+/** A response's file is opened just after the handler returns. */
 const TIME_TO_OPEN_MS = 2 * SECOND_MS;
 
 /** Gotenberg adds the extension even to a name that has it, and its clients count on that. */
@@ -96,7 +96,9 @@ export async function writeResult(exchange: Asker, answer: Answer, found: JobWit
   return { path, size: Bun.file(path).size, headers };
 }
 
-export async function resultResponse(exchange: Exchange, { path, size, headers }: Result): Promise<Response> {
+export async function resultResponse(exchange: Exchange, result: Result): Promise<Response> {
+  const { path, size } = result;
+  const headers = { ...result.headers, "content-length": String(size) };
   if (size <= HELD_IN_MEMORY_BYTES) return new Response(await Bun.file(path).bytes(), { headers });
   // Once it is open, the file can be sent to its end though it has been deleted.
   exchange.continueWith(Bun.sleep(TIME_TO_OPEN_MS));

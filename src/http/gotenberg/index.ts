@@ -7,8 +7,9 @@ import { openIntake } from "../../service/intake";
 import { removeTree } from "../../system/scratch";
 import type { HttpContext } from "../endpoint";
 import { explainError } from "../error-response";
-import { type Listener, type ListenSettings, listenOn, pathFinding, stalledReaders } from "../listen";
+import { type Listener, type ListenSettings, listenOn } from "../listen";
 import { contextFor, logFieldsOf, requestLog } from "../request-log";
+import { liftIdleTimeout } from "../wire/request";
 import { admitRequest, identify } from "./caller";
 import { errorResponse } from "./errors";
 import { Refusal } from "./fields";
@@ -113,18 +114,19 @@ async function respond(handler: Handler | undefined, incoming: Incoming): Promis
   return response;
 }
 
-export function startGotenberg(context: HttpContext, settings: GotenbergSettings): GotenbergServer {
+export async function startGotenberg(context: HttpContext, settings: GotenbergSettings): Promise<GotenbergServer> {
   const closing = new AbortController();
   const port: Port = { context, account: settings.account, closing: closing.signal, underWay: new Set() };
-  const app = new Elysia({ handler: pathFinding(settings) })
-    .use(stalledReaders(settings))
-    .use(requestLog(context.log, context.metrics, "", settings.trustedProxies));
+  const app = new Elysia().use(requestLog(context.log, context.metrics, "", settings.trustedProxies));
   for (const [path, handler] of [...handlers(port, settings), ["/*", undefined] as const]) {
     app.all(
       path,
-      async ({ request, server }) => {
-        const liftIdleTimeout = (): void => server?.timeout(request, 0);
-        const response = respond(handler, { request, trace: traceOf(request), liftIdleTimeout });
+      async ({ request }) => {
+        const response = respond(handler, {
+          request,
+          trace: traceOf(request),
+          liftIdleTimeout: () => liftIdleTimeout(request),
+        });
         // The server does not wait for a request whose client has gone, and its files are still to be deleted.
         track(port, response);
         return await response;
@@ -132,7 +134,7 @@ export function startGotenberg(context: HttpContext, settings: GotenbergSettings
       { parse: "none" },
     );
   }
-  const listener = listenOn(app, settings, "gotenberg.listen");
+  const listener = await listenOn(app, settings, "gotenberg.listen");
 
   async function stop(graceSeconds: number): Promise<void> {
     const timer = setTimeout(() => closing.abort(), graceSeconds * SECOND_MS);

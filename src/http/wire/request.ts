@@ -1,0 +1,98 @@
+// Makes the `Request` that the routes see from Node's view of a connection.
+
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { SECOND_MS } from "../../core/units";
+
+/** A connection on which nothing happens for this long is closed. */
+export const IDLE_MS = 75 * SECOND_MS;
+/** Every request's URL has this host, so that no Host header can change which route is found. */
+const PLACEHOLDER_HOST = "convertd.invalid";
+
+/** One request and its answer, as the connection sees them. */
+export type Arrival = {
+  incoming: IncomingMessage;
+  outgoing: ServerResponse;
+  /** True while the client waits for `100 Continue` before it sends its body. */
+  awaitsContinue: boolean;
+  /** Closes the connection when it fires. Each piece of the body starts it afresh. */
+  idleTimer?: Timer;
+};
+
+const ARRIVALS = new WeakMap<Request, Arrival>();
+
+export function hasBody({ headers }: IncomingMessage): boolean {
+  return headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;
+}
+
+/** The client is asked for the body only when a route first reads it. Until then a refusal costs it no upload. */
+function bodyOf(arrival: Arrival): ReadableStream<Uint8Array> {
+  const { incoming, outgoing } = arrival;
+  let chunks: AsyncIterator<Uint8Array> | undefined;
+
+  async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    if (arrival.awaitsContinue) outgoing.writeContinue();
+    arrival.awaitsContinue = false;
+    chunks ??= incoming.iterator({ destroyOnReturn: false });
+    const { done, value } = await chunks.next();
+    arrival.idleTimer?.refresh();
+    if (done) controller.close();
+    else controller.enqueue(value);
+  }
+
+  // With any other high-water mark, the stream would read ahead of the route.
+  return new ReadableStream({ pull }, { highWaterMark: 0 });
+}
+
+function headersOf({ rawHeaders }: IncomingMessage): Headers {
+  const headers = new Headers();
+  for (let index = 0; index < rawHeaders.length; index += 2) {
+    headers.append(rawHeaders[index] ?? "", rawHeaders[index + 1] ?? "");
+  }
+  return headers;
+}
+
+/** A proxy may send a whole URL in place of the path. */
+function pathOf({ url = "" }: IncomingMessage): string {
+  return url.startsWith("/") ? url : `/${url.replace(/^https?:\/\/[^/?]*\/?/i, "")}`;
+}
+
+/** Throws for a method or a header that a `Request` cannot hold. */
+export function toRequest(arrival: Arrival, scheme: string): Request {
+  const { incoming, outgoing } = arrival;
+  const { method } = incoming;
+  const hungUp = new AbortController();
+  outgoing.once("close", () => outgoing.writableFinished || hungUp.abort());
+  const takesBody = method !== "GET" && method !== "HEAD" && hasBody(incoming);
+  const request = new Request(`${scheme}://${PLACEHOLDER_HOST}${pathOf(incoming)}`, {
+    method,
+    headers: headersOf(incoming),
+    body: takesBody ? bodyOf(arrival) : undefined,
+    signal: hungUp.signal,
+  });
+  ARRIVALS.set(request, arrival);
+  return request;
+}
+
+export function stopIdleTimer(arrival: Arrival): void {
+  clearTimeout(arrival.idleTimer);
+  arrival.idleTimer = undefined;
+}
+
+/** Lets a route work for as long as it needs. */
+export function liftIdleTimeout(request: Request): void {
+  const arrival = ARRIVALS.get(request);
+  if (arrival) stopIdleTimer(arrival);
+}
+
+/** The address at the other end of the connection, which may be a proxy's. */
+export function peerAddressOf(request: Request): string {
+  return ARRIVALS.get(request)?.incoming.socket.remoteAddress ?? "";
+}
+
+/** The scheme and host by which the client reached the server, if its Host header is valid. */
+export function originOf({ url, headers }: Request): string | undefined {
+  const host = headers.get("host") ?? "";
+  if (!/^[\w.:[\]-]+$/.test(host)) return undefined;
+  const origin = `${url.slice(0, url.indexOf(":"))}://${host}`;
+  return URL.parse(origin)?.origin ?? origin;
+}
