@@ -26,6 +26,7 @@ import { openSandbox, type Sandbox } from "../system/sandbox";
 import { openScratch } from "../system/scratch";
 import { storedFactsReader } from "../worker/facts";
 import { createDownloader } from "../worker/fetcher";
+import { thumbnailDrawer } from "../worker/page-thumbnails";
 import { startWebhooks } from "../worker/webhooks";
 import { startWorkers } from "../worker/workers";
 import { measuredScanner, openScanner, openStorage } from "./adapters";
@@ -132,6 +133,7 @@ export async function startServer(
     checkDisk: () => checkDisk(scratch.root, dataFolders),
     webhookSecretOf,
     readFacts,
+    drawThumbnails: thumbnailDrawer({ ...shared, engines }),
     newDownloader,
     catalog,
     policy: config,

@@ -3,6 +3,7 @@ import type { LoginStore, OverviewStore } from "./console-store";
 import type { FileFacts } from "./facts";
 import type { Family } from "./families";
 import type { Rate } from "./rates";
+import type { RecipeStore } from "./recipes";
 import type {
   Account,
   ApiKey,
@@ -263,6 +264,7 @@ export type Store = {
   batches: BatchStore;
   logins: LoginStore;
   overview: OverviewStore;
+  recipes: RecipeStore;
   idempotency: IdempotencyStore;
   deliveries: DeliveryStore;
   retention: RetentionStore;

@@ -5,6 +5,7 @@ import type { DetectType, Scanner } from "../core/inspection";
 import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
 import type { Pacer } from "../core/pacer";
+import type { PageThumbnails, ThumbnailRequest } from "../core/page-thumbnails";
 import type { Rate } from "../core/rates";
 import type { Account, Scope, StoredFile } from "../core/records";
 import type { Storage } from "../core/storage";
@@ -49,6 +50,8 @@ export type Context = AdminContext & {
   detectType: DetectType;
   /** Fetches a file, and has an engine read it in the sandbox. */
   readFacts(file: StoredFile): Promise<FileFacts>;
+  /** Has the engines draw some of a file's pages, in the sandbox. */
+  drawThumbnails(request: ThumbnailRequest): Promise<PageThumbnails>;
   newDownloader(): Downloader;
   /** Throws when this machine's disk takes no more work. */
   checkDisk(): Promise<void>;

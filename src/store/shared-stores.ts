@@ -12,6 +12,7 @@ import { jobStore } from "./jobs";
 import { keyStore } from "./keys";
 import { loginStore } from "./logins";
 import { overviewStore } from "./overview";
+import { recipeStore } from "./recipes";
 import { retentionStore } from "./retention";
 import { settingStore } from "./settings";
 import { uploadStore } from "./uploads";
@@ -28,6 +29,7 @@ export function sharedStores(database: Database): Omit<Store, "requestRates" | "
     batches: batchStore(database),
     logins: loginStore(database),
     overview: overviewStore(database),
+    recipes: recipeStore(database),
     idempotency: idempotencyStore(database),
     deliveries: deliveryStore(database),
     retention: retentionStore(database),

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import PQueue from "p-queue";
+import type { RunContext } from "../catalog/engine";
 import { FORMATS, type FormatKind, formatOfMime } from "../catalog/formats";
 import type { FileFacts } from "../core/facts";
 import type { Family } from "../core/families";
@@ -26,6 +27,21 @@ const FAMILY_OF_KIND: Record<FormatKind, Family> = {
   archive: "archive",
 };
 
+/** What an engine is given for a look at a file, outside any job. */
+export function silentRun(signal: AbortSignal): Omit<RunContext, "workDir" | "extendTimeout" | "fetch"> {
+  return {
+    assets: [],
+    preserveMetadata: false,
+    signal,
+    progress: () => undefined,
+    warn: () => undefined,
+    hasWarned: () => false,
+    // Facts and thumbnails hand out none of the file's bytes, so there is nothing to scan.
+    scan: async () => undefined,
+    isScanning: async () => false,
+  };
+}
+
 /** Asks the engine of the file's format what it holds. The file lies in `folder`, which the caller removes. */
 export async function readFacts(
   runner: Pick<StepRunner, "engines" | "scratch">,
@@ -37,18 +53,7 @@ export async function readFacts(
   if (!format) return { format: null };
   const workDir = join(folder, "facts");
   mkdirSync(workDir);
-  const context = {
-    workDir,
-    assets: [],
-    preserveMetadata: false,
-    signal,
-    progress: () => undefined,
-    warn: () => undefined,
-    hasWarned: () => false,
-    // Facts hand out none of the content, so there is nothing to scan.
-    scan: async () => undefined,
-    isScanning: async () => false,
-  };
+  const context = { ...silentRun(signal), workDir };
   const facts = await withinLimits(runner, FAMILY_OF_KIND[FORMATS[format].kind], context, (limited) =>
     runner.engines.readFacts({ ...file, format, madeHere: false }, { ...limited, fetch: async () => undefined }),
   );

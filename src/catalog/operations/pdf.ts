@@ -138,6 +138,14 @@ export const RENDER_PAGES = operation({
   produces: (_, { image_format = "png" }) => image_format,
 });
 
+/** The same operation, which draws pages of any size equally small. */
+export const RENDER_THUMBNAILS = operation({
+  ...ON_PDF,
+  id: RENDER_PAGES.id,
+  options: [...RENDER_PAGES.options, pages.LONGEST_SIDE],
+  produces: (_, { image_format = "png" }) => image_format,
+});
+
 export const PDF_OPERATIONS = [
   REWRITE_PDF,
   MERGE_PDFS,

@@ -59,6 +59,9 @@ const PAGE_SIDE_HELP = "In pixels, instead of dpi. Given alone, it keeps the asp
 export const PAGE_WIDTH = option({ ...WIDTH, help: PAGE_SIDE_HELP });
 export const PAGE_HEIGHT = option({ ...HEIGHT, help: PAGE_SIDE_HELP });
 
+/** Only the console's thumbnails set it. */
+export const LONGEST_SIDE = option({ ...WIDTH, key: "longest_side", label: "Longest side", help: PAGE_SIDE_HELP });
+
 export const PAGE_GRAYSCALE = option({
   key: "grayscale",
   label: "Grayscale",

@@ -2,7 +2,7 @@ import { copyFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { LocalFile, ProducedFile } from "../../catalog/engine";
 import type { OptionsFor } from "../../catalog/operations/operation";
-import type { EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_PAGES } from "../../catalog/operations/pdf";
+import type { EXTRACT_PDF_TEXT, RENDER_PAGE, RENDER_THUMBNAILS } from "../../catalog/operations/pdf";
 import { OCR_PDF } from "../../catalog/operations/pdf-edits";
 import { WEB_QUALITY } from "../../catalog/options/pictures";
 import { MB } from "../../core/units";
@@ -104,13 +104,15 @@ function pictureNames({ pages, format }: Rendering): string[] {
 
 export async function renderPages(
   file: LocalFile,
-  { page_range, image_format: format, jpeg_quality: quality, dpi, grayscale = false }: OptionsFor<typeof RENDER_PAGES>,
+  options: OptionsFor<typeof RENDER_THUMBNAILS>,
   context: PdfContext,
 ): Promise<ProducedFile[]> {
+  const { page_range, image_format: format, jpeg_quality: quality, dpi, grayscale = false } = options;
   const pdf = await openForPictures(file, context);
   const pages = selectPages(page_range, pdf.pageCount);
   context.extendTimeout(pages.length * SECONDS_PER_PAGE.image * Math.max(1, dpi / USUAL_DPI));
-  const rendering = { pages, format, dpi, quality, grayscale, ...renderingLimits(context) };
+  const look = { format, dpi, longestSide: options.longest_side, quality, grayscale };
+  const rendering = { pages, ...look, ...renderingLimits(context) };
   const outputFolder = join(context.workDir, "pages");
   const maxBytes = context.launcher.limits.fileSizeMb * MB;
   await context.inSandbox("renderPages", context, { input: pdf.path, outputFolder }, { ...rendering, maxBytes });

@@ -12,6 +12,8 @@ import { BATCH } from "./batch";
 import { requireCsrfToken, sessionToken } from "./cookie";
 import { DOWNLOADS } from "./downloads";
 import { KEYS } from "./keys";
+import { PAGE_THUMBNAILS } from "./page-thumbnails";
+import { RECIPES } from "./recipes";
 import { SESSION, signInRoutes } from "./session";
 
 export type ConsoleSettings = Diagnosis & { folder: string };
@@ -71,7 +73,7 @@ export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[
   }
 
   const fromV2 = V2.filter(({ operation }) => ![...FOR_SCRIPTS, ...REPLACED].includes(operation)).map(withoutWebhooks);
-  const forUsers = [...fromV2, ...BATCH, ...DOWNLOADS, ...KEYS, ...SESSION];
+  const forUsers = [...fromV2, ...BATCH, ...DOWNLOADS, ...KEYS, ...RECIPES, PAGE_THUMBNAILS, ...SESSION];
   const forAdmins = [...ADMIN_ACCOUNTS, ...overviewEndpoints(settings)];
   return [
     pages,

@@ -242,3 +242,12 @@ export const batchItems = pgTable("batch_items", {
   runAt: whole(),
   jobId: text(),
 });
+
+export const recipes = pgTable("recipes", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  name: text().notNull(),
+  steps: json().$type<Step[]>().notNull(),
+  secretKeys: json().$type<string[]>().notNull(),
+  updatedAt: whole().notNull(),
+});

@@ -224,3 +224,12 @@ export const batchItems = sqliteTable("batch_items", {
   runAt: integer(),
   jobId: text(),
 });
+
+export const recipes = sqliteTable("recipes", {
+  id: text().primaryKey(),
+  accountId: text().notNull(),
+  name: text().notNull(),
+  steps: text({ mode: "json" }).notNull(),
+  secretKeys: text({ mode: "json" }).notNull(),
+  updatedAt: integer().notNull(),
+});

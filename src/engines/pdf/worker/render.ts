@@ -15,6 +15,8 @@ export type Rendering = {
   dpi: number;
   /** For a single page: the size to draw it at, whatever `dpi` says. */
   box?: Box;
+  /** For several pages: the pixels along the longer side of each, whatever `dpi` says. */
+  longestSide?: number;
   /** Whether the picture is to state no resolution. */
   omitsDpi?: boolean;
   quality: number;
@@ -60,7 +62,9 @@ function measure(page: number, { width, height }: Size, { format, maxMegapixels,
   return megapixels;
 }
 
-function sizeAtDpi({ width, height }: Size, dpi: number): Size {
+/** The most pixels that a page of this size in points is drawn with. */
+function drawnSize({ width, height }: Size, { dpi, longestSide }: Rendering): Size {
+  if (longestSide) return { width: longestSide, height: longestSide };
   return { width: Math.ceil((width * dpi) / POINTS_PER_INCH), height: Math.ceil((height * dpi) / POINTS_PER_INCH) };
 }
 
@@ -68,7 +72,9 @@ function sizeAtDpi({ width, height }: Size, dpi: number): Size {
 async function renderRun(poppler: Poppler, job: WorkerJob, rendering: Rendering, run: PageRun): Promise<Buffer[]> {
   const { encodePage } = await import("./page-image");
   const folder = await mkdtemp(join(job.folder, "pages-"));
-  const look = ["-cropbox", "-r", `${rendering.dpi}`, ...(rendering.grayscale ? ["-gray"] : [])];
+  const { dpi, longestSide } = rendering;
+  const size = longestSide ? ["-scale-to", `${longestSide}`, "-thinlinemode", "shape"] : ["-r", `${dpi}`];
+  const look = ["-cropbox", ...size, ...(rendering.grayscale ? ["-gray"] : [])];
   await poppler(["pdftoppm", ...look, ...spanArguments(run), job.input, join(folder, "page")]);
   const names = (await readdir(folder)).sort();
   if (names.length !== run.last - run.first + 1) throw damaged();
@@ -84,7 +90,7 @@ async function renderRun(poppler: Poppler, job: WorkerJob, rendering: Rendering,
 async function* drawPages(job: WorkerJob, rendering: Rendering): AsyncGenerator<Buffer> {
   const poppler = popplerFor(job);
   const sizeOf = await pageSizes(poppler, job.input, rendering.pages);
-  const megapixels = rendering.pages.map((page) => measure(page, sizeAtDpi(sizeOf(page), rendering.dpi), rendering));
+  const megapixels = rendering.pages.map((page) => measure(page, drawnSize(sizeOf(page), rendering), rendering));
   const largest = megapixels.reduce((a, b) => Math.max(a, b));
   const lanes = Math.max(1, Math.min(rendering.threads + 1, Math.floor(MEGAPIXELS_AT_ONCE / largest)));
   const batch = Math.min(
