@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { AuditFilter } from "../src/core/audit";
 import type { JobFilter, Store } from "../src/core/store";
 import { HOUR_MS } from "../src/core/units";
 import { DATABASE_FILE, openSqliteStore } from "../src/store/sqlite";
@@ -33,6 +34,10 @@ function jobsWith(filter: Partial<JobFilter>): Question {
 
 function filesWith(filter: { mime?: string; name?: string }): Question {
   return (store, accountId) => store.files.list({ accountId, limit, now: Date.now(), ...filter });
+}
+
+function auditWith(filter: AuditFilter, before?: string): Question {
+  return (store) => store.audit.page(filter, before, limit);
 }
 
 function statistics(hours: number): Question {
@@ -82,7 +87,18 @@ export const QUESTIONS: Record<string, Question> = {
   "files of a name that matches nothing": filesWith({ name: "contract" }),
   "failed deliveries": (store, accountId) => store.deliveries.list({ accountId, limit, status: "failed" }),
   "a job's deliveries": (store, accountId) => store.deliveries.list({ accountId, limit, subjectId: historyId(1) }),
-  "the audit log": (store) => store.overview.audit(historyId(200), limit),
+  "the audit log": auditWith({}, historyId(200)),
+  "the audit log's events": (store) => store.audit.events(),
+  "an event that never happened": auditWith({ event: "none" }),
+  "an account with no entries": auditWith({ account: "none" }),
+  "an actor's late page": auditWith({ actor: "actor 1", until: 5000 }, historyId(200)),
+  "an account and an actor": auditWith({ account: "account 1", actor: "none" }),
+  "an event, an account and an actor": auditWith({ event: "event 1", account: "account 2", actor: "actor 3" }),
+  "early entries": auditWith({ since: 100, until: 120 }),
+  "the export of a few entries": (store) =>
+    Array.fromAsync(store.audit.entries({ actor: "actor 1", since: 5900, until: 6000 })),
+  "recent failures": (store) => store.overview.failures(20),
+  "an account's queue": (store, accountId) => store.overview.unfinished(100, accountId),
   "the queue's load": (store) => store.jobs.load(),
   "the queue's jobs": (store) => store.overview.unfinished(100),
   "a day's statistics": statistics(24),

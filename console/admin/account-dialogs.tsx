@@ -1,8 +1,9 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Tier } from "../../src/core/tiers";
 import { api } from "../api";
-import { Button, CopyBox, Dialog, Failure, Field, useAction } from "../ui";
+import { Button, CopyBox, Dialog, Field } from "../ui";
+import { DialogForm } from "./dialog-form";
 import { TierOptions } from "./tiers";
 
 export type Account = {
@@ -18,35 +19,6 @@ export type Account = {
 
 export type Invitation = { name: string; link: string };
 
-type FormProps = {
-  action: string;
-  kind?: "primary" | "danger";
-  submit(fields: FormData): Promise<void>;
-  onClose(): void;
-  children: ComponentChildren;
-};
-
-function DialogForm({ action, kind = "primary", submit, onClose, children }: FormProps): VNode {
-  const { busy, error, run } = useAction();
-  function onSubmit(event: Event): void {
-    event.preventDefault();
-    const fields = new FormData(event.currentTarget as HTMLFormElement);
-    if (!busy) void run(() => submit(fields));
-  }
-  return (
-    <form class="stack" onSubmit={onSubmit}>
-      {children}
-      {error && <Failure error={error} />}
-      <div class="row end">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" kind={kind} busy={busy}>
-          {action}
-        </Button>
-      </div>
-    </form>
-  );
-}
-
 function TierField({ initial }: { initial: Tier }): VNode {
   const [tier, setTier] = useState<string>(initial);
   return (
@@ -59,8 +31,8 @@ function TierField({ initial }: { initial: Tier }): VNode {
 }
 
 const FLAGS = {
-  admin: ["Admin", "Manages accounts, and sees the queue and the audit log."],
-  disabled: ["Disabled", "Is signed out, and the account's keys stop working."],
+  admin: ["Admin", "Manages accounts, keys and the queue, and sees the audit log."],
+  disabled: ["Disabled", "Is signed out, its keys stop working, and its jobs are cancelled."],
 };
 
 function Flag({ name, initial }: { name: keyof typeof FLAGS; initial: boolean }): VNode {

@@ -5,12 +5,14 @@ import { api } from "../api";
 import { useMe } from "../session";
 import { Badge, Button, Card, Empty, Failure, formatBytes, Loading, Table, useLoad } from "../ui";
 import { type Account, CreateDialog, EditDialog, type Invitation, LinkDialog, ResetDialog } from "./account-dialogs";
+import { CancelJobsDialog } from "./cancel-dialogs";
 import { TIER_NAMES, TierTable } from "./tiers";
 
 const SEARCH_FROM = 10;
 
 type Listing = { items: Account[]; tiers: Record<Tier, TierLimits> };
-type Open = { kind: "create" } | { kind: "edit" | "reset"; account: Account } | ({ kind: "link" } & Invitation);
+type Open =
+  { kind: "create" } | { kind: "edit" | "reset" | "cancel"; account: Account } | ({ kind: "link" } & Invitation);
 
 function Status({ disabled, has_password }: Account): VNode {
   if (disabled) return <Badge tone="bad">Disabled</Badge>;
@@ -41,6 +43,15 @@ function Row({ account, isSelf, open }: RowProps): VNode {
               onClick={() => open({ kind: "reset", account })}
             >
               Reset password
+            </Button>
+          )}
+          {!account.disabled && (
+            <Button
+              kind="quiet"
+              aria-label={`Cancel jobs of ${name}`}
+              onClick={() => open({ kind: "cancel", account })}
+            >
+              Cancel jobs
             </Button>
           )}
           <Button kind="quiet" aria-label={`Edit ${name}`} onClick={() => open({ kind: "edit", account })}>
@@ -100,6 +111,7 @@ export function Accounts(): VNode {
         <EditDialog account={dialog.account} isSelf={dialog.account.id === me.id} onClose={onClose} />
       )}
       {dialog?.kind === "reset" && <ResetDialog account={dialog.account} onLink={onLink} onClose={onClose} />}
+      {dialog?.kind === "cancel" && <CancelJobsDialog account={dialog.account} onClose={onClose} />}
       {dialog?.kind === "link" && <LinkDialog name={dialog.name} link={dialog.link} onClose={onClose} />}
     </>
   );

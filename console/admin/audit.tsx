@@ -1,15 +1,23 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { isAccountActor } from "../../src/core/audit";
 import { api, apiUrl } from "../api";
+import { useRoute } from "../route";
 import { Button, Card, Empty, Failure, formatTime, Loading, Table, useLoad } from "../ui";
+import { AuditFilters, serverQuery, words } from "./audit-filters";
 
-type Entry = { id: string; at: string; event: string; account: string | null; details: Record<string, unknown> };
-type Listing = { items: Entry[]; next_cursor: string | null };
-
-const words = (name: string): string => name.replaceAll(/[._]/g, " ");
+type Entry = {
+  id: string;
+  at: string;
+  event: string;
+  account: string | null;
+  actor: string;
+  details: Record<string, unknown>;
+};
+type Listing = { items: Entry[]; next_cursor: string | null; events: string[] };
 
 function Details({ details }: Entry): VNode | null {
-  const shown = Object.entries(details).filter(([name]) => name !== "account_id");
+  const shown = Object.entries(details).filter(([name]) => name !== "account_id" && name !== "by");
   if (shown.length === 0) return null;
   return (
     <div class="admin-facts">
@@ -24,9 +32,9 @@ function Details({ details }: Entry): VNode | null {
 }
 
 function Entries({ items }: Listing): VNode {
-  if (items.length === 0) return <Empty title="Nothing has been recorded yet" />;
+  if (items.length === 0) return <Empty title="No entry was found" />;
   return (
-    <Table head={["Time", "Event", "Account", "Details"]}>
+    <Table head={["Time", "Event", "Account", "Actor", "Details"]}>
       {items.map((entry) => (
         <tr key={entry.id}>
           <td class="admin-time muted" title={entry.at}>
@@ -36,6 +44,7 @@ function Entries({ items }: Listing): VNode {
             <span class="admin-capital">{words(entry.event)}</span>
           </td>
           <td class="admin-name">{entry.account}</td>
+          <td class="admin-name">{isAccountActor(entry.actor) ? entry.actor : <em>{entry.actor}</em>}</td>
           <td>
             <Details {...entry} />
           </td>
@@ -46,19 +55,27 @@ function Entries({ items }: Listing): VNode {
 }
 
 export function Audit(): VNode {
-  const [cursors, setCursors] = useState<string[]>([]);
+  const filters = useRoute().query;
+  const query = serverQuery(filters);
+  // Other filters start again at the first page.
+  const [paging, setPaging] = useState({ query, cursors: [] as string[] });
+  const cursors = paging.query === query ? paging.cursors : [];
+  const setCursors = (next: string[]): void => setPaging({ query, cursors: next });
   const cursor = cursors.at(-1);
   const { data, error, reload } = useLoad(
-    async () => ({ ...(await api<Listing>("GET", `admin/audit${cursor ? `?cursor=${cursor}` : ""}`)), cursor }),
-    [cursor],
+    async () => ({
+      ...(await api<Listing>("GET", `admin/audit?${query}${cursor ? `&cursor=${cursor}` : ""}`)),
+      cursor,
+    }),
+    [query, cursor],
   );
   const older = data?.cursor === cursor && data?.next_cursor;
   const downloads = (
     <>
-      <a class="button" href={apiUrl("admin/audit/export?format=csv")} download>
+      <a class="button" href={apiUrl(`admin/audit/export?format=csv&${query}`)} download>
         Export CSV
       </a>
-      <a class="button" href={apiUrl("admin/audit/export?format=jsonl")} download>
+      <a class="button" href={apiUrl(`admin/audit/export?format=jsonl&${query}`)} download>
         Export JSONL
       </a>
     </>
@@ -66,6 +83,7 @@ export function Audit(): VNode {
   return (
     <Card title="Audit log" actions={downloads}>
       <div class="stack">
+        <AuditFilters filters={filters} events={data?.events ?? []} />
         {error ? <Failure error={error} retry={reload} /> : data ? <Entries {...data} /> : <Loading />}
         {(cursor || older) && (
           <nav class="row end" aria-label="Pages">

@@ -3,12 +3,14 @@ import { Page } from "../ui";
 import { Accounts } from "./accounts";
 import { Audit } from "./audit";
 import { Doctor } from "./doctor";
+import { Keys } from "./keys";
 import { Overview } from "./overview";
 import "./admin.css";
 
 const TABS = [
   { id: "overview", label: "Overview", View: Overview },
   { id: "accounts", label: "Accounts", View: Accounts },
+  { id: "keys", label: "Keys", View: Keys },
   { id: "doctor", label: "Doctor", View: Doctor },
   { id: "audit", label: "Audit log", View: Audit },
 ] as const;

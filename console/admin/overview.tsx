@@ -1,23 +1,31 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { api } from "../api";
-import { Badge, Card, Failure, formatTime, Loading, Notice, Table, useLoad } from "../ui";
+import { Badge, Button, Card, Failure, formatTime, Loading, Table, useLoad } from "../ui";
+import { CancelJobDialog } from "./cancel-dialogs";
+import { Failures } from "./failures";
+import { FileCell, filesOf, type Job } from "./job";
 import { Outcomes } from "./outcomes";
+import { type Weaknesses, WeaknessWarnings } from "./weaknesses";
 
 const FAMILIES = ["image", "audio", "video", "document", "archive"];
 const REFRESH_MS = 2000;
 
-type Job = {
-  id: string;
-  account: string;
+type QueuedJob = Job & {
   status: string;
-  worker_type: string;
-  target_format: string;
   progress_pct: number;
   attempt_count: number;
   queued_at: string;
+  running_seconds: number | null;
 };
 type Load = { family: string; queued: number; running: number };
-type Queue = { families: Load[]; items: Job[]; sandbox_warning: string | null };
+type Queue = Weaknesses & { families: Load[]; items: QueuedJob[] };
+
+function formatDuration(seconds: number): string {
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
 
 function FamilyLoads({ families }: Queue): VNode {
   return (
@@ -38,19 +46,17 @@ function FamilyLoads({ families }: Queue): VNode {
   );
 }
 
-function Jobs({ families, items }: Queue): VNode {
+function Jobs({ families, items, onCancel }: Queue & { onCancel(job: Job): void }): VNode {
   if (items.length === 0) return <p class="muted">Nothing is running or waiting.</p>;
   const total = families.reduce((sum, { queued, running }) => sum + queued + running, 0);
   return (
     <>
       <div class="admin-jobs">
-        <Table head={["Account", "Conversion", "Status", "Queued"]}>
+        <Table head={["Account", "File", "Status", "Running for", "Queued", ""]}>
           {items.map((job) => (
             <tr key={job.id}>
-              <td>{job.account}</td>
-              <td title={job.id}>
-                <span class="admin-capital">{job.worker_type}</span> to {job.target_format.toUpperCase()}
-              </td>
+              <td class="admin-name">{job.account}</td>
+              <FileCell job={job} />
               <td>
                 {job.status === "queued" ? (
                   <Badge tone="neutral">Waiting</Badge>
@@ -59,7 +65,17 @@ function Jobs({ families, items }: Queue): VNode {
                 )}
                 {job.attempt_count > 1 && <span class="muted"> attempt {job.attempt_count}</span>}
               </td>
-              <td class="admin-time">{formatTime(job.queued_at)}</td>
+              <td class="admin-time">{job.running_seconds !== null && formatDuration(job.running_seconds)}</td>
+              <td class="admin-time muted">{formatTime(job.queued_at)}</td>
+              <td>
+                <Button
+                  kind="quiet"
+                  aria-label={`Cancel ${filesOf(job)} of ${job.account}`}
+                  onClick={() => onCancel(job)}
+                >
+                  Cancel
+                </Button>
+              </td>
             </tr>
           ))}
         </Table>
@@ -75,24 +91,25 @@ function Jobs({ families, items }: Queue): VNode {
 
 export function Overview(): VNode {
   const { data, error, reload } = useLoad(() => api<Queue>("GET", "admin/queue"), [], REFRESH_MS);
+  const [cancelling, setCancelling] = useState<Job>();
+  function onClose(): void {
+    setCancelling(undefined);
+    reload();
+  }
   return (
     <>
-      {data?.sandbox_warning && (
-        <Notice tone="warn">
-          <strong>Engines run without a sandbox.</strong> A hostile file could reach every stored file and the network.{" "}
-          <a href="#/admin/doctor">The doctor</a> says how to fix it.
-          <p class="muted">The cause: {data.sandbox_warning}</p>
-        </Notice>
-      )}
+      {data && <WeaknessWarnings {...data} />}
       <Card title="Queue" actions={data && !error && <Badge tone="good">Live</Badge>}>
         <div class="stack">
           {error && <Failure error={error} retry={reload} />}
           {!data && !error && <Loading />}
           {data && <FamilyLoads {...data} />}
-          {data && <Jobs {...data} />}
+          {data && <Jobs {...data} onCancel={setCancelling} />}
         </div>
       </Card>
       <Outcomes />
+      <Failures />
+      {cancelling && <CancelJobDialog job={cancelling} onClose={onClose} />}
     </>
   );
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { version } from "../../package.json";
 import type { LoadedConfig } from "../config/load";
 import { parseListen } from "../config/schema";
+import type { Weaknesses } from "../core/console-store";
 import type { Downloader } from "../core/downloader";
 import { hasCode } from "../core/errors";
 import type { Log } from "../core/log";
@@ -22,7 +23,7 @@ import { sweep } from "../service/retention";
 import { checkDisk } from "../system/disk-check";
 import { measureMachine } from "../system/machine";
 import { embeddedPath } from "../system/platform";
-import { openSandbox, type Sandbox } from "../system/sandbox";
+import { openSandbox } from "../system/sandbox";
 import { openScratch } from "../system/scratch";
 import { storedFactsReader } from "../worker/facts";
 import { createDownloader } from "../worker/fetcher";
@@ -34,6 +35,7 @@ import { catalogOf, checkNode, followCapabilities, isCluster, type Node, require
 import { instanceSecret, openStore } from "./data-directory";
 import { openEngines } from "./engines";
 import { readTls } from "./tls";
+import { clusterWeaknesses, ownWeaknesses, type WeaknessWatch } from "./weaknesses";
 
 const SWEEP_PAUSE_MS = 10 * SECOND_MS;
 
@@ -44,7 +46,7 @@ async function listen(
   loaded: LoadedConfig,
   { role }: Node,
   context: HttpContext,
-  sandbox: Sandbox,
+  weaknesses: WeaknessWatch,
 ): Promise<HttpServer | undefined> {
   const { server, metrics, console } = loaded.config;
   const runDoctor = async (): Promise<unknown[]> => (await import("./doctor")).runDoctor(loaded, context.storage);
@@ -56,9 +58,7 @@ async function listen(
     stallSeconds: server.stall_seconds,
     metrics,
     servesApi: role !== "worker",
-    console: console.enabled
-      ? { folder: embeddedPath("console"), sandboxWeakness: sandbox.weakness, runDoctor }
-      : undefined,
+    console: console.enabled ? { folder: embeddedPath("console"), weaknesses: weaknesses.all, runDoctor } : undefined,
     docsFolder: embeddedPath("docs"),
     version,
   };
@@ -140,6 +140,11 @@ export async function startServer(
   };
   await storage.check().catch((error) => log.warn({ err: error }, "Storage does not answer yet"));
   await scanner.signatures().catch((error) => log.warn({ err: error }, "The scanner does not answer yet"));
+  const readWeaknesses = (): Weaknesses => ({ unscanned: scanner.weakness(), unsandboxed: sandbox.weakness });
+  const weaknesses = parts.adopt(
+    isCluster(config) ? clusterWeaknesses(store, node, readWeaknesses, log) : ownWeaknesses(readWeaknesses),
+    (watch) => watch.stop(),
+  );
   if (node.role !== "worker") await beforeListening(context);
 
   // The only server of this database has just started, so no request waits for these.
@@ -148,7 +153,7 @@ export async function startServer(
   // The first port to answer tells a supervisor that the service is up, so nothing slow may come between the two.
   const gotenberg = node.role === "worker" ? undefined : await listenAsGotenberg(loaded, context);
   parts.defer(() => gotenberg?.stop(0));
-  const http = await listen(loaded, node, context, sandbox);
+  const http = await listen(loaded, node, context, weaknesses);
   let deadline = 0;
   const secondsLeft = (): number => Math.max(0, deadline - Date.now()) / SECOND_MS;
   parts.defer(() => http?.stop(secondsLeft()));

@@ -7,6 +7,7 @@ import { addAccountCommands } from "./admin/account";
 import { addAuditCommand } from "./admin/audit";
 import { addBackupCommands } from "./admin/backup";
 import { addDoctorCommand } from "./admin/doctor";
+import { addJobCommands } from "./admin/job";
 import { addKeyCommands } from "./admin/key";
 import { addMigrateCommand } from "./admin/migrate";
 import { addFileCommands } from "./files/commands";
@@ -38,6 +39,7 @@ function createProgram(): Command {
     .action(async (node: Node) => (await import("./serve")).serve(configPathOf(program), node));
   addAccountCommands(program);
   addKeyCommands(program);
+  addJobCommands(program);
   addAuditCommand(program);
   addDoctorCommand(program);
   addBackupCommands(program);

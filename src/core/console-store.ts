@@ -24,16 +24,36 @@ export type LoginStore = {
   drop(hash: string): Promise<void>;
 };
 
+/** A job as an admin sees it. One that came through Gotenberg's port has no inputs once it has ended. */
+export type OwnedJob = {
+  job: Job;
+  account: string;
+  /** The size of all its inputs, or null if one has been deleted. */
+  inputBytes: number | null;
+};
+
+/** Why a node's files are not scanned, and why its engines have no sandbox. Null where all is well. */
+export type Weaknesses = { unscanned: string | null; unsandboxed: string | null };
+
+export type WeakNode = Weaknesses & { id: string; name: string; seenAt: number };
+
+export type WeakNodeStore = {
+  /** Also forgets the nodes that were last seen before `staleBefore`. */
+  report(node: WeakNode, staleBefore: number): Promise<void>;
+  withdraw(id: string): Promise<void>;
+  seenSince(time: number): Promise<WeakNode[]>;
+};
+
 /** What the admin's pages show, across all accounts. */
 export type OverviewStore = {
   /** Running ones first, then oldest first. */
-  unfinished(limit: number): Promise<{ job: Job; account: string }[]>;
+  unfinished(limit: number, accountId?: string): Promise<OwnedJob[]>;
+  /** The last to fail comes first. */
+  failures(limit: number): Promise<OwnedJob[]>;
   /** How many ended in each step of time, by outcome. Both times are multiples of 150 seconds. */
   endings(
     since: number,
     stepMs: number,
   ): Promise<{ step: number; status: string; errorCode: string | null; count: number }[]>;
-  /** Newest first. */
-  audit(before: string | undefined, limit: number): Promise<(AuditEntry & { id: string })[]>;
   storedBytes(accountId: string): Promise<number>;
 };

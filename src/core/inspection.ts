@@ -22,6 +22,8 @@ export type Verdict =
 export type Scanner = {
   /** Names the signatures now in use, or is null while nothing is scanned. */
   signatures(): Promise<string | null>;
+  /** Why files pass unscanned, or null if none does. It asks clamd nothing. */
+  weakness(): string | null;
   /** Waits for the account's turn first. `signal` stops the scan itself. */
   scan(source: ByteSource, signal?: AbortSignal, turn?: Turn): Promise<Verdict>;
 };

@@ -1,5 +1,6 @@
+import type { AuditStore } from "./audit";
 import type { BatchStore, ItemRound } from "./batch";
-import type { LoginStore, OverviewStore } from "./console-store";
+import type { LoginStore, OverviewStore, WeakNodeStore } from "./console-store";
 import type { FileFacts } from "./facts";
 import type { Family } from "./families";
 import type { Rate } from "./rates";
@@ -40,6 +41,7 @@ export type KeyStore = {
   withPrefix(prefix: string): Promise<KeyWithAccount | undefined>;
   list(accountId?: string): Promise<KeyWithAccount[]>;
   revoke(id: string, entry: AuditEntry): Promise<void>;
+  setLabel(id: string, label: string | null, entry: AuditEntry): Promise<void>;
   markUsed(id: string, now: number): Promise<void>;
 };
 
@@ -115,7 +117,7 @@ export type Refusal =
   /** `order` is an index into the orders, and `position` one into its inputs or assets. */
   | { reason: "input_gone"; order: number; role: "input" | "asset"; position: number }
   | { reason: "rate" | "account_rate"; retryAfterSeconds: number }
-  | { reason: "daily" | "queue_full" | "stored_bytes" | "repeat" };
+  | { reason: "daily" | "queue_full" | "stored_bytes" | "repeat" | "disabled" };
 
 /** `name` and `inputFileId` match any input. Only a conversion has a `target`. */
 export type JobFilter = PageRequest & {
@@ -142,8 +144,11 @@ export type JobStore = {
   listIds(filter: JobFilter): Promise<string[]>;
   /** Oldest first. */
   ofBulk(bulkId: string): Promise<JobWithOutputs[]>;
-  /** Does nothing to one that has ended. */
-  cancel(id: string, now: number): Promise<void>;
+  /** Does nothing to one that has ended, and then returns false and records no entry. */
+  cancel(id: string, now: number, entry?: AuditEntry): Promise<boolean>;
+  /** Cancels the jobs that the account has now, some in each transaction. Returns how many. */
+  cancelAllOf(accountId: string): Promise<number>;
+  unfinishedAmong(ids: string[]): Promise<string[]>;
   /** Cancels it too. Only what the console counts is kept, and `get` no longer finds it. Its files are not dropped. */
   erase(id: string, now: number): Promise<void>;
   /** For each family that has unfinished jobs. */
@@ -242,12 +247,6 @@ export type DeliveryStore = {
   onQueued(listener: () => void): () => void;
 };
 
-export type AuditStore = {
-  add(entry: AuditEntry): Promise<void>;
-  /** Oldest first. */
-  entries(): AsyncIterable<AuditEntry>;
-};
-
 export type SettingStore = {
   get(name: string): Promise<string | undefined>;
   set(name: string, value: string): Promise<void>;
@@ -264,6 +263,7 @@ export type Store = {
   batches: BatchStore;
   logins: LoginStore;
   overview: OverviewStore;
+  weakNodes: WeakNodeStore;
   recipes: RecipeStore;
   idempotency: IdempotencyStore;
   deliveries: DeliveryStore;

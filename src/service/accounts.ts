@@ -3,6 +3,7 @@ import { newId } from "../core/ids";
 import type { Account } from "../core/records";
 import { quoted } from "../core/spelling";
 import type { Tier } from "../core/tiers";
+import { cancelAccountJobs } from "./admin-jobs";
 import { auditEntry } from "./audit";
 import type { AdminContext } from "./context";
 
@@ -32,9 +33,11 @@ export async function setTier(context: AdminContext, account: Account, tier: Tie
   await context.store.accounts.update(account.id, { tier }, auditEntry(context, "account.tier_set", account, { tier }));
 }
 
+/** Disabling also cancels the account's jobs. */
 export async function setDisabled(context: AdminContext, account: Account, disabled: boolean): Promise<void> {
   const entry = auditEntry(context, disabled ? "account.disabled" : "account.enabled", account);
   await context.store.accounts.update(account.id, { disabled }, entry);
+  if (disabled) await cancelAccountJobs(context, account);
 }
 
 export async function setAdmin(context: AdminContext, account: Account, admin: boolean): Promise<void> {

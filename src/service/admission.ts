@@ -37,6 +37,8 @@ function explain({ policy }: Context, caller: Caller, orders: JobOrder[], refusa
       const message = `The ${tier} tier allows ${limit} conversions a day. The count starts again at 00:00 UTC. The operator can raise it with tiers.${tier}.daily_conversions.`;
       return new ConvertdError("daily_limit_reached", message, { retryAfterSeconds, limit });
     }
+    case "disabled":
+      return new ConvertdError("unauthorized", "This account is disabled.");
     case "repeat":
       return conflict();
     case "stored_bytes":

@@ -9,8 +9,14 @@ import type { AdminContext } from "./context";
 const ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 export const PREFIX_LENGTH = 12;
 export const KEY_START = "cvd_";
+const MAX_LABEL = 80;
 
-export type KeySettings = { scopes?: Scope[]; requestsPerMinute?: number; conversionsPerMinute?: number };
+export type KeySettings = {
+  scopes?: Scope[];
+  requestsPerMinute?: number;
+  conversionsPerMinute?: number;
+  label?: string;
+};
 
 export function randomToken(prefix: string): string {
   return prefix + Array.from({ length: 44 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
@@ -25,6 +31,14 @@ export function requireApiAccess({ policy }: AdminContext, account: Account): vo
   if (policy.tiers[account.tier].api_access) return;
   const message = `The ${account.tier} tier has no API access. Move the account to another tier, or set tiers.${account.tier}.api_access.`;
   throw new ConvertdError("tier_required", message);
+}
+
+/** An empty label is none. */
+function acceptLabel(text: string): string | null {
+  const label = text.trim().toWellFormed();
+  if (label.length <= MAX_LABEL && !/\p{Cc}/u.test(label)) return label || null;
+  const message = `A key's label is one line of up to ${MAX_LABEL} characters.`;
+  throw new ConvertdError("invalid_request", message, { field: "label" });
 }
 
 /** The secret is returned here and never again: only its hash is stored. */
@@ -47,16 +61,30 @@ export async function createKey(
     createdAt: Date.now(),
     lastUsedAt: null,
     revokedAt: null,
-    label: null,
+    label: acceptLabel(settings.label ?? ""),
   };
   await context.store.keys.create(
     key,
-    auditEntry(context, "key.created", account, { key_prefix: key.prefix, scopes: key.scopes }),
+    auditEntry(context, "key.created", account, {
+      key_prefix: key.prefix,
+      label: key.label ?? undefined,
+      scopes: key.scopes,
+    }),
   );
   return { secret, key };
 }
 
 export async function revokeKey(context: AdminContext, { key, account }: KeyWithAccount): Promise<void> {
   if (key.revokedAt !== null) return;
-  await context.store.keys.revoke(key.id, auditEntry(context, "key.revoked", account, { key_prefix: key.prefix }));
+  await context.store.keys.revoke(
+    key.id,
+    auditEntry(context, "key.revoked", account, { key_prefix: key.prefix, label: key.label ?? undefined }),
+  );
+}
+
+export async function labelKey(context: AdminContext, { key, account }: KeyWithAccount, text: string): Promise<void> {
+  const label = acceptLabel(text);
+  if (label === key.label) return;
+  const entry = auditEntry(context, "key.labelled", account, { key_prefix: key.prefix, label: label ?? undefined });
+  await context.store.keys.setLabel(key.id, label, entry);
 }

@@ -4,7 +4,7 @@ import { addAudit } from "./audit";
 import type { Database } from "./database";
 import { placeholder, prepared } from "./queries";
 
-const accountWithId = prepared((db, { accounts }) =>
+export const accountWithId = prepared((db, { accounts }) =>
   db
     .select()
     .from(accounts)

@@ -4,6 +4,7 @@ import { conversionOf, type JobOrder } from "../core/records";
 import type { Admission, Charge, Refusal } from "../core/store";
 import { DAY_MS } from "../core/units";
 import { workClassOf } from "../core/work-class";
+import { accountWithId } from "./accounts";
 import { isWaiting, markQueued } from "./batches";
 import { addToCounter, readCounter, UNFINISHED_JOBS, usageOf } from "./counters";
 import type { Db, JobRow, Transaction } from "./database";
@@ -126,6 +127,9 @@ export async function admitJobs(tx: Transaction, admission: Admission): Promise<
   const { orders, idempotencyRecord, batchItem, now } = admission;
   if (idempotencyRecord && (await findIdempotencyRecord(db, idempotencyRecord))) return { reason: "repeat" };
   if (batchItem && !(await isWaiting(db, batchItem))) return { reason: "repeat" };
+  // A request that began before its account was disabled may come after the account's jobs were cancelled.
+  const [account] = await accountWithId(db, { id: admission.accountId });
+  if (account?.disabled) return { reason: "disabled" };
   const refusal = (await findMissingFile(db, orders)) ?? (await chargeLimits(db, admission));
   if (refusal) return refusal;
   if (idempotencyRecord) await insertIdempotencyRecords(db, [idempotencyRecord]);

@@ -1,8 +1,8 @@
-import { eq, isNull, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import type { FamilyLoad, JobStore } from "../core/store";
 import { admitJobs, findLimitReached } from "./admission";
+import { cancelJob, cancelJobsOf } from "./cancelling";
 import type { Database, Db, JobRow } from "./database";
-import { endJob } from "./ending";
 import { eraseJob } from "./erasing";
 import { allWithFiles, withFiles } from "./job-files";
 import { jobSearch } from "./job-list";
@@ -58,9 +58,18 @@ export function jobStore(database: Database): JobStore {
         return allWithFiles(db, await db.select().from(jobs).where(eq(jobs.bulkId, bulkId)).orderBy(jobs.id));
       }),
 
-    cancel: (id, now) =>
-      database.write(async (tx) => {
-        await endJob(tx, id, { status: "cancelled" }, now);
+    cancel: (id, now, entry) => database.write((tx) => cancelJob(tx, id, now, entry)),
+
+    cancelAllOf: (accountId) => cancelJobsOf(database, accountId),
+
+    unfinishedAmong: (ids) =>
+      database.read(async (db) => {
+        const { jobs } = db.tables;
+        const rows = await db
+          .select({ id: jobs.id })
+          .from(jobs)
+          .where(and(inArray(jobs.id, ids), isNull(jobs.completedAt)));
+        return rows.map(({ id }) => id);
       }),
 
     erase: (id, now) => database.writeWithoutFlush((tx) => eraseJob(tx, id, now)),

@@ -45,6 +45,13 @@ export function keyStore(database: Database): KeyStore {
         await addAudit(db, entry);
       }),
 
+    setLabel: (id, label, entry) =>
+      database.write(async ({ db }) => {
+        const { apiKeys } = db.tables;
+        await db.update(apiKeys).set({ label }).where(eq(apiKeys.id, id));
+        await addAudit(db, entry);
+      }),
+
     markUsed: (id, now) =>
       database.writeWithoutFlush(async ({ db }) => {
         const { apiKeys } = db.tables;

@@ -16,6 +16,7 @@ import { recipeStore } from "./recipes";
 import { retentionStore } from "./retention";
 import { settingStore } from "./settings";
 import { uploadStore } from "./uploads";
+import { weakNodeStore } from "./weak-nodes";
 
 /** The parts of a store that are plain SQL, and so the same on SQLite and PostgreSQL. */
 export function sharedStores(database: Database): Omit<Store, "requestRates" | "openQueue" | "close"> {
@@ -28,6 +29,7 @@ export function sharedStores(database: Database): Omit<Store, "requestRates" | "
     attempts: attemptStore(database),
     batches: batchStore(database),
     logins: loginStore(database),
+    weakNodes: weakNodeStore(database),
     overview: overviewStore(database),
     recipes: recipeStore(database),
     idempotency: idempotencyStore(database),

@@ -1,6 +1,7 @@
 import { hasCode } from "../core/errors";
 import type { Family } from "../core/families";
 import type { Job } from "../core/records";
+import { repeat } from "../core/repeat";
 import type { Capabilities, Slot } from "../core/store";
 import { SECOND_MS } from "../core/units";
 import { QUICK_LIMIT_MS } from "../core/work-class";
@@ -12,6 +13,9 @@ import type { Slots } from "./slots";
 
 /** Keeps a long queue from spinning through an outage. */
 const OUTAGE_PAUSE_MS = 200;
+
+/** A command beside a single server cannot tell it of a cancellation, and in a cluster a notice can be missed. */
+const LOOK_FOR_ENDED_MS = SECOND_MS;
 
 /** For the log, which is shown none of the user's text. */
 function describe({ inputs, steps }: Job): Record<string, unknown> {
@@ -85,6 +89,13 @@ export async function startWorkers(
     }
   }
 
+  async function abortEnded(): Promise<void> {
+    const attempts = [...running];
+    if (attempts.length === 0) return;
+    const unfinished = await store.jobs.unfinishedAmong(attempts.map(([, id]) => id));
+    for (const [controller, id] of attempts) if (!unfinished.includes(id)) controller.abort();
+  }
+
   const stopListening = store.jobs.onEnded((id) => {
     for (const [controller, jobId] of running) if (jobId === id) controller.abort();
   });
@@ -92,6 +103,9 @@ export async function startWorkers(
   for (const [family, counts] of slots) {
     await queue.work(family, counts.slots, handle, { slots: counts.quickSlots, limitMs: QUICK_LIMIT_MS });
   }
+  const stopLooking = repeat(LOOK_FOR_ENDED_MS, abortEnded, (error) =>
+    log.debug({ err: error }, "Could not look for cancelled jobs"),
+  );
 
   return {
     async stop(graceSeconds) {
@@ -103,6 +117,7 @@ export async function startWorkers(
       await queue.stop();
       clearTimeout(timer);
       stopListening();
+      await stopLooking();
     },
   };
 }

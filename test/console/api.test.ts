@@ -169,9 +169,16 @@ describe("access", () => {
   test("only an admin reaches the admin routes, for as long as they are one", async () => {
     const user = await person("max");
     const self = `/accounts/${user.account.id}`;
-    for (const path of ["/accounts", "/queue", "/stats", "/audit", "/audit/export"])
+    for (const path of ["/accounts", "/queue", "/stats", "/audit", "/audit/export", "/keys", "/failures"])
       refused(await user.get(`/admin${path}`), 403, "admin_required");
-    for (const path of ["/accounts", self, `${self}/reset-password`, "/doctor"])
+    for (const path of [
+      "/accounts",
+      self,
+      `${self}/reset-password`,
+      "/doctor",
+      `${self}/cancel-jobs`,
+      "/jobs/1/cancel",
+    ])
       refused(await user.post(`/admin${path}`, { name: "x", tier: "max", admin: true }), 403, "admin_required");
 
     ok(await admin.post(`/admin${self}`, { admin: true }));

@@ -62,7 +62,7 @@ export function addAccountCommands(program: Command): void {
     );
 
   for (const [verb, description] of [
-    ["disable", "refuse all of an account's keys; its files are kept"],
+    ["disable", "refuse all of an account's keys, and cancel its jobs; its files are kept"],
     ["enable", "let a disabled account back in"],
   ] as const) {
     account

@@ -1,8 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { ConvertdError } from "../../core/errors";
 import { SCOPES } from "../../core/records";
+import type { KeyWithAccount } from "../../core/store";
 import { accountNamed } from "../../service/accounts";
-import { createKey, type KeySettings, PREFIX_LENGTH, revokeKey } from "../../service/keys";
+import type { AdminContext } from "../../service/context";
+import { createKey, type KeySettings, labelKey, PREFIX_LENGTH, revokeKey } from "../../service/keys";
 import { printTable, timeOrDash } from "../output";
 import { listOf } from "../usage";
 import { withAdmin } from "./database";
@@ -14,6 +16,13 @@ function parseRate(text: string): number {
 
 const rateText = (rate: number | null): string => (rate === null ? "default" : rate === 0 ? "unlimited" : `${rate}`);
 
+async function keyWithPrefix({ store }: AdminContext, given: string): Promise<KeyWithAccount> {
+  const prefix = given.slice(0, PREFIX_LENGTH);
+  const found = await store.keys.withPrefix(prefix);
+  if (found) return found;
+  throw new ConvertdError("not_found", `No key has the prefix ${prefix}. "convertd key list" shows them.`);
+}
+
 export function addKeyCommands(program: Command): void {
   const key = program.command("key").description("manage API keys");
 
@@ -21,6 +30,7 @@ export function addKeyCommands(program: Command): void {
     .command("create")
     .description("create a key, and print it this once")
     .requiredOption("--account <name>", "whose key it is")
+    .option("--label <text>", "what it is for")
     .option("--scopes <a,b>", `any of ${SCOPES.join(", ")} (default: all)`, listOf(SCOPES))
     .option("--requests-per-minute <n>", "0 is unlimited (default: from the config)", parseRate)
     .option("--conversions-per-minute <n>", "0 is unlimited (default: from the config)", parseRate)
@@ -33,9 +43,11 @@ export function addKeyCommands(program: Command): void {
   key
     .command("list")
     .description("list the keys by prefix")
-    .action(() =>
-      withAdmin(program, async ({ store }) => {
-        const rows = (await store.keys.list()).map(({ key, account }) => [
+    .option("--account <name>", "only this account's")
+    .action(({ account: name }: { account?: string }) =>
+      withAdmin(program, async (context) => {
+        const owner = name === undefined ? undefined : await accountNamed(context, name);
+        const rows = (await context.store.keys.list(owner?.id)).map(({ key, account }) => [
           key.prefix,
           account.name,
           key.revokedAt === null ? "active" : "revoked",
@@ -43,21 +55,26 @@ export function addKeyCommands(program: Command): void {
           rateText(key.requestsPerMinute),
           rateText(key.conversionsPerMinute),
           timeOrDash(key.lastUsedAt),
+          key.label ?? "",
         ]);
-        printTable(["PREFIX", "ACCOUNT", "STATE", "SCOPES", "REQUESTS/MIN", "CONVERSIONS/MIN", "LAST USED"], rows);
+        printTable(
+          ["PREFIX", "ACCOUNT", "STATE", "SCOPES", "REQUESTS/MIN", "CONVERSIONS/MIN", "LAST USED", "LABEL"],
+          rows,
+        );
       }),
     );
 
   key
     .command("revoke <prefix>")
     .description(`revoke a key, named by its first ${PREFIX_LENGTH} characters`)
-    .action((given: string) =>
-      withAdmin(program, async (context) => {
-        const prefix = given.slice(0, PREFIX_LENGTH);
-        const found = await context.store.keys.withPrefix(prefix);
-        if (!found)
-          throw new ConvertdError("not_found", `No key has the prefix ${prefix}. "convertd key list" shows them.`);
-        await revokeKey(context, found);
-      }),
+    .action((prefix: string) =>
+      withAdmin(program, async (context) => revokeKey(context, await keyWithPrefix(context, prefix))),
+    );
+
+  key
+    .command("label <prefix> <text>")
+    .description("say what a key is for")
+    .action((prefix: string, text: string) =>
+      withAdmin(program, async (context) => labelKey(context, await keyWithPrefix(context, prefix), text)),
     );
 }

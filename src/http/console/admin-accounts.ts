@@ -4,6 +4,7 @@ import { parseId } from "../../core/ids";
 import type { Account } from "../../core/records";
 import { TIERS } from "../../core/tiers";
 import { createAccount, setAdmin, setDisabled, setTier } from "../../service/accounts";
+import { actingAs } from "../../service/audit";
 import type { AdminContext } from "../../service/context";
 import { firstPasswordLink, resetPassword } from "../../service/sign-in";
 import { instant } from "../api/views";
@@ -16,8 +17,8 @@ const Tier = Type.Union(
 const Flag = Type.Optional(Type.Boolean({ expected: "true or false" }));
 
 /** Names the caller in the audit log as the one who made the change. */
-function asActor({ context, caller }: Call): AdminContext {
-  return { ...context, actor: caller.account.name };
+export function asActor({ context, caller }: Call): AdminContext {
+  return actingAs(context, caller.account.name);
 }
 
 async function accountView(
@@ -36,7 +37,7 @@ async function accountView(
   };
 }
 
-async function accountInPath({ context, id }: Call): Promise<Account> {
+export async function accountInPath({ context, id }: Call): Promise<Account> {
   const account = await context.store.accounts.get(parseId(id) ?? "");
   if (!account) throw new ConvertdError("not_found", "There is no such account.");
   return account;
@@ -92,6 +93,8 @@ export const ADMIN_ACCOUNTS: Endpoint[] = [
           "You cannot lock yourself out. Ask another admin, or use the command line.",
         );
       }
+      // Disabling cancels the account's jobs, which may be thousands.
+      if (disabled) call.liftIdleTimeout();
       if (tier !== undefined) await setTier(asActor(call), account, tier);
       if (disabled !== undefined) await setDisabled(asActor(call), account, disabled);
       if (admin !== undefined) await setAdmin(asActor(call), account, admin);

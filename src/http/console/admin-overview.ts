@@ -1,35 +1,49 @@
 import { Type } from "@sinclair/typebox";
-import type { AuditEntry } from "../../core/records";
+import type { OwnedJob, Weaknesses } from "../../core/console-store";
 import { HOUR_MS } from "../../core/units";
+import { runningSeconds } from "../../service/admin-jobs";
 import { instant, instantOrNull } from "../api/views";
-import { streamResponse } from "../downloads";
 import { type Endpoint, endpoint } from "../endpoint";
 
 const CHART_STEPS = 24;
 const QUEUE_ROWS = 100;
-const AUDIT_ROWS = 50;
+const FAILURE_ROWS = 20;
+
+/** `name` is null on a single machine. */
+export type NodeWeaknesses = Weaknesses & { name: string | null };
 
 /** What the admin pages show of the installation. The HTTP layer cannot find it out itself. */
-export type Diagnosis = { sandboxWeakness: string | null; runDoctor(): Promise<unknown[]> };
+export type Diagnosis = { weaknesses(): Promise<NodeWeaknesses[]>; runDoctor(): Promise<unknown[]> };
 
-/** Quotes the text, and puts an apostrophe before anything that a spreadsheet would run. */
-function csvCell(text: string): string {
-  return `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+function jobView({ job, account, inputBytes }: OwnedJob): Record<string, unknown> {
+  return {
+    id: job.id,
+    account,
+    account_id: job.accountId,
+    status: job.status,
+    worker_type: job.family,
+    file_name: job.inputs[0]?.name ?? null,
+    file_count: job.inputs.length,
+    size_bytes: inputBytes,
+    source_format: job.inputs[0]?.mime,
+    target_format: job.steps.map((step) => (step.op === "convert" ? step.to : step.op)).join(", "),
+    progress_pct: job.progress,
+    attempt_count: job.attempts,
+    queued_at: instant(job.queuedAt),
+  };
 }
 
-async function* auditLines(entries: AsyncIterable<AuditEntry>, asCsv: boolean): AsyncGenerator<Uint8Array> {
-  if (asCsv) yield Buffer.from("at,event,account,details\r\n");
-  for await (const { at, event, account, details } of entries) {
-    const cells = [instant(at), event, account ?? "", JSON.stringify(details)];
-    yield Buffer.from(
-      asCsv
-        ? `${cells.map(csvCell).join(",")}\r\n`
-        : `${JSON.stringify({ at: instant(at), event, account, ...details })}\n`,
-    );
-  }
+function failureView(failed: OwnedJob): Record<string, unknown> {
+  const { errorCode, errorMessage, completedAt } = failed.job;
+  return {
+    ...jobView(failed),
+    error_code: errorCode,
+    error_message: errorMessage,
+    failed_at: instantOrNull(completedAt),
+  };
 }
 
-export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): Endpoint[] {
+export function overviewEndpoints({ weaknesses, runDoctor }: Diagnosis): Endpoint[] {
   // The doctor runs every engine, so admins who ask at once share one run.
   let doctorRun: Promise<unknown[]> | undefined;
   return [
@@ -45,19 +59,29 @@ export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): En
           ...load,
           oldest_queued_at: instantOrNull(oldestQueuedAt),
         }));
-        const items = (await store.overview.unfinished(QUEUE_ROWS)).map(({ job, account }) => ({
-          id: job.id,
-          account,
-          status: job.status,
-          worker_type: job.family,
-          source_format: job.inputs[0]?.mime,
-          target_format: job.steps.map((step) => (step.op === "convert" ? step.to : step.op)).join(", "),
-          progress_pct: job.progress,
-          attempt_count: job.attempts,
-          queued_at: instant(job.queuedAt),
+        const items = (await store.overview.unfinished(QUEUE_ROWS)).map((found) => ({
+          ...jobView(found),
+          running_seconds: runningSeconds(found.job, Date.now()),
         }));
-        return { families, items, sandbox_warning: sandboxWeakness };
+        const nodes = await weaknesses();
+        const causesOf = (kind: keyof Weaknesses): { node: string | null; cause: string }[] =>
+          nodes.flatMap(({ name, [kind]: cause }) => (cause === null ? [] : [{ node: name, cause }]));
+        const unsandboxed = causesOf("unsandboxed");
+        const sandbox_warning = unsandboxed[0]?.cause ?? null;
+        return { families, items, unscanned: causesOf("unscanned"), unsandboxed, sandbox_warning };
       },
+    }),
+
+    endpoint({
+      method: "GET",
+      path: "/failures",
+      operation: "listFailures",
+      summary: "The jobs that failed last, of any account",
+      status: 200,
+      errors: [],
+      handle: async ({ context }) => ({
+        items: (await context.store.overview.failures(FAILURE_ROWS)).map(failureView),
+      }),
     }),
 
     endpoint({
@@ -109,44 +133,6 @@ export function overviewEndpoints({ sandboxWeakness, runDoctor }: Diagnosis): En
           doctorRun = undefined;
         });
         return { findings: await doctorRun };
-      },
-    }),
-
-    endpoint({
-      method: "GET",
-      path: "/audit",
-      operation: "listAudit",
-      summary: "The audit log, newest first",
-      query: Type.Object({
-        cursor: Type.Optional(Type.String({ pattern: "^[0-9a-f-]{36}$", expected: "a next_cursor" })),
-      }),
-      status: 200,
-      errors: [],
-      async handle({ context, query }) {
-        const rows = await context.store.overview.audit(query.cursor, AUDIT_ROWS + 1);
-        const items = rows.slice(0, AUDIT_ROWS).map((entry) => ({ ...entry, at: instant(entry.at) }));
-        return { items, next_cursor: rows.length > AUDIT_ROWS ? items.at(-1)?.id : null };
-      },
-    }),
-
-    endpoint({
-      method: "GET",
-      path: "/audit/export",
-      operation: "exportAudit",
-      summary: "The whole audit log, oldest first",
-      query: Type.Object({
-        format: Type.Optional(Type.String({ pattern: "^(csv|jsonl)$", expected: "csv or jsonl" })),
-      }),
-      status: 200,
-      errors: [],
-      async handle({ context, query: { format = "csv" } }) {
-        const asCsv = format === "csv";
-        return streamResponse(
-          context.log,
-          auditLines(context.store.audit.entries(), asCsv),
-          `audit.${format}`,
-          asCsv ? "text/csv; charset=utf-8" : "application/jsonl",
-        );
       },
     }),
   ];

@@ -7,6 +7,9 @@ import { V2 } from "../api/v2";
 import type { Endpoint } from "../endpoint";
 import { apiRoutes, type Site } from "../endpoint-routes";
 import { ADMIN_ACCOUNTS } from "./admin-accounts";
+import { ADMIN_AUDIT } from "./admin-audit";
+import { ADMIN_JOBS } from "./admin-jobs";
+import { ADMIN_KEYS } from "./admin-keys";
 import { type Diagnosis, overviewEndpoints } from "./admin-overview";
 import { BATCH } from "./batch";
 import { requireCsrfToken, sessionToken } from "./cookie";
@@ -74,7 +77,7 @@ export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[
 
   const fromV2 = V2.filter(({ operation }) => ![...FOR_SCRIPTS, ...REPLACED].includes(operation)).map(withoutWebhooks);
   const forUsers = [...fromV2, ...BATCH, ...DOWNLOADS, ...KEYS, ...RECIPES, PAGE_THUMBNAILS, ...SESSION];
-  const forAdmins = [...ADMIN_ACCOUNTS, ...overviewEndpoints(settings)];
+  const forAdmins = [...ADMIN_ACCOUNTS, ...ADMIN_JOBS, ...ADMIN_KEYS, ...ADMIN_AUDIT, ...overviewEndpoints(settings)];
   return [
     pages,
     signInRoutes(site),

@@ -17,10 +17,19 @@ const Scopes = Type.Array(
   { expected: "a list of scopes" },
 );
 
-function keyView({ id, prefix, scopes, createdAt, lastUsedAt, revokedAt }: ApiKey): Record<string, unknown> {
+export function keyView({
+  id,
+  prefix,
+  label,
+  scopes,
+  createdAt,
+  lastUsedAt,
+  revokedAt,
+}: ApiKey): Record<string, unknown> {
   return {
     id,
     prefix,
+    label,
     scopes,
     created_at: instant(createdAt),
     last_used_at: instantOrNull(lastUsedAt),
@@ -59,15 +68,16 @@ export const KEYS: Endpoint[] = [
     path: "/me/api-keys",
     operation: "createKey",
     summary: "Create a key, which is shown this once",
-    body: Type.Object({ scopes: Type.Optional(Scopes) }),
+    body: Type.Object({ scopes: Type.Optional(Scopes), label: Type.Optional(Type.String({ expected: "text" })) }),
     status: 201,
     errors: ["tier_required", "wrong_state"],
     async handle({ context, caller, body }) {
       requireApiAccess(context, caller.account);
       await requireRoomForKey(context, caller);
-      // The rates are the operator's to raise, so only the scopes are taken from the request.
+      // The rates are the operator's to raise, so only the scopes and the label are taken from the request.
       const { key, secret } = await createKey({ ...context, actor: caller.account.name }, caller.account, {
         scopes: body.scopes,
+        label: body.label,
       });
       return { ...keyView(key), key: secret };
     },

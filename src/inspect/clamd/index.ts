@@ -34,8 +34,14 @@ function scanLimits(): FairLimits {
   return { slots: 8, spareSlots: 2, perAccount: Math.min(Math.max(measureMachine().cores, 4), 7) };
 }
 
+const NO_SCANNER: Scanner = {
+  signatures: async () => null,
+  weakness: () => 'antivirus.mode is "off".',
+  scan: async () => ({ kind: "skipped" }),
+};
+
 export function createScanner(settings: ScannerSettings): Scanner {
-  if (settings.mode === "off") return { signatures: async () => null, scan: async () => ({ kind: "skipped" }) };
+  if (settings.mode === "off") return NO_SCANNER;
   const { log } = settings;
   const daemon: Daemon = {
     address: settings.address || settings.defaultAddress,
@@ -130,5 +136,6 @@ export function createScanner(settings: ScannerSettings): Scanner {
     return queue.run(turn, size, () => askWhileBusy(daemon.timeoutSeconds, () => scanNow(source, signal), signal));
   };
 
-  return { signatures, scan };
+  const weakness = (): string | null => (required ? null : `clamd has not answered at ${daemon.address}.`);
+  return { signatures, weakness, scan };
 }

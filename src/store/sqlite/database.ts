@@ -6,6 +6,7 @@ import { ConvertdError, errnoOf } from "../../core/errors";
 import { groupFlush } from "../../core/group-flush";
 import type { Database, Db, Notice, Transaction } from "../database";
 import { type Connection, openConnection } from "./connection";
+import { watchOtherWriters } from "./other-writers";
 import * as tables from "./schema";
 
 function drizzleOn(connection: Connection): Db {
@@ -51,6 +52,7 @@ export function sqliteDatabase(writer: Connection): Database {
   const begin = writer.prepare("begin immediate");
   const commit = writer.prepare("commit");
   let previous: Promise<unknown> = Promise.resolve();
+  let stopWatching: (() => Promise<void>) | undefined;
 
   /** Drizzle's own transactions on this driver cannot await, and the queries that PostgreSQL shares must. */
   async function transact<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
@@ -94,10 +96,13 @@ export function sqliteDatabase(writer: Connection): Database {
 
     listen(topic, listener) {
       events.on(topic, listener);
+      // A command that cancels a job queues its webhook, and only the server sends it.
+      if (topic === "delivery") stopWatching ??= watchOtherWriters(writer, () => events.emit("delivery", ""));
       return () => void events.off(topic, listener);
     },
 
     async close() {
+      await stopWatching?.();
       await previous;
       await flusher.close();
       reader.close();

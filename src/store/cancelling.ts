@@ -1,0 +1,35 @@
+import { and, desc, eq, isNull } from "drizzle-orm";
+import type { AuditEntry } from "../core/records";
+import { addAudit } from "./audit";
+import type { Database, Transaction } from "./database";
+import { endJob } from "./ending";
+import { isQueued } from "./queue-order";
+
+/** Other writes wait for a transaction, so a long queue is cancelled in many short ones. */
+const JOBS_AT_ONCE = 50;
+
+export async function cancelJob(tx: Transaction, id: string, now: number, entry?: AuditEntry): Promise<boolean> {
+  const wasUnfinished = await endJob(tx, id, { status: "cancelled" }, now);
+  if (wasUnfinished) await addAudit(tx.db, entry);
+  return wasUnfinished;
+}
+
+export async function cancelJobsOf(database: Database, accountId: string): Promise<number> {
+  // Those that wait go first, or they would start in the slots that the running ones leave.
+  const rows = await database.read((db) => {
+    const { jobs } = db.tables;
+    const areTheirs = and(isNull(jobs.completedAt), eq(jobs.accountId, accountId));
+    return db
+      .select({ id: jobs.id })
+      .from(jobs)
+      .where(areTheirs)
+      .orderBy(desc(isQueued(jobs)), jobs.id);
+  });
+  let count = 0;
+  for (let start = 0; start < rows.length; start += JOBS_AT_ONCE) {
+    await database.write(async (tx) => {
+      for (const { id } of rows.slice(start, start + JOBS_AT_ONCE)) if (await cancelJob(tx, id, Date.now())) count++;
+    });
+  }
+  return count;
+}

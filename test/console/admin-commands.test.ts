@@ -1,0 +1,100 @@
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { parse } from "csv-parse/sync";
+import { ok, order, refused } from "../support/client";
+import { isRunning, startService } from "../support/service";
+import { until } from "../support/tools";
+import { consoleClient, firstLink, redeem } from "./client";
+import { slowVideo, stuckEngine } from "./slow-job";
+
+let [hooks, service, admin, owner, video] = [];
+const calls = [];
+
+beforeAll(async () => {
+  hooks = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: async (request) => Response.json(calls.push(await request.json())),
+  });
+  service = await startService({ toml: `[webhooks]\nallowed_hosts = ["${hooks.url.host}"]` });
+  admin = consoleClient(service, await redeem(service, firstLink(service)));
+  owner = await service.user();
+  video = await owner.upload(slowVideo());
+});
+afterAll(() => Promise.all([hooks.stop(true), service.stop("SIGKILL")]));
+
+async function submit(user = owner, file = video) {
+  return ok(await user.post("/v2/conversions", order(file, "webm", { webhook_url: hooks.url.href })), 202).id;
+}
+
+async function expectCancelled(ids) {
+  const told = () => calls.filter(({ data }) => ids.includes(data.id)).map(({ type }) => type);
+  await until(() => told().length >= ids.length, "the webhooks");
+  expect(told()).toEqual(ids.map(() => "conversion.cancelled"));
+}
+
+test("a command cancels a running job beside the server, which stops the engine and sends the webhook", async () => {
+  const id = await submit();
+  const pid = await stuckEngine(service);
+  const listed = new RegExp(`${id} +${owner.account} +processing +\\d+ +${video.size_bytes} +holiday.mkv`);
+  expect(await service.cli("job", "list")).toMatch(listed);
+  await service.cli("job", "cancel", id);
+  await until(() => !isRunning(pid), "the engine to stop");
+  await expectCancelled([id]);
+  // A second time is no error, and is not logged.
+  ok(await admin.post(`/admin/jobs/${id}/cancel`), 204);
+  expect(ok(await admin.get("/admin/audit?event=job.cancelled")).items).toMatchObject([
+    { account: owner.account, actor: "command line", details: { job_id: id } },
+  ]);
+});
+
+test("an account's jobs are cancelled by a command and by disabling it either way, and no one else's", async () => {
+  const other = service.admin();
+  const othersJob = await submit(other, await other.upload(slowVideo()));
+  await stuckEngine(service);
+  const { id } = ok(await admin.get("/admin/accounts")).items.find(({ name }) => name === owner.account);
+  const cancelled = [];
+  for (const cancel of [
+    async () => expect(await service.cli("job", "cancel", "--account", owner.account)).toBe("2"),
+    () => service.cli("account", "disable", owner.account),
+    () => admin.post(`/admin/accounts/${id}`, { disabled: true }),
+  ]) {
+    const ids = [await submit(), await submit()];
+    await cancel();
+    ok(await admin.post(`/admin/accounts/${id}`, { disabled: false }));
+    for (const job of ids) expect((await owner.status(job)).status).toBe("cancelled");
+    cancelled.push(...ids);
+  }
+  await expectCancelled(cancelled);
+  expect((await other.status(othersJob)).status).toBe("processing");
+  ok(await admin.post(`/admin/jobs/${othersJob}/cancel`), 204);
+});
+
+test("what cannot be cancelled is refused with its cause", async () => {
+  const { id } = await owner.convert(order(await owner.upload()));
+  expect(refused(await admin.post(`/admin/jobs/${id}/cancel`), 409, "wrong_state").message).toContain("completed");
+  refused(await admin.post("/admin/jobs/none/cancel"), 404, "not_found");
+  expect(await service.run("job", "cancel", id, "--account", "admin")).toMatchObject({ code: 2 });
+});
+
+test("a new account logs no password reset, and every entry has an actor", async () => {
+  ok(await admin.post("/admin/accounts", { name: "maria", tier: "pro" }), 201);
+  await service.cli("key", "create", "--account", "maria", "--label", "Scanner, 2nd floor");
+  const rows = parse(await service.cli("audit", "--csv", "--since", "2001-01-01"), { columns: true });
+  const about = (name) =>
+    rows.filter(({ account }) => account === name).map(({ event, actor }) => `${event} by ${actor}`);
+  expect(about("maria")).toEqual(["account.created by admin", "key.created by command line"]);
+  expect(about("admin").slice(0, 3)).toEqual([
+    "account.created by the server",
+    "key.created by the server",
+    "password.set by admin",
+  ]);
+  expect(rows.at(-1).label).toBe("Scanner, 2nd floor");
+});
+
+test("bad filters and labels are refused, and the overview says why nothing is scanned", async () => {
+  for (const query of ["since=yesterday", "until=2026-02-30", "account=%00"])
+    refused(await admin.get(`/admin/audit/export?${query}`), 400, "invalid_request");
+  for (const label of ["x".repeat(81), "two\nlines"])
+    refused(await admin.post("/me/api-keys", { label }), 400, "invalid_request");
+  expect(ok(await admin.get("/admin/queue")).unscanned).toEqual([{ node: null, cause: 'antivirus.mode is "off".' }]);
+});
