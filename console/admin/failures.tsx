@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { api } from "../api";
 import { Card, Failure, formatTime, Loading, Table, useLoad } from "../ui";
+import { Message } from "../wording";
 import { FileCell, type Job } from "./job";
 
 const REFRESH_MS = 15_000;
@@ -19,7 +20,9 @@ function FailedJobs({ items }: { items: FailedJob[] }): VNode {
           <td class="admin-name">{job.account}</td>
           <FileCell job={job} />
           <td class="admin-name">
-            <div>{job.error_message ?? "Its message is not kept."}</div>
+            <div>
+              <Message text={job.error_message ?? "Its message is not kept."} />
+            </div>
             <small class="muted">{job.error_code}</small>
           </td>
         </tr>

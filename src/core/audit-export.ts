@@ -27,7 +27,7 @@ export const AUDIT_CSV_HEADER = `${[...ENTRY_COLUMNS, ...DETAIL_COLUMNS, "other"
  * between cells ignores these quotes, and so starts a cell after each semicolon and line break.
  */
 function csvCell(text: string): string {
-  const inert = text.replace(/(?<=[;\r\n])(?=[ \t"]*[=+\-@])/g, "'").replace(/^(?=[\t\r]| *[=+\-@])/, "'");
+  const inert = text.replace(/(?<=[;\r\n])(?=[ \t"]*[=+\-@])/g, "'").replace(/^(?=[\t\r]|[ "]*[=+\-@])/, "'");
   return `"${inert.replaceAll('"', '""')}"`;
 }
 

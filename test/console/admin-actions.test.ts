@@ -5,6 +5,7 @@ import { parse } from "csv-parse/sync";
 import { clusterOf } from "../cluster/nodes";
 import { fileAt, ok, order, refused } from "../support/client";
 import { inputPath } from "../support/folders";
+import { sharedClamd } from "../support/clamd";
 import { hasMinio } from "../support/minio";
 import { isRunning } from "../support/service";
 import { until } from "../support/tools";
@@ -20,6 +21,7 @@ describe.skipIf(!hasMinio)("an admin of a cluster, in a browser", () => {
 
   beforeAll(async () => {
     cluster = await clusterOf();
+    const clamd = await sharedClamd();
     // The API node requires a scanner, so only the worker can be the cause of either warning.
     const scanning = { CONVERTD_ANTIVIRUS_MODE: "required", CONVERTD_ANTIVIRUS_ADDRESS: clamd.socket };
     [api, worker] = await Promise.all([

@@ -68,11 +68,11 @@ describe.each([
   test("pages and the export hold exactly what passes the filters", async () => {
     const [name, time] = [fc.constantFrom("a", "b"), fc.integer({ min: 10, max: 16 })];
     const fields = { event: name, account: name, actor: name };
-    for (const entry of fc.sample(fc.record({ ...fields, at: time }), { numRuns: 30, seed: 1 }))
+    for (const entry of await fc.sample(fc.record({ ...fields, at: time }), { numRuns: 30, seed: 1 }))
       await store.audit.add({ ...entry, details: {} });
     const all = await Array.fromAsync(store.audit.entries());
     const filters = fc.record({ ...fields, since: time, until: time }, { requiredKeys: [] });
-    for (const filter of [{}, { until: 14 }, ...fc.sample(filters, { numRuns: 25, seed: 1 })]) {
+    for (const filter of [{}, { until: 14 }, ...(await fc.sample(filters, { numRuns: 25, seed: 1 }))]) {
       const { since = 0, until = 99, ...exact } = filter;
       const isExact = (entry) => Object.entries(exact).every(([field, value]) => entry[field] === value);
       const expected = all.filter((entry) => isExact(entry) && entry.at >= since && entry.at < until);
