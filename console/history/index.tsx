@@ -1,127 +1,115 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { FAMILIES } from "../../src/core/families";
+import type { HistoryEntry, HistoryList } from "../../src/core/history";
+import { hasEnded } from "../../src/core/records";
 import { api } from "../api";
-import { STATUSES } from "../convert/outcome";
-import { type ConversionPage, isRunning } from "../convert/records";
-import { Button, Card, Empty, Failure, Field, Loading, Page, Table, useLoad } from "../ui";
+import { useRoute } from "../route";
+import { Button, Card, Empty, Failure, Loading, Page, Table, useLoad } from "../ui";
+import { DeleteDialog } from "./delete";
+import { applyFilters, FilterBar, type Filters, filtersOf, NO_FILTERS, queryOf } from "./filters";
 import { HistoryRow } from "./row";
+import { SelectionBar, useSelection } from "./selection";
 import "./history.css";
 
-const PAGE_SIZE = 25;
 const LIVE_MS = 1000;
-const TYPING_MS = 250;
 
-type Filters = { name: string; status: string; worker_type: string };
-
-const NO_FILTERS: Filters = { name: "", status: "", worker_type: "" };
-
-function FilterBar({ filters, onChange }: { filters: Filters; onChange(filters: Filters): void }): VNode {
-  const bound = (key: keyof Filters): object => ({
-    value: filters[key],
-    onInput: (event: { currentTarget: { value: string } }) =>
-      onChange({ ...filters, [key]: event.currentTarget.value }),
-  });
+function NoEntries({ filtered }: { filtered: boolean }): VNode {
   return (
-    <div class="history-filters">
-      <Field label="Name">
-        <input type="search" maxLength={255} placeholder="Part of a file name" {...bound("name")} />
-      </Field>
-      <Field label="Status">
-        <select {...bound("status")}>
-          <option value="">Any</option>
-          {Object.entries(STATUSES).map(([status, { label }]) => (
-            <option key={status} value={status}>
-              {label}
-            </option>
-          ))}
-        </select>
-      </Field>
-      <Field label="Kind">
-        <select {...bound("worker_type")}>
-          <option value="">Any</option>
-          {FAMILIES.map((family) => (
-            <option key={family} value={family}>
-              {family.charAt(0).toUpperCase() + family.slice(1)}
-            </option>
-          ))}
-        </select>
-      </Field>
-    </div>
+    <Card>
+      <Empty title={filtered ? "No conversion matches" : "No conversions yet"}>
+        {filtered ? (
+          <Button onClick={() => applyFilters(NO_FILTERS)}>Clear filters</Button>
+        ) : (
+          "Files that you convert will be listed here."
+        )}
+      </Empty>
+    </Card>
   );
 }
 
-function pathOf(filters: Filters, cursor = ""): string {
-  const given = Object.entries({ ...filters, cursor, limit: `${PAGE_SIZE}` }).filter(([, value]) => value !== "");
-  return `conversions?${new URLSearchParams(given)}`;
+type PagesProps = { cursors: string[]; older?: string | null; onChange(cursors: string[]): void };
+
+/** The API only pages forward, so the cursors of earlier pages are kept for going back. */
+function Pages({ cursors, older, onChange }: PagesProps): VNode | null {
+  if (!older && cursors.length === 0) return null;
+  return (
+    <nav class="row end" aria-label="Pages of the history">
+      <span class="muted">Page {cursors.length + 1}</span>
+      <Button disabled={cursors.length === 0} onClick={() => onChange(cursors.slice(0, -1))}>
+        Newer
+      </Button>
+      <Button disabled={!older || cursors.includes(older)} onClick={() => older && onChange([...cursors, older])}>
+        Older
+      </Button>
+    </nav>
+  );
 }
 
-export function HistoryPage(): VNode {
-  const [typed, setTyped] = useState(NO_FILTERS);
-  // The API only pages forward, so the cursors of earlier pages are kept for going back.
-  const [{ filters, cursors }, setView] = useState({ filters: NO_FILTERS, cursors: [] as string[] });
-  const path = pathOf(filters, cursors.at(-1));
+function Entries({ filters }: { filters: Filters }): VNode {
+  const [cursors, setCursors] = useState<string[]>([]);
+  const path = `history?${queryOf({ ...filters, cursor: cursors.at(-1) ?? "" })}`;
   const [everyMs, setEveryMs] = useState<number>();
-  const { data, error, reload } = useLoad(() => api<ConversionPage>("GET", path), [path], everyMs);
-  useEffect(() => setEveryMs(data?.items.some(isRunning) ? LIVE_MS : undefined), [data]);
+  const { data, error, reload } = useLoad(() => api<HistoryList>("GET", path), [path], everyMs);
+  const shown = data?.items ?? [];
+  useEffect(() => setEveryMs(shown.every(({ status }) => hasEnded(status)) ? undefined : LIVE_MS), [data]);
+  const selection = useSelection(shown);
+  const [doomed, setDoomed] = useState<HistoryEntry[]>();
 
-  useEffect(() => {
-    if (typed === filters) return;
-    const timer = setTimeout(() => setView({ filters: typed, cursors: [] }), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [typed, filters]);
-
-  /** A retry is a new conversion, at the top of the first page, which a status filter would hide. */
+  /** A retry is a new entry, at the top of the first page, which a status filter would hide. */
   function showNewest(): void {
-    const widened = { ...filters, status: "" };
-    setTyped(widened);
-    setView({ filters: widened, cursors: [] });
-    if (pathOf(widened) === path) reload();
+    if (filters.status) applyFilters({ ...filters, status: "" });
+    else if (cursors.length > 0) setCursors([]);
+    else reload();
   }
 
-  const filtered = Object.values(filters).some(Boolean);
-  const older = data?.next_cursor;
+  function onDeleted(): void {
+    selection.set(doomed ?? [], false);
+    reload();
+  }
+
   return (
-    <Page title="History" lead="Your conversions, from here and from the API, newest first.">
-      <FilterBar filters={typed} onChange={setTyped} />
+    <>
       {error && <Failure error={error} retry={reload} />}
       {!data && !error && <Loading />}
-      {data?.items.length === 0 && (
+      {data && shown.length === 0 && <NoEntries filtered={queryOf(filters) !== ""} />}
+      {shown.length > 0 && (
         <Card>
-          <Empty title={filtered ? "No conversion matches" : "No conversions yet"}>
-            {filtered ? (
-              <Button onClick={() => setTyped(NO_FILTERS)}>Clear filters</Button>
-            ) : (
-              "Files that you convert will be listed here."
-            )}
-          </Empty>
-        </Card>
-      )}
-      {data && data.items.length > 0 && (
-        <Card>
+          <SelectionBar
+            shown={shown}
+            selection={selection}
+            onDelete={() => setDoomed(selection.entries)}
+            onChanged={reload}
+          />
           <div class="history">
             <Table head={["File", "Status", "Queued", ""]}>
-              {data.items.map((conversion) => (
-                <HistoryRow key={conversion.id} conversion={conversion} onChanged={reload} onQueued={showNewest} />
+              {shown.map((entry) => (
+                <HistoryRow
+                  key={entry.id}
+                  entry={entry}
+                  selected={selection.has(entry)}
+                  onSelect={(selected) => selection.set([entry], selected)}
+                  onDelete={() => setDoomed([entry])}
+                  onChanged={reload}
+                  onQueued={showNewest}
+                />
               ))}
             </Table>
           </div>
         </Card>
       )}
-      {(older || cursors.length > 0) && (
-        <nav class="row end" aria-label="Pages of the history">
-          <span class="muted">Page {cursors.length + 1}</span>
-          <Button disabled={cursors.length === 0} onClick={() => setView({ filters, cursors: cursors.slice(0, -1) })}>
-            Newer
-          </Button>
-          <Button
-            disabled={!older || cursors.includes(older)}
-            onClick={() => older && setView({ filters, cursors: [...cursors, older] })}
-          >
-            Older
-          </Button>
-        </nav>
-      )}
+      <Pages cursors={cursors} older={data?.next_cursor} onChange={setCursors} />
+      {doomed && <DeleteDialog entries={doomed} onDeleted={onDeleted} onClose={() => setDoomed(undefined)} />}
+    </>
+  );
+}
+
+export function HistoryPage(): VNode {
+  const filters = filtersOf(useRoute().query);
+  return (
+    <Page title="History" lead="Your conversions and jobs, from here and from the API, newest first.">
+      <FilterBar filters={filters} />
+      {/* Other filters start at the first page, with nothing selected, so that no hidden entry is deleted. */}
+      <Entries key={queryOf(filters)} filters={filters} />
     </Page>
   );
 }

@@ -1,76 +1,92 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { HistoryEntry } from "../../src/core/history";
 import { ApiError, api } from "../api";
-import type { Conversion } from "../convert/records";
-import { messageOf, needsPassword } from "../convert/wording";
-import { Button, Dialog, Field, Notice } from "../ui";
+import { Button, Dialog, Failure, Field, useAction } from "../ui";
+import { optionLabel } from "../wording";
+import { describeStep, inputsBlamed, isLockedOut, pathOf, titleOf } from "./entry";
 
-const PASSWORD_LABELS: Record<string, string> = {
+const SECRET_LABELS: Record<string, string> = {
   input_password: "Password that opens the file",
   password: "Password for the result",
 };
 
-function explain(error: unknown): string {
-  const gone = error instanceof ApiError && error.field === "input_file_id";
-  return gone
-    ? "The original file has been deleted or has expired. Add it again on the Convert page."
-    : messageOf(error);
+/** `key` is an option of a conversion, or a path in a job, such as `steps[1].password`. */
+function labelOf({ inputs, steps }: HistoryEntry, key: string): string {
+  const [, list, position, option = key] = /^(inputs|steps)\[(\d+)\]\.(\w+)$/.exec(key) ?? [];
+  const index = Number(position);
+  if (list === "inputs") return `Password that opens ${inputs.first[index]?.filename ?? `input ${index + 1}`}`;
+  const label = SECRET_LABELS[option] ?? optionLabel(option);
+  const step = steps[index];
+  return step && steps.length > 1 ? `${label} (step ${index + 1}, ${describeStep(step)})` : label;
 }
 
-export function RetryButton({ conversion, onQueued }: { conversion: Conversion; onQueued(): void }): VNode {
-  const [passwords, setPasswords] = useState<Record<string, string>>({});
-  const [problem, setProblem] = useState("");
-  const [busy, setBusy] = useState(false);
-  const asked = Object.keys(passwords);
+/** The passwords of the inputs that may have been found locked. */
+function keysOfLocked(entry: HistoryEntry): string[] {
+  if (!isLockedOut(entry)) return [];
+  if (entry.kind === "conversion") return ["input_password"];
+  if (entry.passwords.some((key) => key.endsWith(".input_password"))) return [];
+  const blamed = inputsBlamed(entry);
+  const positions = blamed.length > 0 ? blamed : [...entry.inputs.first.keys()];
+  return positions.map((position) => `inputs[${position}].password`);
+}
+
+function explain(error: Error): Error {
+  const isGone = error instanceof ApiError && error.code === "not_found" && error.field;
+  return isGone ? new Error("An original file has been deleted or has expired. Add it again to convert it.") : error;
+}
+
+export function RetryButton({ entry, onQueued }: { entry: HistoryEntry; onQueued(): void }): VNode {
+  const [open, setOpen] = useState(false);
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const { busy, error, run } = useAction();
+  const locked = keysOfLocked(entry);
+  const asked = [...new Set([...locked, ...entry.passwords])];
+  const title = `Retry ${titleOf(entry)}`;
 
   function close(): void {
-    setPasswords({});
-    setProblem("");
+    setOpen(false);
+    setTyped({});
   }
 
-  async function retry(event?: Event): Promise<void> {
-    event?.preventDefault();
-    setBusy(true);
-    setProblem("");
+  async function retry(): Promise<void> {
+    const given = Object.fromEntries(Object.entries(typed).filter(([, value]) => value !== ""));
     try {
-      await api("POST", `conversions/${conversion.id}/retry`, { options: passwords });
-      close();
-      onQueued();
-    } catch (error) {
-      // Passwords are erased when a conversion ends, and the server asks for the missing ones one at a time.
-      const field = error instanceof ApiError && error.code === "invalid_request" ? error.field : undefined;
-      const key = field?.match(/^options\.(\w+)$/)?.[1];
-      if (key && !asked.includes(key)) setPasswords({ ...passwords, [key]: "" });
-      else setProblem(explain(error));
+      await api("POST", `${pathOf(entry)}/retry`, entry.kind === "job" ? { passwords: given } : { options: given });
+    } catch (refusal) {
+      setOpen(true);
+      throw refusal;
     }
-    setBusy(false);
+    close();
+    onQueued();
+  }
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (!busy) void run(retry);
   }
 
   return (
     <>
-      <Button
-        busy={busy}
-        aria-label={`Retry ${conversion.input_name}`}
-        onClick={() => (needsPassword(conversion) ? setPasswords({ input_password: "" }) : retry())}
-      >
+      <Button busy={busy} aria-label={title} onClick={asked.length > 0 ? () => setOpen(true) : submit}>
         Retry
       </Button>
-      {(asked.length > 0 || problem) && (
-        <Dialog title={`Retry ${conversion.input_name}`} onClose={close}>
-          <form class="stack" onSubmit={retry}>
-            {asked.length > 0 && <p class="muted">Passwords are not kept after a conversion ends.</p>}
+      {open && (
+        <Dialog title={title} onClose={close}>
+          <form class="stack" onSubmit={submit}>
+            {asked.length > 0 && <p class="muted">Passwords are not kept after a job ends.</p>}
             {asked.map((key) => (
-              <Field key={key} label={PASSWORD_LABELS[key] ?? key}>
+              <Field key={key} label={labelOf(entry, key)}>
                 <input
                   type="password"
                   autocomplete="new-password"
-                  required
-                  value={passwords[key]}
-                  onInput={(event) => setPasswords({ ...passwords, [key]: event.currentTarget.value })}
+                  required={locked.length === 1 || entry.passwords.includes(key)}
+                  value={typed[key] ?? ""}
+                  onInput={(event) => setTyped({ ...typed, [key]: event.currentTarget.value })}
                 />
               </Field>
             ))}
-            {problem && <Notice tone="bad">{problem}</Notice>}
+            {error && <Failure error={explain(error)} />}
             <div class="row end">
               <Button onClick={close}>Cancel</Button>
               <Button kind="primary" type="submit" busy={busy}>

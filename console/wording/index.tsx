@@ -9,6 +9,10 @@ export { stepName } from "./step-names";
 /** The build supplies it, from scripts/console-vocabulary.ts. */
 declare const VOCABULARY: Vocabulary;
 
+export function optionLabel(key: string): string {
+  return VOCABULARY.labels[key] ?? key;
+}
+
 type Props = {
   text: string;
   /** The options of the form that the message is about, where a key may have another label than its usual one. */

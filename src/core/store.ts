@@ -81,12 +81,16 @@ export type FileStore = {
   /** Those that have not expired by `now`. */
   list(filter: PageRequest & { now: number; mime?: string; name?: string }): Promise<StoredFile[]>;
   get(id: string): Promise<StoredFile | undefined>;
+  /** Those that exist, in no order. */
+  getMany(ids: string[]): Promise<StoredFile[]>;
   markScanned(id: string, signatures: string): Promise<void>;
   setFacts(id: string, facts: FileFacts): Promise<void>;
   /** Sets when these files, or the uploads that become them, expire. */
   keepUntil(ids: string[], expiresAt: number): Promise<void>;
   /** Also cancels the unfinished jobs that have the file as an input or an asset. */
   remove(id: string, now: number): Promise<PendingDeletion | undefined>;
+  /** Leaves a file that an unfinished job has as an input or an asset. */
+  removeUnlessNeeded(id: string, now: number): Promise<PendingDeletion | "needed" | undefined>;
 };
 
 /** What a request would cost, and the limits that it must fit. */

@@ -177,6 +177,7 @@ export async function retryRequest(
     throw new ConvertdError("invalid_request", message, { field: `passwords.${missing}` });
   }
   for (const key of Object.keys(passwords)) {
+    if (job.secretKeys.includes(key)) continue;
     const [, input, step] = /^(?:inputs\[(\d+)\]\.password|steps\[(\d+)\]\.\w*password)$/.exec(key) ?? [];
     if (Number(input) < job.inputs.length || Number(step) < job.steps.length) continue;
     throw invalid(`passwords.${key.slice(0, 80)}`, "the path of a password in this job, such as inputs[0].password");

@@ -60,6 +60,14 @@ export function fileStore(database: Database): FileStore {
   return {
     get: (id) => database.read((db) => findFile(db, id)),
 
+    getMany: (ids) =>
+      database.read(async (db) => {
+        const { files } = db.tables;
+        const found: StoredFile[] = [];
+        for (const batch of inBatches(ids)) found.push(...(await db.select().from(files).where(inArray(files.id, batch))));
+        return found;
+      }),
+
     list: (filter) =>
       database.read(async (db) => {
         const { files } = db.tables;
@@ -100,5 +108,11 @@ export function fileStore(database: Database): FileStore {
       }),
 
     remove: (id, now) => database.write((tx) => dropFile(tx, id, now)),
+
+    removeUnlessNeeded: (id, now) =>
+      database.write(async (tx) => {
+        const holders = await jobsHoldingFile(tx.db, { id });
+        return holders.length > 0 ? "needed" : dropFile(tx, id, now);
+      }),
   };
 }

@@ -14,6 +14,7 @@ import { type Diagnosis, overviewEndpoints } from "./admin-overview";
 import { BATCH } from "./batch";
 import { requireCsrfToken, sessionToken } from "./cookie";
 import { DOWNLOADS } from "./downloads";
+import { HISTORY } from "./history";
 import { KEYS } from "./keys";
 import { PAGE_THUMBNAILS } from "./page-thumbnails";
 import { RECIPES } from "./recipes";
@@ -76,7 +77,7 @@ export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[
   }
 
   const fromV2 = V2.filter(({ operation }) => ![...FOR_SCRIPTS, ...REPLACED].includes(operation)).map(withoutWebhooks);
-  const forUsers = [...fromV2, ...BATCH, ...DOWNLOADS, ...KEYS, ...RECIPES, PAGE_THUMBNAILS, ...SESSION];
+  const forUsers = [...fromV2, ...BATCH, ...DOWNLOADS, ...HISTORY, ...KEYS, ...RECIPES, PAGE_THUMBNAILS, ...SESSION];
   const forAdmins = [...ADMIN_ACCOUNTS, ...ADMIN_JOBS, ...ADMIN_KEYS, ...ADMIN_AUDIT, ...overviewEndpoints(settings)];
   return [
     pages,
