@@ -3,7 +3,7 @@ import type * as schemas from "../../src/http/api/schemas";
 import { apiUrl } from "../api";
 
 export type Conversion = Static<typeof schemas.Conversion>;
-export type Output = NonNullable<Conversion["output"]>;
+export type Output = Pick<NonNullable<Conversion["output"]>, "file_id" | "filename" | "size_bytes">;
 export type FileRecord = Static<typeof schemas.FileRecord>;
 export type Option = Static<typeof schemas.OptionDescriptor>;
 export type Target = Static<typeof schemas.TargetEntry>;

@@ -49,8 +49,8 @@ export function DeleteDialog({ entries, onDeleted, onClose }: Props): VNode {
       <Dialog key="kept" title={`${counted(kept.length, "file")} kept`} onClose={onClose}>
         <Names items={kept.map(({ filename }) => ({ name: filename }))} />
         <p class="muted">
-          A job that is still running, such as a retry, needs {kept.length === 1 ? "this file" : "these files"}. Wait for
-          it or cancel it, and delete again.
+          A job that is still running, such as a retry, needs {kept.length === 1 ? "this file" : "these files"}. Wait
+          for it or cancel it, and delete again.
         </p>
         <div class="row end">
           <Button autofocus onClick={onClose}>

@@ -30,7 +30,9 @@ function FileList({ title, files: { first, count }, actions }: ListProps): VNode
           <li key={position}>
             <span>
               <bdi>{file.filename}</bdi>{" "}
-              <span class="muted">{file.size_bytes === null ? "deleted or expired" : formatBytes(file.size_bytes)}</span>
+              <span class="muted">
+                {file.size_bytes === null ? "deleted or expired" : formatBytes(file.size_bytes)}
+              </span>
             </span>
             {actions && <span class="file-actions">{actions(file)}</span>}
           </li>

@@ -64,7 +64,8 @@ export function fileStore(database: Database): FileStore {
       database.read(async (db) => {
         const { files } = db.tables;
         const found: StoredFile[] = [];
-        for (const batch of inBatches(ids)) found.push(...(await db.select().from(files).where(inArray(files.id, batch))));
+        for (const batch of inBatches(ids))
+          found.push(...(await db.select().from(files).where(inArray(files.id, batch))));
         return found;
       }),
 

@@ -43,7 +43,7 @@ describe("damaged input fails as corrupt_input", () => {
       for (const target of ["webp", "pdf"]) {
         const error = await failure(convert(cut(whole, share), target));
         expect([share, target, error.code]).toEqual([share, target, "corrupt_input"]);
-        expect(error.message).not.toMatch(/\/\w+\//);
+        expect(error.message).not.toMatch(/\/\w+\/|vips|lib[a-z]+|[a-z]load|2vips|glib|heif:|_/i);
       }
     }
   });

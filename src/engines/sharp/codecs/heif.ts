@@ -37,10 +37,12 @@ function textAt({ HEAPU8 }: Heif, address: number): string {
   return Buffer.from(HEAPU8.subarray(address, HEAPU8.indexOf(0, address))).toString();
 }
 
-function failure(code: number, message: string): ConvertdError {
-  const reason = message.replace(/[.\s]+$/, "");
-  if (code === ERROR.memory) return new ConvertdError("limit_exceeded", `The HEIC file is too large: ${reason}.`);
-  return code === ERROR.unsupportedFeature ? unsupported("heic", reason) : damaged("heic", reason);
+/** `cause` is libheif's own text, which is for the log. */
+function failure(code: number, cause: string): ConvertdError {
+  if (code === ERROR.memory)
+    return new ConvertdError("limit_exceeded", "The HEIC file is too large to decode.", { cause });
+  if (code === ERROR.unsupportedFeature) return unsupported("heic", "it uses a feature that the server lacks", cause);
+  return damaged("heic", "its picture cannot be decoded", cause);
 }
 
 function withPrimaryImage<Result>(file: Uint8Array, use: (session: Session) => Result): Result {
