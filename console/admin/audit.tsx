@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { isAccountActor } from "../../src/core/audit";
-import { api, apiUrl } from "../api";
+import { api } from "../api";
 import { useRoute } from "../route";
-import { Button, Card, Empty, Failure, formatTime, Loading, Table, useLoad } from "../ui";
+import { Button, Card, Download, Empty, Failure, formatTime, Loading, Table, useLoad } from "../ui";
 import { AuditFilters, serverQuery, words } from "./audit-filters";
 
 type Entry = {
@@ -72,12 +72,8 @@ export function Audit(): VNode {
   const older = data?.cursor === cursor && data?.next_cursor;
   const downloads = (
     <>
-      <a class="button" href={apiUrl(`admin/audit/export?format=csv&${query}`)} download>
-        Export CSV
-      </a>
-      <a class="button" href={apiUrl(`admin/audit/export?format=jsonl&${query}`)} download>
-        Export JSONL
-      </a>
+      <Download path={`admin/audit/export?format=csv&${query}`}>Export CSV</Download>
+      <Download path={`admin/audit/export?format=jsonl&${query}`}>Export JSONL</Download>
     </>
   );
   return (

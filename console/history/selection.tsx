@@ -49,10 +49,12 @@ export function SelectionBar({ shown, selection, onDelete, onChanged }: Props): 
         {entries.length > 0 && `${entries.length} selected${without > 0 ? `, ${without} with no result` : ""}`}
       </span>
       {entries.length > 0 && (
+        <Button kind="quiet" onClick={() => selection.set(entries, false)}>
+          Select none
+        </Button>
+      )}
+      {entries.length > 0 && (
         <div class="row end">
-          <Button kind="quiet" onClick={() => selection.set(entries, false)}>
-            Select none
-          </Button>
           <Button onClick={onDelete}>Delete selected</Button>
           <DownloadAll from="history/results" ids={withResults} onRefused={onChanged} />
         </div>
