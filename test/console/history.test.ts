@@ -163,7 +163,7 @@ test("a download after the session has ended shows the sign-in form, and saves n
     await link(name).waitFor();
     // Nothing but the click may notice that the session is gone.
     await page.route("**/api/v1/**", async (route) => {
-      if (/content|export/.test(route.request().url())) queryDatabase(service, "delete from sessions");
+      if (/content|export/.test(route.request().url())) queryDatabase(service, "delete from tickets");
       await route.continue();
     });
     await link(name).click();
