@@ -57,7 +57,7 @@ function ChangePassword({ onSession }: Props): VNode {
 }
 
 export function AccountPage({ onSession }: Props): VNode {
-  const { account, limits } = useMe();
+  const { account, limits, uses_password } = useMe();
   const { busy, error, run } = useAction();
 
   async function signOut(): Promise<void> {
@@ -90,7 +90,11 @@ export function AccountPage({ onSession }: Props): VNode {
           </dl>
         </Card>
         <Card title="Password">
-          <ChangePassword onSession={onSession} />
+          {uses_password ? (
+            <ChangePassword onSession={onSession} />
+          ) : (
+            <p class="muted">This account has no password here. It uses single sign-on.</p>
+          )}
         </Card>
       </div>
     </Page>

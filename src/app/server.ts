@@ -34,6 +34,7 @@ import { measuredScanner, openScanner, openStorage } from "./adapters";
 import { catalogOf, checkNode, followCapabilities, isCluster, type Node, requireSameSecret } from "./cluster";
 import { instanceSecret, openStore } from "./data-directory";
 import { openEngines } from "./engines";
+import { openIdentityProvider } from "./oidc";
 import { readTls } from "./tls";
 import { clusterWeaknesses, ownWeaknesses, type WeaknessWatch } from "./weaknesses";
 
@@ -50,6 +51,7 @@ async function listen(
 ): Promise<HttpServer | undefined> {
   const { server, metrics, console } = loaded.config;
   const runDoctor = async (): Promise<unknown[]> => (await import("./doctor")).runDoctor(loaded, context.storage);
+  const identityProvider = console.enabled && role !== "worker" ? openIdentityProvider(loaded.config) : undefined;
   const settings = {
     ...parseListen(server.listen),
     publicUrl: server.public_url,
@@ -58,7 +60,9 @@ async function listen(
     stallSeconds: server.stall_seconds,
     metrics,
     servesApi: role !== "worker",
-    console: console.enabled ? { folder: embeddedPath("console"), weaknesses: weaknesses.all, runDoctor } : undefined,
+    console: console.enabled
+      ? { folder: embeddedPath("console"), identityProvider, weaknesses: weaknesses.all, runDoctor }
+      : undefined,
     docsFolder: embeddedPath("docs"),
     version,
   };

@@ -8,10 +8,11 @@ import { loadConfig } from "../config/load";
 import type { Account } from "../core/records";
 import type { AdminContext } from "../service/context";
 import { firstRun } from "../service/first-run";
+import { createSignInLink } from "../service/links";
 import { firstPasswordLink } from "../service/sign-in";
 
 function welcome(key: string, url: string, link: string | undefined): string {
-  const invitation = `\nTo use the web console, set the admin's password. This link works once, for a day:\n\n    ${link}\n`;
+  const invitation = `\nThis link lets the admin into the web console. It works once, for a day:\n\n    ${link}\n`;
   return `
 This is the API key of the account "admin". It is not shown again.
 
@@ -50,7 +51,8 @@ export async function serve(configPath: string | undefined, node: Node): Promise
 
   async function deliver(context: AdminContext, key: string, admin: Account): Promise<void> {
     const url = ownUrl(config.server);
-    const link = config.console.enabled ? await firstPasswordLink(context, admin, url) : undefined;
+    const makeLink = config.console.passwords ? firstPasswordLink : createSignInLink;
+    const link = config.console.enabled ? await makeLink(context, admin, url) : undefined;
     if (process.stdout.isTTY) return console.log(welcome(key, url, link));
     function deliverInFile(name: string, text: string, message: string): void {
       const path = join(config.data_dir, name);
@@ -63,11 +65,7 @@ export async function serve(configPath: string | undefined, node: Node): Promise
       'Created the account "admin". Read its API key from this file, then delete the file',
     );
     if (link)
-      deliverInFile(
-        "initial-link",
-        link,
-        "Open the link in this file within a day, to set the admin's console password",
-      );
+      deliverInFile("initial-link", link, "Open the link in this file within a day, to let the admin into the console");
   }
 
   const server = await startServer(loaded, node, log, (context) =>

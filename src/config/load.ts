@@ -6,6 +6,7 @@ import { type Environment, readEnvironment } from "./environment";
 import { readConfigText, readSmallText } from "./file";
 import type { Config } from "./schema";
 import { checkValue, type GivenSetting, listSettings, type Value, variableFor } from "./settings";
+import { signInFaults } from "./sign-in-rules";
 
 export type LoadedConfig = {
   config: Config;
@@ -124,7 +125,7 @@ export function loadConfig(
     return !unset && !(inFile && overridden.has(setting.key));
   });
   const values = new Map([...checkSource(inForce, faults), ...checkSource(fromEnv.given, faults)]);
-  if (fromFile.given !== null) faults.push(...missingForS3(values));
+  if (fromFile.given !== null) faults.push(...missingForS3(values), ...signInFaults(values));
   if (faults.length > 0) throw refusal(faults, file);
 
   const config = nest(values);

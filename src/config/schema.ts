@@ -1,17 +1,6 @@
-import {
-  type Static,
-  type TArray,
-  type TBoolean,
-  type TInteger,
-  type TLiteral,
-  type TNumber,
-  type TProperties,
-  type TString,
-  type TUnion,
-  Type,
-} from "@sinclair/typebox";
+import { type Static, type TProperties, Type } from "@sinclair/typebox";
 import type { TierLimits } from "../core/tiers";
-import type { AddressForm } from "./addresses";
+import { choice, flag, groups, hosts, integer, path, positive, secret, text } from "./kinds";
 
 export { parseListen } from "./addresses";
 
@@ -23,45 +12,6 @@ const MAX_FILE_MB = 2047;
 const MAX_SECONDS = 7 * 24 * 3600;
 const MAX_DAYS = 36_500;
 const MAX_NUMBER = 1_000_000_000;
-
-function text(fallback: string, description: string, addressForm?: AddressForm): TString {
-  return Type.String({ default: fallback, description, addressForm });
-}
-
-/** A path, which is taken relative to the config file. */
-function path(fallback: string, description: string): TString {
-  return Type.String({ default: fallback, description, path: true });
-}
-
-function secret(description: string): TString {
-  return Type.String({ default: "", description, secret: true });
-}
-
-function flag(fallback: boolean, description: string): TBoolean {
-  return Type.Boolean({ default: fallback, description });
-}
-
-function integer(fallback: number, minimum: number, maximum: number, description: string): TInteger {
-  return Type.Integer({ default: fallback, minimum, maximum, description });
-}
-
-function positive(fallback: number, maximum: number, description: string): TNumber {
-  return Type.Number({ default: fallback, exclusiveMinimum: 0, maximum, description });
-}
-
-function hosts(description: string, example: string): TArray<TString> {
-  return Type.Array(Type.String({ pattern: "^([\\w.-]+|\\[[\\da-fA-F:]+\\])(:\\d{1,5})?$" }), {
-    default: [],
-    description,
-    expected: `a list of hosts, each with or without a port, such as ["${example}", "10.0.0.5:9000"]`,
-  });
-}
-
-/** The first value is the default. */
-function choice<const Value extends string>(values: Value[], description: string): TUnion<TLiteral<Value>[]> {
-  const literals = values.map((value) => Type.Literal(value));
-  return Type.Union(literals, { default: values[0], description }) as TUnion<TLiteral<Value>[]>;
-}
 
 function tier(limits: TierLimits) {
   return Type.Object({
@@ -250,6 +200,29 @@ export const CONFIG_SCHEMA = Type.Object({
   console: Type.Object({
     enabled: flag(true, "Serves the web console at /, and its API at /api/v1."),
     conversions_per_minute: integer(0, 0, MAX_NUMBER, "For each account in the console; 0 is unlimited."),
+    passwords: flag(true, "Whether people may sign in with a password. Switching it off needs oidc.issuer."),
+  }),
+  oidc: Type.Object({
+    issuer: text("", "The OpenID Connect provider through which people sign in to the console.", "url"),
+    client_id: text("", "The id of convertd's client at the provider."),
+    client_secret: secret("That client's secret. Unset: a public client."),
+    client_auth: choice(["basic", "post"], "How the secret is sent: as client_secret_basic or client_secret_post."),
+    ca_file: path("", "PEM certificates to trust for the provider, in place of the public authorities."),
+    label: text("single sign-on", 'What the button calls the provider, after "Sign in with".'),
+    scopes: Type.Array(Type.String({ pattern: "^[!-~]+$" }), {
+      default: ["profile", "email"],
+      description: "What to ask for beside openid. Some providers send groups only for a scope of that name.",
+      expected: 'a list of scopes, such as ["profile", "groups"]',
+    }),
+    name_claim: text("preferred_username", "The claim that a new account is named after."),
+    groups_claim: text("groups", "The claim that lists a person's groups. Dots lead into an object."),
+    required_groups: groups("Only members of one of these may sign in. Empty: all whom the provider admits."),
+    admin_groups: groups("Their members are admins, and others are not. Empty: admins are chosen in convertd."),
+    max_groups: groups("Their members get the max tier."),
+    pro_groups: groups("Their members get the pro tier. With this and max_groups empty, admins set the tiers."),
+    default_tier: choice(["free", "pro", "max"], "The tier of someone whose groups give none."),
+    session_hours: positive(12, 168, "How long a session lasts before the provider is asked again."),
+    timeout_seconds: positive(10, 60, "How long the provider may take over each half of a sign-in."),
   }),
   gotenberg: Type.Object({
     listen: text("", "Opens a second port, which speaks Gotenberg 8's API. Unset: there is none.", "listen"),

@@ -55,6 +55,7 @@ export function expected(schema: TSchema): string {
 
 function fromText(schema: TSchema, text: string): Value | undefined {
   if (schema.anyOf) return text.toLowerCase();
+  if (schema.commasOnly) return text.split(/\s*,\s*/).filter(Boolean);
   if (schema.type === "array") return text.split(/[\s,]+/).filter(Boolean);
   if (schema.type === "boolean") {
     if (/^(true|yes|on|1)$/i.test(text)) return true;

@@ -1,7 +1,7 @@
 import type { Account, AuditEntry, Job } from "./records";
 
-/** A console session, or a one-time link to set a password. */
-export type Ticket = { hash: string; accountId: string; kind: "session" | "link"; expiresAt: number };
+/** A console session, a one-time link to set a password, or one that signs in without. */
+export type Ticket = { hash: string; accountId: string; kind: "session" | "link" | "sign_in_link"; expiresAt: number };
 
 export type PasswordChange = {
   accountId: string;
@@ -20,6 +20,12 @@ export type LoginStore = {
   changePassword(change: PasswordChange): Promise<boolean>;
   /** False if the password has changed since it was checked. */
   openSession(session: Ticket, checkedHash: string): Promise<boolean>;
+  /** For a session or a link that rests on no password. */
+  addTicket(ticket: Ticket, entry?: AuditEntry): Promise<void>;
+  /** Uses up a link for a session. False if the link is gone. */
+  exchange(linkHash: string, session: Ticket, entry: AuditEntry): Promise<boolean>;
+  /** Also ends the account's links. */
+  endSessions(accountId: string, entry: AuditEntry): Promise<void>;
   holder(hash: string, kind: Ticket["kind"], now: number): Promise<Account | undefined>;
   drop(hash: string): Promise<void>;
 };

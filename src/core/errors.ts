@@ -51,6 +51,7 @@ export const ERROR_STATUS = {
   misconfigured: 500,
   scanner_unavailable: 503,
   storage_unavailable: 503,
+  provider_unavailable: 503,
   queue_full: 503,
   server_stopping: 503,
 } as const;

@@ -3,6 +3,7 @@ import type { BatchStore, ItemRound } from "./batch";
 import type { LoginStore, OverviewStore, WeakNodeStore } from "./console-store";
 import type { FileFacts } from "./facts";
 import type { Family } from "./families";
+import type { IdentityStore } from "./identity";
 import type { Rate } from "./rates";
 import type { RecipeStore } from "./recipes";
 import type {
@@ -24,9 +25,10 @@ import type { Delivery } from "./webhooks";
 // Every method is one atomic operation, and what a client is told about is durable before the method resolves.
 
 export type AccountStore = {
-  /** False if the name is taken. */
+  /** False if the name is taken, in any case. */
   create(account: Account, entry: AuditEntry): Promise<boolean>;
   get(id: string): Promise<Account | undefined>;
+  /** Matches without case, as `findByName` does. */
   named(name: string): Promise<Account | undefined>;
   list(): Promise<Account[]>;
   /** Disabling also ends the account's console sessions. */
@@ -266,6 +268,7 @@ export type Store = {
   attempts: AttemptStore;
   batches: BatchStore;
   logins: LoginStore;
+  identities: IdentityStore;
   overview: OverviewStore;
   weakNodes: WeakNodeStore;
   recipes: RecipeStore;

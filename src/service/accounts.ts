@@ -1,3 +1,4 @@
+import { isAccountName, namesakes } from "../core/account-names";
 import { ConvertdError } from "../core/errors";
 import { newId } from "../core/ids";
 import type { Account } from "../core/records";
@@ -7,10 +8,8 @@ import { cancelAccountJobs } from "./admin-jobs";
 import { auditEntry } from "./audit";
 import type { AdminContext } from "./context";
 
-const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,63}$/u;
-
 export async function createAccount(context: AdminContext, name: string, tier: Tier, admin = false): Promise<Account> {
-  if (!NAME.test(name)) {
+  if (!isAccountName(name)) {
     const message = "An account's name is up to 64 letters, digits and . _ @ + -, and starts with a letter or digit.";
     throw new ConvertdError("invalid_request", message, { field: "name" });
   }
@@ -18,15 +17,18 @@ export async function createAccount(context: AdminContext, name: string, tier: T
   if (
     !(await context.store.accounts.create(account, auditEntry(context, "account.created", account, { tier, admin })))
   ) {
-    throw new ConvertdError("already_exists", `There is already an account named ${quoted(name)}.`, { field: "name" });
+    const taken = (await context.store.accounts.named(name))?.name ?? name;
+    throw new ConvertdError("already_exists", `There is already an account named ${quoted(taken)}.`, { field: "name" });
   }
   return account;
 }
 
 export async function accountNamed({ store }: AdminContext, name: string): Promise<Account> {
   const account = await store.accounts.named(name);
-  if (!account) throw new ConvertdError("not_found", `There is no account named ${quoted(name)}.`);
-  return account;
+  if (account) return account;
+  const spellings = namesakes(await store.accounts.list(), name).map((each) => quoted(each.name));
+  const hint = spellings.length > 0 ? ` Did you mean ${spellings.join(" or ")}?` : "";
+  throw new ConvertdError("not_found", `There is no account named ${quoted(name)}.${hint}`);
 }
 
 export async function setTier(context: AdminContext, account: Account, tier: Tier): Promise<void> {

@@ -10,11 +10,11 @@ export function actingAs<Context extends AdminContext>(context: Context, actor: 
   return { ...context, actor };
 }
 
-/** An entry about `account`, with the context's actor and client address. */
+/** An entry about `account`, if there is one, with the context's actor and client address. */
 export function auditEntry(
   { actor = ACTORS.server, clientAddress }: AdminContext,
   event: string,
-  account: Account,
+  account: Account | undefined,
   details: Record<string, unknown> = {},
 ): AuditEntry {
   // Programs that read the log from before it had an actor look for `by`.
@@ -22,9 +22,9 @@ export function auditEntry(
   return {
     at: Date.now(),
     event,
-    account: account.name,
+    account: account?.name ?? null,
     actor,
-    details: { account_id: account.id, ...details, ...origin },
+    details: { account_id: account?.id, ...details, ...origin },
   };
 }
 

@@ -13,10 +13,26 @@ import type { Store } from "../core/store";
 import type { Tier, TierLimits } from "../core/tiers";
 import type { Vault } from "../core/vault";
 
+/** Who may sign in through the OpenID Connect provider, and as what. `issuer` is empty when there is none. */
+export type OidcPolicy = {
+  issuer: string;
+  label: string;
+  name_claim: string;
+  groups_claim: string;
+  required_groups: string[];
+  admin_groups: string[];
+  max_groups: string[];
+  pro_groups: string[];
+  default_tier: Tier;
+  session_hours: number;
+};
+
 /** The operator's rules. */
 export type Policy = {
   tiers: Record<Tier, TierLimits>;
-  console: { conversions_per_minute: number };
+  oidc: OidcPolicy;
+  gotenberg: { account: string };
+  console: { conversions_per_minute: number; passwords: boolean };
   webhooks: { allowed_hosts: string[] };
   fetch: { allowed_hosts: string[] };
   limits: {

@@ -4,8 +4,10 @@ import { type Account, type AuditEntry, SCOPES } from "../core/records";
 import { DAY_MS } from "../core/units";
 import { actingAs, auditEntry } from "./audit";
 import type { AdminContext, Caller, NamedRate } from "./context";
+import { usesPassword } from "./identities";
 import { hashToken, randomToken } from "./keys";
 import { ratesOfConsole } from "./rates";
+import { failuresAsName, failuresFromAddress, throttled } from "./sign-in-throttle";
 
 export const SESSION_MS = 7 * DAY_MS;
 const LINK_MS = DAY_MS;
@@ -18,65 +20,56 @@ function hashPassword(password: string): Promise<string> {
   return Bun.password.hash(password.normalize("NFKC"), { algorithm: "argon2id", memoryCost: 19_456, timeCost: 2 });
 }
 
-function newTicket(account: Account, kind: Ticket["kind"]): { token: string; ticket: Ticket } {
+export function newTicket(
+  account: Account,
+  kind: Ticket["kind"],
+  lifetimeMs: number,
+): { token: string; ticket: Ticket } {
   const token = randomToken("");
-  const expiresAt = Date.now() + (kind === "link" ? LINK_MS : SESSION_MS);
+  const expiresAt = Date.now() + Math.round(lifetimeMs);
   return { token, ticket: { hash: hashToken(token), accountId: account.id, kind, expiresAt } };
 }
 
-/** Only failures count, against the name and against the address. Each is paid first, so a burst gains nothing. */
-async function throttled<Result>(
-  { store, policy, clientAddress }: AdminContext,
-  name: string,
-  attempt: () => Promise<Result>,
-): Promise<Result> {
-  const rates: NamedRate[] = [
-    {
-      bucketId: `sign-in from ${clientAddress}`,
-      perMinute: policy.limits.failed_sign_ins_per_address,
-      raisedBy: "limits.failed_sign_ins_per_address, or tell a proxy's clients apart with server.trusted_proxies",
-    },
-    {
-      bucketId: `sign-in as ${hashToken(name)}`,
-      perMinute: policy.limits.failed_sign_ins_per_name,
-      raisedBy: "limits.failed_sign_ins_per_name",
-    },
-  ];
-  for (const rate of rates) {
-    const retryAfterSeconds = await store.requestRates.take(rate, 1, Date.now());
-    if (retryAfterSeconds === 0) continue;
-    const message = `Too many failed attempts. Try again in ${retryAfterSeconds} s. The operator can raise the limit with ${rate.raisedBy}.`;
-    throw new ConvertdError("rate_limited", message, { retryAfterSeconds, limit: rate.perMinute });
-  }
-  const result = await attempt();
-  for (const rate of rates) await store.requestRates.take(rate, -1, Date.now());
-  return result;
+export function linkUrl(baseUrl: string, token: string): string {
+  // In the fragment, the token reaches no log and no Referer header.
+  return `${baseUrl}/#/setup?token=${token}`;
+}
+
+export function requirePasswords({ policy }: AdminContext): void {
+  if (policy.console.passwords) return;
+  throw new ConvertdError("wrong_state", "Passwords are switched off. People sign in through the provider.");
+}
+
+function passwordRates(context: AdminContext, name: string): NamedRate[] {
+  return [failuresFromAddress(context, "sign-in"), failuresAsName(context, name)];
 }
 
 /** Returns the stored hash if the password fits it. A name with no password takes as long as one that has. */
 async function matchingHash(
-  { store }: AdminContext,
+  context: AdminContext,
   account: Account | undefined,
   password: string,
 ): Promise<string | undefined> {
-  const hash = account && (await store.logins.passwordHash(account.id));
+  const hash =
+    account && (await usesPassword(context, account)) && (await context.store.logins.passwordHash(account.id));
   if (!hash) return void (await hashPassword(password));
   return (await Bun.password.verify(password.normalize("NFKC"), hash)) ? hash : undefined;
 }
 
-export function signIn(context: AdminContext, name: string, password: string): Promise<Session> {
-  return throttled(context, name, async () => {
+export async function signIn(context: AdminContext, name: string, password: string): Promise<Session> {
+  requirePasswords(context);
+  return throttled(context, passwordRates(context, name), async () => {
     const account = await context.store.accounts.named(name);
     const hash = await matchingHash(context, account, password);
     if (account && hash && !account.disabled) {
-      const { token, ticket } = newTicket(account, "session");
+      const { token, ticket } = newTicket(account, "session", SESSION_MS);
       if (await context.store.logins.openSession(ticket, hash)) return { account, token };
     }
     throw new ConvertdError("unauthorized", "The name or the password is wrong.");
   });
 }
 
-async function setPassword(
+export async function setPassword(
   context: AdminContext,
   account: Account,
   password: string,
@@ -87,7 +80,7 @@ async function setPassword(
       field: "password",
     });
   }
-  const { token, ticket } = newTicket(account, "session");
+  const { token, ticket } = newTicket(account, "session", SESSION_MS);
   const change = {
     accountId: account.id,
     hash: await hashPassword(password),
@@ -104,12 +97,6 @@ async function setPassword(
   throw new ConvertdError("unauthorized", "This link or session has ended.");
 }
 
-export async function redeemLink(context: AdminContext, token: string, password: string): Promise<Session> {
-  const account = await context.store.logins.holder(hashToken(token), "link", Date.now());
-  if (account && !account.disabled) return setPassword(context, account, password, token);
-  throw new ConvertdError("unauthorized", "This link has been used or has expired. Ask an admin for a new one.");
-}
-
 /** Ends every other session of the account. */
 export async function changePassword(
   context: AdminContext,
@@ -117,7 +104,7 @@ export async function changePassword(
   current: string,
   password: string,
 ): Promise<Session> {
-  await throttled(context, account.name, async () => {
+  await throttled(context, passwordRates(context, account.name), async () => {
     if (await matchingHash(context, account, current)) return;
     throw new ConvertdError("invalid_request", "The current password is wrong.", { field: "current_password" });
   });
@@ -130,10 +117,13 @@ async function replacePasswordWithLink(
   baseUrl: string,
   entry?: AuditEntry,
 ): Promise<string> {
-  const { token, ticket } = newTicket(account, "link");
+  if (!(await usesPassword(context, account))) {
+    const message = `The account ${account.name} signs in through the provider, so it has no password. "convertd account sign-in-link" prints a link that needs neither.`;
+    throw new ConvertdError("wrong_state", message);
+  }
+  const { token, ticket } = newTicket(account, "link", LINK_MS);
   await context.store.logins.changePassword({ accountId: account.id, hash: null, next: ticket, entry });
-  // In the fragment, the token reaches no log and no Referer header.
-  return `${baseUrl}/#/setup?token=${token}`;
+  return linkUrl(baseUrl, token);
 }
 
 /** Removes the password, ends every session, and returns a one-time link to set a new one. */

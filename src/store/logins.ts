@@ -49,6 +49,29 @@ export function loginStore(database: Database): LoginStore {
         return true;
       }),
 
+    addTicket: (ticket, entry) =>
+      database.write(async ({ db }) => {
+        await db.insert(db.tables.tickets).values(ticket);
+        await addAudit(db, entry);
+      }),
+
+    exchange: (linkHash, session, entry) =>
+      database.write(async ({ db }) => {
+        const { tickets } = db.tables;
+        const [link] = await db.delete(tickets).where(eq(tickets.hash, linkHash)).returning();
+        if (!link) return false;
+        await db.insert(tickets).values(session);
+        await addAudit(db, entry);
+        return true;
+      }),
+
+    endSessions: (accountId, entry) =>
+      database.write(async ({ db }) => {
+        const { tickets } = db.tables;
+        await db.delete(tickets).where(eq(tickets.accountId, accountId));
+        await addAudit(db, entry);
+      }),
+
     holder: (hash, kind, now) =>
       database.read(async (db) => {
         const [found] = await ticketHolder(db, { hash, kind, now });

@@ -8,6 +8,7 @@ import type { Database } from "./database";
 import { deliveryStore } from "./deliveries";
 import { fileStore } from "./files";
 import { idempotencyStore } from "./idempotency";
+import { identityStore } from "./identities";
 import { jobStore } from "./jobs";
 import { keyStore } from "./keys";
 import { loginStore } from "./logins";
@@ -30,6 +31,7 @@ export function sharedStores(database: Database): Omit<Store, "requestRates" | "
     batches: batchStore(database),
     logins: loginStore(database),
     weakNodes: weakNodeStore(database),
+    identities: identityStore(database),
     overview: overviewStore(database),
     recipes: recipeStore(database),
     idempotency: idempotencyStore(database),

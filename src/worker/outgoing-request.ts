@@ -3,7 +3,7 @@ import { request as requestHttps } from "node:https";
 import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 
-// Requests to the hosts that users name. Each has a connection of its own, and follows no redirect and no proxy that
+// Requests to the hosts that users name, and to the sign-in provider. Each has a connection of its own, and follows no redirect and no proxy that
 // the environment names. `fetch` will not do, because Bun runs only 256 of those at once, so one hung host could hold
 // up all the others.
 
@@ -12,6 +12,8 @@ export type OutgoingRequest = {
   headers: Record<string, string>;
   body?: Uint8Array | AsyncIterable<Uint8Array>;
   signal: AbortSignal;
+  /** PEM certificates to trust in place of the public authorities. */
+  ca?: string;
 };
 
 /** Disposing of it closes the connection. */
@@ -34,7 +36,7 @@ type Connection = { response: IncomingMessage; close(): void };
 /** As much as a browser takes. The usual 16 KB is too little for some sites' cookies and policies. */
 const MAX_HEADER_BYTES = 256 * 1024;
 
-function connect(address: string, { method, headers, body, signal }: OutgoingRequest): Promise<Connection> {
+function connect(address: string, { method, headers, body, signal, ca }: OutgoingRequest): Promise<Connection> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const url = new URL(address);
@@ -43,6 +45,7 @@ function connect(address: string, { method, headers, body, signal }: OutgoingReq
       method,
       headers: { accept: "*/*", ...headers },
       agent: false,
+      ca,
       maxHeaderSize: MAX_HEADER_BYTES,
       // Small servers bend the rules, as by ending lines with LF. That is harmless on a connection that is used once.
       insecureHTTPParser: true,

@@ -7,7 +7,12 @@ import { configOf, faultsOf } from "./rig";
 
 const runs = { seed: 1, numRuns: 150 };
 const settings = listSettings();
-const S3 = { ENDPOINT: "http://localhost", BUCKET: "b", ACCESS_KEY: "a", SECRET_KEY: "s" };
+/** The keys that some values of a key cannot do without. */
+const NEEDS = {
+  "storage.driver": { "storage.s3.bucket": "b", "storage.s3.access_key": "a", "storage.s3.secret_key": "s" },
+  "oidc.issuer": { "oidc.client_id": "c" },
+  "console.passwords": { "oidc.issuer": "https://localhost", "oidc.client_id": "c" },
+};
 
 function validValue({ schema }) {
   if (schema.anyOf) return fc.constantFrom(...schema.anyOf.map((literal) => literal.const));
@@ -27,8 +32,8 @@ test("every key can be set in the file, and overridden by its variable", () => {
   for (const setting of settings) {
     const { key } = setting;
     const read = (config) => key.split(".").reduce((table, part) => table[part], config);
-    const s3 = Object.entries(key === "storage.driver" ? S3 : {});
-    const env = Object.fromEntries(s3.map(([name, value]) => [`CONVERTD_STORAGE_S3_${name}`, value]));
+    const needed = Object.entries(NEEDS[key] ?? {});
+    const env = Object.fromEntries(needed.map(([other, value]) => [variableFor(other), value]));
     const property = fc.property(validValue(setting), validValue(setting), (inFile, inEnv) => {
       const toml = `${key} = ${JSON.stringify(inFile)}`;
       expect(read(configOf(toml, env))).toEqual(inFile);

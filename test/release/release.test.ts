@@ -39,10 +39,12 @@ test("the licences cover what is bundled, and not the build's tools", () => {
     "elysia",
     "swagger-ui-dist",
     "libheif-js",
+    "openid-client",
+    "oauth4webapi",
   ]) {
     expect(text).toContain(`=\n${name} `);
   }
-  expect(text).not.toMatch(/=\n(typescript|fast-check) /);
+  expect(text).not.toMatch(/=\n(typescript|fast-check|oidc-provider) /);
 });
 
 test("the npm package has no dependencies, whose install scripts would run on a user's machine", () => {

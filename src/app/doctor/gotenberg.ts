@@ -1,6 +1,7 @@
 import { isIPv4 } from "node:net";
 import { join } from "node:path";
 import { type Config, parseListen } from "../../config/schema";
+import { findByName } from "../../core/account-names";
 import type { Account } from "../../core/records";
 import { keylessProblem } from "../../service/keyless";
 import { DATABASE_FILE } from "../../store/sqlite";
@@ -11,7 +12,7 @@ import { attempt, type Finding, fault, ok, warning } from "./finding";
 
 const CHECK = "gotenberg";
 
-type Standing = Pick<Account, "tier" | "disabled">;
+type Standing = Pick<Account, "name" | "tier" | "disabled">;
 
 /** Opening the SQLite store would migrate it, so this only reads, on a connection of its own. */
 async function readAccount(config: Config, name: string): Promise<Standing | undefined> {
@@ -21,7 +22,7 @@ async function readAccount(config: Config, name: string): Promise<Standing | und
   }
   const connection = openConnection(join(config.data_dir, DATABASE_FILE));
   try {
-    return connection.prepare("select tier, disabled from accounts where name = ?").get(name) as Standing | undefined;
+    return findByName(connection.prepare<[], Standing>("select name, tier, disabled from accounts").all(), name);
   } finally {
     connection.close();
   }

@@ -7,6 +7,7 @@ import { checkClusterDatabase, checkDatabase } from "./database";
 import { checkEngines } from "./engines";
 import { attempt, type Finding, ok, warning } from "./finding";
 import { checkGotenberg } from "./gotenberg";
+import { checkOidc } from "./oidc";
 import { checkStorage } from "./storage";
 import { openWorkspace } from "./workspace";
 
@@ -30,6 +31,7 @@ export async function runDoctor(loaded: LoadedConfig, storage?: Storage): Promis
   const databaseIsSound = database.findings.every(({ status }) => status === "ok");
   const parts = await Promise.all([
     checkCertificate(config),
+    checkOidc(config),
     checkGotenberg(config, databaseIsSound),
     folder ? checkStorage(config, folder, storage) : [],
     checkAntivirus(config, database.clamdHasAnswered),

@@ -4,6 +4,7 @@ import { TIERS, type Tier } from "../../core/tiers";
 import { accountNamed, createAccount, setAdmin, setDisabled, setTier } from "../../service/accounts";
 import { resetPassword } from "../../service/sign-in";
 import { printTable, timeOrDash } from "../output";
+import { addSignOnCommands } from "./account-sign-on";
 import { withAdmin } from "./database";
 
 const tierOption = (): Option => new Option("--tier <tier>", "the account's tier").choices(TIERS);
@@ -44,6 +45,8 @@ export function addAccountCommands(program: Command): void {
         console.log(await resetPassword(context, await accountNamed(context, name), ownUrl(server))),
       ),
     );
+
+  addSignOnCommands(program, account);
 
   account
     .command("list")

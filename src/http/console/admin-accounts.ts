@@ -6,7 +6,7 @@ import { TIERS } from "../../core/tiers";
 import { createAccount, setAdmin, setDisabled, setTier } from "../../service/accounts";
 import { actingAs } from "../../service/audit";
 import type { AdminContext } from "../../service/context";
-import { firstPasswordLink, resetPassword } from "../../service/sign-in";
+import { firstPasswordLink, requirePasswords, resetPassword } from "../../service/sign-in";
 import { instant } from "../api/views";
 import { type Call, type Endpoint, endpoint } from "../endpoint";
 
@@ -68,6 +68,7 @@ export const ADMIN_ACCOUNTS: Endpoint[] = [
     status: 201,
     errors: ["already_exists"],
     async handle(call) {
+      requirePasswords(call.context);
       const account = await createAccount(asActor(call), call.body.name, call.body.tier, call.body.admin);
       return {
         ...(await accountView(call.context, account)),

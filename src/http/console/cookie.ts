@@ -9,18 +9,25 @@ export function sessionToken({ headers }: Request): string | undefined {
   return new Bun.CookieMap(headers.get("cookie") ?? "").get(NAME) ?? undefined;
 }
 
-/** Without a token, it removes the cookie. Its path keeps it away from /v1, /v2 and /storage. */
-export function sessionCookie(baseUrl: string, token = ""): string {
+type Cookie = { name: string; value: string; path: string; sameSite: "strict" | "lax"; lifetimeMs: number };
+
+/** A Set-Cookie value, which removes the cookie if it is empty. `path` is below the service's address. */
+export function consoleCookie(baseUrl: string, { name, value, path, sameSite, lifetimeMs }: Cookie): string {
   // The host plays no part, and a client may have sent one that does not parse.
-  const { pathname, protocol } = new URL(`${baseUrl.replace(/\/\/[^/]*/, "//host")}/api/v1`);
-  const maxAge = token ? SESSION_MS / SECOND_MS : 0;
-  return new Bun.Cookie(NAME, token, {
+  const { pathname, protocol } = new URL(baseUrl.replace(/\/\/[^/]*/, "//host") + path);
+  return new Bun.Cookie(name, value, {
     path: pathname,
     httpOnly: true,
-    sameSite: "strict",
+    sameSite,
     secure: protocol === "https:",
-    maxAge,
+    maxAge: value ? lifetimeMs / SECOND_MS : 0,
   }).toString();
+}
+
+/** Without a token, it removes the cookie. Its path keeps it away from /v1, /v2 and /storage. */
+export function sessionCookie(baseUrl: string, token = ""): string {
+  const cookie = { name: NAME, value: token, path: "/api/v1", lifetimeMs: SESSION_MS };
+  return consoleCookie(baseUrl, { ...cookie, sameSite: "strict" });
 }
 
 /** Derived from the session. Only our own pages can read it, from `GET /me`. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type AnyElysia, Elysia } from "elysia";
 import { ConvertdError } from "../../core/errors";
+import type { IdentityProvider } from "../../core/identity";
 import type { Caller } from "../../service/context";
 import { callerWithSession } from "../../service/sign-in";
 import { V2 } from "../api/v2";
@@ -19,8 +20,9 @@ import { KEYS } from "./keys";
 import { PAGE_THUMBNAILS } from "./page-thumbnails";
 import { RECIPES } from "./recipes";
 import { SESSION, signInRoutes } from "./session";
+import { singleSignOnRoutes } from "./single-sign-on";
 
-export type ConsoleSettings = Diagnosis & { folder: string };
+export type ConsoleSettings = Diagnosis & { folder: string; identityProvider?: IdentityProvider };
 
 const PAGE_HEADERS = {
   "content-security-policy":
@@ -82,6 +84,7 @@ export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[
   return [
     pages,
     signInRoutes(site),
+    ...(settings.identityProvider ? [singleSignOnRoutes(site, settings.identityProvider)] : []),
     apiRoutes(site, { prefix: "/api/v1", authenticate, endpoints: forUsers }),
     apiRoutes(site, { prefix: "/api/v1/admin", authenticate, authorize: requireAdmin, endpoints: forAdmins }),
   ];

@@ -1,8 +1,10 @@
 import { Type } from "@sinclair/typebox";
 import { type AnyElysia, Elysia } from "elysia";
 import type { AdminContext } from "../../service/context";
+import { usesPassword } from "../../service/identities";
 import { hashToken } from "../../service/keys";
-import { changePassword, redeemLink, type Session, sessionWith, signIn } from "../../service/sign-in";
+import { liveLink, redeemLink } from "../../service/links";
+import { changePassword, type Session, sessionWith, signIn } from "../../service/sign-in";
 import { type Endpoint, endpoint } from "../endpoint";
 import { baseUrlOf, jsonBody, type Site } from "../endpoint-routes";
 import { contextFor } from "../request-log";
@@ -16,11 +18,17 @@ const Text = Type.String({
 });
 
 /** Says who is signed in. Given the service's address, it also sets the session's cookie. */
-function sessionResponse({ policy }: AdminContext, { account, token }: Session, baseUrl?: string): Response {
+async function sessionResponse(
+  context: AdminContext,
+  { account, token }: Session,
+  baseUrl?: string,
+): Promise<Response> {
+  const { policy } = context;
   const { id, name, tier, admin } = account;
   const limits = { ...policy.tiers[tier], conversions_per_minute: policy.console.conversions_per_minute };
   const headers = { "cache-control": "no-store", ...(baseUrl && { "set-cookie": sessionCookie(baseUrl, token) }) };
-  return Response.json({ account: { id, name, tier, admin }, limits, csrf_token: csrfToken(token) }, { headers });
+  const me = { account: { id, name, tier, admin }, limits, uses_password: await usesPassword(context, account) };
+  return Response.json({ ...me, csrf_token: csrfToken(token) }, { headers });
 }
 
 /** The calls that need no session. */
@@ -33,6 +41,11 @@ export function signInRoutes(site: Site): AnyElysia {
       // Being signed out is no error here, or every first visit would log a 401 in the browser.
       return Response.json({ account: null }, { headers: { "cache-control": "no-store" } });
     })
+    .get("/sign-in-methods", () => {
+      const { console, oidc } = context.policy;
+      const methods = { passwords: console.passwords, provider: oidc.issuer ? oidc.label : null };
+      return Response.json(methods, { headers: { "cache-control": "no-store" } });
+    })
     .onTransform(({ request }) => requireOwnPage(request))
     .post(
       "/session",
@@ -43,12 +56,20 @@ export function signInRoutes(site: Site): AnyElysia {
       jsonBody(Type.Object({ name: Text, password: Text })),
     )
     .post(
+      "/setup/check",
+      async ({ body }) => {
+        const link = await liveLink(context, body.token);
+        return Response.json({ link: link ? { account: link.account.name, sets_password: link.setsPassword } : null });
+      },
+      jsonBody(Type.Object({ token: Text })),
+    )
+    .post(
       "/setup",
       async ({ request, body }) => {
         const session = await redeemLink(contextFor(context, request), body.token, body.password);
         return sessionResponse(context, session, baseUrlOf(site, request));
       },
-      jsonBody(Type.Object({ token: Text, password: Text })),
+      jsonBody(Type.Object({ token: Text, password: Type.Optional(Text) })),
     );
 }
 

@@ -201,6 +201,12 @@ export const passwords = pgTable("passwords", {
   hash: text().notNull(),
 });
 
+export const identities = pgTable("identities", {
+  accountId: text().primaryKey(),
+  issuer: text().notNull(),
+  subject: text().notNull(),
+});
+
 export const tickets = pgTable("tickets", {
   hash: text().primaryKey(),
   accountId: text().notNull(),

@@ -183,6 +183,12 @@ export const passwords = sqliteTable("passwords", {
   hash: text().notNull(),
 });
 
+export const identities = sqliteTable("identities", {
+  accountId: text().primaryKey(),
+  issuer: text().notNull(),
+  subject: text().notNull(),
+});
+
 export const tickets = sqliteTable("tickets", {
   hash: text().primaryKey(),
   accountId: text().notNull(),
