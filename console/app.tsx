@@ -6,6 +6,7 @@ import { KeysPage } from "./account/keys";
 import { AdminPage } from "./admin";
 import { api, authorize } from "./api";
 import { ConvertPage } from "./convert";
+import { useFollowSession } from "./follow-session";
 import { HistoryPage } from "./history";
 import { type Route, useRoute } from "./route";
 import { MeContext, type Session, useMe } from "./session";
@@ -63,6 +64,7 @@ export function App(): VNode {
   }
 
   const { error, reload } = useLoad(() => check(false), []);
+  useFollowSession(session, adopt);
 
   if (session === undefined) {
     if (!error) return <Loading />;

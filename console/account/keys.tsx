@@ -66,6 +66,12 @@ function Revoke({ apiKey, onClose, onRevoked }: { apiKey: Key; onClose(): void; 
   );
 }
 
+function KeyStatus({ apiKey }: { apiKey: Key }): VNode {
+  const { limits } = useMe();
+  if (apiKey.revoked_at) return <Badge tone="neutral">Revoked</Badge>;
+  return limits.api_access ? <Badge tone="good">Active</Badge> : <Badge tone="warn">No API access</Badge>;
+}
+
 function KeyTable({ keys, onRevoke }: { keys: Key[]; onRevoke(key: Key): void }): VNode {
   return (
     <Table head={["Key", "Status", "Scopes", "Created", "Last used", ""]}>
@@ -74,7 +80,9 @@ function KeyTable({ keys, onRevoke }: { keys: Key[]; onRevoke(key: Key): void })
           <td>
             <code>{key.prefix}…</code>
           </td>
-          <td>{key.revoked_at ? <Badge tone="neutral">Revoked</Badge> : <Badge tone="good">Active</Badge>}</td>
+          <td>
+            <KeyStatus apiKey={key} />
+          </td>
           <td class="muted">{key.scopes.join(", ") || "Read only"}</td>
           <td>{formatTime(key.created_at)}</td>
           <td>{key.last_used_at ? formatTime(key.last_used_at) : <span class="muted">Never</span>}</td>

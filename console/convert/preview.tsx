@@ -19,7 +19,7 @@ export function viewerFor({ filename }: Output): string | undefined {
   return Object.entries(VIEWERS).find(([, extensions]) => extensions.includes(extension))?.[0];
 }
 
-/** Stops reading by itself, since S3 storage answers a Range request with the whole file. */
+/** Stops reading by itself, since a proxy may answer a Range request with the whole file. */
 async function startOfText(url: string): Promise<string> {
   const response = await fetch(url);
   if (!response.ok || !response.body) throw new Error("The file could not be read. It may have expired.");

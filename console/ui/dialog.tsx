@@ -11,7 +11,9 @@ export function Dialog({ title, onClose, children }: Props): VNode {
   useLayoutEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>("[autofocus], input, select, textarea")?.focus();
+    // The browser would focus Close, and a second Enter would then throw away a secret that is shown only once.
+    const find = (selector: string): HTMLElement | null | undefined => dialog.current?.querySelector(selector);
+    (find("[autofocus], input, select, textarea") ?? find(".copy-box button"))?.focus();
     // The browser gives the focus back when a dialog closes, but not when it is removed.
     return () =>
       queueMicrotask(() => {

@@ -6,6 +6,7 @@ import type { StoredFile } from "../core/records";
 import type { Storage } from "../core/storage";
 import { MB } from "../core/units";
 import type { Context } from "../service/context";
+import type { ByteRange } from "../storage/download-headers";
 import { unavailable } from "../storage/failures";
 
 const SMALL_PIECE_BYTES = MB / 4;
@@ -22,13 +23,17 @@ const CHUNK_BYTES = 64 * 1024;
 type Share = { users: number; largePieces: number; reads: PQueue };
 
 export type PieceReader = {
-  /** The start of a file, which is all of a small one. */
-  firstPiece(file: StoredFile): Promise<Uint8Array>;
-  /** The bytes from `start` to the end, read as they are taken. */
-  chunks(file: StoredFile, start?: number): AsyncGenerator<Uint8Array>;
+  /** The start of a file or of a range in it, which is all of a small one. */
+  firstPiece(file: StoredFile, range?: ByteRange): Promise<Uint8Array>;
+  /** The bytes of a file or of a range in it, read as they are taken. */
+  chunks(file: StoredFile, range?: ByteRange): AsyncGenerator<Uint8Array>;
 };
 
 type ReaderContext = Pick<Context, "storage" | "pacer">;
+
+export function wholeOf(file: StoredFile): ByteRange {
+  return { start: 0, end: file.sizeBytes };
+}
 
 function createPieceReader({ storage, pacer }: ReaderContext): PieceReader {
   const allReads = new PQueue({ concurrency: READS_AT_ONCE });
@@ -50,8 +55,7 @@ function createPieceReader({ storage, pacer }: ReaderContext): PieceReader {
     };
   }
 
-  async function read(share: Share, file: StoredFile, offset: number, most: number): Promise<Uint8Array> {
-    const length = Math.min(most, file.sizeBytes - offset);
+  async function read(share: Share, file: StoredFile, offset: number, length: number): Promise<Uint8Array> {
     const source = storage.open(file.storageKey, file.sizeBytes);
     const readPiece = (): Promise<Uint8Array> => allReads.add(() => source.read(offset, length));
     const piece = await share.reads.add(() => pacer.run(file.accountId, "download", readPiece));
@@ -60,18 +64,19 @@ function createPieceReader({ storage, pacer }: ReaderContext): PieceReader {
   }
 
   return {
-    async firstPiece(file) {
+    async firstPiece(file, { start, end } = wholeOf(file)) {
       using joined = joinShare(file.accountId);
-      return await read(joined.share, file, 0, SMALL_PIECE_BYTES);
+      return await read(joined.share, file, start, Math.min(SMALL_PIECE_BYTES, end - start));
     },
-    async *chunks(file, start = 0) {
+    async *chunks(file, { start, end } = wholeOf(file)) {
       using joined = joinShare(file.accountId);
       const { share } = joined;
-      for (let offset = start; offset < file.sizeBytes; ) {
+      for (let offset = start; offset < end; ) {
         const isLarge = share.largePieces < LARGE_PIECES_OF_ACCOUNT;
         if (isLarge) share.largePieces++;
         try {
-          const piece = await read(share, file, offset, isLarge ? LARGE_PIECE_BYTES : SMALL_PIECE_BYTES);
+          const most = isLarge ? LARGE_PIECE_BYTES : SMALL_PIECE_BYTES;
+          const piece = await read(share, file, offset, Math.min(most, end - offset));
           offset += piece.length;
           for (let sent = 0; sent < piece.length; sent += CHUNK_BYTES) yield piece.subarray(sent, sent + CHUNK_BYTES);
         } finally {

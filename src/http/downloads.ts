@@ -5,8 +5,8 @@ import type { Log } from "../core/log";
 import type { StoredFile } from "../core/records";
 import type { Context } from "../service/context";
 import { downloadUrl } from "../service/files";
-import { attachment, attachmentName } from "../storage/download-headers";
-import { pieceReaderOf } from "./download-pieces";
+import { attachment, attachmentName, contentRange, parseRange, unsatisfiableRange } from "../storage/download-headers";
+import { pieceReaderOf, wholeOf } from "./download-pieces";
 
 /** By default, archiver's streams hold a megabyte each. */
 const ZIP_BUFFER_BYTES = 64 * 1024;
@@ -46,26 +46,35 @@ export function streamResponse(log: Log, chunks: AsyncIterable<Uint8Array>, file
   return new Response(onDemand(log, chunks), { headers: attachmentHeaders(filename, mime) });
 }
 
-/** Answers with a file's bytes. The disk driver honours `range`. */
-export async function fileResponse(context: Context, file: StoredFile, range?: string | null): Promise<Response> {
-  const { storage, log } = context;
-  if (storage.serve)
-    return storage.serve(
-      new Request(await downloadUrl(context, file, "http://localhost"), { headers: range ? { range } : {} }),
-    );
+/** For a store that cannot answer a request itself. `header` is the request's `Range`. */
+async function responseInPieces(context: Context, file: StoredFile, header: string | null): Promise<Response> {
+  const asked = parseRange(header, file.sizeBytes);
+  if (asked === "unsatisfiable") return unsatisfiableRange(file.sizeBytes);
+  const { start, end } = asked === "whole" ? wholeOf(file) : asked;
   const reader = pieceReaderOf(context);
   // It is read before the status is sent, so that a store that is down gives a proper error.
-  const first = await reader.firstPiece(file);
-  if (first.length === file.sizeBytes) {
-    const headers = { ...attachmentHeaders(file.name, file.mime), "content-length": String(first.length) };
-    return new Response(first, { headers });
-  }
+  const first = await reader.firstPiece(file, { start, end });
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
     yield first;
-    yield* reader.chunks(file, first.length);
+    yield* reader.chunks(file, { start: start + first.length, end });
   }
-  return streamResponse(log, chunks(), file.name, file.mime);
+
+  const isOnePiece = first.length === end - start;
+  const body = isOnePiece ? first : onDemand(context.log, chunks());
+  const headers = new Headers({ ...attachmentHeaders(file.name, file.mime), "accept-ranges": "bytes" });
+  if (isOnePiece || asked !== "whole") headers.set("content-length", String(end - start));
+  if (asked === "whole") return new Response(body, { headers });
+  headers.set("content-range", contentRange(asked, file.sizeBytes));
+  return new Response(body, { status: 206, headers });
+}
+
+/** Answers with a file's bytes, or with the `range` of them. */
+export async function fileResponse(context: Context, file: StoredFile, range?: string | null): Promise<Response> {
+  const { storage } = context;
+  if (!storage.serve) return responseInPieces(context, file, range ?? null);
+  const url = await downloadUrl(context, file, "http://localhost");
+  return storage.serve(new Request(url, { headers: range ? { range } : {} }));
 }
 
 export type ZipEntry = { name: string; file: StoredFile };

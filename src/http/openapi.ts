@@ -9,6 +9,7 @@ import { ERROR_STATUS, type ErrorCode } from "../core/errors";
 import { ErrorBody, WEBHOOK_EVENTS } from "./api/schemas";
 import { stepSchema } from "./api/schemas/steps";
 import type { Endpoint } from "./endpoint";
+import { pageWithRoot } from "./page";
 
 // The OpenAPI plugin writes the document from the routes: their paths, parameters, headers and JSON bodies.
 // This file tells it what a route's schemas cannot say, and serves the page that shows the document.
@@ -149,12 +150,19 @@ const PAGE_POLICY =
  * The plugin's own page has an inline script, which our content security policy forbids.
  */
 export function docsRoutes(folder: string): AnyElysia {
+  function headers(type: string): Record<string, string> {
+    return { "content-type": `${type}; charset=utf-8`, "content-security-policy": PAGE_POLICY };
+  }
   function file(path: string, type: string): () => Response {
-    const headers = { "content-type": `${type}; charset=utf-8`, "content-security-policy": PAGE_POLICY };
-    return () => new Response(Bun.file(path), { headers });
+    return () => new Response(Bun.file(path), { headers: headers(type) });
+  }
+  async function page({ path }: { path: string }): Promise<Response> {
+    // The route also answers /docs/, which to a browser is one folder further down.
+    const html = await pageWithRoot(join(folder, "index.html"), path.endsWith("/") ? "../" : "");
+    return new Response(html, { headers: headers("text/html") });
   }
   return new Elysia()
-    .get("/docs", file(join(folder, "index.html"), "text/html"))
+    .get("/docs", page)
     .get("/docs/start.js", file(join(folder, "start.js"), "text/javascript"))
     .get("/docs/swagger-ui-bundle.js", file(bundle, "text/javascript"))
     .get("/docs/swagger-ui.css", file(styles, "text/css"));

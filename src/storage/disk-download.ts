@@ -1,5 +1,5 @@
 import { sizeOf } from "./disk-folder";
-import { attachment, parseRange } from "./download-headers";
+import { attachment, contentRange, parseRange, unsatisfiableRange } from "./download-headers";
 import { missingObject } from "./failures";
 import type { Grant } from "./signed-url";
 
@@ -10,9 +10,7 @@ export async function sendObject(path: string, grant: Grant, request: Request): 
   const etag = `"${grant.object}"`;
   const ranged = request.method === "GET" && (request.headers.get("if-range") ?? etag) === etag;
   const range = parseRange(ranged ? request.headers.get("range") : null, size);
-  if (range === "unsatisfiable") {
-    return new Response(null, { status: 416, headers: { "content-range": `bytes */${size}` } });
-  }
+  if (range === "unsatisfiable") return unsatisfiableRange(size);
   const headers = new Headers({
     "content-type": grant.mime,
     "content-length": String(range === "whole" ? size : range.end - range.start),
@@ -25,6 +23,6 @@ export async function sendObject(path: string, grant: Grant, request: Request): 
   });
   if (range === "whole")
     return new Response(request.method === "HEAD" ? null : Bun.file(path).slice(0, size), { headers });
-  headers.set("content-range", `bytes ${range.start}-${range.end - 1}/${size}`);
+  headers.set("content-range", contentRange(range, size));
   return new Response(Bun.file(path).slice(range.start, range.end), { status: 206, headers });
 }

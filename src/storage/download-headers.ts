@@ -36,3 +36,12 @@ export function parseRange(header: string | null, size: number): ByteRange | "wh
   const end = first && last ? Math.min(size, Number(last) + 1) : size;
   return start < end ? { start, end } : "unsatisfiable";
 }
+
+/** The value of `Content-Range`. */
+export function contentRange({ start, end }: ByteRange, size: number): string {
+  return `bytes ${start}-${end - 1}/${size}`;
+}
+
+export function unsatisfiableRange(size: number): Response {
+  return new Response(null, { status: 416, headers: { "content-range": `bytes */${size}` } });
+}

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { ConvertdError } from "../../core/errors";
-import { SCOPES } from "../../core/records";
+import { type ApiKey, SCOPES } from "../../core/records";
 import type { KeyWithAccount } from "../../core/store";
 import { accountNamed } from "../../service/accounts";
 import type { AdminContext } from "../../service/context";
@@ -21,6 +21,11 @@ async function keyWithPrefix({ store }: AdminContext, given: string): Promise<Ke
   const found = await store.keys.withPrefix(prefix);
   if (found) return found;
   throw new ConvertdError("not_found", `No key has the prefix ${prefix}. "convertd key list" shows them.`);
+}
+
+function stateOf({ revokedAt }: ApiKey, hasApiAccess: boolean): string {
+  if (revokedAt !== null) return "revoked";
+  return hasApiAccess ? "active" : "no-api-access";
 }
 
 export function addKeyCommands(program: Command): void {
@@ -50,7 +55,7 @@ export function addKeyCommands(program: Command): void {
         const rows = (await context.store.keys.list(owner?.id)).map(({ key, account }) => [
           key.prefix,
           account.name,
-          key.revokedAt === null ? "active" : "revoked",
+          stateOf(key, context.policy.tiers[account.tier].api_access),
           key.scopes.join(","),
           rateText(key.requestsPerMinute),
           rateText(key.conversionsPerMinute),

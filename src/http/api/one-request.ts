@@ -26,7 +26,7 @@ export function requireKnownFields(fields: Map<string, string>, form: TObject, a
 }
 
 export function booleanField(fields: Map<string, string>, name: string): boolean {
-  const text = fields.get(name)?.toLowerCase() ?? "false";
+  const text = fields.get(name)?.toLowerCase() || "false";
   if (text !== "true" && text !== "false") throw invalidField(name, "must be true or false");
   return text === "true";
 }

@@ -46,7 +46,8 @@ function formRules({ context, caller }: Call): FormRules {
 function readSettings(fields: Map<string, string>): Omit<JobRequest, "inputs" | "assets"> {
   requireKnownFields(fields, RunForm, "options go in their step");
   for (const part of ["file", "asset"]) {
-    if (fields.has(part)) throw invalidField(part, `must be sent as a file, as in curl -F ${part}=@PATH`);
+    // Swagger UI sends an empty field for a list that holds no file.
+    if (fields.get(part)) throw invalidField(part, `must be sent as a file, as in curl -F ${part}=@PATH`);
   }
   const steps = parseJson(fields.get("steps") ?? "");
   if (steps === undefined) throw invalidField("steps", 'must be a JSON list, such as [{"op": "merge"}]');

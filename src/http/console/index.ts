@@ -7,6 +7,7 @@ import { callerWithSession } from "../../service/sign-in";
 import { V2 } from "../api/v2";
 import type { Endpoint } from "../endpoint";
 import { apiRoutes, type Site } from "../endpoint-routes";
+import { pageWithRoot } from "../page";
 import { ADMIN_ACCOUNTS } from "./admin-accounts";
 import { ADMIN_AUDIT } from "./admin-audit";
 import { ADMIN_JOBS } from "./admin-jobs";
@@ -33,7 +34,6 @@ const PAGE_HEADERS = {
 };
 
 const ASSETS = {
-  "/": "index.html",
   "/console/app.js": "app.js",
   "/console/app.css": "app.css",
   "/console/icon.svg": "icon.svg",
@@ -65,12 +65,21 @@ function requireAdmin({ account }: Caller): void {
   if (!account.admin) throw new ConvertdError("admin_required", "Only an admin may do this.");
 }
 
-export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[] {
-  const pages = new Elysia();
+function pageRoutes({ publicUrl }: Site, folder: string): AnyElysia {
+  // A proxy that strips its prefix sends "/" for both /convert and /convert/, so no redirect could add the slash that
+  // relative addresses need. The page names its files by their whole path instead.
+  const prefix = publicUrl && new URL(publicUrl).pathname.replace(/\/$/, "");
+  const root = prefix && `${prefix}/`;
+  const headers = { ...PAGE_HEADERS, "content-type": "text/html; charset=utf-8" };
+  const routes = new Elysia();
+  routes.get("/", async () => new Response(await pageWithRoot(join(folder, "index.html"), root), { headers }));
   for (const [path, name] of Object.entries(ASSETS)) {
-    pages.get(path, () => new Response(Bun.file(join(settings.folder, name)), { headers: PAGE_HEADERS }));
+    routes.get(path, () => new Response(Bun.file(join(folder, name)), { headers: PAGE_HEADERS }));
   }
+  return routes;
+}
 
+export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[] {
   async function authenticate(request: Request): Promise<Caller> {
     const token = sessionToken(request);
     const caller = await callerWithSession(site.context, token);
@@ -82,7 +91,7 @@ export function consoleRoutes(site: Site, settings: ConsoleSettings): AnyElysia[
   const forUsers = [...fromV2, ...BATCH, ...DOWNLOADS, ...HISTORY, ...KEYS, ...RECIPES, PAGE_THUMBNAILS, ...SESSION];
   const forAdmins = [...ADMIN_ACCOUNTS, ...ADMIN_JOBS, ...ADMIN_KEYS, ...ADMIN_AUDIT, ...overviewEndpoints(settings)];
   return [
-    pages,
+    pageRoutes(site, settings.folder),
     signInRoutes(site),
     ...(settings.identityProvider ? [singleSignOnRoutes(site, settings.identityProvider)] : []),
     apiRoutes(site, { prefix: "/api/v1", authenticate, endpoints: forUsers }),

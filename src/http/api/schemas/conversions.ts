@@ -2,8 +2,11 @@ import { Type } from "@sinclair/typebox";
 import { FAMILIES } from "../../../core/families";
 import { JOB_STATUSES } from "../../../core/records";
 import {
+  blankField,
   choiceParameter,
   Flag,
+  FormFlag,
+  FormWebhookUrl,
   Id,
   Instant,
   idParameter,
@@ -58,11 +61,11 @@ export const RetryRequest = Type.Object({ options: Type.Optional(nullable(Option
 export const ConvertForm = Type.Object(
   {
     file: Type.String({ format: "binary" }),
-    target_format: Type.String(),
-    preset: Type.Optional(Type.String({ description: "A preset's id. Default: the first." })),
-    options: Type.Optional(Type.String({ description: "A JSON object." })),
-    preserve_metadata: Type.Optional(Type.Boolean()),
-    webhook_url: Type.Optional(Type.String()),
+    target_format: Type.String({ description: "One of the file's targets in `GET /v2/formats`.", examples: ["pdf"] }),
+    preset: blankField("A preset's id. Default: the first."),
+    options: blankField('A JSON object, such as `{"width": 800}`.'),
+    preserve_metadata: FormFlag,
+    webhook_url: FormWebhookUrl,
   },
   { title: "ConvertForm" },
 );

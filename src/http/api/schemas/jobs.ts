@@ -3,8 +3,11 @@ import { FAMILIES } from "../../../core/families";
 import { JOB_STATUSES } from "../../../core/records";
 import { OptionDescriptor } from "./formats";
 import {
+  blankField,
   choiceParameter,
   Flag,
+  FormFlag,
+  FormWebhookUrl,
   Id,
   Instant,
   idParameter,
@@ -64,19 +67,19 @@ const Bytes = Type.String({ format: "binary" });
 export const RunForm = Type.Object(
   {
     file: Type.Array(Bytes, { description: "The inputs, in order." }),
-    asset: Type.Optional(Type.Array(Bytes, { description: "Files that steps use. A name may hold folders." })),
-    steps: Type.String({
-      description: "A JSON list of steps.",
-      contentMediaType: "application/json",
-      contentSchema: Steps,
-    }),
-    passwords: Type.Optional(
-      Type.String({ description: "For locked inputs, as JSON: a list by position, or an object by file name." }),
+    asset: Type.Optional(
+      Type.Array(Bytes, { description: "Files that steps use. A name may hold folders.", examples: [[]] }),
     ),
-    output_name: Type.Optional(Type.String()),
-    preserve_metadata: Type.Optional(Type.Boolean()),
-    webhook_url: Type.Optional(Type.String()),
-    tag: Type.Optional(Type.String()),
+    // Given a `contentMediaType`, Swagger UI would ask for a file here.
+    steps: Type.String({
+      description: "A JSON list of steps, each as the schema `Step` describes.",
+      examples: ['[{"op": "convert", "to": "pdf"}]'],
+    }),
+    passwords: blankField("For locked inputs, as JSON: a list by position, or an object by file name."),
+    output_name: blankField("Replaces the stem of the outputs' names."),
+    preserve_metadata: FormFlag,
+    webhook_url: FormWebhookUrl,
+    tag: blankField("Your own label, by which jobs can be listed."),
   },
   { title: "RunForm" },
 );

@@ -43,6 +43,14 @@ export const Options = Type.Object(
 export const Flag = Type.Optional(nullable(Type.Boolean({ expected: "true or false" })));
 export const WebhookUrl = Type.Optional(nullable(Type.String({ maxLength: 2000, expected: "a URL" })));
 
+/** An optional text field of a form. Without the empty example, Swagger UI would fill in the word "string". */
+export function blankField(description: string): TOptional<TString> {
+  return Type.Optional(Type.String({ description, examples: [""] }));
+}
+
+export const FormFlag = Type.Optional(Type.Boolean({ default: false }));
+export const FormWebhookUrl = blankField("An address to call when the work has ended.");
+
 export function mapOf<Schema extends TSchema>(schema: Schema): TUnsafe<Record<string, Schema["static"]>> {
   return Type.Unsafe({ type: "object", additionalProperties: schema });
 }
