@@ -1,4 +1,8 @@
-const url = new URL("../openapi.json", document.currentScript.src).href;
-
-// Without validatorUrl: null, Swagger UI sends the document's address to an online validator.
-window.SwaggerUIBundle({ url, dom_id: "#reference", validatorUrl: null });
+window.SwaggerUIBundle({
+  url: new URL("../openapi.json", document.currentScript.src).href,
+  dom_id: "#reference",
+  // Without this, Swagger UI sends the document's address to an online validator.
+  validatorUrl: null,
+  // The list of schemas starts closed, since the page draws all of it again at every click.
+  defaultModelsExpandDepth: 0,
+});
