@@ -42,12 +42,12 @@ async function refusal(response: Response): Promise<ApiError> {
 }
 
 /** Returns a successful answer with its body unread, and throws any other. */
-export async function send(method: string, path: string, body?: unknown): Promise<Response> {
+export async function send(method: string, path: string, body?: unknown, headers?: object): Promise<Response> {
   const sentWith = csrfToken;
   const response = await fetch(apiUrl(path), {
     method,
     cache: "no-store",
-    headers: { ...csrfHeaders(), ...(body !== undefined && { "Content-Type": "application/json" }) },
+    headers: { ...headers, ...csrfHeaders(), ...(body !== undefined && { "Content-Type": "application/json" }) },
     body: body === undefined ? undefined : JSON.stringify(body),
   }).catch(() => {
     throw new ApiError(0, "unreachable", "The server cannot be reached. Check your connection and try again.");
@@ -61,7 +61,7 @@ export async function send(method: string, path: string, body?: unknown): Promis
   throw error;
 }
 
-export async function api<T>(method: string, path: string, body?: unknown): Promise<T> {
-  const response = await send(method, path, body);
+export async function api<T>(method: string, path: string, body?: unknown, headers?: object): Promise<T> {
+  const response = await send(method, path, body, headers);
   return response.status === 204 ? (undefined as T) : response.json();
 }

@@ -11,6 +11,7 @@ import { HistoryPage } from "./history";
 import { type Route, useRoute } from "./route";
 import { MeContext, type Session, useMe } from "./session";
 import { Shell } from "./shell";
+import { ToolsPage } from "./tools";
 import { Card, Empty, Failure, Loading, Page, useLoad } from "./ui";
 
 function DeadEnd({ title, reason }: { title: string; reason: string }): VNode {
@@ -30,6 +31,8 @@ function CurrentPage({ route, onSession }: { route: Route; onSession(session: Se
   switch (route.page) {
     case "convert":
       return <ConvertPage />;
+    case "tools":
+      return <ToolsPage section={route.section} />;
     case "history":
       return <HistoryPage />;
     case "keys":

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { useMe } from "./session";
 
-const PAGES = { convert: "Convert", history: "History", keys: "API keys", admin: "Admin" };
+const PAGES = { convert: "Convert", tools: "Tools", history: "History", keys: "API keys", admin: "Admin" };
 
 export function Brand(): VNode {
   return (

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { api, apiUrl } from "../api";
 import { useMe } from "../session";
+import { ToolLinks } from "../tools/links";
 import { Button, Card, Failure, Loading, Notice, Page, useLoad } from "../ui";
 import { DropZone } from "./drop-zone";
 import { Group } from "./group";
@@ -133,6 +134,7 @@ export function ConvertPage(): VNode {
           !formats.error && <Loading />
         ))}
       {results > 0 && <Results workspace={workspace} />}
+      <ToolLinks />
     </Page>
   );
 }

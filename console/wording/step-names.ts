@@ -1,7 +1,7 @@
 /** The steps whose `op` does not read well by itself. */
 const NAMES = new Map([
   ["to_pdf", "Convert to PDF"],
-  ["pages", "Choose pages"],
+  ["pages", "Arrange pages"],
   ["ocr", "Make searchable"],
   ["pdfa", "PDF/A"],
   ["pdfua", "PDF/UA"],

@@ -559,6 +559,22 @@ export function storeContract(open) {
     expect((await store.files.get(file.id)).facts).toEqual(facts);
   });
 
+  test("an account's recipes have distinct names, and are limited in number", async () => {
+    const [{ accountId }, other] = [await ownedFile(store), await ownedFile(store)];
+    const steps = [{ op: "split", every: 2 }];
+    const recipe = (name) => ({ id: crypto.randomUUID(), accountId, name, steps, secretKeys: ["a"], updatedAt: 5 });
+    const [first, second] = [recipe("Über"), recipe("b")];
+    const added = [first, recipe("Über"), second, recipe("c"), { ...recipe("b"), accountId: other.accountId }];
+    const outcomes = [];
+    for (const one of added) outcomes.push(await store.recipes.add(one, 2));
+    expect(outcomes).toEqual(["saved", "name_taken", "saved", "too_many", "saved"]);
+    expect(await store.recipes.replace({ ...second, name: "Über" })).toBe("name_taken");
+    await store.recipes.remove(first.id);
+    expect(await store.recipes.replace(first)).toBe("gone");
+    expect(await store.recipes.replace({ ...second, name: "Über" })).toBe("saved");
+    expect(await store.recipes.list(accountId)).toEqual([{ ...second, name: "Über" }]);
+  });
+
   test("a finalized upload cannot be rejected afterwards", async () => {
     const file = await ownedFile(store);
     expect(await store.uploads.reject(file.id)).toBeUndefined();

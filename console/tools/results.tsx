@@ -1,0 +1,144 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { api } from "../api";
+import { STATUSES } from "../convert/outcome";
+import { PreviewButton } from "../convert/preview";
+import { counted, sizeChange } from "../convert/wording";
+import { Badge, Button, Card, Download, Failure, formatBytes, formatTime, useAction, useLoad } from "../ui";
+import { Message } from "../wording";
+import type { Input } from "./draft";
+import type { Job } from "./records";
+import { chainTitle } from "./tools";
+
+const MOST_SHOWN = 3;
+const EVERY_MS = 500;
+
+type Output = Job["outputs"][number];
+
+function isUnfinished({ status }: Job): boolean {
+  return status === "queued" || status === "scanning" || status === "processing";
+}
+
+function OutputActions({ output }: { output: Output }): VNode {
+  const { file_id, filename, size_bytes, sha256, download_url } = output;
+  const known = { size_bytes: size_bytes ?? 0, sha256: sha256 ?? "", download_url: download_url ?? "" };
+  return (
+    <>
+      <PreviewButton output={{ ...output, ...known }} />
+      <Download path={`files/${file_id}/content`} aria-label={`Download ${filename}`}>
+        Download
+      </Download>
+    </>
+  );
+}
+
+/** There may be thousands, so they are in the page only while they are open. */
+function Parts({ outputs }: { outputs: Output[] }): VNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>Show each file</summary>
+      <ul class="tool-files">
+        {open &&
+          outputs.map((output) => (
+            <li key={output.file_id}>
+              <bdi class="file-words">{output.filename}</bdi>
+              <div class="file-actions">{output.size_bytes !== null && <OutputActions output={output} />}</div>
+            </li>
+          ))}
+      </ul>
+    </details>
+  );
+}
+
+function titleOf({ inputs, outputs }: Job): string {
+  const [first, ...others] =
+    outputs.length === 1 ? outputs.map(({ filename }) => filename) : inputs.map(({ name }) => name);
+  return others.length > 0 ? `${first} and ${others.length} more` : `${first}`;
+}
+
+/** A job does not tell its inputs' sizes, so a saving is shown only while the page still has them. */
+function sizeOf({ inputs, outputs, steps }: Job, known: Input[]): string {
+  const after = outputs.reduce((sum, { size_bytes }) => sum + (size_bytes ?? 0), 0);
+  const size = (outputs.length > 1 ? `${counted(outputs.length, "file")}, ` : "") + formatBytes(after);
+  const sizeBefore = (id: string): number => known.find(({ file }) => file?.id === id)?.file?.size_bytes ?? Number.NaN;
+  const before = inputs.reduce((sum, { file_id }) => sum + sizeBefore(file_id), 0);
+  return before > 0 && steps.some(({ op }) => op === "compress") ? `${size}, ${sizeChange(before, after)}` : size;
+}
+
+function JobRow({ job, inputs, onChanged }: { job: Job; inputs: Input[]; onChanged(): void }): VNode {
+  const { status, outputs, progress } = job;
+  const { label, tone } = status === "processing" ? { label: "Working", tone: "busy" as const } : STATUSES[status];
+  const cancelling = useAction();
+  const [first] = outputs;
+  const isWhole = first !== undefined && outputs.every(({ size_bytes }) => size_bytes !== null);
+  const cancel = (): Promise<void> => cancelling.run(() => api("POST", `jobs/${job.id}/cancel`).finally(onChanged));
+  return (
+    <li>
+      <div class="file-words">
+        <div class="row">
+          <bdi class="file-name">{titleOf(job)}</bdi>
+          <span role="status">
+            <Badge tone={tone}>{label}</Badge>
+          </span>
+          {isWhole && job.steps.some(({ op }) => op === "encrypt") && <Badge tone="busy">Protected</Badge>}
+        </div>
+        <span class="muted">
+          {chainTitle(job.steps)} · {formatTime(job.queued_at)}
+          {first && ` · ${isWhole ? sizeOf(job, inputs) : "Deleted or expired"}`}
+        </span>
+        {isUnfinished(job) && (
+          <div class="file-progress">
+            <progress max={100} value={progress} aria-label={label} />
+          </div>
+        )}
+        {status === "failed" && (
+          <p class="remark-bad">
+            <Message text={job.error_message ?? "The job failed."} />
+          </p>
+        )}
+        {job.warnings.map(({ message }) => (
+          <p key={message} class="remark-warn">
+            <Message text={message} />
+          </p>
+        ))}
+        {cancelling.error && isUnfinished(job) && <Failure error={cancelling.error} />}
+      </div>
+      <div class="file-actions">
+        {isUnfinished(job) && (
+          <Button kind="quiet" busy={cancelling.busy} onClick={cancel}>
+            Cancel
+          </Button>
+        )}
+        {isWhole && outputs.length === 1 && <OutputActions output={first} />}
+        {isWhole && outputs.length > 1 && <Download path={`jobs/${job.id}/output`}>Download all</Download>}
+      </div>
+      {outputs.length > 1 && <Parts outputs={outputs} />}
+    </li>
+  );
+}
+
+/** The newest jobs of one page, as the server has them. They are looked for again whenever `presses` changes. */
+export function Results({ tag, presses, inputs }: { tag: string; presses: number; inputs: Input[] }): VNode | null {
+  const [isFollowing, setFollowing] = useState(false);
+  const path = `jobs?${new URLSearchParams({ tag, limit: `${MOST_SHOWN}` })}`;
+  const load = (): Promise<{ items: Job[] }> => api("GET", path);
+  const { data, error, reload } = useLoad(load, [path, presses], isFollowing ? EVERY_MS : undefined);
+  const jobs = data?.items ?? [];
+  useEffect(() => setFollowing(jobs.some(isUnfinished)), [data]);
+  useEffect(() => {
+    if (presses > 0) document.getElementById("results")?.scrollIntoView({ block: "nearest" });
+  }, [jobs[0]?.id]);
+
+  if (jobs.length === 0 && !error) return null;
+  return (
+    <Card title="Results" actions={<a href="#/history">History</a>}>
+      {error && <Failure error={error} retry={reload} />}
+      <ul id="results" class="tool-files" aria-label="Results">
+        {jobs.map((job) => (
+          <JobRow key={job.id} job={job} inputs={inputs} onChanged={reload} />
+        ))}
+      </ul>
+    </Card>
+  );
+}
