@@ -66,9 +66,13 @@ export function Bench({ name, operations, firstSteps, recipe, onSaved }: Props):
     setPresses((count) => count + 1);
   }
 
-  function submit(event: Event): void {
+  function submit(event: Event & { currentTarget: HTMLFormElement }): void {
     event.preventDefault();
-    if (!running.busy && !isBlocked) void running.run(run);
+    // The server checks the values, but a number field hands over what it cannot read as if it were empty.
+    const unreadable = [...event.currentTarget.querySelectorAll("input")].find(({ validity }) => validity.badInput);
+    unreadable?.closest("details")?.setAttribute("open", "");
+    unreadable?.reportValidity();
+    if (!unreadable && !running.busy && !isBlocked) void running.run(run);
   }
 
   function showStepFault(fault: ApiError): void {

@@ -38,12 +38,17 @@ function Frame({ summary, tools, onApply, children }: FrameProps): VNode {
 
 type TickProps = { label: string; checked: boolean; onClick(event: MouseEvent): void; children: ComponentChildren };
 
+/** The dialog lies inside the tool's form, which Enter on a checkbox would run. */
+function ignoreEnter(event: KeyboardEvent): void {
+  if (event.key === "Enter") event.preventDefault();
+}
+
 function Tick({ label, checked, onClick, children }: TickProps): VNode {
   return (
     <label>
       {children}
       <span class="page-caption">
-        <input type="checkbox" checked={checked} onClick={onClick} />
+        <input type="checkbox" checked={checked} onClick={onClick} onKeyDown={ignoreEnter} />
         {label}
       </span>
     </label>

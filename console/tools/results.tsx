@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../api";
-import { STATUSES } from "../convert/outcome";
+import { DownloadLink, STATUSES } from "../convert/outcome";
 import { PreviewButton } from "../convert/preview";
 import { counted, sizeChange } from "../convert/wording";
 import { Badge, Button, Card, Download, Failure, formatBytes, formatTime, useAction, useLoad } from "../ui";
@@ -20,14 +20,11 @@ function isUnfinished({ status }: Job): boolean {
 }
 
 function OutputActions({ output }: { output: Output }): VNode {
-  const { file_id, filename, size_bytes, sha256, download_url } = output;
-  const known = { size_bytes: size_bytes ?? 0, sha256: sha256 ?? "", download_url: download_url ?? "" };
+  const stored = { ...output, size_bytes: output.size_bytes ?? 0 };
   return (
     <>
-      <PreviewButton output={{ ...output, ...known }} />
-      <Download path={`files/${file_id}/content`} aria-label={`Download ${filename}`}>
-        Download
-      </Download>
+      <PreviewButton output={stored} />
+      <DownloadLink output={stored} />
     </>
   );
 }
@@ -81,7 +78,7 @@ function JobRow({ job, inputs, onChanged }: { job: Job; inputs: Input[]; onChang
           <span role="status">
             <Badge tone={tone}>{label}</Badge>
           </span>
-          {isWhole && job.steps.some(({ op }) => op === "encrypt") && <Badge tone="busy">Protected</Badge>}
+          {isWhole && job.steps.some(({ op }) => op === "encrypt") && <Badge tone="neutral">Protected</Badge>}
         </div>
         <span class="muted">
           {chainTitle(job.steps)} · {formatTime(job.queued_at)}

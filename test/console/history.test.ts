@@ -129,7 +129,7 @@ test("errors use the form's labels, keep a file's name, and hold no library's ja
   await openHistory("?status=failed");
   const remark = (name) => row(name).locator(".remark-bad").innerText();
   const message = await remark("page_range.pdf");
-  expect(message).toStartWith('Step 1 (Choose pages) failed on "page_range.pdf".');
+  expect(message).toStartWith('Step 1 (Arrange pages) failed on "page_range.pdf".');
   expect(message.match(/page_range/g)).toHaveLength(1);
   expect(await remark("cut.jpg")).toBe("The JPG file is damaged or cut off: it ends too early.");
 });

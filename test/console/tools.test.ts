@@ -64,6 +64,7 @@ test("splits 500 pages where their thumbnails are ticked, and draws only those i
   await add(page, await lettered("L", 500));
   await button(page, "Choose where to cut").click();
   await field(page, "Page 3").check();
+  await page.keyboard.press("Enter");
   await field(page, "Page 500").check();
   await drawn(tile(500)).waitFor();
   const picture = await tile(500)
@@ -166,6 +167,9 @@ test("numbers pages, and shows a wrong value at its field", async () => {
   await openTool(page, "Page numbers");
   await add(page, await lettered("N", 2));
   await field(page, "Format").fill("CASE-{n}");
+  await field(page, "Digits").pressSequentially("3e");
+  await runButton(page).click();
+  await page.locator("input:invalid:focus").waitFor();
   await field(page, "Digits").fill("300");
   await runButton(page).click();
   await page.getByText(/^Digits must be/).waitFor();
@@ -237,15 +241,15 @@ test("recipes and thumbnails are their owner's alone, and thumbnails use no quot
   }
   const [free, pro] = await Promise.all([client("frida", "free"), client("paul", "pro")]);
   const steps = [{ op: "encrypt", password: "sent in clear" }];
-  const recipe = (await pro.post("/recipes", { name: " Lock ", steps })).body;
+  const recipe = (await pro.post("/recipes", { name: " Lock ", steps })).json;
   expect(recipe).toMatchObject({ name: "Lock", passwords: ["steps[0].password"] });
   expect(JSON.stringify(queryDatabase(service, "select * from recipes"))).not.toContain("in clear");
 
   const form = new FormData();
   form.append("file", new Blob([(await locked("S", "sesame")).buffer]), "S.pdf");
-  const { id } = (await free.send("POST", "/files", form)).body;
+  const { id } = (await free.send("POST", "/files", form)).json;
   const pages = (who, more) => who.post(`/files/${id}/pages`, { first: 2, count: 5, ...more });
-  const { total, pictures } = (await pages(free, { password: "sesame" })).body;
+  const { total, pictures } = (await pages(free, { password: "sesame" })).json;
   expect([total, pictures.length]).toEqual([2, 1]);
   const refusals = [
     await pages(free),
@@ -257,7 +261,7 @@ test("recipes and thumbnails are their owner's alone, and thumbnails use no quot
     await pro.post("/recipes", { name: "a\nb", steps }),
     await pro.post("/recipes", { name: "Odd", steps: [{ op: "marge" }] }),
   ];
-  expect(refusals.map(({ body }) => body.error.code).join(" ")).toBe(
+  expect(refusals.map(({ json }) => json.error.code).join(" ")).toBe(
     "password_required invalid_request not_found not_found not_found already_exists invalid_request unknown_operation",
   );
   const job = { inputs: [{ file_id: id, password: "sesame" }], steps: [{ op: "split" }] };
