@@ -4,13 +4,10 @@ import type { WorkerError, WorkerMessage } from "./warm-worker";
 
 function describe(error: unknown): WorkerError {
   const known = asConvertdError(error);
-  const cause = known?.cause === undefined ? undefined : messageOf(known.cause);
-  return {
-    code: known?.code ?? "engine_failed",
-    message: messageOf(known ?? error),
-    cause,
-    stage: known?.details.stage,
-  };
+  // The text of an unforeseen error is a library's own, which is for the log.
+  if (!known) return { code: "engine_failed", message: "The engine failed on this file.", cause: messageOf(error) };
+  const cause = known.cause === undefined ? undefined : messageOf(known.cause);
+  return { code: known.code, message: known.message, cause, stage: known.details.stage };
 }
 
 /** The worker's side of a warm pool: answers requests one at a time until its input closes. */

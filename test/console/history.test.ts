@@ -152,6 +152,15 @@ test("the history pages through both kinds, spares another entry's result, and i
   refused(await own.get(`/files/${job.outputs[0].file_id}`), 404, "not_found");
 });
 
+test("a job whose secret is no password can be retried", async () => {
+  const cookies = JSON.stringify([{ name: "a", value: "b", domain: "127.0.0.1" }]);
+  const steps = [{ op: "convert", to: "pdf", wait_seconds: 30, cookies }];
+  const { id } = ok(await user.post("/v2/jobs", { inputs: [(await upload("in.html", "page.html")).id], steps }), 202);
+  ok(await user.post(`/v2/jobs/${id}/cancel`));
+  const retry = ok(await user.post(`/v2/jobs/${id}/retry`, { passwords: { "steps[0].cookies": cookies } }), 202);
+  ok(await user.post(`/v2/jobs/${retry.id}/cancel`));
+});
+
 test("a download after the session has ended shows the sign-in form, and saves nothing", async () => {
   await picture("late.png");
   await service.cli("account", "set", user.account, "--admin");

@@ -95,9 +95,5 @@ export function explainFailure(source: FormatId, log: string): ConvertdError {
       "This video's picture changes size midway, which this conversion cannot follow. Convert it to mp4 with a width first.";
     return new ConvertdError("unsupported_input", message, details);
   }
-  return new ConvertdError(
-    "engine_failed",
-    `ffmpeg failed on this ${source} file. The server's log says why.`,
-    details,
-  );
+  return new ConvertdError("engine_failed", `ffmpeg failed on this ${source} file.`, details);
 }

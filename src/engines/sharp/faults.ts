@@ -40,7 +40,7 @@ export function explainFault(error: unknown, format: string): unknown {
   }
   const cause = text;
   if (!(error instanceof Error) || error.name !== "Error" || errnoOf(error) || /^Expected /.test(text)) {
-    return new ConvertdError("engine_failed", "The image engine failed. The server's log says why.", { cause });
+    return new ConvertdError("engine_failed", "The image engine failed.", { cause });
   }
   if (/out of memory|too large for|pixel limit|security limit/i.test(text)) {
     const target = /too large for the (\w+) format/.exec(text)?.[1];
