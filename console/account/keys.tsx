@@ -22,6 +22,7 @@ import {
 type Key = {
   id: string;
   prefix: string;
+  label: string | null;
   scopes: string[];
   created_at: string;
   last_used_at: string | null;
@@ -78,6 +79,7 @@ function KeyTable({ keys, onRevoke }: { keys: Key[]; onRevoke(key: Key): void })
       {keys.map((key) => (
         <tr key={key.id}>
           <td>
+            {key.label && <div class="key-label">{key.label}</div>}
             <code>{key.prefix}…</code>
           </td>
           <td>
@@ -104,22 +106,38 @@ export function KeysPage(): VNode {
   const { data, error, loading, reload } = useLoad(() => api<{ items: Key[] }>("GET", "me/api-keys"), []);
   const creating = useAction();
   const [secret, setSecret] = useState<string>();
+  const [label, setLabel] = useState("");
   const [chosen, setChosen] = useState<Key>();
   // The dialog goes together with the row's button, so that the focus is not handed to a button about to vanish.
   const revoking = data?.items.find((key) => key.id === chosen?.id && !key.revoked_at);
 
   async function create(): Promise<void> {
-    setSecret((await api<{ key: string }>("POST", "me/api-keys", {})).key);
+    setSecret((await api<{ key: string }>("POST", "me/api-keys", { label })).key);
+    setLabel("");
     reload();
   }
 
-  const createButton = (
-    <Button kind="primary" busy={creating.busy} onClick={() => creating.run(create)}>
-      Create key
-    </Button>
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (!creating.busy) void creating.run(create);
+  }
+
+  const createForm = (
+    <form class="key-form" onSubmit={submit}>
+      <input
+        aria-label="Label of the new key"
+        placeholder="What it is for (optional)"
+        maxLength={80}
+        value={label}
+        onInput={({ currentTarget }) => setLabel(currentTarget.value)}
+      />
+      <Button type="submit" kind="primary" busy={creating.busy}>
+        Create key
+      </Button>
+    </form>
   );
   return (
-    <Page title="API keys" lead="A key lets a script convert files as you." actions={limits.api_access && createButton}>
+    <Page title="API keys" lead="A key lets a script convert files as you." actions={limits.api_access && createForm}>
       {creating.error && <Failure error={creating.error} />}
       {error && <Failure error={error} retry={reload} />}
       {!limits.api_access && (

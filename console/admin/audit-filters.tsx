@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { ACTORS } from "../../src/core/audit";
 import { api } from "../api";
 import { Field, useLoad } from "../ui";
@@ -39,16 +40,29 @@ export function AuditFilters({ filters, events }: { filters: URLSearchParams; ev
   const names = accounts.data?.items.map(({ name }) => name) ?? [];
   const event = filters.get("event") ?? "";
 
+  const form = useRef<HTMLFormElement>(null);
+  const applied = useRef<string>(undefined);
+
+  // A link or the Back button can change the filters too. The form's own changes must not undo what was typed since.
+  useLayoutEffect(() => {
+    if (applied.current === `${filters}`) return;
+    applied.current = `${filters}`;
+    for (const input of form.current?.querySelectorAll("input") ?? []) input.value = filters.get(input.name) ?? "";
+  }, [`${filters}`]);
+
   function apply({ currentTarget }: { currentTarget: HTMLFormElement }): void {
     const given = [...new FormData(currentTarget)].flatMap(([name, value]) => (value ? [[name, `${value}`]] : []));
-    location.replace(`#/admin/audit?${new URLSearchParams(given)}`);
+    applied.current = `${new URLSearchParams(given)}`;
+    location.replace(`#/admin/audit?${applied.current}`);
   }
-  const control = (name: string): { name: string; defaultValue: string } => ({
-    name,
-    defaultValue: filters.get(name) ?? "",
-  });
   return (
-    <form class="admin-filters" aria-label="Filters" onChange={apply} onSubmit={(submit) => submit.preventDefault()}>
+    <form
+      ref={form}
+      class="admin-filters"
+      aria-label="Filters"
+      onChange={apply}
+      onSubmit={(submit) => submit.preventDefault()}
+    >
       <Field label="Event">
         <select name="event" value={event}>
           {[...new Set(["", ...events, event])].map((name) => (
@@ -59,16 +73,16 @@ export function AuditFilters({ filters, events }: { filters: URLSearchParams; ev
         </select>
       </Field>
       <Field label="Account">
-        <input {...control("account")} list="audit-accounts" placeholder="Any" autocapitalize="none" />
+        <input name="account" list="audit-accounts" placeholder="Any" autocapitalize="none" />
       </Field>
       <Field label="Actor">
-        <input {...control("actor")} list="audit-actors" placeholder="Anyone" autocapitalize="none" />
+        <input name="actor" list="audit-actors" placeholder="Anyone" autocapitalize="none" />
       </Field>
       <Field label="From">
-        <input {...control("since")} type="date" max="9999-12-30" />
+        <input name="since" type="date" max="9999-12-30" />
       </Field>
       <Field label="To">
-        <input {...control("until")} type="date" max="9999-12-30" />
+        <input name="until" type="date" max="9999-12-30" />
       </Field>
       <Suggestions id="audit-accounts" names={names} />
       <Suggestions id="audit-actors" names={[...Object.values(ACTORS), ...names]} />

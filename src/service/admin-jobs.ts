@@ -3,6 +3,7 @@ import { parseId } from "../core/ids";
 import type { Account, Job } from "../core/records";
 import { SECOND_MS } from "../core/units";
 import { auditEntry } from "./audit";
+import { withdrawWaiting } from "./batch-orders";
 import type { AdminContext } from "./context";
 
 // What an admin can do with the jobs of any account, whichever way they came in.
@@ -28,7 +29,9 @@ export async function cancelAnyJob(context: AdminContext, id: string): Promise<v
 
 /** Returns how many were waiting or running. */
 export async function cancelAccountJobs(context: AdminContext, account: Account): Promise<number> {
-  const count = await context.store.jobs.cancelAllOf(account.id);
+  // What the console holds back for a limit would otherwise be queued a moment later.
+  const withdrawn = await withdrawWaiting(context, account.id, "An admin cancelled this.");
+  const count = withdrawn + (await context.store.jobs.cancelAllOf(account.id));
   if (count > 0) await context.store.audit.add(auditEntry(context, "account.jobs_cancelled", account, { count }));
   return count;
 }

@@ -48,13 +48,15 @@ export async function queueWaiting(context: Context, caller: Caller, justOrdered
   if (waitMs > 0) await batches.postpone(caller.account.id, Date.now() + Math.min(waitMs, LONGEST_WAIT_MS));
 }
 
-/** Takes back all that the account has ordered and that is not yet queued. */
+/** Takes back all that the account has ordered and that is not yet queued. Returns how many. */
 export async function withdrawWaiting(
   { store }: Pick<Context, "store">,
   accountId: string,
   message: string,
-): Promise<void> {
-  for (const item of await store.batches.waiting(accountId)) await store.batches.refuse(item, { message });
+): Promise<number> {
+  const items = await store.batches.waiting(accountId);
+  for (const item of items) await store.batches.refuse(item, { message });
+  return items.length;
 }
 
 /** Carries on with the orders that had to wait, whether or not their page is still open. */

@@ -10,7 +10,7 @@ import { hasMinio } from "../support/minio";
 import { isRunning } from "../support/service";
 import { until } from "../support/tools";
 import { signedInPage } from "./browser";
-import { slowVideo, stuckEngine } from "./slow-job";
+import { CLIP, slowOrder, stuckEngine } from "./slow-job";
 
 describe.skipIf(!hasMinio)("an admin of a cluster, in a browser", () => {
   let [cluster, api, worker, page, problems, owner, video] = [];
@@ -29,15 +29,15 @@ describe.skipIf(!hasMinio)("an admin of a cluster, in a browser", () => {
       cluster.node(["--role", "worker", "--families", "image,video"], { CONVERTD_SANDBOX: "off" }),
     ]);
     [{ page, problems }, owner] = await Promise.all([signedInPage(api), api.user()]);
-    video = await owner.upload(slowVideo());
+    video = await owner.upload(CLIP);
     await page.goto("/#/admin");
   });
   afterAll(() => cluster[Symbol.asyncDispose]());
 
   test("cancels another account's running job, which stops the engine on the worker", async () => {
-    const id = await owner.enqueue(order(video, "webm"));
+    const id = await owner.enqueue(slowOrder(video));
     const pid = await stuckEngine(worker);
-    const row = rowWith(new RegExp(`${owner.account}.*holiday.mkv.*\\d KB.*Running.*\\d s`));
+    const row = rowWith(new RegExp(`${owner.account}.*clip.mov.*\\d KB.*Running.*\\d s`));
     await row.getByRole("button", { name: "Cancel" }).click();
     await button("Cancel job").click();
     await page.getByText("Nothing is running or waiting.").waitFor();
@@ -55,7 +55,7 @@ describe.skipIf(!hasMinio)("an admin of a cluster, in a browser", () => {
   });
 
   test("cancels all of an account's jobs", async () => {
-    const { items } = ok(await owner.bulk(Array(3).fill(order(video, "webm"))), 202);
+    const { items } = ok(await owner.bulk(Array(3).fill(slowOrder(video))), 202);
     await openTab("Accounts");
     await button(`Cancel jobs of ${owner.account}`).click();
     await button("Cancel jobs").click();
@@ -104,6 +104,9 @@ describe.skipIf(!hasMinio)("an admin of a cluster, in a browser", () => {
 
     await page.getByLabel("To", { exact: true }).fill("2001-01-01");
     await page.getByText("No entry was found").waitFor();
+    await openTab("Audit log");
+    await rowWith("command line").first().waitFor();
+    expect(await page.getByLabel("Actor").inputValue()).toBe("");
     expect(problems).toEqual([]);
   });
 });

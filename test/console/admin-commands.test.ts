@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
-import { ok, order, refused } from "../support/client";
+import { formOf, ok, order, PNG, refused } from "../support/client";
 import { isRunning, startService } from "../support/service";
 import { until } from "../support/tools";
 import { consoleClient, firstLink, redeem } from "./client";
-import { slowVideo, stuckEngine } from "./slow-job";
+import { CLIP, slowOrder, stuckEngine } from "./slow-job";
 
 let [hooks, service, admin, owner, video] = [];
 const calls = [];
@@ -15,15 +15,17 @@ beforeAll(async () => {
     port: 0,
     fetch: async (request) => Response.json(calls.push(await request.json())),
   });
-  service = await startService({ toml: `[webhooks]\nallowed_hosts = ["${hooks.url.host}"]` });
+  service = await startService({
+    toml: `[webhooks]\nallowed_hosts = ["${hooks.url.host}"]\n[console]\nconversions_per_minute = 1`,
+  });
   admin = consoleClient(service, await redeem(service, firstLink(service)));
   owner = await service.user();
-  video = await owner.upload(slowVideo());
+  video = await owner.upload(CLIP);
 });
 afterAll(() => Promise.all([hooks.stop(true), service.stop("SIGKILL")]));
 
 async function submit(user = owner, file = video) {
-  return ok(await user.post("/v2/conversions", order(file, "webm", { webhook_url: hooks.url.href })), 202).id;
+  return ok(await user.post("/v2/conversions", slowOrder(file, { webhook_url: hooks.url.href })), 202).id;
 }
 
 async function expectCancelled(ids) {
@@ -35,7 +37,7 @@ async function expectCancelled(ids) {
 test("a command cancels a running job beside the server, which stops the engine and sends the webhook", async () => {
   const id = await submit();
   const pid = await stuckEngine(service);
-  const listed = new RegExp(`${id} +${owner.account} +processing +\\d+ +${video.size_bytes} +holiday.mkv`);
+  const listed = new RegExp(`${id} +${owner.account} +processing +\\d+ +${video.size_bytes} +clip.mov`);
   expect(await service.cli("job", "list")).toMatch(listed);
   await service.cli("job", "cancel", id);
   await until(() => !isRunning(pid), "the engine to stop");
@@ -49,7 +51,7 @@ test("a command cancels a running job beside the server, which stops the engine 
 
 test("an account's jobs are cancelled by a command and by disabling it either way, and no one else's", async () => {
   const other = service.admin();
-  const othersJob = await submit(other, await other.upload(slowVideo()));
+  const othersJob = await submit(other, await other.upload(CLIP));
   await stuckEngine(service);
   const { id } = ok(await admin.get("/admin/accounts")).items.find(({ name }) => name === owner.account);
   const cancelled = [];
@@ -67,6 +69,16 @@ test("an account's jobs are cancelled by a command and by disabling it either wa
   await expectCancelled(cancelled);
   expect((await other.status(othersJob)).status).toBe("processing");
   ok(await admin.post(`/admin/jobs/${othersJob}/cancel`), 204);
+});
+
+test("cancelling an account's jobs takes back what the console holds for its rate", async () => {
+  const settings = { target: "jpg", preset: "web", options: {}, preserve_metadata: false };
+  for (const id of ["a", "b"]) ok(await admin.send("POST", `/batch/${id}`, formOf(PNG, {})), 201);
+  const items = ["a", "b"].map((id) => ({ id, round: 0, settings, secrets: {}, order: true }));
+  expect(ok(await admin.post("/batch", { items })).items[1].stage).toBe("waiting");
+  ok(await admin.post(`/admin/accounts/${admin.account.id}/cancel-jobs`));
+  const held = ok(await admin.get("/batch")).items.at(-1);
+  expect(held).toMatchObject({ id: "b", stage: "draft", fault: { message: "An admin cancelled this." } });
 });
 
 test("what cannot be cancelled is refused with its cause", async () => {
@@ -96,5 +108,7 @@ test("bad filters and labels are refused, and the overview says why nothing is s
     refused(await admin.get(`/admin/audit/export?${query}`), 400, "invalid_request");
   for (const label of ["x".repeat(81), "two\nlines"])
     refused(await admin.post("/me/api-keys", { label }), 400, "invalid_request");
-  expect(ok(await admin.get("/admin/queue")).unscanned).toEqual([{ node: null, cause: 'antivirus.mode is "off".' }]);
+  expect(ok(await admin.get("/admin/queue")).unscanned).toEqual([
+    { node: null, cause: 'the config says antivirus.mode = "off"' },
+  ]);
 });

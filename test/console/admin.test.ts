@@ -37,6 +37,7 @@ beforeAll(async () => {
 
 test("a minted key works on /v1 until it is revoked", async () => {
   await page.getByRole("link", { name: "API keys" }).click();
+  await page.getByLabel("Label of the new key").fill("Nightly import");
   await button("Create key").click();
   const key = await shownText("API key");
   const client = apiClient(service.url, key);
@@ -46,7 +47,7 @@ test("a minted key works on /v1 until it is revoked", async () => {
 
   await button(`Revoke ${key.slice(0, 12)}`).click();
   await button("Revoke key").click();
-  await rowWith("Revoked").waitFor();
+  await rowWith(/Nightly import.*Revoked/).waitFor();
   refused(await client.get("/v1/formats"), 401, "unauthorized");
   expect(problems).toEqual([]);
 });

@@ -1,19 +1,19 @@
-import { join } from "node:path";
-import { fileAt } from "../support/client";
-import { tempDir } from "../support/folders";
-import { tool, until } from "../support/tools";
+import { basename } from "node:path";
+import { fileAt, order } from "../support/client";
+import { inputPath } from "../support/folders";
+import { until } from "../support/tools";
 
-/** Takes seconds to encode as VP9. */
-export function slowVideo() {
-  const path = join(tempDir("video"), "holiday.mkv");
-  const source = ["-f", "lavfi", "-i", "testsrc2=size=320x240:duration=20"];
-  tool("ffmpeg", "-v", "error", ...source, "-c:v", "libx264", "-preset", "ultrafast", "-crf", "45", path);
-  return fileAt(path, "video/x-matroska");
-}
+export const CLIP = fileAt(inputPath("clip.mov"));
+
+/** Takes far longer than a test waits, for an upload of CLIP. */
+export const slowOrder = (file, more = {}) =>
+  order(file, "webm", { preset: { id: "high" }, options: { width: 3840, fps: 60 }, ...more });
 
 /** Freezes the service's encoder, so that it neither ends nor reports progress until it is killed. Returns its id. */
 export async function stuckEngine(service) {
-  const { pid } = await until(() => service.engines(/ffmpeg .*vp9/)[0], "ffmpeg");
+  // The shell that leads its process group has the same words in its command line.
+  const encoder = () => service.engines(/vp9/).find(({ args }) => basename(args[0]) === "ffmpeg");
+  const { pid } = await until(encoder, "ffmpeg");
   process.kill(pid, "SIGSTOP");
   return pid;
 }

@@ -36,7 +36,7 @@ function scanLimits(): FairLimits {
 
 const NO_SCANNER: Scanner = {
   signatures: async () => null,
-  weakness: () => 'antivirus.mode is "off".',
+  weakness: () => 'the config says antivirus.mode = "off"',
   scan: async () => ({ kind: "skipped" }),
 };
 
@@ -136,6 +136,6 @@ export function createScanner(settings: ScannerSettings): Scanner {
     return queue.run(turn, size, () => askWhileBusy(daemon.timeoutSeconds, () => scanNow(source, signal), signal));
   };
 
-  const weakness = (): string | null => (required ? null : `clamd has not answered at ${daemon.address}.`);
+  const weakness = (): string | null => (required ? null : `clamd has not answered at ${daemon.address}`);
   return { signatures, weakness, scan };
 }
