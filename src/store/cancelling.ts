@@ -1,12 +1,17 @@
-import { and, desc, eq, isNull } from "drizzle-orm";
+import { desc, type SQL, sql } from "drizzle-orm";
 import type { AuditEntry } from "../core/records";
 import { addAudit } from "./audit";
-import type { Database, Transaction } from "./database";
+import type { Database, Tables, Transaction } from "./database";
 import { endJob } from "./ending";
 import { isQueued } from "./queue-order";
 
 /** Other writes wait for a transaction, so a long queue is cancelled in many short ones. */
 const JOBS_AT_ONCE = 50;
+
+/** Comparing an expression keeps the database off the account's own index, which holds its whole history. */
+export function unfinishedOf(jobs: Tables["jobs"], accountId: string): SQL {
+  return sql`${jobs.completedAt} is null and ${jobs.accountId} || '' = ${accountId}`;
+}
 
 export async function cancelJob(tx: Transaction, id: string, now: number, entry?: AuditEntry): Promise<boolean> {
   const wasUnfinished = await endJob(tx, id, { status: "cancelled" }, now);
@@ -18,7 +23,7 @@ export async function cancelJobsOf(database: Database, accountId: string): Promi
   // Those that wait go first, or they would start in the slots that the running ones leave.
   const rows = await database.read((db) => {
     const { jobs } = db.tables;
-    const areTheirs = and(isNull(jobs.completedAt), eq(jobs.accountId, accountId));
+    const areTheirs = unfinishedOf(jobs, accountId);
     return db
       .select({ id: jobs.id })
       .from(jobs)

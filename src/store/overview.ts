@@ -1,9 +1,10 @@
 import { and, desc, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { OverviewStore, OwnedJob } from "../core/console-store";
+import { unfinishedOf } from "./cancelling";
 import { usageOf } from "./counters";
 import type { Database, Db } from "./database";
 import { endingsSince } from "./ending-counts";
-import { equalIfGiven, inBatches } from "./queries";
+import { inBatches } from "./queries";
 import { isQueued } from "./queue-order";
 
 function inputsOf(db: Db, jobIds: string[]) {
@@ -49,7 +50,7 @@ export function overviewStore(database: Database): OverviewStore {
     unfinished: (limit, accountId) =>
       database.read((db) => {
         const { jobs } = db.tables;
-        const condition = and(isNull(jobs.completedAt), equalIfGiven(jobs.accountId, accountId));
+        const condition = accountId === undefined ? isNull(jobs.completedAt) : unfinishedOf(jobs, accountId);
         return ownedJobs(db, condition, [isQueued(jobs), sql`${jobs.id}`], limit);
       }),
 

@@ -98,6 +98,18 @@ describe.each([
     expect(await admit(store, [orderOf(file)])).toEqual({ reason: "disabled" });
     expect(await store.jobs.load()).toEqual([]);
   });
+
+  test("a failure that has been erased, as those of Gotenberg's port are, is listed with its owner and code", async () => {
+    const account = { id: Bun.randomUUIDv7(), name: "pdfs", tier: "max", disabled: false, admin: false, createdAt: 1 };
+    const entry = { at: 99, event: "test", account: null, actor: "test", details: {} };
+    await store.accounts.create(account, entry);
+    const order = orderOf(await addFile(store, account.id));
+    await admit(store, [order]);
+    await store.attempts.quarantine(order, undefined, { code: "malware_detected", message: "A name" }, entry);
+    await store.jobs.erase(order.id, 100);
+    const job = { inputs: [], errorCode: "malware_detected", errorMessage: null };
+    expect(await store.overview.failures(9)).toMatchObject([{ account: "pdfs", inputBytes: null, job }]);
+  });
 });
 
 test("the CSV keeps its released columns, and starts no cell with a formula whatever the separator", () => {
