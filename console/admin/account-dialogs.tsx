@@ -15,6 +15,9 @@ export type Account = {
   created_at: string;
   stored_bytes: number;
   has_password: boolean;
+  uses_password: boolean;
+  /** Who the account is at the sign-in provider. */
+  subject: string | null;
 };
 
 export type Invitation = { name: string; link: string };
@@ -83,6 +86,9 @@ export function EditDialog({ account, isSelf, onClose }: EditProps): VNode {
   return (
     <Dialog title={`Edit ${account.name}`} onClose={onClose}>
       <DialogForm action="Save" submit={save} onClose={onClose}>
+        {account.subject && (
+          <p class="muted">The provider's groups may set the tier and Admin again at each sign-in.</p>
+        )}
         <TierField initial={account.tier} />
         {!isSelf && <Flag name="admin" initial={account.admin} />}
         {!isSelf && <Flag name="disabled" initial={account.disabled} />}

@@ -10,13 +10,14 @@ import { TIER_NAMES, TierTable } from "./tiers";
 
 const SEARCH_FROM = 10;
 
-type Listing = { items: Account[]; tiers: Record<Tier, TierLimits> };
+type Listing = { items: Account[]; tiers: Record<Tier, TierLimits>; passwords: boolean };
 type Open =
   { kind: "create" } | { kind: "edit" | "reset" | "cancel"; account: Account } | ({ kind: "link" } & Invitation);
 
-function Status({ disabled, has_password }: Account): VNode {
+function Status({ disabled, has_password, uses_password, subject }: Account): VNode {
   if (disabled) return <Badge tone="bad">Disabled</Badge>;
-  return has_password ? <Badge tone="good">Active</Badge> : <Badge tone="neutral">No password</Badge>;
+  if (subject && !uses_password) return <Badge tone="good">Single sign-on</Badge>;
+  return has_password && uses_password ? <Badge tone="good">Active</Badge> : <Badge tone="neutral">No password</Badge>;
 }
 
 type RowProps = { account: Account; isSelf: boolean; open(dialog: Open): void };
@@ -36,7 +37,7 @@ function Row({ account, isSelf, open }: RowProps): VNode {
       <td class="admin-time">{formatBytes(account.stored_bytes)}</td>
       <td>
         <div class="row">
-          {!isSelf && !account.disabled && (
+          {!isSelf && !account.disabled && account.uses_password && (
             <Button
               kind="quiet"
               aria-label={`Reset password of ${name}`}
@@ -76,7 +77,7 @@ export function Accounts(): VNode {
   }
   const onLink = ({ name, link }: Invitation): void => open({ kind: "link", name, link });
   const shown = data.items.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
-  const create = (
+  const create = data.passwords && (
     <Button kind="primary" onClick={() => open({ kind: "create" })}>
       New account
     </Button>

@@ -16,7 +16,6 @@ required_groups = ["staff"]
 admin_groups = ["Domain Admins"]
 pro_groups = ["design"]
 max_groups = ["video"]
-timeout_seconds = 3
 [gotenberg]
 account = "Paperless"
 `;
@@ -112,7 +111,7 @@ test("groups set the tier and the admin flag at each sign-in, and leaving the re
 
   expect(queryDatabase(service, "select 1 from accounts where name = 'guest'")).toEqual([]);
   expect((await service.audit()).slice(-5)).toMatchObject([
-    { event: "account.created", account: "lin", subject: "lin" },
+    { event: "account.created", account: "lin", actor: "single sign-on", subject: "lin" },
     { event: "account.tier_set", tier: "pro" },
     { event: "account.admin_set", admin: false },
     { event: "sign_in.refused", account: "lin", groups: ["design"] },
@@ -184,24 +183,17 @@ test("sign-in works straight after the keys rotate, and a token that they did no
   provider.restart();
 });
 
-test("a provider that fails or hangs changes no account, and the log says why with no secret", async () => {
+test("a provider that fails changes no account, and the log says why with no secret", async () => {
   const { whoAmI } = await as("ada", { groups: ["staff", "video"] });
   provider.faults["/me"] = (response) => response.writeHead(502).end("Bad gateway");
   expect(await as("ada")).toMatchObject({ failure: "unavailable", account: null });
   provider.faults["/token"] = (response) => response.end("x".repeat(2 ** 21));
   expect(await as("ada")).toMatchObject({ failure: "unavailable", account: null });
-
-  const visit = await visitProvider(provider, url, { subject: "ada" });
-  provider.faults[DISCOVERY] = (response) => response.writeHead(200).write("{");
-  const [started, finished] = await Promise.all([startReply(url), comeBack(url, visit)]);
-  refused(started, 503, "provider_unavailable");
-  expect(finished).toMatchObject({ failure: "unavailable", account: null });
   expect((await whoAmI()).tier).toBe("max");
 
   const log = service.log();
-  for (const cause of ["status 502", "over 1 MB", "oidc.timeout_seconds", "invalid_grant"])
-    expect(log).toContain(cause);
-  for (const secret of [CLIENT_SECRET, "eyJ", visit.answer.match(/code=([^&]+)/)[1]]) expect(log).not.toContain(secret);
+  for (const cause of ["status 502", "over 1 MB", "invalid_grant"]) expect(log).toContain(cause);
+  for (const secret of [CLIENT_SECRET, "eyJ", "code="]) expect(log).not.toContain(secret);
 });
 
 test("the doctor names the redirect URI, a wrong secret, an unknown CA and another issuer", async () => {
@@ -232,5 +224,19 @@ test("with passwords off, only the provider and the command line's link let anyo
   const admin = consoleClient(service, await stranger.post("/setup", { token }));
   refused(await stranger.post("/setup", { token }), 401, "unauthorized");
   refused(await admin.post(`/admin/accounts/${admin.account.id}/reset-password`), 409, "wrong_state");
+  const listing = ok(await admin.get("/admin/accounts"));
+  expect(listing.passwords).toBe(false);
+  expect(listing.items.find(({ name }) => name === "ada")).toMatchObject({ subject: "ada", uses_password: false });
   refused(await admin.post("/admin/accounts", { name: "new", tier: "pro" }), 409, "wrong_state");
+});
+
+test("a provider that hangs is given up on, at the start and on the way back", async () => {
+  const visit = await visitProvider(provider, url, { subject: "ada" });
+  await service.stop("SIGKILL");
+  await service.start({ CONVERTD_OIDC_TIMEOUT_SECONDS: "0.5" });
+  provider.faults["/token"] = () => {};
+  expect(await comeBack(url, visit)).toMatchObject({ failure: "unavailable", account: null });
+  provider.faults[DISCOVERY] = (response) => response.writeHead(200).write("{");
+  refused(await startReply(url), 503, "provider_unavailable");
+  expect(service.log()).toContain("no answer within oidc.timeout_seconds");
 });

@@ -6,6 +6,7 @@ import { TIERS } from "../../core/tiers";
 import { createAccount, setAdmin, setDisabled, setTier } from "../../service/accounts";
 import { actingAs } from "../../service/audit";
 import type { AdminContext } from "../../service/context";
+import { usesPassword } from "../../service/identities";
 import { firstPasswordLink, requirePasswords, resetPassword } from "../../service/sign-in";
 import { instant } from "../api/views";
 import { type Call, type Endpoint, endpoint } from "../endpoint";
@@ -21,10 +22,9 @@ export function asActor({ context, caller }: Call): AdminContext {
   return actingAs(context, caller.account.name);
 }
 
-async function accountView(
-  { store }: AdminContext,
-  { id, name, tier, admin, disabled, createdAt }: Account,
-): Promise<Record<string, unknown>> {
+async function accountView(context: AdminContext, account: Account): Promise<Record<string, unknown>> {
+  const { store } = context;
+  const { id, name, tier, admin, disabled, createdAt } = account;
   return {
     id,
     name,
@@ -34,6 +34,8 @@ async function accountView(
     created_at: instant(createdAt),
     stored_bytes: await store.overview.storedBytes(id),
     has_password: (await store.logins.passwordHash(id)) !== undefined,
+    uses_password: await usesPassword(context, account),
+    subject: (await store.identities.ofAccount(id))?.subject ?? null,
   };
 }
 
@@ -55,7 +57,7 @@ export const ADMIN_ACCOUNTS: Endpoint[] = [
       const items = await Promise.all(
         (await context.store.accounts.list()).map((account) => accountView(context, account)),
       );
-      return { items, tiers: context.policy.tiers };
+      return { items, tiers: context.policy.tiers, passwords: context.policy.console.passwords };
     },
   }),
 
