@@ -1,98 +1,82 @@
 import { ApiError, api } from "../api";
-import { firstChoice, givenOptions } from "./choices";
-import { followProgress } from "./progress";
-import type { Conversion, CreatedBulk, Matrix } from "./records";
-import { pause, waitFor } from "./waiting";
-import { failureOf, messageOf, needsPassword } from "./wording";
-import { announce, type Fault, type Item, inStage, update, type Workspace } from "./workspace";
+import { givenValues } from "../options";
+import { settingsOf, targetsOf, withTarget } from "./choices";
+import type { Conversion, Matrix, Settings } from "./records";
+import { sync } from "./sync";
+import { messageOf } from "./wording";
+import { drop, type Item, update, type Workspace } from "./workspace";
 
-function requestOf({ file, choice }: Item): object {
-  return {
-    input_file_id: file?.id,
-    target_format: choice?.target,
-    preset: { id: choice?.preset },
-    options: choice && givenOptions(choice),
-    preserve_metadata: choice?.preserveMetadata,
-  };
+/** Long enough that typing a word takes one request. */
+const SAVE_AFTER_MS = 400;
+
+let saveTimer: ReturnType<typeof setTimeout> | undefined;
+
+type Edit = Partial<Pick<Item, "stage" | "secrets">> & { settings: Settings };
+
+/** Changes an item in a way that the server must hear of. */
+export function edit(workspace: Workspace, item: Item, changes: Edit): void {
+  update(workspace, [item], { ...changes, fault: undefined, edits: item.edits + 1 });
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(() => sync(workspace), changes.stage ? 0 : SAVE_AFTER_MS);
 }
 
-async function queue(items: Item[]): Promise<Item["job"][]> {
-  const requests = items.map(requestOf);
-  if (requests.length === 1) return [{ id: (await api<{ id: string }>("POST", "conversions", requests[0])).id }];
-  const bulk = await api<CreatedBulk>("POST", "conversions/bulk", { items: requests });
-  return bulk.items.map(({ conversion_id }) => ({ id: conversion_id, bulkId: bulk.bulk_id }));
+/** An empty value removes the password. */
+export function secretsWith({ secrets }: Item, key: string, value: string): Item["secrets"] {
+  const { [key]: _, ...others } = secrets;
+  return value === "" ? others : { ...others, [key]: value };
 }
 
-/** Puts items back under their form, filled in as it was. */
-function reopen(workspace: Workspace, items: Item[], fault?: Fault): void {
-  for (const { file, choice } of items) {
-    if (file && choice) workspace.choices.set(file.mime_type, choice);
-    if (file && fault) workspace.faults.set(file.mime_type, fault);
-  }
-  const cleared = { job: undefined, conversion: undefined, waitUntil: undefined, problem: undefined };
-  update(workspace, items, { stage: "ready", ...cleared });
+export function chooseTarget(workspace: Workspace, item: Item, target: string, matrix: Matrix): void {
+  edit(workspace, item, { settings: withTarget(settingsOf(item, matrix), target, targetsOf(item, matrix)) });
 }
 
-/** One bad item refuses a whole bulk, so only those that share its fault are taken out. */
-function takeOutRefused(workspace: Workspace, batch: Item[], error: unknown): void {
-  const field = (error instanceof ApiError && error.field) || "";
-  const culprit = field ? batch[Number(field.match(/^items\[(\d+)\]/)?.[1] ?? 0)] : undefined;
-  if (culprit && field.endsWith("input_file_id")) {
-    const problem = "The upload has been deleted or has expired. Add the file again.";
-    update(workspace, [culprit], { stage: "refused", problem });
-    return;
-  }
-  const affected = inStage(workspace, "ordered").filter(({ choice }) => !culprit || choice === culprit.choice);
-  reopen(workspace, affected, { option: field.match(/options\.(\w+)$/)?.[1], message: messageOf(error) });
-}
-
-async function sendBatch(workspace: Workspace, batch: Item[]): Promise<void> {
-  try {
-    const jobs = await queue(batch);
-    for (const [index, item] of batch.entries()) {
-      const cancelledMeanwhile = item.stage !== "ordered";
-      update(workspace, [item], { stage: "accepted", job: jobs[index], inHistory: true });
-      if (cancelledMeanwhile) void cancel(workspace, item);
-    }
-    void followProgress(workspace);
-  } catch (error) {
-    const wait = waitFor(error);
-    if (!wait) return takeOutRefused(workspace, batch, error);
-    update(workspace, inStage(workspace, "ordered"), { waitUntil: Date.now() + wait });
-    await pause(wait);
-    update(workspace, inStage(workspace, "ordered"), { waitUntil: undefined });
+/** A password that opens a file is that file's own, so it is only lent to those that have none. */
+export function applyToAll(workspace: Workspace, model: Item, others: Item[], matrix: Matrix): void {
+  const { input_password: lent, ...forResult } = model.secrets;
+  // One that this tab never saw cannot be copied. The others ask for it, and do not go on with an old one or none.
+  const shared = Object.fromEntries(Object.entries(forResult).map(([key, value]) => [key, value ?? ""]));
+  for (const item of others) {
+    const own = item.secrets.input_password;
+    const inputPassword = own !== undefined ? { input_password: own } : lent && { input_password: lent };
+    edit(workspace, item, { settings: settingsOf(model, matrix), secrets: { ...shared, ...inputPassword } });
   }
 }
 
-export function convertible(workspace: Workspace, matrix: Matrix): Item[] {
-  return inStage(workspace, "ready").filter(({ file }) => file && matrix[file.mime_type]);
+/**
+ * Leaves out the options that were typed for another target. A password is never left out: if the target takes none,
+ * the server refuses the order. A file that is still uploading is converted once it has arrived.
+ */
+export function order(workspace: Workspace, items: Item[], matrix: Matrix): void {
+  for (const item of items) {
+    const settings = settingsOf(item, matrix);
+    const declared = targetsOf(item, matrix)[settings.target]?.options ?? [];
+    const given = Object.entries(givenValues(settings.options));
+    const options = Object.fromEntries(given.filter(([key]) => declared.some((option) => option.key === key)));
+    item.showsOptions = false;
+    edit(workspace, item, { stage: "ordered", settings: { ...settings, options } });
+  }
 }
 
-export async function convertAll(workspace: Workspace, matrix: Matrix, bulkMax: number): Promise<void> {
-  const { choices, faults } = workspace;
-  for (const item of convertible(workspace, matrix)) {
-    const mime = item.file?.mime_type ?? "";
-    const choice = choices.get(mime) ?? firstChoice(mime, matrix[mime] ?? {});
-    choices.set(mime, choice);
-    Object.assign(item, { stage: "ordered", choice });
-  }
-  // Options are cleared, so that a password or a size is not applied to the next files without the user seeing it.
-  for (const [mime, choice] of choices) choices.set(mime, { ...choice, options: {}, preserveMetadata: false });
-  faults.clear();
-  announce(workspace);
+/** Puts an item back under its form, filled in as it was. */
+export function reopen(workspace: Workspace, item: Item): void {
+  if (!item.settings) return;
+  Object.assign(item, { round: item.round + 1, conversion: undefined });
+  if (item.upload === "done") item.problem = undefined;
+  edit(workspace, item, { stage: "draft", settings: item.settings });
+}
 
-  if (workspace.ordering) return;
-  workspace.ordering = true;
-  while (inStage(workspace, "ordered").length > 0) {
-    await sendBatch(workspace, inStage(workspace, "ordered").slice(0, Math.max(1, bulkMax)));
-  }
-  workspace.ordering = false;
+/** Converts a locked file again, with its password. */
+export function unlock(workspace: Workspace, item: Item, password: string): void {
+  if (!item.settings) return;
+  reopen(workspace, item);
+  const secrets = secretsWith(item, "input_password", password);
+  edit(workspace, item, { stage: "ordered", settings: item.settings, secrets });
 }
 
 export async function cancel(workspace: Workspace, item: Item): Promise<void> {
-  if (!item.job) return reopen(workspace, [item]);
+  if (!item.conversion) return reopen(workspace, item);
   try {
-    const conversion = await api<Conversion>("POST", `conversions/${item.job.id}/cancel`);
+    const conversion = await api<Conversion>("POST", `conversions/${item.conversion.id}/cancel`);
     update(workspace, [item], { conversion, problem: undefined });
   } catch (error) {
     const endedFirst = error instanceof ApiError && error.code === "wrong_state";
@@ -100,8 +84,9 @@ export async function cancel(workspace: Workspace, item: Item): Promise<void> {
   }
 }
 
-export function tryAgain(workspace: Workspace, item: Item): void {
-  const { conversion } = item;
-  const locked = conversion && needsPassword(conversion);
-  reopen(workspace, [item], locked ? { option: "input_password", message: failureOf(conversion) } : undefined);
+/** The server is told even of an upload that seemed to fail, since only its reply may have been lost. */
+export function remove(workspace: Workspace, items: Item[]): void {
+  workspace.removed.push(...items.filter(({ upload }) => upload !== "refused").map(({ id }) => id));
+  drop(workspace, items);
+  void sync(workspace);
 }

@@ -1,5 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import type * as schemas from "../../src/http/api/schemas";
+import type * as batch from "../../src/http/console/batch-schemas";
 import { apiUrl } from "../api";
 
 export type Conversion = Static<typeof schemas.Conversion>;
@@ -8,7 +9,10 @@ export type FileRecord = Static<typeof schemas.FileRecord>;
 export type Option = Static<typeof schemas.OptionDescriptor>;
 export type Target = Static<typeof schemas.TargetEntry>;
 export type Matrix = Static<typeof schemas.FormatMatrix>["formats"];
-export type CreatedBulk = Static<typeof schemas.CreatedBulk>;
+export type Batch = Static<typeof batch.Batch>;
+export type StoredItem = Static<typeof batch.BatchItem>;
+export type ItemChange = Static<typeof batch.ItemChange>;
+export type Settings = ItemChange["settings"];
 export type ConversionPage = { items: Conversion[]; next_cursor: string | null };
 
 export function isRunning({ status }: Conversion): boolean {

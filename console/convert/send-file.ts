@@ -26,11 +26,18 @@ function formWith(file: File, boundary: string): Blob {
   return new Blob([head, file, `\r\n--${boundary}--\r\n`]);
 }
 
-/** Uploads one file, and fails with an ApiError. This uses XMLHttpRequest, because fetch reports no upload progress. */
-export function sendFile(file: File, onProgress: (percent: number) => void, signal?: AbortSignal): Promise<FileRecord> {
+type OnProgress = (percent: number) => void;
+
+/** Fails with an ApiError. This uses XMLHttpRequest, because fetch reports no upload progress. */
+export function postFile<Reply>(
+  path: string,
+  file: File,
+  onProgress: OnProgress,
+  signal?: AbortSignal,
+): Promise<Reply> {
   const request = new XMLHttpRequest();
   const boundary = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  request.open("POST", apiUrl("files"));
+  request.open("POST", apiUrl(path));
   request.setRequestHeader("Content-Type", `multipart/form-data; boundary=${boundary}`);
   request.responseType = "json";
   for (const [name, value] of Object.entries(csrfHeaders())) request.setRequestHeader(name, value);
@@ -44,4 +51,9 @@ export function sendFile(file: File, onProgress: (percent: number) => void, sign
     };
     request.send(formWith(file, boundary));
   });
+}
+
+/** Uploads a file without putting it on the Convert page. */
+export function sendFile(file: File, onProgress: OnProgress, signal?: AbortSignal): Promise<FileRecord> {
+  return postFile("files", file, onProgress, signal);
 }

@@ -1,51 +1,80 @@
-import { api } from "../api";
-import type { FileRecord } from "./records";
-import { problemWith, sendFile } from "./send-file";
+import { ApiError, api } from "../api";
+import type { Batch } from "./records";
+import { postFile, problemWith } from "./send-file";
+import { markUploaded, sync } from "./sync";
 import { pause, waitFor } from "./waiting";
 import { messageOf } from "./wording";
-import { drop, type Item, inStage, update, type Workspace } from "./workspace";
+import { announce, type Item, newItem, update, type Workspace, withUpload } from "./workspace";
 
 const AT_ONCE = 3;
 
-function send(workspace: Workspace, item: Item): Promise<FileRecord> {
+async function send(workspace: Workspace, item: Item, source: File): Promise<void> {
   const sending = new AbortController();
   update(workspace, [item], { sentPercent: 0, waitUntil: undefined, abort: () => sending.abort() });
-  return sendFile(item.source, (sentPercent) => update(workspace, [item], { sentPercent }), sending.signal);
+  const onProgress = (sentPercent: number): void => update(workspace, [item], { sentPercent });
+  const [stored] = (await postFile<Batch>(`batch/${item.id}`, source, onProgress, sending.signal)).items;
+  if (!stored) throw new Error("The file was removed while it was being uploaded.");
+  markUploaded(item, stored);
+  announce(workspace);
+  void sync(workspace);
+}
+
+/** Whether the fault lies with the file itself, so that sending it again cannot help. */
+function isAboutTheFile(error: unknown): boolean {
+  return error instanceof ApiError && [400, 413, 415, 422].includes(error.status);
+}
+
+function giveUp(workspace: Workspace, item: Item, error: unknown): void {
+  const problem = messageOf(error);
+  if (isAboutTheFile(error)) {
+    update(workspace, [item], { upload: "refused", stage: "draft", problem });
+    return;
+  }
+  update(workspace, [item], { upload: "stalled", problem });
+  // If the session has ended, this empty request brings up the sign-in form. The upload's own answer cannot tell:
+  // a browser that is refused while it still sends reports only a broken connection.
+  if (withUpload(workspace, "picked", "sending").length === 0) api("POST", "batch", {}).catch(() => undefined);
 }
 
 async function upload(workspace: Workspace, item: Item): Promise<void> {
-  update(workspace, [item], { stage: "uploading" });
-  while (item.stage === "uploading" && workspace.items.includes(item)) {
+  update(workspace, [item], { upload: "sending" });
+  while (item.source && item.upload === "sending" && workspace.items.includes(item)) {
     try {
-      update(workspace, [item], { stage: "ready", file: await send(workspace, item) });
+      await send(workspace, item, item.source);
     } catch (error) {
       const wait = waitFor(error);
       if (wait) {
         update(workspace, [item], { waitUntil: Date.now() + wait });
         await pause(wait);
-      } else update(workspace, [item], { stage: "refused", problem: messageOf(error) });
+      } else giveUp(workspace, item, error);
     }
   }
   startUploads(workspace);
 }
 
 function startUploads(workspace: Workspace): void {
-  const free = Math.max(0, AT_ONCE - inStage(workspace, "uploading").length);
-  for (const item of inStage(workspace, "picked").slice(0, free)) void upload(workspace, item);
+  const free = Math.max(0, AT_ONCE - withUpload(workspace, "sending").length);
+  for (const item of withUpload(workspace, "picked").slice(0, free)) void upload(workspace, item);
+}
+
+/** Ids sort in the order in which the files were added. Browsers have no `randomUUID` on plain HTTP. */
+function itemId(addedAt: number, position: number): string {
+  const random = crypto.getRandomValues(new Uint32Array(1)).join();
+  return `${addedAt}-${String(position).padStart(6, "0")}-${random}`;
 }
 
 export function addFiles(workspace: Workspace, files: File[], maxMb: number): void {
-  const added = files.map((source): Item => {
+  const now = Date.now();
+  for (const source of files) {
     const problem = problemWith(source, maxMb);
-    return { source, key: workspace.nextKey++, stage: problem ? "refused" : "picked", sentPercent: 0, problem };
-  });
-  workspace.items.push(...added);
-  update(workspace, added, {});
+    const item = newItem(itemId(now, workspace.items.length), source.name);
+    workspace.items.push({ ...item, source, upload: problem ? "refused" : "picked", problem });
+  }
+  announce(workspace);
   startUploads(workspace);
 }
 
-export function removeItem(workspace: Workspace, item: Item): void {
-  drop(workspace, [item]);
-  // An upload that cannot be deleted now expires by itself.
-  if (item.file && !item.inHistory) api("DELETE", `files/${item.file.id}`).catch(() => undefined);
+export function retryUploads(workspace: Workspace, items: Item[]): void {
+  update(workspace, items, { upload: "picked", problem: undefined });
+  startUploads(workspace);
 }

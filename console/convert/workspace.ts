@@ -1,65 +1,69 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Conversion, FileRecord } from "./records";
+import type { Fault } from "../options";
+import type { Conversion, FileRecord, Settings } from "./records";
 
-/** What the form holds for one type of file. An empty value means not given. */
-export type Choice = { target: string; preset: string; options: Record<string, string>; preserveMetadata: boolean };
+/** How far a file's bytes have come. A "stalled" upload can be tried again, and a "refused" one cannot. */
+export type Upload = "picked" | "sending" | "stalled" | "refused" | "done";
 
 export type Stage =
-  | "picked"
-  | "uploading"
-  | "refused"
-  | "ready"
-  /** Convert was pressed, and the server has not yet accepted it. */
+  | "draft"
+  /** Convert was pressed, and the server has not yet said that it knows. */
   | "ordered"
-  | "accepted";
+  /** The server has the order, and holds it back for a limit. */
+  | "waiting"
+  | "queued";
 
-/** One file on the Convert page. */
+/** One file on the Convert page. Once it is uploaded, this is a copy of what the server keeps. */
 export type Item = {
-  source: File;
-  key: number;
-  stage: Stage;
+  id: string;
+  name: string;
+  /** Until it is uploaded. */
+  source?: File;
+  upload: Upload;
   sentPercent: number;
   abort?: () => void;
+  /** Why the upload or the cancelling failed. */
   problem?: string;
-  /** When a request that met a limit is sent again. */
+  /** When an upload that met a limit is sent again. */
   waitUntil?: number;
   file?: FileRecord;
-  choice?: Choice;
-  job?: { id: string; bulkId?: string };
+  stage: Stage;
+  /** Rises each time the item goes back to its form. The server converts it at most once in a round. */
+  round: number;
+  /** Undefined until something has been chosen. */
+  settings?: Settings;
+  /** Its passwords, by their options' keys. Null is one that was not typed in this tab, and "" one still to be typed. */
+  secrets: Record<string, string | null>;
+  /** The keys of those that the server no longer has. */
+  missingSecrets: string[];
+  fault?: Fault;
   conversion?: Conversion;
-  /** History refers to the upload, so taking the item off the page must not delete it. */
-  inHistory?: boolean;
+  /** How many changes were made here, and how many of them the server has. */
+  edits: number;
+  savedEdits: number;
+  showsOptions?: boolean;
 };
-
-export type Fault = { option?: string; message: string };
 
 export type Workspace = {
   accountId: string;
   items: Item[];
-  /** By MIME type, as are `faults`. */
-  choices: Map<string, Choice>;
-  faults: Map<string, Fault>;
-  nextKey: number;
-  ordering: boolean;
-  polling: boolean;
-  pollProblem?: string;
+  /** The ids of items that were taken off the page, until the server knows. */
+  removed: string[];
+  /** Whether the server's batch has been read since the page was opened. */
+  loaded: boolean;
+  /** Set while the workspace is being kept in step with the server. It cuts the current pause short. */
+  wake?: () => void;
+  syncProblem?: string;
   listeners: Set<() => void>;
 };
 
-// It outlives the page's components, so that uploads and conversions go on while another page is open.
+// It outlives the page's components, so that uploads go on while another page or the sign-in form is open.
 let current: Workspace | undefined;
-
-function emptyWorkspace(accountId: string): Workspace {
-  const choices = new Map();
-  const faults = new Map();
-  const listeners = new Set<() => void>();
-  return { accountId, items: [], choices, faults, nextKey: 0, ordering: false, polling: false, listeners };
-}
 
 export function useWorkspace(accountId: string): Workspace {
   if (current?.accountId !== accountId) {
-    if (current) drop(current, current.items);
-    current = emptyWorkspace(accountId);
+    if (current) drop(Object.assign(current, { removed: [] }), current.items);
+    current = { accountId, items: [], removed: [], loaded: false, listeners: new Set() };
   }
   const workspace = current;
   const [, setVersion] = useState(0);
@@ -72,19 +76,33 @@ export function useWorkspace(accountId: string): Workspace {
   return workspace;
 }
 
+export function newItem(id: string, name: string): Item {
+  const unchanged = { round: 0, secrets: {}, missingSecrets: [], edits: 0, savedEdits: 0 };
+  return { id, name, upload: "picked", sentPercent: 0, stage: "draft", ...unchanged };
+}
+
+export function isUnsaved({ edits, savedEdits }: Item): boolean {
+  return edits > savedEdits;
+}
+
+export function withUpload({ items }: Workspace, ...uploads: Upload[]): Item[] {
+  return items.filter(({ upload }) => uploads.includes(upload));
+}
+
 function confirmLeaving(event: Event): void {
   event.preventDefault();
 }
 
-export function announce(workspace: Workspace): void {
-  // These are the stages that the server cannot finish without this tab.
-  if (inStage(workspace, "picked", "uploading", "ordered").length > 0) addEventListener("beforeunload", confirmLeaving);
-  else removeEventListener("beforeunload", confirmLeaving);
-  for (const listener of workspace.listeners) listener();
+/** Whether closing the tab would lose something. */
+function needsThisTab(workspace: Workspace): boolean {
+  if (withUpload(workspace, "picked", "sending", "stalled").length > 0) return true;
+  return workspace.items.some((item) => item.stage === "ordered" || (workspace.syncProblem && isUnsaved(item)));
 }
 
-export function inStage({ items }: Workspace, ...stages: Stage[]): Item[] {
-  return items.filter(({ stage }) => stages.includes(stage));
+export function announce(workspace: Workspace): void {
+  if (needsThisTab(workspace)) addEventListener("beforeunload", confirmLeaving);
+  else removeEventListener("beforeunload", confirmLeaving);
+  for (const listener of workspace.listeners) listener();
 }
 
 export function update(workspace: Workspace, items: Item[], changes: Partial<Item>): void {
@@ -95,12 +113,6 @@ export function update(workspace: Workspace, items: Item[], changes: Partial<Ite
 export function drop(workspace: Workspace, items: Item[]): void {
   workspace.items = workspace.items.filter((item) => !items.includes(item));
   for (const item of items) item.abort?.();
-  announce(workspace);
-}
-
-export function choose(workspace: Workspace, mime: string, choice: Choice): void {
-  workspace.choices.set(mime, choice);
-  workspace.faults.delete(mime);
   announce(workspace);
 }
 

@@ -1,8 +1,15 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { Field } from "../ui";
+import { Message } from "../wording";
 import type { Option } from "./values";
 
-type CheckProps = { label: string; help: string; error?: string; checked: boolean; onChange(checked: boolean): void };
+type CheckProps = {
+  label: string;
+  help: string;
+  error?: ComponentChildren;
+  checked: boolean;
+  onChange(checked: boolean): void;
+};
 
 export function Check({ label, help, error, checked, onChange }: CheckProps): VNode {
   return (
@@ -42,7 +49,7 @@ function Control({ option, value, fallback, onChange }: Props): VNode {
     required: option.required && !fallback,
     onInput: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),
   };
-  if (option.secret) return <input {...shared} type="password" autocomplete="new-password" />;
+  if (option.secret) return <input {...shared} type="password" autocomplete="new-password" placeholder={fallback} />;
   if (type === "string" || option.orName) {
     return <input {...shared} type="text" placeholder={fallback} spellcheck={false} />;
   }
@@ -65,7 +72,8 @@ function Control({ option, value, fallback, onChange }: Props): VNode {
 export function OptionField(props: Props): VNode {
   const { option, value, fallback, onChange } = props;
   const { key, label, help } = option;
-  const error = props.error?.startsWith(`${key} `) ? label + props.error.slice(key.length) : props.error;
+  const text = props.error?.startsWith(`${key} `) ? label + props.error.slice(key.length) : props.error;
+  const error = text && <Message text={text} options={[option]} />;
   if (option.type === "boolean") {
     const usual = fallback === "true";
     return (

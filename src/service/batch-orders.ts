@@ -17,7 +17,7 @@ const LONGEST_WAIT_MS = MINUTE_MS;
 async function orderOf(context: Context, caller: Caller, item: BatchItem): Promise<JobOrder> {
   const [missing] = missingSecrets(context, item);
   if (missing) {
-    const message = "Type this again, or remove it. The server does not keep it once a conversion has ended.";
+    const message = "Type this again, or remove it. The server does not have it for this file.";
     throw new ConvertdError("invalid_request", message, { field: `options.${missing}` });
   }
   if (!item.settings) throw new ConvertdError("invalid_request", "Choose a format.");

@@ -14,7 +14,7 @@ export type ItemChange = {
   id: string;
   round: number;
   settings: ItemSettings;
-  /** Every password that the item is to have. Null stands for the one that it has. */
+  /** Every password that the item is to have. Null stands for the one that it has, and "" for one still to be typed. */
   secrets: Record<string, string | null>;
   order: boolean;
 };
@@ -52,7 +52,7 @@ function withChange(context: Context, item: BatchItem, change: ItemChange | unde
   const applies = change && (change.round > item.round || (change.round === item.round && item.stage === "draft"));
   if (!applies) return item;
   const kept = keptSecrets(context, item);
-  const secrets = Object.entries(change.secrets).map(([key, value]) => [key, value ?? kept[key]]);
+  const secrets = Object.entries(change.secrets).map(([key, value]) => [key, (value ?? kept[key]) || undefined]);
   return {
     ...item,
     stage: change.order ? "waiting" : "draft",

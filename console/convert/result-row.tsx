@@ -1,0 +1,106 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { Button, Field, formatBytes } from "../ui";
+import { cancel, reopen, unlock } from "./orders";
+import { DownloadLink, Remarks, STATUSES } from "./outcome";
+import { PreviewButton } from "./preview";
+import { Progress, RetryUpload, Row, Tile, UploadState, UploadTile } from "./rows";
+import { isUnfinished } from "./sync";
+import { formatName, needsPassword, sizeChange } from "./wording";
+import type { Item, Workspace } from "./workspace";
+
+type Props = { workspace: Workspace; item: Item };
+
+function ResultState({ item }: { item: Item }): VNode {
+  const { conversion, file, stage } = item;
+  if (!file) return <UploadState item={item} />;
+  if (stage === "ordered") return <Progress label="Sending" percent={0} />;
+  if (stage === "waiting") {
+    return (
+      <p class="remark-warn">Waiting for the server's limit. It goes on by itself, even if you close this page.</p>
+    );
+  }
+  const { label } = STATUSES[conversion?.status ?? "queued"];
+  if (isUnfinished(item)) return <Progress label={label} percent={conversion?.progress_pct ?? 0} />;
+  const before = file.size_bytes;
+  const after = conversion?.output?.size_bytes;
+  if (after === undefined) return <span class="muted">{label}</span>;
+  return (
+    <span class="muted">
+      {formatName(file.mime_type)}, {formatBytes(before)} → {formatBytes(after)} · {sizeChange(before, after)}
+    </span>
+  );
+}
+
+function ResultActions({ workspace, item }: Props): VNode {
+  const output = item.conversion?.output;
+  function backToForm(): void {
+    item.showsOptions = true;
+    reopen(workspace, item);
+    document.querySelector("main")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+  if (output) {
+    return (
+      <>
+        <PreviewButton output={output} />
+        <Button kind="quiet" aria-label={`Adjust ${output.filename}`} onClick={backToForm}>
+          Adjust
+        </Button>
+        <DownloadLink output={output} />
+      </>
+    );
+  }
+  if (!isUnfinished(item)) return <Button onClick={backToForm}>Try again</Button>;
+  return (
+    <>
+      <RetryUpload workspace={workspace} item={item} />
+      <Button kind="quiet" aria-label={`Cancel ${item.name}`} onClick={() => cancel(workspace, item)}>
+        Cancel
+      </Button>
+    </>
+  );
+}
+
+function Unlock({ workspace, item }: Props): VNode {
+  const [password, setPassword] = useState("");
+  function submit(event: Event): void {
+    event.preventDefault();
+    unlock(workspace, item, password);
+    document.querySelector("main")?.focus({ preventScroll: true });
+  }
+  return (
+    <form class="unlock" aria-label={`Unlock ${item.name}`} onSubmit={submit}>
+      <Field label="Password that opens the file">
+        <input
+          type="password"
+          autocomplete="new-password"
+          required
+          value={password}
+          onInput={(event) => setPassword(event.currentTarget.value)}
+        />
+      </Field>
+      <Button type="submit">Unlock</Button>
+    </form>
+  );
+}
+
+/** A file that has been ordered. */
+export function ResultRow({ workspace, item }: Props): VNode {
+  const { conversion, problem } = item;
+  const output = conversion?.output;
+  return (
+    <li>
+      <Row
+        name={output?.filename ?? item.name}
+        tile={output ? <Tile format={conversion.target_format} output={output} /> : <UploadTile item={item} />}
+        actions={<ResultActions workspace={workspace} item={item} />}
+      >
+        <ResultState item={item} />
+        {conversion && <Remarks conversion={conversion} />}
+        {conversion && needsPassword(conversion) && <Unlock workspace={workspace} item={item} />}
+        {conversion && problem && isUnfinished(item) && <p class="remark-bad">{problem}</p>}
+      </Row>
+    </li>
+  );
+}
