@@ -15,7 +15,7 @@ export function messageOf(error: unknown): string {
 
 /** The API's own messages for these speak of request fields. */
 const PLAIN_FAILURES: Record<string, string> = {
-  password_required: "This file is locked. Try again with its password.",
+  password_required: "This file is locked. It needs its password.",
   wrong_password: "That password does not open this file.",
 };
 

@@ -148,7 +148,7 @@ test("the history filters, retries with a password and deletes", async () => {
   await page.context().close();
 });
 
-test("dropped files are split into the tier's bulks, and the history pages through them", async () => {
+test("more files can be dropped than the tier's bulk holds, and the history pages through them", async () => {
   const { page, problems } = await newUser(service, "pro");
   await button(page, "Choose files").waitFor();
   const drop = (bytes) => {
@@ -170,23 +170,23 @@ test("dropped files are split into the tier's bulks, and the history pages throu
 });
 
 test("a free account meets its limits in plain words, and waits for the rate", async () => {
-  await using strict = await startService({ toml: "[limits]\nconversions_per_minute = 1\n" });
+  await using strict = await startService({ toml: "[console]\nconversions_per_minute = 1\n" });
   const { page, problems } = await newUser(strict, "free");
   const pictures = ["a.png", "b.png"].map((name) => input("quadrants.png", name));
   await add(page, file("large.png", Buffer.alloc(10 * 2 ** 20 + 1)), ...pictures);
   await page.getByText("Your tier takes files of up to 10 MB.").waitFor();
-  await button(group(page, "PNG"), "Options").click();
+  await button(page.getByRole("form", { name: "b.png" }), "Options").click();
   expect(await page.getByLabel("Keep metadata").count()).toBe(0);
   await page.getByLabel("Background").fill("no colour");
   await button(page, "Convert 2 files").click();
   await page.getByText(/^Background must be/).waitFor();
 
   await page.getByLabel("Background").fill("");
-  await button(page, "Convert 2 files").click();
+  await button(page, "Convert 1 file").click();
   await link(page, "Download a.webp").waitFor();
-  await page.getByText(/Continues by itself in \d+ s/).waitFor();
+  await page.getByText("It goes on by itself").waitFor();
   await button(page, "Cancel b.png").click();
   await button(page, "Convert 1 file").waitFor();
-  expect(problems.map((problem) => problem.match(/status of (\d+)/)?.[1] ?? problem)).toEqual(["400", "429"]);
+  expect(problems).toEqual([]);
   await page.context().close();
 });
