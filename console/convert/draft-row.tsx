@@ -7,7 +7,7 @@ import { settingsOf, targetsOf } from "./choices";
 import { ItemOptions } from "./item-options";
 import { chooseTarget, edit, order, secretsWith } from "./orders";
 import type { Matrix, Option } from "./records";
-import { Row, UploadActions, UploadState, UploadTile } from "./rows";
+import { RemoveButton, Row, UploadState, UploadTile } from "./rows";
 import { TargetOptions } from "./target-options";
 import { type Item, update, type Workspace } from "./workspace";
 
@@ -73,10 +73,10 @@ function UnusableSecret({ workspace, item, matrix, secret }: Props & { secret: s
     <Notice tone={item.fault?.option === secret ? "bad" : "warn"}>
       <div class="row spread">
         <span>
-          <Message text={why} /> Choose another format, or remove it.
+          <Message text={why} /> Choose another format, or go without.
         </span>
         <Button onClick={() => edit(workspace, item, { settings, secrets: secretsWith(item, secret, "") })}>
-          Remove it
+          {secret.endsWith("password") ? "Remove password" : "Remove the setting"}
         </Button>
       </div>
     </Notice>
@@ -109,11 +109,11 @@ export function DraftRow(props: Props): VNode {
           actions={
             <>
               <Choices {...props} />
-              <UploadActions workspace={workspace} item={item} />
+              <RemoveButton workspace={workspace} item={item} />
             </>
           }
         >
-          <UploadState item={item} />
+          <UploadState workspace={workspace} item={item} />
           {"password" in item.secrets && declared.includes("password") && <Badge tone="neutral">With password</Badge>}
         </Row>
         {unusable.map((secret) => (

@@ -48,9 +48,8 @@ export function ConvertPage(): VNode {
         ) : (
           !formats.error && <Loading />
         ))}
-      {results > 0 && <Results workspace={workspace} />}
-      <ToolLinks />
       {results.length > 0 && <Results workspace={workspace} items={results} />}
+      <ToolLinks />
     </Page>
   );
 }

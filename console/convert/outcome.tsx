@@ -18,11 +18,10 @@ export function StatusBadge({ conversion: { status, progress_pct } }: { conversi
   return <Badge tone={tone}>{status === "processing" && progress_pct > 0 ? `${label} ${progress_pct}%` : label}</Badge>;
 }
 
-/** Whether the result is protected, why it failed, and what the result could not hold. */
+/** Why it failed, and what the result could not hold. */
 export function Remarks({ conversion }: { conversion: Conversion }): VNode {
   return (
     <>
-      {conversion.output?.password_protected && <Badge tone="good">Password protected</Badge>}
       {conversion.status === "failed" && (
         <p class="remark-bad">
           <Message text={failureOf(conversion)} />

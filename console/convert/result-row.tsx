@@ -1,19 +1,19 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { Button, Field, formatBytes } from "../ui";
+import { Badge, Button, Field, formatBytes } from "../ui";
 import { cancel, reopen, unlock } from "./orders";
 import { DownloadLink, Remarks, STATUSES } from "./outcome";
 import { PreviewButton } from "./preview";
-import { Progress, RetryUpload, Row, Tile, UploadState, UploadTile } from "./rows";
+import { Progress, Row, Tile, UploadState, UploadTile } from "./rows";
 import { isUnfinished } from "./sync";
 import { formatName, needsPassword, sizeChange } from "./wording";
 import type { Item, Workspace } from "./workspace";
 
 type Props = { workspace: Workspace; item: Item };
 
-function ResultState({ item }: { item: Item }): VNode {
+function ResultState({ workspace, item }: Props): VNode {
   const { conversion, file, stage } = item;
-  if (!file) return <UploadState item={item} />;
+  if (!file) return <UploadState workspace={workspace} item={item} />;
   if (stage === "ordered") return <Progress label="Sending" percent={0} />;
   if (stage === "waiting") {
     return (
@@ -53,12 +53,9 @@ function ResultActions({ workspace, item }: Props): VNode {
   }
   if (!isUnfinished(item)) return <Button onClick={backToForm}>Try again</Button>;
   return (
-    <>
-      <RetryUpload workspace={workspace} item={item} />
-      <Button kind="quiet" aria-label={`Cancel ${item.name}`} onClick={() => cancel(workspace, item)}>
-        Cancel
-      </Button>
-    </>
+    <Button kind="quiet" aria-label={`Cancel ${item.name}`} onClick={() => cancel(workspace, item)}>
+      Cancel
+    </Button>
   );
 }
 
@@ -96,7 +93,8 @@ export function ResultRow({ workspace, item }: Props): VNode {
         tile={output ? <Tile format={conversion.target_format} output={output} /> : <UploadTile item={item} />}
         actions={<ResultActions workspace={workspace} item={item} />}
       >
-        <ResultState item={item} />
+        <ResultState workspace={workspace} item={item} />
+        {output && "password" in item.secrets && <Badge tone="good">Protected</Badge>}
         {conversion && <Remarks conversion={conversion} />}
         {conversion && needsPassword(conversion) && <Unlock workspace={workspace} item={item} />}
         {conversion && problem && isUnfinished(item) && <p class="remark-bad">{problem}</p>}

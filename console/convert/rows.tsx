@@ -65,40 +65,35 @@ export function UploadTile({ item }: { item: Item }): VNode {
   return <Tile format={formatOfMime(mimeOf(item))} />;
 }
 
-export function UploadState({ item }: { item: Item }): VNode {
+type Props = { workspace: Workspace; item: Item };
+
+export function UploadState({ workspace, item }: Props): VNode {
   const { upload, file, sentPercent, problem, waitUntil } = item;
   if (file) return <span class="muted">{formatBytes(file.size_bytes)}</span>;
   if (problem)
     return (
-      <p class="remark-bad">
-        <Message text={problem} />
-      </p>
+      <>
+        <p class="remark-bad">
+          <Message text={problem} />
+        </p>
+        {upload === "stalled" && (
+          <Button aria-label={`Retry ${item.name}`} onClick={() => retryUploads(workspace, [item])}>
+            Retry
+          </Button>
+        )}
+      </>
     );
   if (waitUntil) return <Countdown until={waitUntil} />;
   if (upload === "picked") return <Progress label="Waiting to upload" percent={0} />;
   return <Progress label={sentPercent < 100 ? "Uploading" : "Checking"} percent={sentPercent} />;
 }
 
-type Props = { workspace: Workspace; item: Item };
-
-export function RetryUpload({ workspace, item }: Props): VNode | null {
-  if (item.upload !== "stalled") return null;
-  return (
-    <Button aria-label={`Retry ${item.name}`} onClick={() => retryUploads(workspace, [item])}>
-      Retry
-    </Button>
-  );
-}
-
-export function UploadActions({ workspace, item }: Props): VNode {
+export function RemoveButton({ workspace, item }: Props): VNode {
   const verb = item.upload === "picked" || item.upload === "sending" ? "Cancel" : "Remove";
   return (
-    <>
-      <RetryUpload workspace={workspace} item={item} />
-      <Button kind="quiet" aria-label={`${verb} ${item.name}`} onClick={() => remove(workspace, [item])}>
-        {verb}
-      </Button>
-    </>
+    <Button kind="quiet" aria-label={`${verb} ${item.name}`} onClick={() => remove(workspace, [item])}>
+      {verb}
+    </Button>
   );
 }
 
@@ -107,11 +102,11 @@ export function PlainRow({ workspace, item }: Props): VNode {
   const { file, name } = item;
   return (
     <li>
-      <Row name={name} tile={<UploadTile item={item} />} actions={<UploadActions workspace={workspace} item={item} />}>
+      <Row name={name} tile={<UploadTile item={item} />} actions={<RemoveButton workspace={workspace} item={item} />}>
         {file ? (
           <p class="remark-bad">No conversion is available for this type ({formatName(file.mime_type)}).</p>
         ) : (
-          <UploadState item={item} />
+          <UploadState workspace={workspace} item={item} />
         )}
       </Row>
     </li>

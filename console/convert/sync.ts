@@ -160,10 +160,13 @@ export function reloadBatch(workspace: Workspace): void {
 /** Reads the batch afresh, and keeps it saved. The returned function is for when the page is left. */
 export function openBatch(workspace: Workspace): () => void {
   reloadBatch(workspace);
-  const onLeaving = (): void => saveOnLeaving(workspace);
-  addEventListener("pagehide", onLeaving);
+  const listening = new AbortController();
+  const { signal } = listening;
+  addEventListener("pagehide", () => saveOnLeaving(workspace), { signal });
+  // Another tab may have changed the batch while this one was hidden.
+  document.addEventListener("visibilitychange", () => document.hidden || reloadBatch(workspace), { signal });
   return () => {
-    removeEventListener("pagehide", onLeaving);
+    listening.abort();
     if (unsent(workspace)) void sync(workspace);
   };
 }

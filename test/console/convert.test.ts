@@ -6,21 +6,11 @@ import { hasMinio, sharedMinio } from "../support/minio";
 import { startService } from "../support/service";
 import { tool, until } from "../support/tools";
 import { signedInPage } from "./browser";
+import { add, button, file, input, link, newUser } from "./convert-page";
 
 const UNLIMITED = "[limits]\nconversions_per_minute = 0\nrequests_per_minute = 0\n";
 const service = await startService({ toml: UNLIMITED });
 
-async function newUser(on = service, tier = "max") {
-  const name = `user-${crypto.randomUUID().slice(0, 8)}`;
-  await on.cli("account", "create", name, "--tier", tier);
-  return { name, ...(await signedInPage(on, name)) };
-}
-
-const file = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
-const input = (name, as = name) => file(as, readFileSync(inputPath(name)));
-const add = (page, ...files) => page.locator("input[type=file]").setInputFiles(files);
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
-const link = (scope, name) => scope.getByRole("link", { name, exact: true });
 const group = (page, format) => page.getByRole("region", { name: `${format} files` });
 
 async function download(page, name) {
@@ -46,7 +36,7 @@ function unpacked(archive) {
 const codecOf = (path) => tool("ffprobe", "-v", "error", "-show_entries", "stream=codec_name", "-of", "csv=p=0", path);
 
 test("converts a file of each family, with options, previews and downloads", async () => {
-  const { page, problems } = await newUser();
+  const { page, problems } = await newUser(service);
   const names = ["quadrants.png", "phone.wav", "clip.mov", "report.docx", "tree.tar.gz"];
   await add(page, ...names.map((name) => input(name)));
   await group(page, "PNG").getByLabel("Convert to").selectOption("jpg");
@@ -90,7 +80,7 @@ test.skipIf(!hasMinio)("on S3 storage the browser talks to the service alone", a
 });
 
 test("scripts in files and markup in names stay text", async () => {
-  const { page, problems } = await newUser();
+  const { page, problems } = await newUser(service);
   const script = "<script>console.error('a script ran')</script>";
   const stem = `<img src="x" onerror='console.error(1)'> Größe`;
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">${script}<rect width="9" height="9"/></svg>`;
@@ -120,7 +110,7 @@ test("scripts in files and markup in names stay text", async () => {
 });
 
 test("the history filters, retries with a password and deletes", async () => {
-  const { page, problems } = await newUser();
+  const { page, problems } = await newUser(service);
   const locked = join(tempDir("locked"), "locked.pdf");
   tool("qpdf", "--encrypt", "sesame", "owner", "256", "--", inputPath("report.pdf"), locked);
   await add(page, file("locked.pdf", readFileSync(locked)), input("quadrants.png"));
@@ -171,8 +161,8 @@ test("more files can be dropped than the tier's bulk holds, and the history page
 
 test("a free account meets its limits in plain words, and waits for the rate", async () => {
   await using strict = await startService({ toml: "[console]\nconversions_per_minute = 1\n" });
-  const { page, problems } = await newUser(strict, "free");
-  const pictures = ["a.png", "b.png"].map((name) => input("quadrants.png", name));
+  const { page, problems, name } = await newUser(strict, "free");
+  const pictures = ["a.png", "b.png"].map((as) => input("quadrants.png", as));
   await add(page, file("large.png", Buffer.alloc(10 * 2 ** 20 + 1)), ...pictures);
   await page.getByText("Your tier takes files of up to 10 MB.").waitFor();
   await button(page.getByRole("form", { name: "b.png" }), "Options").click();
@@ -186,7 +176,10 @@ test("a free account meets its limits in plain words, and waits for the rate", a
   await link(page, "Download a.webp").waitFor();
   await page.getByText("It goes on by itself").waitFor();
   await button(page, "Cancel b.png").click();
-  await button(page, "Convert 1 file").waitFor();
+  await button(page, "Convert 1 file").click();
+  await page.getByText("It goes on by itself").waitFor();
+  await strict.cli("job", "cancel", "--account", name);
+  await page.getByText("An admin cancelled this.").waitFor();
   expect(problems).toEqual([]);
   await page.context().close();
 });

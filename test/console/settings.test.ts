@@ -40,7 +40,7 @@ test("each file keeps its own password through other targets, Adjust and a reloa
   await field(a, "Convert to").selectOption("pdf");
   await button(page, "Convert 2 files").click();
   await page.getByText("2 of 2 converted").waitFor();
-  expect(await page.getByText("Password protected").count()).toBe(2);
+  expect(await page.getByText("Protected", { exact: true }).count()).toBe(2);
 
   await button(page, "Adjust a.pdf").click();
   await button(page, "Adjust b.pdf").click();
@@ -59,7 +59,7 @@ test("each file keeps its own password through other targets, Adjust and a reloa
   await button(page, "Convert 2 files").click();
   expect(await openers("a.pdf", "alpha", "again")).toEqual(["again"]);
   expect(await openers("b.pdf", "")).toEqual([""]);
-  expect(await page.getByText("Password protected").count()).toBe(1);
+  expect(await page.getByText("Protected", { exact: true }).count()).toBe(1);
 });
 
 test("Apply to all reaches a file that is still uploading, and Enter converts one file", async () => {

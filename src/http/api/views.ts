@@ -98,7 +98,6 @@ export async function conversionView(
             filename: output.name,
             size_bytes: output.sizeBytes,
             sha256: output.sha256 ?? "",
-            password_protected: job.secretKeys.includes("password"),
           }
         : null,
   };

@@ -99,7 +99,6 @@ const Output = Type.Object(
     filename: Type.String(),
     size_bytes: Type.Integer(),
     sha256: Type.String(),
-    password_protected: Type.Boolean({ description: "Whether the option password encrypted it." }),
   },
   { title: "Output" },
 );
