@@ -1,6 +1,7 @@
 import { type Area, keepWords, type Line, type Paragraph, type Word } from "./hocr";
 import { type PagePicture, type Turn, turned, turnedArea } from "./page-picture";
 import { isBlank, looksLikePaper } from "./paper";
+import { withSecondReading } from "./second-reading";
 import { skewOf, straightened } from "./skew";
 import { detectTurn, recognise } from "./tesseract";
 import { isUnspaced } from "./words";
@@ -99,7 +100,7 @@ async function turnsToTry({ picture, path }: PictureToRead, lines: Line[]): Prom
   return looksLikePaper(picture) ? [180, 90, 270] : [];
 }
 
-/** Reads a page whichever way up it lies. An upright page that reads well is read once, with no test of orientation. */
+/** Reads a page whichever way up it lies. An upright page that reads well gets no test of orientation. */
 export async function readPicture(page: PictureToRead): Promise<Reading> {
   let best = { turn: 0 as Turn, paragraphs: isBlank(page.picture) ? [] : await readTurned(page, 0) };
   const letters = lettersIn(wordsOf(best.paragraphs.flat()));
@@ -116,5 +117,9 @@ export async function readPicture(page: PictureToRead): Promise<Reading> {
   if (!isLegible(paragraphs)) return { paragraphs: [], turn: 0, width, height, isDoubtful: false };
   const isDoubtful = confidenceOf(wordsOf(best.paragraphs.flat())) < CONFIDENCE.doubtful;
   const size = best.turn % 180 === 0 ? { width, height } : { width: height, height: width };
-  return { paragraphs, turn: best.turn, ...size, isDoubtful };
+  // A page in another language, or in handwriting, would take twice as long and be no better.
+  if (isDoubtful) return { paragraphs, turn: best.turn, ...size, isDoubtful };
+  const read = (sheet: PagePicture): Promise<Paragraph[]> => recognise(sheet, page.path, page.languages, "one block");
+  const corrected = await withSecondReading(paragraphs, turned(page.picture, best.turn), read);
+  return { paragraphs: corrected, turn: best.turn, ...size, isDoubtful };
 }
