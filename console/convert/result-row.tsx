@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Badge, Button, Field, formatBytes } from "../ui";
+import { Message } from "../wording";
 import { cancel, reopen, unlock } from "./orders";
 import { DownloadLink, Remarks, STATUSES } from "./outcome";
 import { PreviewButton } from "./preview";
@@ -97,7 +98,11 @@ export function ResultRow({ workspace, item }: Props): VNode {
         {output && "password" in item.secrets && <Badge tone="good">Protected</Badge>}
         {conversion && <Remarks conversion={conversion} />}
         {conversion && needsPassword(conversion) && <Unlock workspace={workspace} item={item} />}
-        {conversion && problem && isUnfinished(item) && <p class="remark-bad">{problem}</p>}
+        {conversion && problem && isUnfinished(item) && (
+          <p class="remark-bad">
+            <Message text={problem} />
+          </p>
+        )}
       </Row>
     </li>
   );

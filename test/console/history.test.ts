@@ -152,6 +152,26 @@ test("the history pages through both kinds, spares another entry's result, and i
   refused(await own.get(`/files/${job.outputs[0].file_id}`), 404, "not_found");
 });
 
+test("Download all on Convert says that a result was deleted, and then saves the rest", async () => {
+  await page.goto("/#/convert");
+  const files = ["one", "two", "three"].map((stem) => ({
+    name: `${stem}.png`,
+    mimeType: "",
+    buffer: Buffer.from(PNG.bytes),
+  }));
+  await page.locator("input[type=file]").setInputFiles(files);
+  await button("Convert 3 files").click();
+  await page.getByText("3 of 3 converted").waitFor();
+  await user.remove(ok(await user.get("/v2/conversions?name=two.png")).items[0].output);
+  const before = saved.length;
+  await link("Download all").click();
+  await dialog.getByText("One of these results has been deleted").waitFor();
+  await button("Close").click();
+  await link("Download two.webp").waitFor({ state: "detached" });
+  expect(namesIn(await download("Download all"))).toEqual(["one.webp", "three.webp"]);
+  expect(saved.slice(before)).toEqual(["converted.zip"]);
+});
+
 test("a job whose secret is no password can be retried", async () => {
   const cookies = JSON.stringify([{ name: "a", value: "b", domain: "127.0.0.1" }]);
   const steps = [{ op: "convert", to: "pdf", wait_seconds: 30, cookies }];
