@@ -1,9 +1,9 @@
-import { afterAll, beforeAll, expect, test } from "bun:test";
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { parse } from "csv-parse/sync";
 import { formOf, ok, order, PNG, refused } from "../support/client";
 import { isRunning, startService } from "../support/service";
 import { until } from "../support/tools";
-import { consoleClient, firstLink, redeem } from "./client";
+import { consoleClient, firstLink, queryDatabase, redeem } from "./client";
 import { CLIP, slowOrder, stuckEngine } from "./slow-job";
 
 let [hooks, service, admin, owner, video] = [];
@@ -111,4 +111,39 @@ test("bad filters and labels are refused, and the overview says why nothing is s
   expect(ok(await admin.get("/admin/queue")).unscanned).toEqual([
     { node: null, cause: 'the config says antivirus.mode = "off"' },
   ]);
+});
+
+describe("the audit log", () => {
+  test("its pages and both exports hold the same entries", async () => {
+    const { id } = admin.account;
+    for (let count = 0; count < 50; count++) ok(await admin.post(`/admin/accounts/${id}`, { tier: "max" }));
+    const paged = [];
+    for (let query = ""; query !== null; ) {
+      const { items, next_cursor } = ok(await admin.get(`/admin/audit${query}`));
+      paged.push(...items);
+      query = next_cursor && `?cursor=${next_cursor}`;
+    }
+    const jsonl = await fetch(`${service.url}/api/v1/admin/audit/export?format=jsonl`, {
+      headers: { cookie: admin.cookie },
+    });
+    const lines = (await jsonl.text()).trim().split("\n");
+    const rows = parse((await admin.get("/admin/audit/export")).text, { columns: true });
+    const summary = (entries) => entries.map(({ at, event, account }) => [at, event, account]);
+    expect(paged.length).toBeGreaterThan(50);
+    expect(summary(rows)).toEqual(summary(paged.reverse()));
+    expect(summary(lines.map((line) => JSON.parse(line)))).toEqual(summary(rows));
+    expect(JSON.parse(rows.at(-1).details)).toMatchObject({ tier: "max", by: "admin" });
+  });
+
+  test("the CSV export holds no formula", async () => {
+    // No account can have such a name, so the entries are written directly.
+    const names = ['=SUM(1,"2")', "+1", "-1", "@A1", "\t=1"];
+    for (const name of names) {
+      const sql = "insert into audit (id, at, event, account, details) values (?, ?, 'odd', ?, '{}')";
+      queryDatabase(service, sql, Bun.randomUUIDv7(), Date.now(), name);
+    }
+    const rows = parse((await admin.get("/admin/audit/export?format=csv")).text, { columns: true });
+    const cells = rows.filter(({ event }) => event === "odd").map(({ account }) => account);
+    expect(cells).toEqual(names.map((name) => `'${name}`));
+  });
 });

@@ -1,7 +1,6 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "csv-parse/sync";
 import { apiClient, fileAt, ok, order, PNG, refused } from "../support/client";
 import { inputPath } from "../support/folders";
 import { startService } from "../support/service";
@@ -260,41 +259,6 @@ describe("access", () => {
       id,
     );
     refused(await mint(), 409, "wrong_state");
-  });
-});
-
-describe("the audit log", () => {
-  test("its pages and both exports hold the same entries", async () => {
-    const { id } = await invite();
-    for (let count = 0; count < 50; count++) ok(await admin.post(`/admin/accounts/${id}`, { tier: "max" }));
-    const paged = [];
-    for (let query = ""; query !== null; ) {
-      const { items, next_cursor } = ok(await admin.get(`/admin/audit${query}`));
-      paged.push(...items);
-      query = next_cursor && `?cursor=${next_cursor}`;
-    }
-    const jsonl = await fetch(`${service.url}/api/v1/admin/audit/export?format=jsonl`, {
-      headers: { cookie: admin.cookie },
-    });
-    const lines = (await jsonl.text()).trim().split("\n");
-    const rows = parse((await admin.get("/admin/audit/export")).text, { columns: true });
-    const summary = (entries) => entries.map(({ at, event, account }) => [at, event, account]);
-    expect(paged.length).toBeGreaterThan(50);
-    expect(summary(rows)).toEqual(summary(paged.reverse()));
-    expect(summary(lines.map((line) => JSON.parse(line)))).toEqual(summary(rows));
-    expect(JSON.parse(rows.at(-1).details)).toMatchObject({ tier: "max", by: "admin" });
-  });
-
-  test("the CSV export holds no formula", async () => {
-    // No account can have such a name, so the entries are written directly.
-    const names = ['=SUM(1,"2")', "+1", "-1", "@A1", "\t=1"];
-    for (const name of names) {
-      const sql = "insert into audit (id, at, event, account, details) values (?, ?, 'odd', ?, '{}')";
-      inDatabase(sql, Bun.randomUUIDv7(), Date.now(), name);
-    }
-    const rows = parse((await admin.get("/admin/audit/export?format=csv")).text, { columns: true });
-    const cells = rows.filter(({ event }) => event === "odd").map(({ account }) => account);
-    expect(cells).toEqual(names.map((name) => `'${name}`));
   });
 });
 
