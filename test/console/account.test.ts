@@ -53,5 +53,12 @@ test("an open page follows the tier and the admin flag", async () => {
   await comeBack();
   await page.getByText(/\b10 MB/).waitFor({ state: "detached" });
   await target.selectOption("avif");
+
+  // A target that was chosen, and that the tier has since lost, must not be what Convert asks for.
+  await change({ tier: "free" });
+  await comeBack();
+  await avif.waitFor({ state: "detached" });
+  await page.getByRole("button", { name: "Convert 1 file" }).click();
+  await link("Download quadrants.webp").waitFor();
   expect(problems).toEqual([]);
 });
