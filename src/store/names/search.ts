@@ -1,15 +1,13 @@
-import { and, desc, inArray, lt } from "drizzle-orm";
+import { and, desc, gt, inArray, lt } from "drizzle-orm";
 import type { Db } from "../database";
 import type { Search } from "../paging";
 import { fixedLimit, inBatches } from "../queries";
 import { namesOf, type Owner, ownedBy } from "./records";
-import { idsAt, placesWithAll } from "./segments";
+import { hasTerm, idsAt, placesWithAll } from "./segments";
 import { foldName, type Properties, propertyTerms, soughtTerms } from "./terms";
 
 // Every record is either in its account's backlog or in one of its segments. The candidates for a search are all of the
 // backlog and what the segments have under the search's terms. Each is then checked against its names as they are stored.
-
-const MAX_SEGMENTS_AT_ONCE = 256;
 
 type Slice = { before: string; count: number };
 
@@ -41,30 +39,34 @@ async function candidatesWith(db: Db, owner: Owner, terms: string[], slice: Slic
   const { before, count } = slice;
   // The backlog is read first, so a record that moves to a segment meanwhile is seen twice and not missed.
   let found = await newestInBacklog(db, owner, slice);
-  const segments = await db
-    .select({ id: searchSegments.id, newestId: searchSegments.newestId })
-    .from(searchSegments)
-    .where(and(ownedBy(searchSegments, owner), lt(searchSegments.oldestId, before)))
-    .orderBy(desc(searchSegments.newestId));
+  const consulted = new Set<string>();
+  const mayMatch = and(ownedBy(searchSegments, owner), lt(searchSegments.oldestId, before));
+  const hasTerms = terms.map((term) => hasTerm(db, term));
 
   // Segments overlap where a job ended late, so a full slice is final only once the next segment is older than all of it.
-  const mayAddTo = ({ newestId }: { newestId: string }): boolean => newestId > (found[count - 1] ?? "");
-  const consulted: string[] = [];
-  for (let size = 4; ; size = Math.min(4 * size, MAX_SEGMENTS_AT_ONCE)) {
-    const group = segments.splice(0, size).filter(mayAddTo);
-    if (group.length === 0) break;
-    const segmentIds = group.map(({ id }) => id);
-    consulted.push(...segmentIds);
-    const placesBySegment = await placesWithAll(db, segmentIds, terms);
-    for (const segment of group) {
-      const places = placesBySegment.get(segment.id);
-      if (!places || !mayAddTo(segment)) continue;
-      const ids = await idsAt(db, segment.id, places, before, count);
-      found = [...new Set([...found, ...ids])].sort().reverse().slice(0, count);
+  const lastOfSlice = (): string => found[count - 1] ?? "";
+  for (let size = 2; ; size *= 16) {
+    const segments = await db
+      .select({ id: searchSegments.id, newestId: searchSegments.newestId })
+      .from(searchSegments)
+      .where(and(mayMatch, gt(searchSegments.newestId, lastOfSlice()), ...hasTerms))
+      .orderBy(desc(searchSegments.newestId))
+      .limit(fixedLimit(size));
+    for (const group of inBatches(segments.filter(({ id }) => !consulted.has(id)))) {
+      const segmentIds = group.map(({ id }) => id);
+      const placesBySegment = await placesWithAll(db, segmentIds, terms);
+      for (const { id, newestId } of group) {
+        consulted.add(id);
+        const places = placesBySegment.get(id);
+        if (!places || newestId <= lastOfSlice()) continue;
+        const ids = await idsAt(db, id, places, before, count);
+        found = [...new Set([...found, ...ids])].sort().reverse().slice(0, count);
+      }
     }
+    if (segments.length < size || (segments.at(-1)?.newestId ?? "") <= lastOfSlice()) break;
   }
   // A segment that the sweep has merged away meanwhile gave too little.
-  return (await allExist(db, consulted)) ? found : candidatesWith(db, owner, terms, slice);
+  return (await allExist(db, [...consulted])) ? found : candidatesWith(db, owner, terms, slice);
 }
 
 /** Searches for records with this text in a name. Spaces around it are ignored, and without text it gives undefined. */

@@ -1,4 +1,4 @@
-import { and, eq, gte, inArray, like } from "drizzle-orm";
+import { and, eq, gte, inArray, like, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../database";
 
 // A segment indexes up to a few thousand records of one account, and never changes. It numbers them from the newest,
@@ -56,6 +56,14 @@ export function partsOf(ids: string[], placesOfTerms: Map<string, number[]>): Pa
   return parts;
 }
 
+/** A condition on a row of the segments' table. It spares reading the parts of one that cannot match. */
+export function hasTerm(db: Db, term: string): SQL {
+  const { searchParts, searchSegments } = db.tables;
+  const hash = hashOf(term);
+  const isPart = and(eq(searchParts.segmentId, searchSegments.id), eq(searchParts.part, hash % TERM_PARTS));
+  return sql`(select 1 from ${searchParts} where ${isPart} and ${like(searchParts.content, `%[${hash},%`)}) = 1`;
+}
+
 /** The places that have all of the terms. A segment with none is left out. */
 export async function placesWithAll(db: Db, segmentIds: string[], terms: string[]): Promise<Places> {
   const { searchParts } = db.tables;
@@ -64,10 +72,7 @@ export async function placesWithAll(db: Db, segmentIds: string[], terms: string[
   for (const hash of terms.map(hashOf)) {
     if (found.size === 0) break;
     const isPart = and(inArray(searchParts.segmentId, [...found.keys()]), eq(searchParts.part, hash % TERM_PARTS));
-    const rows = await db
-      .select()
-      .from(searchParts)
-      .where(and(isPart, like(searchParts.content, `%[${hash},%`)));
+    const rows = await db.select().from(searchParts).where(isPart);
     const narrowed: Places = new Map();
     for (const { segmentId, content } of rows) {
       const stored = new Map<number, StoredPlaces>(JSON.parse(content)).get(hash);
