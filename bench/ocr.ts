@@ -2,10 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { makeScan } from "./compress";
 import type { Bench } from "./conversions";
-import { command, race, timedRow } from "./measure";
+import { command, milliseconds, type Race, timedRow } from "./measure";
 
 const PAGES = 4;
-const ROUNDS = 2;
 
 const wordsIn = async (pdf: string): Promise<string[]> => (await command("pdftotext", pdf, "-")).match(/\S+/g) ?? [];
 
@@ -29,10 +28,18 @@ export const recognition: Bench = async (client, at) => {
     writeFileSync(ours, await response.bytes());
   }
 
+  // Each takes many seconds, so one round is enough. The untimed calls bring both programs' files into memory.
+  await recognise();
+  await command("ocrmypdf", "--version");
+  const ourTime = await milliseconds(recognise);
+  async function against(...flags: string[]): Promise<Race> {
+    const time = await milliseconds(() => command("ocrmypdf", "--quiet", ...flags, input, baseline));
+    return { ours: ourTime, baseline: time, ratio: time / ourTime };
+  }
+
   // Like ours, it is to turn pages upright, and is not to make PDF/A.
-  const ocrmypdf = ["ocrmypdf", "--quiet", "--rotate-pages", "--output-type", "pdf", input, baseline];
-  const turning = await race(ROUNDS, recognise, () => command(...ocrmypdf));
-  const times = await race(ROUNDS, recognise, () => command("ocrmypdf", "--quiet", input, baseline));
+  const turning = await against("--rotate-pages", "--output-type", "pdf");
+  const times = await against();
   const truth = await wordsIn(at("text.pdf"));
   const [oursFound, baselineFound] = [await wordsFound(truth, ours), await wordsFound(truth, baseline)];
   return [
