@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { Readable } from "node:stream";
 import { splitExtension } from "../catalog/formats";
-import type { Log } from "../core/log";
 import type { StoredFile } from "../core/records";
 import type { Context } from "../service/context";
 import { downloadUrl } from "../service/files";
@@ -23,15 +22,11 @@ export function attachmentHeaders(filename: string, mime: string): Record<string
 }
 
 /** Asks for the next chunk only when the client has taken the last. */
-function onDemand(log: Log, chunks: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> {
+function onDemand(chunks: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> {
   const iterator = chunks[Symbol.asyncIterator]();
 
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
-    const { done, value } = await iterator.next().catch((error) => {
-      // The connection ends before the last chunk, which every HTTP client reports as an error.
-      log.warn({ err: error }, "A download failed, and its connection was cut");
-      throw error;
-    });
+    const { done, value } = await iterator.next();
     if (done) controller.close();
     else controller.enqueue(value);
   }
@@ -42,8 +37,8 @@ function onDemand(log: Log, chunks: AsyncIterable<Uint8Array>): ReadableStream<U
   return new ReadableStream({ pull, cancel }, { highWaterMark: 0 });
 }
 
-export function streamResponse(log: Log, chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
-  return new Response(onDemand(log, chunks), { headers: attachmentHeaders(filename, mime) });
+export function streamResponse(chunks: AsyncIterable<Uint8Array>, filename: string, mime: string): Response {
+  return new Response(onDemand(chunks), { headers: attachmentHeaders(filename, mime) });
 }
 
 /** For a store that cannot answer a request itself. `header` is the request's `Range`. */
@@ -61,7 +56,7 @@ async function responseInPieces(context: Context, file: StoredFile, header: stri
   }
 
   const isOnePiece = first.length === end - start;
-  const body = isOnePiece ? first : onDemand(context.log, chunks());
+  const body = isOnePiece ? first : onDemand(chunks());
   const headers = new Headers({ ...attachmentHeaders(file.name, file.mime), "accept-ranges": "bytes" });
   if (isOnePiece || asked !== "whole") headers.set("content-length", String(end - start));
   if (asked === "whole") return new Response(body, { headers });
@@ -143,5 +138,5 @@ export async function zipChunks(context: Context, entries: ZipEntry[]): Promise<
 /** If the first file cannot be read, that is an error with a status. A later one cuts the connection. */
 export async function zipResponse(context: Context, entries: ZipEntry[], filename: string): Promise<Response> {
   if (entries[0]) await pieceReaderOf(context).firstPiece(entries[0].file);
-  return streamResponse(context.log, await zipChunks(context, entries), filename, "application/zip");
+  return streamResponse(await zipChunks(context, entries), filename, "application/zip");
 }

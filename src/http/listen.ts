@@ -7,7 +7,9 @@ import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import type { AnyElysia } from "elysia";
 import { ConvertdError, errnoOf, messageOf } from "../core/errors";
+import type { Log } from "../core/log";
 import { SECOND_MS } from "../core/units";
+import { refuseMalformed } from "./wire/malformed";
 import { type Arrival, IDLE_MS, stopIdleTimer, toRequest } from "./wire/request";
 import { sendResponse } from "./wire/response";
 
@@ -33,7 +35,7 @@ const SERVER_OPTIONS = {
   requireHostHeader: false,
 };
 
-function serve(server: Server, app: AnyElysia, scheme: string, stallMs: number): void {
+function serve(server: Server, app: AnyElysia, scheme: string, stallMs: number, log: Log): void {
   async function answer(incoming: IncomingMessage, outgoing: ServerResponse, awaitsContinue: boolean): Promise<void> {
     const idleTimer = setTimeout(() => outgoing.destroy(), IDLE_MS);
     const arrival: Arrival = { incoming, outgoing, awaitsContinue, idleTimer };
@@ -42,8 +44,12 @@ function serve(server: Server, app: AnyElysia, scheme: string, stallMs: number):
       stopIdleTimer(arrival);
       if (!server.listening) outgoing.setHeader("connection", "close");
       await sendResponse(response, arrival, stallMs);
-    } catch {
-      // The routes turn their own errors into answers, so this is a request that is no HTTP or a body that broke off.
+    } catch (error) {
+      // The routes turn their own errors into answers, so this is usually a body that broke off.
+      log.warn(
+        { request: outgoing.getHeader("x-request-id"), err: error },
+        "A download failed, and its connection was cut",
+      );
       stopIdleTimer(arrival);
       outgoing.destroy();
     }
@@ -53,16 +59,22 @@ function serve(server: Server, app: AnyElysia, scheme: string, stallMs: number):
   server.on("request", (incoming, outgoing) => answer(incoming, outgoing, false));
   server.on("checkExpectation", (incoming, outgoing) => answer(incoming, outgoing, false));
   server.on("checkContinue", (incoming, outgoing) => answer(incoming, outgoing, true));
+  server.on("clientError", refuseMalformed);
 }
 
 /** `configKey` is the key that an error tells the operator to change. */
-export async function listenOn(app: AnyElysia, settings: ListenSettings, configKey: string): Promise<Listener> {
+export async function listenOn(
+  app: AnyElysia,
+  settings: ListenSettings,
+  configKey: string,
+  log: Log,
+): Promise<Listener> {
   const { hostname, port, tls } = settings;
   const scheme = tls ? "https" : "http";
   let server: Server;
   try {
     server = tls ? createTlsServer({ ...SERVER_OPTIONS, ...tls }) : createServer(SERVER_OPTIONS);
-    serve(server, app, scheme, settings.stallSeconds * SECOND_MS);
+    serve(server, app, scheme, settings.stallSeconds * SECOND_MS, log);
     await once(server.listen(port, hostname.replace(/^\[|\]$/g, "")), "listening");
   } catch (error) {
     const isTaken = ["EADDRINUSE", "EADDRNOTAVAIL"].includes(errnoOf(error) ?? "");

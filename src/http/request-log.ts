@@ -5,7 +5,7 @@ import type { Log } from "../core/log";
 import type { Metrics } from "../core/metrics";
 import type { AdminContext } from "../service/context";
 import { errorResponse, explainError } from "./error-response";
-import { peerAddressOf } from "./wire/request";
+import { methodOf, peerAddressOf } from "./wire/request";
 
 /** The fields of a request's log line. Hooks and handlers add what they learn, such as the account or the job. */
 export type LogFields = Record<string, unknown>;
@@ -85,7 +85,7 @@ export function requestLog(log: Log, metrics: Metrics, pathPrefix: string, trust
     })
     .onAfterResponse(({ request, route }) => {
       const { id, client, startedAt, status, fields } = entryOf(request);
-      const { method } = request;
+      const method = methodOf(request);
       const name = routeName(route);
       const ms = Math.round(performance.now() - startedAt);
       metrics.requestAnswered(name, status);

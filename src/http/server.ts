@@ -91,7 +91,7 @@ export async function startHttp(context: HttpContext, settings: HttpSettings): P
   const closing = new AbortController();
   const site = { context, publicUrl, closing: closing.signal };
   const app = createApp(site, settings, allRoutes(site, settings, leaving.signal));
-  const server = await listenOn(app, settings, "server.listen");
+  const server = await listenOn(app, settings, "server.listen", context.log);
   return {
     url: server.url,
     leave: () => leaving.abort(),

@@ -53,7 +53,7 @@ export const ADMIN_AUDIT: Endpoint[] = [
       const asCsv = format === "csv";
       const entries = context.store.audit.entries(await auditFilter(context, question));
       const mime = asCsv ? "text/csv; charset=utf-8" : "application/jsonl";
-      return streamResponse(context.log, exportLines(entries, asCsv), `audit.${format}`, mime);
+      return streamResponse(exportLines(entries, asCsv), `audit.${format}`, mime);
     },
   }),
 ];

@@ -134,7 +134,7 @@ export async function startGotenberg(context: HttpContext, settings: GotenbergSe
       { parse: "none" },
     );
   }
-  const listener = await listenOn(app, settings, "gotenberg.listen");
+  const listener = await listenOn(app, settings, "gotenberg.listen", context.log);
 
   async function stop(graceSeconds: number): Promise<void> {
     const timer = setTimeout(() => closing.abort(), graceSeconds * SECOND_MS);

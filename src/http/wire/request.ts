@@ -59,16 +59,18 @@ function pathOf({ url = "" }: IncomingMessage): string {
 /** Throws for a method or a header that a `Request` cannot hold. */
 export function toRequest(arrival: Arrival, scheme: string): Request {
   const { incoming, outgoing } = arrival;
-  const { method } = incoming;
+  // Elysia would answer HEAD by reading the whole body, to measure it. `sendResponse` leaves the body unread.
+  const method = incoming.method === "HEAD" ? "GET" : incoming.method;
   const hungUp = new AbortController();
   outgoing.once("close", () => outgoing.writableFinished || hungUp.abort());
-  const takesBody = method !== "GET" && method !== "HEAD" && hasBody(incoming);
+  const takesBody = method !== "GET" && hasBody(incoming);
   const request = new Request(`${scheme}://${PLACEHOLDER_HOST}${pathOf(incoming)}`, {
     method,
     headers: headersOf(incoming),
     body: takesBody ? bodyOf(arrival) : undefined,
     signal: hungUp.signal,
   });
+  if (incoming.method === "HEAD") request.headers.delete("range");
   ARRIVALS.set(request, arrival);
   return request;
 }
@@ -82,6 +84,11 @@ export function stopIdleTimer(arrival: Arrival): void {
 export function liftIdleTimeout(request: Request): void {
   const arrival = ARRIVALS.get(request);
   if (arrival) stopIdleTimer(arrival);
+}
+
+/** The method that the client sent. The routes see HEAD as GET. */
+export function methodOf(request: Request): string {
+  return ARRIVALS.get(request)?.incoming.method ?? request.method;
 }
 
 /** The address at the other end of the connection, which may be a proxy's. */

@@ -8,6 +8,8 @@ import { type Arrival, hasBody } from "./request";
 const WRITE_BYTES = 256 * 1024;
 /** A refused client that has sent nothing for this long is not going to send its body. */
 const LINGER_MS = 5 * SECOND_MS;
+/** A refused client that goes on sending keeps its connection only if it sends this much in each `stallMs`. */
+const LEAST_PROGRESS_BYTES = 64 * 1024;
 
 /** Waits for the client to take what was written, and drops it if it takes nothing for `stallMs`. */
 function taken(outgoing: ServerResponse, event: "drain" | "finish", stallMs: number): Promise<void> {
@@ -49,10 +51,33 @@ function isDownload({ headers }: Response): boolean {
 }
 
 async function streamBody(response: Response, outgoing: ServerResponse, stallMs: number): Promise<void> {
+  let sent = 0;
   for await (const chunk of response.body ?? []) {
     await write(outgoing, chunk, stallMs);
     if (outgoing.destroyed) return;
+    sent += chunk.length;
   }
+  const promised = Number(response.headers.get("content-length") ?? sent);
+  if (sent !== promised) throw new Error(`The body had ${sent} bytes, and its header said ${promised}.`);
+}
+
+/** Without this, anyone could hold a connection for ever by sending a refused body a byte at a time. */
+function cutIfTrickling(incoming: IncomingMessage, stallMs: number): void {
+  const timer = setTimeout(() => incoming.complete || incoming.socket.destroy(), stallMs).unref();
+  let bytes = 0;
+  incoming.on("end", () => clearTimeout(timer));
+  incoming.on("data", (chunk: Uint8Array) => {
+    bytes += chunk.length;
+    if (bytes >= LEAST_PROGRESS_BYTES) timer.refresh();
+    bytes %= LEAST_PROGRESS_BYTES;
+  });
+}
+
+/** Gives HEAD the length that GET would have, without reading a download. */
+async function skipBody(response: Response, outgoing: ServerResponse): Promise<void> {
+  const { headers, body } = response;
+  if (headers.has("content-length") || headers.has("content-disposition")) await body?.cancel();
+  else if (body) outgoing.setHeader("content-length", (await response.bytes()).length);
 }
 
 /** Throws if the body fails. The caller must then cut the connection, which every client reports as an error. */
@@ -67,8 +92,11 @@ export async function sendResponse(response: Response, arrival: Arrival, stallMs
 
   // Closing on unread bytes resets the connection, and some clients read nothing until they have sent everything.
   const restDropped = isBodyLeft && headers.get("connection") !== "close" ? dropRest(incoming) : undefined;
+  if (restDropped) cutIfTrickling(incoming, stallMs);
   let last: Uint8Array | undefined;
-  if (incoming.method === "HEAD" || status === 204 || status === 304) {
+  if (incoming.method === "HEAD") {
+    await skipBody(response, outgoing);
+  } else if (status === 204 || status === 304) {
     await response.body?.cancel();
   } else if (isDownload(response)) {
     await streamBody(response, outgoing, stallMs);
