@@ -1,19 +1,30 @@
 #!/usr/bin/env bash
-# Runs the tests that the arguments name or, with none, all of them in two halves at once.
+# Runs the tests that the arguments name or, with none, all of them in parts at once. --in-parts splits named tests too.
 # Bun's own --parallel would start the shared LibreOffice, clamd and MinIO again for every file.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
 run=(node_modules/.bin/bun test --timeout 120000)
-(($# == 0)) || exec "${run[@]}" "$@"
+if (($# == 0)); then
+  export WHOLE_SUITE=1
+elif [[ $1 == --in-parts ]]; then
+  shift
+else
+  exec "${run[@]}" "$@"
+fi
 
-export WHOLE_SUITE=1
-second=$(mktemp)
-trap 'rm -f "$second"' EXIT
-# test/timings.json only balances the halves. To refresh it: npm test -- --timings test/timings.json --update-timings
-"${run[@]}" --timings test/timings.json --shard 2/2 >"$second" 2>&1 &
-job=$!
-"${run[@]}" --timings test/timings.json --shard 1/2
+# Many tests wait for a timer or a lease, so two cores have room for three parts.
+parts=3
+logs=$(mktemp -d)
+trap 'rm -r "$logs"' EXIT
+# test/timings.json only balances the parts. To refresh it: npm test -- --timings test/timings.json --update-timings
+run+=(--timings test/timings.json "$@")
+others=()
+for ((part = 2; part <= parts; part++)); do
+  "${run[@]}" --shard "$part/$parts" >"$logs/$part" 2>&1 &
+  others+=($!)
+done
+"${run[@]}" --shard "1/$parts"
 status=$?
-wait "$job" || status=$?
-cat "$second"
+for other in "${others[@]}"; do wait "$other" || status=$?; done
+cat "$logs"/*
 exit "$status"
