@@ -1,19 +1,28 @@
 """Starts LibreOffice, and relays UNO calls to it: one JSON request a line in, one JSON answer a line out.
 
 It decides nothing. Its caller names each call, and gets UNO objects back as numbered references.
+
+This file runs twice. As a program it starts LibreOffice, and has that load it as a component, which answers the requests.
+From outside, each new object would cost a dozen round trips in which Python asks what it can do.
 """
 
+import ctypes
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
 import time
 
 import uno
+import unohelper
 from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
 from com.sun.star.lang import DisposedException
+from com.sun.star.task import XJob
+
+RELAY = "convertd.Relay"
 
 objects = {}
 
@@ -71,9 +80,44 @@ def perform(request):
     return result
 
 
-def connect(command):
+def serve(context, channel):
+    objects[0] = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
+    objects[1] = context.ServiceManager
+    objects[2] = objects[1].createInstance("com.sun.star.ucb.SimpleFileAccess")
+    for descriptor in channel:
+        os.set_inheritable(descriptor, False)
+    answers = open(channel[1], "w", encoding="utf-8")
+    for line in open(channel[0], "rb"):
+        try:
+            result = {"value": encode(perform(json.loads(line)))}
+        except DisposedException:
+            raise
+        except Exception as error:
+            result = {"exception": type(error).__name__, "message": str(error)}
+        print(json.dumps({"result": result}), file=answers, flush=True)
+
+
+class Relay(unohelper.Base, XJob):
+    def __init__(self, context, *channel):
+        self.context = context
+        self.channel = channel
+
+    def execute(self, _arguments):
+        # Python ignores this signal, by which a result that is too large ends LibreOffice.
+        # Its own signal module works only on the thread that started it.
+        ctypes.CDLL(None).signal(signal.SIGXFSZ, None)
+        serve(self.context, self.channel)
+
+
+# LibreOffice's loader looks for this name.
+g_ImplementationHelper = unohelper.ImplementationHelper()
+g_ImplementationHelper.addImplementation(Relay, RELAY, ())
+
+
+def connect(command, channel):
     pipe = f"pipe,name=convertd-{os.urandom(8).hex()}"
-    office = subprocess.Popen([*command, f"--accept={pipe};urp"], stdin=subprocess.DEVNULL, stdout=sys.stderr)
+    accepting = [*command, f"--accept={pipe};urp"]
+    office = subprocess.Popen(accepting, stdin=subprocess.DEVNULL, stdout=sys.stderr, pass_fds=channel)
     # The bridge ends with LibreOffice, even in the middle of a call, so that its caller sees the crash.
     threading.Thread(target=lambda: os._exit(office.wait() or 1), daemon=True).start()
     local = uno.getComponentContext()
@@ -86,18 +130,12 @@ def connect(command):
 
 
 def main():
-    context = connect(sys.argv[1:])
-    objects[0] = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
-    objects[1] = context.ServiceManager
-    objects[2] = objects[1].createInstance("com.sun.star.ucb.SimpleFileAccess")
-    for line in sys.stdin:
-        try:
-            result = {"value": encode(perform(json.loads(line)))}
-        except DisposedException:
-            raise
-        except Exception as error:
-            result = {"exception": type(error).__name__, "message": str(error)}
-        print(json.dumps({"result": result}), flush=True)
+    channel = (os.dup(sys.stdin.fileno()), os.dup(sys.stdout.fileno()))
+    context = connect(sys.argv[1:], channel)
+    loader = context.ServiceManager.createInstanceWithContext("com.sun.star.loader.Python", context)
+    factory = loader.activate(RELAY, "", uno.systemPathToFileUrl(__file__), None)
+    factory.createInstanceWithArgumentsAndContext(channel, context).execute(())
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -28,6 +28,15 @@ async function warmUp(worker: WarmWorker): Promise<void> {
   await uno.forget();
 }
 
+function prepareProfile(profile: string): void {
+  const user = join(profile, "user");
+  const settingsFile = "registrymodifications.xcu";
+  mkdirSync(join(user, "extensions"), { recursive: true });
+  writeFileSync(join(user, settingsFile), readFileSync(embeddedPath(`office/${settingsFile}`)));
+  // LibreOffice starts a second time unless the profile names its build.
+  writeFileSync(join(user, "extensions", "buildid"), installedValue("versionrc", "buildid"));
+}
+
 export function createOfficePool(context: EngineContext, settings: WarmSettings, fonts: Fonts): WarmPool {
   return createWarmPool({
     name: "LibreOffice",
@@ -39,10 +48,8 @@ export function createOfficePool(context: EngineContext, settings: WarmSettings,
     launch({ home, outbox }) {
       const bridge = join(home, "bridge.py");
       const profile = join(home, "profile");
-      mkdirSync(join(profile, "user"), { recursive: true });
+      prepareProfile(profile);
       writeFileSync(bridge, readFileSync(embeddedPath("office/bridge.py")));
-      const settingsFile = "registrymodifications.xcu";
-      writeFileSync(join(profile, "user", settingsFile), readFileSync(embeddedPath(`office/${settingsFile}`)));
       const flags = ["--headless", "--invisible", "--nologo", "--nodefault", "--norestore", "--nolockcheck"];
       const office = ["soffice", `-env:UserInstallation=${pathToFileURL(profile)}`, ...flags];
       return {
@@ -71,12 +78,17 @@ function programFolder(): string | undefined {
   return soffice && existsSync(PYTHON) ? dirname(realpathSync(soffice)) : undefined;
 }
 
+/** Reads a key of one of the files beside the program. It is empty if either is missing. */
+function installedValue(file: string, key: string): string {
+  const folder = programFolder();
+  const path = folder && join(folder, file);
+  if (!path || !existsSync(path)) return "";
+  return new RegExp(`^${key}=(.*)`, "m").exec(readFileSync(path, "utf8"))?.[1] ?? "";
+}
+
 /** Whether the installed LibreOffice has this version or a later one. */
 export function isAtLeast(major: number, minor: number): boolean {
-  const folder = programFolder();
-  const settings = folder && join(folder, "bootstraprc");
-  if (!settings || !existsSync(settings)) return false;
-  const version = /^ProductKey=\D*(\d+\.\d+)/m.exec(readFileSync(settings, "utf8"))?.[1] ?? "0.0";
+  const version = /\d+\.\d+/.exec(installedValue("bootstraprc", "ProductKey"))?.[0] ?? "0.0";
   return Bun.semver.order(`${version}.0`, `${major}.${minor}.0`) >= 0;
 }
 
