@@ -2,7 +2,11 @@ import { createCatalog } from "../catalog/catalog";
 import type { AnyEngine, Run } from "../catalog/engine";
 import { FORMATS, type FormatId, type FormatKind } from "../catalog/formats";
 import { isSubtitles } from "../catalog/formats/subtitles";
+import { CHROMIUM } from "../catalog/operations/chromium";
+import { withOptions } from "../catalog/plan";
+import { findRoute } from "../catalog/routes";
 import type { Config } from "../config/schema";
+import { ENGINE_NAMES, type EngineName } from "../core/engine-names";
 import type { Family } from "../core/families";
 import type { OptionValues } from "../core/records";
 import { createArchiveEngine } from "../engines/archive";
@@ -21,43 +25,50 @@ import { openFonts } from "../system/fonts";
 import { measureMachine } from "../system/machine";
 import { limitedTo, type Sandbox } from "../system/sandbox";
 import type { Scratch } from "../system/scratch";
+import type { WarmPool } from "../system/warm-pool";
 import type { Engines } from "../worker/context";
 import { type Slots, slotsOf } from "../worker/slots";
+import type { EnginePool, WarmableEngines } from "./warming";
 
-export type OpenEngines = Engines & {
-  /** The ids of the requirements that are installed. */
-  installed: string[];
-  /** How many of a family's jobs may run at once. */
-  slots(family: Family): Slots;
-  close(): Promise<void>;
-};
+export type OpenEngines = Engines &
+  WarmableEngines & {
+    /** The ids of the requirements that are installed. */
+    installed: string[];
+    /** How many of a family's jobs may run at once. */
+    slots(family: Family): Slots;
+    close(): Promise<void>;
+  };
 
-/** No engine starts a process until it is given work. */
-function createEngines({ workers }: Pick<Config, "workers">, contextOf: (family: Family) => EngineContext) {
-  const document = contextOf("document");
-  const fonts = openFonts(document, workers.document.font_dir);
-  const fontsForPictures = openFonts(document, workers.document.font_dir, { colour: true });
+type ContextOf = (family: Family, engine?: EngineName) => EngineContext;
+
+/** No engine starts a process until it is given work, or is warmed. */
+function createEngines({ workers }: Pick<Config, "workers">, contextOf: ContextOf): Record<EngineName, AnyEngine> {
+  const document = (engine?: EngineName): EngineContext => contextOf("document", engine);
+  const fonts = openFonts(document(), workers.document.font_dir);
+  const fontsForPictures = openFonts(document(), workers.document.font_dir, { colour: true });
+  const media = { audio: contextOf("audio", "media"), video: contextOf("video", "media"), document: document() };
   return {
-    sharp: createSharpEngine(contextOf("image"), workers.image, fontsForPictures),
-    ffmpeg: createFfmpegEngine({ audio: contextOf("audio"), video: contextOf("video"), document }, fonts),
-    libreoffice: createLibreOfficeEngine(document, workers.document, fonts),
-    chromium: createChromiumEngine(document, workers.document, fonts),
-    markdown: createMarkdownEngine(document, workers.document),
-    extract: createExtractEngine(document, workers.document),
-    tables: createTablesEngine(document, workers.document),
-    text: createTextEngine(document, workers.document, fonts),
-    mail: createMailEngine(document, workers.document),
-    pdf: createPdfEngine(document, workers.document, fonts),
-    archive: createArchiveEngine(contextOf("archive"), workers.archive),
-  } satisfies Record<string, AnyEngine>;
+    image: createSharpEngine(contextOf("image", "image"), workers.image, fontsForPictures),
+    media: createFfmpegEngine(media, fonts),
+    libreoffice: createLibreOfficeEngine(document("libreoffice"), workers.document, fonts),
+    chromium: createChromiumEngine(document("chromium"), workers.document, fonts),
+    markdown: createMarkdownEngine(document("markdown"), workers.document),
+    extract: createExtractEngine(document("extract"), workers.document),
+    tables: createTablesEngine(document("tables"), workers.document),
+    text: createTextEngine(document("text"), workers.document, fonts),
+    mail: createMailEngine(document("mail"), workers.document),
+    pdf: createPdfEngine(document("pdf"), workers.document, fonts),
+    archive: createArchiveEngine(contextOf("archive", "archive"), workers.archive),
+  };
 }
 
-type EngineName = keyof ReturnType<typeof createEngines>;
+/** The workers of these engines do not start without the requirement. */
+const STARTS_WITH: Partial<Record<EngineName, string>> = { libreoffice: "libreoffice-uno", chromium: CHROMIUM.id };
 
 const FACTS_ENGINE: Record<FormatKind, EngineName> = {
-  image: "sharp",
-  audio: "ffmpeg",
-  video: "ffmpeg",
+  image: "image",
+  audio: "media",
+  video: "media",
   text: "libreoffice",
   sheet: "libreoffice",
   slides: "libreoffice",
@@ -76,6 +87,14 @@ function factsEngineOf(format: FormatId): EngineName {
   return FACTS_ENGINE[kind];
 }
 
+/** A text most often becomes a PDF, and the engines for that depend on its format. Other kinds have one engine. */
+function likelyEngines(byName: Record<EngineName, AnyEngine>, format: FormatId): EngineName[] {
+  const route = FORMATS[format].kind === "text" && findRoute(format, "pdf");
+  if (!route) return [factsEngineOf(format)];
+  const plan = withOptions(route.plan, {});
+  return ENGINE_NAMES.filter((name) => plan.some(({ operation }) => operation.id in byName[name].operations));
+}
+
 /** Builds every engine under its family's limits, and asks each what is installed. */
 export async function openEngines(
   config: Pick<Config, "workers" | "fetch">,
@@ -86,18 +105,27 @@ export async function openEngines(
   const machine = measureMachine();
   let running = 0;
   const threads = (): number => Math.ceil(machine.cores / Math.max(1, running));
-  const byName = createEngines(config, (family) => {
+  const pools: EnginePool[] = [];
+  const byName = createEngines(config, (family, engine) => {
     const memoryMb = Math.min(workers[family].memory_mb, Math.floor(machine.memoryMb * 0.8));
     const launcher = limitedTo(sandbox, { memoryMb, fileSizeMb: workers[family].max_output_mb });
     const { slots, quickSlots } = slotsOf(family, machine, workers[family]);
-    return { launcher, scratch, threads, placesWithQuickRoom: quickSlots > 0 ? slots + quickSlots : undefined };
+    const placesWithQuickRoom = quickSlots > 0 ? slots + quickSlots : undefined;
+    const onPool = engine && ((pool: WarmPool): void => void pools.push({ engine, family, pool }));
+    return { launcher, scratch, threads, placesWithQuickRoom, onPool };
   });
   const engines: AnyEngine[] = Object.values(byName);
   const operations = new Map(engines.flatMap((engine) => Object.entries(engine.operations)));
   const installed = (await Promise.all(engines.map((engine) => engine.installed()))).flat();
+  function canStart({ engine }: EnginePool): boolean {
+    const requirement = STARTS_WITH[engine];
+    return !requirement || installed.includes(requirement);
+  }
 
   return {
     installed,
+    pools: pools.filter(canStart),
+    enginesFor: (format) => likelyEngines(byName, format),
     catalog: createCatalog(installed),
     slots: (family) => slotsOf(family, machine, workers[family]),
     timeoutSeconds: (family) => workers[family].timeout_seconds,

@@ -36,6 +36,7 @@ import { instanceSecret, openStore } from "./data-directory";
 import { openEngines } from "./engines";
 import { openIdentityProvider } from "./oidc";
 import { readTls } from "./tls";
+import { createWarming } from "./warming";
 import { clusterWeaknesses, ownWeaknesses, type WeaknessWatch } from "./weaknesses";
 
 const SWEEP_PAUSE_MS = 10 * SECOND_MS;
@@ -121,6 +122,9 @@ export async function startServer(
   const scratch = await openScratch(join(config.data_dir, "scratch"));
   const { detectType } = parts.use(createTypeDetector(async () => ({ sandbox, scratch })));
   const engines = parts.adopt(await openEngines(config, sandbox, scratch), (engines) => engines.close());
+  const warming = createWarming(engines, families);
+  const missing = warming.keep(config.keep_warm);
+  if (missing.length > 0) log.warn({}, `keep_warm names engines that are not installed: ${missing.join(", ")}`);
   const capabilities = Object.fromEntries(families.map((family) => [family, engines.installed]));
   const { catalog } = store.clusterWorkers
     ? parts.adopt(await followCapabilities(store.clusterWorkers, capabilities, log), (following) => following.stop())
@@ -139,6 +143,7 @@ export async function startServer(
     readFacts,
     drawThumbnails: thumbnailDrawer({ ...shared, engines }),
     newDownloader,
+    expectUpload: warming.expectUpload,
     catalog,
     policy: config,
   };

@@ -6,6 +6,7 @@ import {
   type TNumber,
   type TString,
   type TUnion,
+  type TUnsafe,
   Type,
 } from "@sinclair/typebox";
 import type { AddressForm } from "./addresses";
@@ -52,6 +53,18 @@ export function groups(description: string): TArray<TString> {
     description,
     expected: 'a list of groups, such as ["staff"]',
     commasOnly: true,
+  });
+}
+
+/** Any number of the values, and none by default. */
+export function choices<const Value extends string>(
+  values: readonly Value[],
+  description: string,
+): TArray<TUnsafe<Value>> {
+  return Type.Array(Type.Unsafe<Value>(Type.String({ pattern: `^(${values.join("|")})$` })), {
+    default: [],
+    description,
+    expected: `a list of any of ${values.map((value) => `"${value}"`).join(", ")}`,
   });
 }
 

@@ -1,6 +1,7 @@
 import { type Static, type TProperties, Type } from "@sinclair/typebox";
+import { ENGINE_NAMES } from "../core/engine-names";
 import type { TierLimits } from "../core/tiers";
-import { choice, flag, groups, hosts, integer, path, positive, secret, text } from "./kinds";
+import { choice, choices, flag, groups, hosts, integer, path, positive, secret, text } from "./kinds";
 
 export { parseListen } from "./addresses";
 
@@ -60,6 +61,10 @@ export const CONFIG_SCHEMA = Type.Object({
   sandbox: choice(
     ["auto", "required", "off"],
     "Where bubblewrap cannot run, auto warns and runs engines without it, and required refuses to start.",
+  ),
+  keep_warm: choices(
+    ENGINE_NAMES,
+    "Engines that start with the server and stay running. The others start when an upload or a job needs them.",
   ),
   instance_secret: secret(
     "Signs and encrypts. A cluster's nodes need the same one. Unset: generated, in the data directory.",

@@ -49,6 +49,8 @@ export type FormRules = {
   intake?: Intake;
   /** Called as each file begins. `count` includes this one. */
   checkPart(part: string, count: number): void;
+  /** Called for each file that `checkPart` has let in, before its bytes are read. */
+  onFile?(file: Pick<FormFile, "name" | "mime">): void;
   /** Called as a file grows, with its size so far and that of all files. */
   checkSize(file: Pick<FormFile, "part" | "name" | "size">, total: number): void;
 };
@@ -123,6 +125,7 @@ export async function readForm(request: Request, folder: string, rules: FormRule
   async function saveFile(stream: Readable, file: FormFile, count: number): Promise<void> {
     if (signal.aborted) return;
     rules.checkPart(file.part, count);
+    rules.onFile?.(file);
     await save(addAbortSignal(signal, stream), file, (bytes) => {
       savedBytes += bytes;
       rules.checkSize(file, savedBytes);
@@ -193,7 +196,11 @@ export async function withForm<Result>(
 ): Promise<Result> {
   const folder = call.context.scratch.create("form");
   try {
-    const form = await readForm(call.request, folder, { ...rules, intake: call.caller.intake });
+    const form = await readForm(call.request, folder, {
+      ...rules,
+      intake: call.caller.intake,
+      onFile: call.context.expectUpload,
+    });
     call.liftIdleTimeout();
     return await use(form);
   } finally {

@@ -68,6 +68,8 @@ export type Context = AdminContext & {
   readFacts(file: StoredFile): Promise<FileFacts>;
   /** Has the engines draw some of a file's pages, in the sandbox. */
   drawThumbnails(request: ThumbnailRequest): Promise<PageThumbnails>;
+  /** Says that an upload has begun, so that its engine can start while the bytes arrive. */
+  expectUpload(file: { name: string; mime: string }): void;
   newDownloader(): Downloader;
   /** Throws when this machine's disk takes no more work. */
   checkDisk(): Promise<void>;

@@ -71,6 +71,7 @@ export async function reserveUpload(
   const { filename, size, mime, baseUrl } = request;
   const reservation = await reserve(context, caller, filename, size);
   const { id, storageKey: key } = reservation;
+  context.expectUpload({ name: filename, mime });
   try {
     const { url, token } = await storage.beginUpload({
       key,

@@ -1,5 +1,6 @@
 import type { Launcher } from "./sandbox";
 import type { Scratch } from "./scratch";
+import type { WarmPool } from "./warm-pool";
 
 /** What every engine is built from. */
 export type EngineContext = {
@@ -10,6 +11,8 @@ export type EngineContext = {
   threads(): number;
   /** How many of the family's jobs may run at once. It is given only if a quick room keeps some of those places. */
   placesWithQuickRoom?: number;
+  /** Learns of each pool that the engine makes, so that its workers can be started ahead of a job. */
+  onPool?(pool: WarmPool): void;
 };
 
 /** For engines that keep workers warm. */

@@ -33,7 +33,7 @@ export function ownWorkers(
   spare?: Spare,
 ): WarmPool {
   const { command, read } = ownProgram();
-  return createWarmPool({
+  const pool = createWarmPool({
     name: `The ${name} engine`,
     launcher: context.launcher,
     scratch: context.scratch,
@@ -48,6 +48,8 @@ export function ownWorkers(
       env: { HOME: home, TMPDIR: home, MALLOC_ARENA_MAX: "2", ...extra.env },
     }),
   });
+  context.onPool?.(pool);
+  return pool;
 }
 
 /** The paths that a sandboxed function works with. All of them are emptied after the call. */

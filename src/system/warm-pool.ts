@@ -29,6 +29,10 @@ type Job<Result> = (worker: WarmWorker, afterwards: (cleanUp: CleanUp) => void) 
 export type WarmPool = {
   /** Lends a worker for one job. An abort kills it and throws the signal's reason. */
   use<Result>(signal: AbortSignal, job: Job<Result>): Promise<Result>;
+  /** Says that a job is likely to come. It starts a worker only if there is none, and never throws. */
+  warm(): void;
+  /** From now on there is always a worker: it does not end when idle, and another starts when it has ended. */
+  keepWarm(): void;
   close(): Promise<void>;
 };
 
@@ -36,6 +40,10 @@ type PooledWorker = { worker: OwnedWorker; jobs: number; idleTimer?: Timer; read
 
 /** A clean-up that takes longer than this is given up, because starting a new worker is quicker. */
 const CLEAN_UP_LIMIT_MS = 10_000;
+/** A start may be slow on a machine that is booting, and another would be no quicker. */
+const WARM_UP_LIMIT_MS = 60_000;
+/** The pause before a kept worker is replaced. It doubles until one has done a job, in case the engine cannot start. */
+const RESTART_PAUSE_MS = { first: 50, longest: 30_000 };
 /** A small file can be a long job. One that holds a worker for this long is treated as such here, before it overruns. */
 const LONG_HOLD_MS = 1000;
 
@@ -50,15 +58,29 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
   /** Each with the account of its job. */
   const heldByLongJobs = new Map<PooledWorker, string | undefined>();
   let closed = false;
+  let isKept = false;
+  let restart: Timer | undefined;
+  let restartPauseMs = RESTART_PAUSE_MS.first;
+
+  const living = (): PooledWorker[] => [...members].filter(({ worker }) => worker.isAlive());
 
   function addMember(): PooledWorker {
     const member = { worker: startWorker(spec), jobs: 0 };
     members.add(member);
+    void member.worker.exited.then(() => {
+      if (idle.includes(member)) void retire(member);
+    });
     return member;
   }
 
+  function endUnlessKept(member: PooledWorker): void {
+    const staysWarm = isKept && living().length === 1 && !member.worker.priority.isStuckBehind();
+    if (staysWarm) member.idleTimer?.refresh();
+    else void retire(member);
+  }
+
   function makeIdle(member: PooledWorker): void {
-    member.idleTimer = setTimeout(() => void retire(member), spec.idleSeconds * 1000).unref();
+    member.idleTimer = setTimeout(() => endUnlessKept(member), spec.idleSeconds * 1000).unref();
     idle.push(member);
   }
 
@@ -68,6 +90,34 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     // A folder that cannot be removed now goes when the scratch area is next opened.
     await member.worker.stop().catch(() => undefined);
     members.delete(member);
+    restartIfKept();
+  }
+
+  function restartIfKept(): void {
+    if (!isKept || closed || restart || living().length > 0) return;
+    restart = setTimeout(() => {
+      restart = undefined;
+      restartPauseMs = Math.min(2 * restartPauseMs, RESTART_PAUSE_MS.longest);
+      startIfNone();
+    }, restartPauseMs).unref();
+  }
+
+  function startIfNone(): void {
+    if (!closed && living().length === 0) startAhead();
+    restartIfKept();
+  }
+
+  function startAhead(): void {
+    const { spare } = spec;
+    try {
+      const member = addMember();
+      if (spare) member.ready = getReady(member, () => spare.warmUp(member.worker), WARM_UP_LIMIT_MS);
+      makeIdle(member);
+      // Jobs take from the end, and should get a worker that is warm already.
+      idle.unshift(...idle.splice(-1));
+    } catch {
+      // The job that needs a worker will start one, and report why that fails.
+    }
   }
 
   /** Workers that are stuck at a long job's priority are left to long jobs, which take them first. */
@@ -89,12 +139,20 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
     return members.size < spec.spare.maxWorkers && only.worker.isAlive() && !only.worker.priority.isStuckBehind();
   }
 
-  async function acquire(): Promise<PooledWorker> {
+  async function waitUntilReady(member: PooledWorker, signal: AbortSignal): Promise<void> {
+    const abort = (): void => void retire(member);
+    signal.addEventListener("abort", abort);
+    await member.ready;
+    signal.removeEventListener("abort", abort);
+    signal.throwIfAborted();
+  }
+
+  async function acquire(signal: AbortSignal): Promise<PooledWorker> {
     const isLong = isInLongJob();
     if (isLikelyLong() && keepsLastWorkerWarm()) return addMember();
     for (let member = takeIdle(isLong); member; member = takeIdle(isLong)) {
       clearTimeout(member.idleTimer);
-      await member.ready;
+      await waitUntilReady(member, signal);
       const isTooSlow = !isLong && member.worker.priority.isStuckBehind();
       if (member.worker.isAlive() && !isTooSlow) return member;
       void retire(member);
@@ -104,8 +162,8 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
   }
 
   /** The next job waits for this. A worker that fails at it, or takes too long, is ended. */
-  async function getReady(member: PooledWorker, cleanUp: CleanUp): Promise<void> {
-    const limit = setTimeout(() => void retire(member), CLEAN_UP_LIMIT_MS).unref();
+  async function getReady(member: PooledWorker, cleanUp: CleanUp, limitMs = CLEAN_UP_LIMIT_MS): Promise<void> {
+    const limit = setTimeout(() => void retire(member), limitMs).unref();
     try {
       await cleanUp();
       await member.worker.wipe();
@@ -117,10 +175,12 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
   }
 
   async function release(member: PooledWorker, isUsable: boolean, cleanUp?: CleanUp): Promise<void> {
+    if (isUsable) restartPauseMs = RESTART_PAUSE_MS.first;
     if (!isUsable || ++member.jobs >= spec.jobsPerWorker || !member.worker.isAlive()) return retire(member);
     if (cleanUp) member.ready = getReady(member, cleanUp);
     else await getReady(member, async () => undefined);
     if (member.worker.isAlive()) makeIdle(member);
+    else await retire(member);
   }
 
   function needsSpare(forQuickJobs: number): boolean {
@@ -132,19 +192,9 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
   function startSpareIfNeeded(): void {
     const { spare } = spec;
     if (!spare || closed) return;
-    const living = [...members].filter(({ worker }) => worker.isAlive());
     const servesQuickJobs = (member: PooledWorker): boolean =>
       !heldByLongJobs.has(member) && !member.worker.priority.isStuckBehind();
-    if (living.length >= spare.maxWorkers || !needsSpare(living.filter(servesQuickJobs).length)) return;
-    try {
-      const member = addMember();
-      member.ready = getReady(member, () => spare.warmUp(member.worker));
-      makeIdle(member);
-      // Jobs take from the end, and should get a worker that is warm already.
-      idle.unshift(...idle.splice(-1));
-    } catch {
-      // The job that needs a worker will start one, and report why that fails.
-    }
+    if (living().length < spare.maxWorkers && needsSpare(living().filter(servesQuickJobs).length)) startAhead();
   }
 
   function noteHeldByLongJob(member: PooledWorker): void {
@@ -155,7 +205,7 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
   return {
     async use(signal, job) {
       signal.throwIfAborted();
-      const member = await acquire();
+      const member = await acquire(signal);
       const abort = (): void => void retire(member);
       signal.addEventListener("abort", abort);
       const restorePriority = member.worker.priority.lend();
@@ -184,8 +234,19 @@ export function createWarmPool(spec: PoolSpec): WarmPool {
       }
     },
 
+    warm() {
+      idle.at(-1)?.idleTimer?.refresh();
+      startIfNone();
+    },
+
+    keepWarm() {
+      isKept = true;
+      startIfNone();
+    },
+
     async close() {
       closed = true;
+      clearTimeout(restart);
       await Promise.all([...members].map(retire));
     },
   };

@@ -44,6 +44,7 @@ export type WarmWorker = WorkerFolders & {
 export type OwnedWorker = WarmWorker & {
   priority: ProgramPriority;
   isAlive(): boolean;
+  exited: Promise<unknown>;
   wipe(): Promise<void>;
   stop(): Promise<void>;
 };
@@ -89,6 +90,7 @@ export function startWorker(spec: WorkerSpec): OwnedWorker {
     ...folders,
     priority: child.priority,
     isAlive: () => alive,
+    exited: child.exited,
 
     give(path, name) {
       const inside = join(folders.inbox, name);

@@ -18,7 +18,7 @@ const KEEP_MEMORY = {
   GLIBC_TUNABLES: "glibc.malloc.tcache_count=1000",
 };
 
-/** Much of LibreOffice is loaded only for its first document, so a spare opens an empty one. */
+/** Much of LibreOffice is loaded only for its first document, so a copy that starts ahead of its job opens an empty one. */
 async function warmUp(worker: WarmWorker): Promise<void> {
   if (!installedParts().includes("libreoffice-writer")) return;
   const uno = unoOver(worker);
@@ -38,7 +38,7 @@ function prepareProfile(profile: string): void {
 }
 
 export function createOfficePool(context: EngineContext, settings: WarmSettings, fonts: Fonts): WarmPool {
-  return createWarmPool({
+  const pool = createWarmPool({
     name: "LibreOffice",
     launcher: context.launcher,
     scratch: context.scratch,
@@ -60,6 +60,8 @@ export function createOfficePool(context: EngineContext, settings: WarmSettings,
       };
     },
   });
+  context.onPool?.(pool);
+  return pool;
 }
 
 /** LibreOffice is split into packages, and each leaves a file of its own beside the program. */

@@ -19,6 +19,7 @@ export function formRules({ context, caller }: Exchange): FormRules {
     maxFiles: tier.job_files_max,
     fieldLimits: FIELD_LIMITS,
     intake: caller.intake,
+    onFile: context.expectUpload,
     checkPart: (part, count) => requireAllowedFileCount(context, caller, count, part),
     checkSize({ part, name, size }, total) {
       requireAllowedSize(context, caller, size, part, name);
