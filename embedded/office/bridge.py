@@ -103,7 +103,7 @@ class Relay(unohelper.Base, XJob):
         self.channel = channel
 
     def execute(self, _arguments):
-        # Python ignores this signal, by which a result that is too large ends LibreOffice.
+        # Python ignores this signal, so a result that is too large would be cut off and not end LibreOffice.
         # Its own signal module works only on the thread that started it.
         ctypes.CDLL(None).signal(signal.SIGXFSZ, None)
         serve(self.context, self.channel)
@@ -134,7 +134,12 @@ def main():
     context = connect(sys.argv[1:], channel)
     loader = context.ServiceManager.createInstanceWithContext("com.sun.star.loader.Python", context)
     factory = loader.activate(RELAY, "", uno.systemPathToFileUrl(__file__), None)
-    factory.createInstanceWithArgumentsAndContext(channel, context).execute(())
+    try:
+        factory.createInstanceWithArgumentsAndContext(channel, context).execute(())
+    except DisposedException:
+        # LibreOffice is probably ending, and its exit code says why.
+        time.sleep(1)
+        raise
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
+import sharp from "sharp";
 import { engineRig } from "../support/converter";
 import { inputPath } from "../support/folders";
 import { resaved, written } from "./office-fixtures";
@@ -45,3 +47,13 @@ test("a worker outlives a refusal, and is replaced after its jobs, a crash or a 
   expect(readFileSync((await convert(report, "txt")).output, "utf8")).toContain("Charlie");
   expect(started).toHaveLength(4);
 }, 60_000);
+
+test("a result over max_output_mb names the limit, and is not cut off", async () => {
+  const limited = await engineRig({ workers: { document: { max_output_mb: 1 } } });
+  const raw = { width: 500, height: 500, channels: 3 };
+  const noise = await sharp(randomBytes(500 * 500 * 3), { raw })
+    .png()
+    .toBuffer();
+  const large = written("large.rtf", `{\\rtf1 Noise {\\pict\\pngblip ${noise.toString("hex")}}\\par}`);
+  await expect(limited.convert(large, "html")).rejects.toThrow("max_output_mb");
+});

@@ -6,6 +6,8 @@ import { limitedTo, openSandbox } from "../../src/system/sandbox";
 import { openScratch } from "../../src/system/scratch";
 import { createWarmPool } from "../../src/system/warm-pool";
 import { atEnd, tempDir } from "../support/folders";
+import { isRunning } from "../support/service";
+import { until } from "../support/tools";
 
 const spec = {
   name: "cat",
@@ -101,3 +103,52 @@ test("where two accounts run jobs, a spare is warm before any job turns out long
   }
   expect(spares).toHaveLength(1);
 });
+
+/** A pool that notes each process that it starts. */
+function watchedPool(changes) {
+  const started = [];
+  function start(launch) {
+    started.push(spec.launcher.start(launch));
+    return started.at(-1);
+  }
+  const watched = createWarmPool({ ...spec, launcher: { ...spec.launcher, start }, ...changes });
+  atEnd(() => watched.close());
+  return { ...watched, started };
+}
+
+test("any number of hints start one worker, which the job gets", async () => {
+  const { warm, use, started } = watchedPool();
+  for (let hint = 0; hint < 50; hint++) warm();
+  await use(signal, async () => warm());
+  expect(started).toHaveLength(1);
+});
+
+test("one kept worker outlasts a pause, and is replaced after a crash or its last job, until the pool closes", async () => {
+  const { keepWarm, warm, use, close, started } = watchedPool({ idleSeconds: 0.02, jobsPerWorker: 2 });
+  keepWarm();
+  await use(signal, () => use(signal, async () => {}));
+  await Promise.race(started.map(({ exited }) => exited));
+  await Bun.sleep(100);
+  expect(started.filter(({ pid }) => isRunning(pid))).toHaveLength(1);
+  expect(started).toHaveLength(2);
+
+  await use(signal, async () => {});
+  await until(() => started.length === 3, "a worker after the last job");
+  started[2].kill();
+  await until(() => started.length === 4, "a worker after the crash");
+
+  await close();
+  warm();
+  await Bun.sleep(250);
+  expect(started.filter(({ pid }) => isRunning(pid))).toBeEmpty();
+});
+
+test("a job that waits for a worker to warm up can be cancelled", async () => {
+  const warmUp = (worker) => worker.call("never answered");
+  const { warm, use } = watchedPool({ spare: { maxWorkers: 0, warmUp } });
+  warm();
+  const cancel = new AbortController();
+  const waiting = use(cancel.signal, async () => {});
+  cancel.abort(new Error("Cancelled"));
+  await expect(waiting).rejects.toThrow("Cancelled");
+}, 20_000);
