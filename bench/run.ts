@@ -14,11 +14,13 @@ import { recognition } from "./ocr";
 import { queueScaling } from "./queue";
 import { SERVER_BENCHES } from "./server";
 import { startService } from "./service";
+import { TABLE_BENCHES } from "./tables";
 import { WEB_BENCHES } from "./web";
 
 const BENCHES: Record<string, Bench> = {
   ...CONVERSION_BENCHES,
   ...JOB_BENCHES,
+  ...TABLE_BENCHES,
   ...WEB_BENCHES,
   ...SERVER_BENCHES,
   compress: compression,

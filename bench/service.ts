@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Client, createClient } from "./client";
 import { command } from "./measure";
@@ -11,6 +11,8 @@ export type Service = AsyncDisposable & {
   addAccount(name: string): Promise<Client>;
   residentMb(): number;
   peakMb(): number;
+  /** The peak of the largest of an engine's warm workers. */
+  workerPeakMb(engine: string): number;
 };
 
 async function until<Value>(
@@ -27,6 +29,21 @@ async function until<Value>(
 
 function memoryMb(pid: number, field: "VmRSS" | "VmHWM"): number {
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+function descendantsOf(pid: number): number[] {
+  const listed = readdirSync(`/proc/${pid}/task`).map((task) =>
+    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8"),
+  );
+  const children = listed.join(" ").match(/\d+/g)?.map(Number) ?? [];
+  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
+function workerPeakMb(server: number, engine: string): number {
+  const isWorker = (pid: number): boolean => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(`${engine}-worker`);
+  const workers = descendantsOf(server).filter(isWorker);
+  if (workers.length === 0) throw new Error(`No ${engine} worker is running.`);
+  return Math.max(...workers.map((pid) => memoryMb(pid, "VmHWM")));
 }
 
 /** The built executable with its defaults: disk storage, durable commits, and the sandbox, here required. `settings` is more TOML. */
@@ -52,6 +69,7 @@ export async function startService(parent: string, clamdSocket?: string, setting
     },
     residentMb: () => memoryMb(child.pid, "VmRSS"),
     peakMb: () => memoryMb(child.pid, "VmHWM"),
+    workerPeakMb: (engine) => workerPeakMb(child.pid, engine),
     async [Symbol.asyncDispose]() {
       child.kill("SIGKILL");
       await child.exited;

@@ -1,9 +1,12 @@
 import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "csv-parse/sync";
 import * as fc from "fast-check";
+import { LENIENT } from "../../src/engines/tables/worker/dialect";
 import { readNumber } from "../../src/engines/tables/worker/numbers";
 import { openCsv } from "../../src/engines/tables/worker/read-csv";
+import { CsvSplitter } from "../../src/engines/tables/worker/split-csv";
 import { wouldRun, writeCsv } from "../../src/engines/tables/worker/write-csv";
 import { tempDir } from "../support/folders";
 
@@ -37,6 +40,36 @@ test("a table reads the same however it was saved", async () => {
     expect(await read(Buffer.from(encoding[0] + text, encoding[1]))).toEqual(rows);
   });
   await fc.assert(property, SEEDED);
+});
+
+test("any text, in any pieces, is split as csv-parse splits it", () => {
+  function expected(text, delimiter) {
+    const found = parse(text, { ...LENIENT, delimiter, raw: true });
+    const swallowsRows = ({ record, raw }) =>
+      record.some((cell) => /^".*\n/s.test(cell) && !raw.includes(`"${cell.replaceAll('"', '""')}"`));
+    if (found.some(swallowsRows)) throw new Error("A quote is never closed.");
+    return found.map(({ record }) => record);
+  }
+  function actual(pieces, delimiters) {
+    const splitter = new CsvSplitter(delimiters);
+    return [...pieces.flatMap((piece) => [...splitter.write(piece)]), ...splitter.end()];
+  }
+  function outcome(split) {
+    try {
+      return split();
+    } catch {
+      return "refused";
+    }
+  }
+  const piece = fc.string({ unit: fc.constantFrom(...'aé ,,""\n'), maxLength: 5 });
+  const property = fc.property(fc.array(piece), fc.constantFrom([","], [", ", ","], [" "]), (pieces, delimiters) => {
+    expect(outcome(() => actual(pieces, delimiters))).toEqual(outcome(() => expected(pieces.join(""), delimiters)));
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 2000 });
+});
+
+test("a row of over 8 MB is refused, and its line is named", async () => {
+  await expect(read(`a,b\n"x\ny",1\n2,"${"é".repeat(4_300_000)}`)).rejects.toThrow("line 4 is over 8 MB");
 });
 
 test("what is written reads back unchanged", async () => {

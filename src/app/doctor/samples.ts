@@ -53,6 +53,8 @@ export const SAMPLES: Record<Family, Sample[]> = {
     converting("txt", "docx", "md"),
     converting("pdf", "md"),
     converting("csv", "xlsx", "csv"),
+    converting("csv", "xlsx", "json"),
+    converting("csv", "ods", "csv"),
     converting("csv", "csv", "json"),
     converting("csv", "ods", "json"),
     running("odp", { op: "convert", to: "pdf", comments: true }, { op: "flatten" }),

@@ -16,6 +16,14 @@ export const CSV_TO_WORKBOOK = operation({
   produces: () => "fods",
 });
 
+/** Writes the same workbook as an xlsx, without LibreOffice. */
+export const CSV_TO_XLSX = operation({
+  ...BUILT_IN,
+  id: "tables.to_xlsx",
+  options: [DELIMITER, ENCODING, ALLOW_BLANK],
+  produces: () => "xlsx",
+});
+
 /** Writes CSV or TSV of any dialect, or a page's tables, as UTF-8 with commas. */
 export const REWRITE_CSV = operation({
   ...BUILT_IN,
@@ -47,7 +55,27 @@ export const WORKBOOK_TO_JSON = operation({
   produces: () => "json",
 });
 
+/** These two read an xlsx themselves, unless LibreOffice must unlock, calculate, format or judge it. */
+export const XLSX_TO_CSV = operation({
+  ...BUILT_IN,
+  id: "tables.xlsx_to_csv",
+  options: WORKBOOK_TO_CSV.options,
+  isShortcut: true,
+  produces: (input) => input,
+});
+
+export const XLSX_TO_JSON = operation({
+  ...BUILT_IN,
+  id: "tables.xlsx_to_json",
+  options: WORKBOOK_TO_JSON.options,
+  isShortcut: true,
+  produces: (input) => input,
+});
+
 export const TABLES_OPERATIONS = [
+  CSV_TO_XLSX,
+  XLSX_TO_CSV,
+  XLSX_TO_JSON,
   CSV_TO_WORKBOOK,
   REWRITE_CSV,
   WORKBOOK_TO_CSV,

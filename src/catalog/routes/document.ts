@@ -7,7 +7,16 @@ import { RENDER_MARKDOWN } from "../operations/markdown";
 import { EXTRACT_PDF_TEXT, PREPARE_PDF, RECOGNISE_PDF_TEXT, RENDER_PAGES, REWRITE_PDF } from "../operations/pdf";
 import { DRAW_STICKY_NOTES, MAKE_PDFA, MEND_TAGS, PRINT_COMMENTS } from "../operations/pdf-edits";
 
-import { CSV_TO_JSON, CSV_TO_WORKBOOK, REWRITE_CSV, WORKBOOK_TO_CSV, WORKBOOK_TO_JSON } from "../operations/tables";
+import {
+  CSV_TO_JSON,
+  CSV_TO_WORKBOOK,
+  CSV_TO_XLSX,
+  REWRITE_CSV,
+  WORKBOOK_TO_CSV,
+  WORKBOOK_TO_JSON,
+  XLSX_TO_CSV,
+  XLSX_TO_JSON,
+} from "../operations/tables";
 import {
   EMBED_PAGE,
   PREPARE_OFFICE_XML,
@@ -143,6 +152,9 @@ export function checkArchivePreset({ pdfa, password }: OptionValues): OptionFaul
 function planFrom(source: FormatId, target: FormatId, way: Way): Plan {
   if (isDelimited(source) && target === "csv") return [stage(REWRITE_CSV)];
   if (isDelimited(source) && target === "json") return [stage(CSV_TO_JSON)];
+  if (isDelimited(source) && target === "xlsx") return [stage(CSV_TO_XLSX)];
+  if (source === "xlsx" && target === "csv") return [stage(XLSX_TO_CSV), ...way.plan];
+  if (source === "xlsx" && target === "json") return [stage(XLSX_TO_JSON), ...way.plan];
   const preparation = PREPARATION[source];
   return preparation ? [...preparation, ...way.plan] : way.plan;
 }

@@ -1,7 +1,5 @@
 import { CHOSEN_SHEET_PROPERTY } from "../../catalog/operations/tables";
-import { isAllSheets } from "../../catalog/options/sheets";
-import { ConvertdError } from "../../core/errors";
-import { quoted } from "../../core/spelling";
+import { emptyWorkbook, onlyHiddenData, pickSheets } from "../../catalog/sheet-choice";
 import type { ExportTask, OpenDocument } from "./document";
 import { typed, type Uno, type UnoObject, unoException } from "./uno";
 
@@ -12,8 +10,6 @@ export const CELLS = { number: 1, date: 2, text: 4, formula: 16 };
 
 /** com.sun.star.beans.PropertyAttribute */
 const REMOVABLE = typed("short", 128);
-
-const MOST_NAMES_LISTED = 20;
 
 const ASKS_FOR_RECALCULATION =
   "boolean(//*[local-name()='calcPr']/@*[name()='fullCalcOnLoad' or name()='forceFullCalc'][.='1' or .='true'])";
@@ -53,52 +49,10 @@ export async function recalculateIfAsked(open: OpenDocument): Promise<void> {
   if (await asksForRecalculation(open)) await open.uno.call(open.document, "calculateAll");
 }
 
-const emptyWorkbook = (): ConvertdError => new ConvertdError("nothing_to_convert", "The workbook holds no data.");
-
-const onlyHiddenData = (advice: string): ConvertdError =>
-  new ConvertdError("nothing_to_convert", `Only the workbook's hidden sheets hold data. ${advice}`);
-
-function sheetNumbered(number: number, sheets: Sheet[]): number {
-  if (number <= sheets.length) return number - 1;
-  // A sheet is often named after a year.
-  const named = sheets.findIndex(({ name }) => name === String(number));
-  if (named >= 0) return named;
-  const count = sheets.length === 1 ? "1 sheet" : `${sheets.length} sheets`;
-  throw new ConvertdError("invalid_range", `There is no sheet ${number}: the workbook has ${count}.`);
-}
-
-function sheetNamed(wanted: string, sheets: Sheet[]): number {
-  const loosely = (name: string): string => name.normalize().trim().toLowerCase();
-  const found =
-    sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => loosely(name) === loosely(wanted));
-  if (found) return sheets.indexOf(found);
-  const names = sheets.filter(({ visible }) => visible).map(({ name }) => quoted(name));
-  const listed = `${names.slice(0, MOST_NAMES_LISTED).join(", ")}${names.length > MOST_NAMES_LISTED ? " and more" : ""}`;
-  throw new ConvertdError("invalid_range", `There is no sheet named ${quoted(wanted)}. The workbook has ${listed}.`);
-}
-
-/** Returns the indexes of the sheets to export. */
-function pickSheets(task: ExportTask, sheets: Sheet[]): number[] {
-  const { sheet: picked, every_sheet } = task.options;
-  if (typeof picked === "number") return [sheetNumbered(picked, sheets)];
-  if (picked !== undefined && !isAllSheets(picked)) return [sheetNamed(picked, sheets)];
-  const filled = sheets.filter(({ hasData }) => hasData);
-  const shown = filled.filter(({ visible }) => visible);
-  const [first] = shown;
-  if (!first) throw filled.length > 0 ? onlyHiddenData("Pick one with the sheet option.") : emptyWorkbook();
-  if (every_sheet || isAllSheets(picked)) return shown.map((sheet) => sheets.indexOf(sheet));
-  const index = sheets.indexOf(first);
-  if (filled.length > 1) {
-    const exported = `Only sheet ${index + 1} ("${first.name}") of the ${filled.length} with data was exported.`;
-    task.warn("sheets_dropped", `${exported} Pick another with the sheet option.`);
-  }
-  return [index];
-}
-
 /** Notes in the workbook which sheets are to become CSV or JSON. The others stay, because formulas may read them. */
 export async function chooseSheet(task: ExportTask, open: OpenDocument): Promise<void> {
   const { uno, document } = open;
-  const indexes = pickSheets(task, await listSheets(open));
+  const indexes = pickSheets(task.options, await listSheets(open), task.warn);
   const custom = await uno.call(await uno.call(document, "getDocumentProperties"), "getUserDefinedProperties");
   const known = await uno.call(custom, "getPropertySetInfo");
   if (await uno.call<boolean>(known, "hasPropertyByName", CHOSEN_SHEET_PROPERTY)) {

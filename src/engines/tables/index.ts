@@ -1,8 +1,24 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { type Engine, oneToOne, type ProducedFile, preparing, type Task, taskFor } from "../../catalog/engine";
+import {
+  type Engine,
+  oneToOne,
+  type ProducedFile,
+  preparing,
+  type Run,
+  type Task,
+  taskFor,
+} from "../../catalog/engine";
 import type { OptionsFor } from "../../catalog/operations/operation";
-import { CSV_TO_JSON, CSV_TO_WORKBOOK, REWRITE_CSV, type TABLES_OPERATIONS } from "../../catalog/operations/tables";
+import {
+  CSV_TO_JSON,
+  CSV_TO_WORKBOOK,
+  CSV_TO_XLSX,
+  REWRITE_CSV,
+  type TABLES_OPERATIONS,
+  type WORKBOOK_TO_CSV,
+  type WORKBOOK_TO_JSON,
+} from "../../catalog/operations/tables";
 import { isAllSheets, parseDelimiter } from "../../catalog/options/sheets";
 import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import { type CallFiles, callerOf, ownWorkers } from "../../system/own-workers";
@@ -57,12 +73,33 @@ async function sheetFiles(
   });
 }
 
-/** Reads and writes CSV, writes JSON, and carries tables to and from LibreOffice as flat ODS. */
+/** Reads and writes CSV and plain xlsx, writes JSON, and carries other tables to and from LibreOffice as flat ODS. */
 export function createTablesEngine(context: EngineContext, settings: WarmSettings): Engine<typeof TABLES_OPERATIONS> {
   const workers = ownWorkers("tables", context, settings);
   const inSandbox = callerOf<TablesFunctions>(workers);
+
+  const toCsv: Run<OptionsFor<typeof WORKBOOK_TO_CSV>> = ([file], options, run) => {
+    const task = taskFor(file, "csv", options, run);
+    const { escape_formulas: escapeFormulas, include_hidden: includeHidden, sheet } = options;
+    const xlsx = task.source === "xlsx" ? { sheet } : undefined;
+    return sheetFiles(task, (files) =>
+      inSandbox("workbookToCsv", task, files, { escapeFormulas, includeHidden, xlsx }),
+    );
+  };
+
+  const toJson: Run<OptionsFor<typeof WORKBOOK_TO_JSON>> = ([file], options, run) => {
+    const task = taskFor(file, "json", options, run);
+    const { header_row: headerRow, date_order: dateOrder, include_hidden: includeHidden, sheet } = options;
+    const xlsx = task.source === "xlsx" ? { sheet, every_sheet: true } : undefined;
+    const settings = { headerRow, dateOrder, includeHidden, xlsx, apart: isAllSheets(sheet) };
+    return sheetFiles(task, (files) => inSandbox("workbookToJson", task, files, settings));
+  };
+
   return {
     operations: {
+      "tables.to_xlsx": oneToOne(CSV_TO_XLSX, (task) =>
+        inSandbox("csvToXlsx", task, tableFiles(task), csvSettings(task)),
+      ),
       "tables.to_workbook": preparing(CSV_TO_WORKBOOK, (task) =>
         inSandbox("csvToFlatOds", task, tableFiles(task), csvSettings(task)),
       ),
@@ -76,17 +113,10 @@ export function createTablesEngine(context: EngineContext, settings: WarmSetting
         const { header_row: headerRow, date_order: dateOrder } = task.options;
         return inSandbox("csvToJson", task, tableFiles(task), { ...csvSettings(task), headerRow, dateOrder });
       }),
-      "tables.from_workbook": async ([file], options, run) => {
-        const task = taskFor(file, "csv", options, run);
-        const settings = { escapeFormulas: options.escape_formulas, includeHidden: options.include_hidden };
-        return sheetFiles(task, (files) => inSandbox("flatOdsToCsv", task, files, settings));
-      },
-      "tables.workbook_to_json": async ([file], options, run) => {
-        const task = taskFor(file, "json", options, run);
-        const { header_row: headerRow, date_order: dateOrder, include_hidden: includeHidden, sheet } = options;
-        const settings = { headerRow, dateOrder, includeHidden, apart: isAllSheets(sheet) };
-        return sheetFiles(task, (files) => inSandbox("flatOdsToJson", task, files, settings));
-      },
+      "tables.from_workbook": toCsv,
+      "tables.xlsx_to_csv": toCsv,
+      "tables.workbook_to_json": toJson,
+      "tables.xlsx_to_json": toJson,
     },
     readFacts: async (file, run) => ({
       has_text: await inSandbox("hasText", run, { input: file.path }, null),

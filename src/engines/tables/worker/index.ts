@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { SheetChoice } from "../../../catalog/sheet-choice";
 import { holdsText } from "../../../readers/decode-text";
 import { linkOpener } from "../../../readers/html/linked-files";
 import { readMarkup } from "../../../readers/page";
@@ -11,10 +12,13 @@ import { type SpooledSheet, spoolSheets } from "./spool";
 import { surveyTable } from "./survey";
 import { csvText, writeCsv } from "./write-csv";
 import { ONLY_SHEET, writeFlatOds } from "./write-ods";
+import { spoolXlsxSheets } from "./xlsx/read";
+import { writeXlsx } from "./xlsx/write";
 
 type Escaping = { escapeFormulas: boolean };
 
-type Hiding = { includeHidden: boolean };
+/** With `xlsx`, the input is an xlsx, and those are the sheets to export. Otherwise it is a flat ODS that names them. */
+type WorkbookSettings = { includeHidden: boolean; xlsx?: SheetChoice };
 
 export type TableSettings = CsvSettings & {
   isPage: boolean;
@@ -57,6 +61,11 @@ async function csvToFlatOds(job: WorkerJob, settings: TableSettings): Promise<vo
   await writeFlatOds(job, table, await surveyTable(table));
 }
 
+async function csvToXlsx(job: WorkerJob, settings: TableSettings): Promise<void> {
+  const table = await openTable(job, settings);
+  await writeXlsx(job, table, await surveyTable(table));
+}
+
 async function csvToCsv(job: WorkerJob, settings: TableSettings & Escaping): Promise<void> {
   const table = await openTable(job, settings);
   await writeCsv(job, job.output, table.rows(), settings.escapeFormulas);
@@ -74,7 +83,11 @@ async function csvToJson(job: WorkerJob, settings: TableSettings & JsonSettings)
 }
 
 async function* paddedRows({ rows, width }: SpooledSheet): AsyncGenerator<string[]> {
-  for await (const { cells } of rows()) yield Array.from({ length: width }, (_, at) => csvText(cells[at]));
+  for await (const { cells } of rows()) {
+    const row = cells.map(csvText);
+    while (row.length < width) row.push("");
+    yield row;
+  }
 }
 
 /** Writes one file for each sheet, under its position in the output folder. Returns the sheets' names. */
@@ -87,14 +100,25 @@ async function writeEach(
   return sheets.map(({ name }) => name);
 }
 
-async function flatOdsToCsv(job: WorkerJob, { escapeFormulas, includeHidden }: Escaping & Hiding): Promise<string[]> {
-  const sheets = await spoolSheets(job, { includeHidden, asShown: false });
-  return writeEach(job, sheets, (path, sheet) => writeCsv(job, path, paddedRows(sheet), escapeFormulas));
+/** There are none if the input is an xlsx that LibreOffice must read. */
+async function chosenSheets(job: WorkerJob, settings: WorkbookSettings, asShown: boolean): Promise<SpooledSheet[]> {
+  const reading = { includeHidden: settings.includeHidden, asShown };
+  if (!settings.xlsx) return spoolSheets(job, reading);
+  return (await spoolXlsxSheets(job, reading, settings.xlsx)) ?? [];
+}
+
+async function workbookToCsv(job: WorkerJob, settings: WorkbookSettings & Escaping): Promise<string[]> {
+  const sheets = await chosenSheets(job, settings, false);
+  return writeEach(job, sheets, (path, sheet) => writeCsv(job, path, paddedRows(sheet), settings.escapeFormulas));
 }
 
 /** Without `apart`, one file holds all the sheets, and it has no name. */
-async function flatOdsToJson(job: WorkerJob, settings: JsonSettings & Hiding & { apart: boolean }): Promise<string[]> {
-  const sheets = await spoolSheets(job, { includeHidden: settings.includeHidden, asShown: true });
+async function workbookToJson(
+  job: WorkerJob,
+  settings: WorkbookSettings & JsonSettings & { apart: boolean },
+): Promise<string[]> {
+  const sheets = await chosenSheets(job, settings, true);
+  if (sheets.length === 0) return [];
   if (settings.apart) return writeEach(job, sheets, (path, sheet) => writeJson(job, path, [sheet], settings));
   await writeJson(job, join(job.outputFolder, "0"), sheets, settings);
   return [""];
@@ -104,7 +128,7 @@ function hasText(job: WorkerJob, _args: null): Promise<boolean> {
   return holdsText(job.input, /[^\s,;|"\p{Cc}]/u);
 }
 
-const FUNCTIONS = { csvToFlatOds, csvToCsv, csvToJson, flatOdsToCsv, flatOdsToJson, hasText };
+const FUNCTIONS = { csvToFlatOds, csvToXlsx, csvToCsv, csvToJson, workbookToCsv, workbookToJson, hasText };
 
 export type TablesFunctions = typeof FUNCTIONS;
 

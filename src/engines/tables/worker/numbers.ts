@@ -17,11 +17,16 @@ const IP_ADDRESS = /^\d{1,3}(?:\.[0-2]\d\d){3}$/;
 const EXACT_DIGITS = 15;
 const MAX_DECIMALS = 20;
 
+/** Most numbers are written so, and mean the same in every notation that allows them. */
+const COMMON = /^-?[1-9]\d{0,11}(?:\.\d\d?)?$/;
+const NUMBER_CHARACTERS = /^-?\d[\d.,'’ \u00a0\u202f]*$/;
+
 const notationsOf = (text: string): (typeof NOTATIONS)[number][] =>
-  text.length < 40 && /^-?\d/.test(text) ? NOTATIONS.filter(({ pattern }) => pattern.test(text)) : [];
+  text.length < 40 && NUMBER_CHARACTERS.test(text) ? NOTATIONS.filter(({ pattern }) => pattern.test(text)) : [];
 
 /** The decimal mark that a cell proves: `1,5` does, `1,500` does not. */
 export function provenMark(cell: string): DecimalMark | undefined {
+  if (COMMON.test(cell)) return cell.includes(".") ? "." : undefined;
   const notations = notationsOf(cell.trim());
   return notations.length === 1 && !DOTTED_ID.test(cell.trim()) ? notations[0]?.mark : undefined;
 }
@@ -32,7 +37,12 @@ export const majority = (votes: number): DecimalMark | undefined => (votes === 0
 /** Reads a plain number. `mark` is what the cells around it prove, and settles `1,500` and `1.500`. */
 export function readNumber(cell: string, mark: DecimalMark | undefined, delimiter: string): WrittenNumber | undefined {
   const text = cell.trim();
+  if (COMMON.test(text)) {
+    const point = text.indexOf(".");
+    return { value: text, decimals: point < 0 ? 0 : text.length - point - 1, grouped: false, locale: "en-US" };
+  }
   const notations = notationsOf(text);
+  if (notations.length === 0) return undefined;
   const preferred = /^-?\d+$/.test(text) ? "." : (mark ?? (delimiter === ";" && text.includes(",") ? "," : "."));
   const notation = notations.find((each) => each.mark === preferred) ?? notations[0];
   if (!notation || IP_ADDRESS.test(text) || (mark !== "," && DOTTED_ID.test(text))) return undefined;
@@ -44,4 +54,14 @@ export function readNumber(cell: string, mark: DecimalMark | undefined, delimite
   const fits = digits <= EXACT_DIGITS || (fraction !== "" && String(Number(value)) === value);
   if (!fits || fraction.length > MAX_DECIMALS || (sign && digits === 0)) return undefined;
   return { value, decimals: fraction.length, grouped: whole !== written, locale: notation.locale };
+}
+
+/** A plain decimal number with the 15 significant digits that a spreadsheet keeps. A half is rounded away from zero. */
+export function roundedAsInSheet(value: string): string {
+  if (value.length <= EXACT_DIGITS) return value;
+  const [mantissa = "", exponent] = Math.abs(Number(value)).toExponential().split("e");
+  const digits = mantissa.replace(".", "");
+  if (digits.length <= EXACT_DIGITS) return value;
+  const kept = Number(digits.slice(0, EXACT_DIGITS)) + (Number(digits[EXACT_DIGITS]) >= 5 ? 1 : 0);
+  return String(Math.sign(Number(value)) * Number(`${kept}e${Number(exponent) - EXACT_DIGITS + 1}`));
 }

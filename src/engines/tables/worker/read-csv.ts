@@ -1,8 +1,7 @@
-import { pipeline, Readable } from "node:stream";
-import { CsvError, parse } from "csv-parse";
 import { ConvertdError } from "../../../core/errors";
 import { decodeText } from "../../../readers/decode-text";
-import { type Dialect, detectDialect, LENIENT } from "./dialect";
+import { type Dialect, detectDialect } from "./dialect";
+import { CsvSplitter } from "./split-csv";
 
 /** `delimiter` and `encoding` are the user's choice. `usual` is the separator that the format's name promises. */
 export type CsvSettings = { delimiter?: string; encoding?: string; usual?: string; allowBlank?: boolean };
@@ -11,7 +10,6 @@ export type CsvSettings = { delimiter?: string; encoding?: string; usual?: strin
 export type CsvTable = { delimiter: string; rows(): AsyncGenerator<string[]> };
 
 const SAMPLE_LENGTH = 65_536;
-const MAX_ROW_BYTES = 8 * 2 ** 20;
 const CTRL_Z = "\x1a";
 
 /** With LF line ends, and without the end-of-file mark of DOS programs. */
@@ -40,47 +38,27 @@ async function sampleOf(text: AsyncIterable<string>): Promise<string> {
   return sample;
 }
 
-const unclosedQuote = (line: number): ConvertdError =>
-  new ConvertdError("corrupt_input", `A quote in the row on line ${line} is never closed. Close it or remove it.`);
-
-/** An unclosed quote runs on to the next quoted cell, where the lenient parser takes all of it for one cell. */
-const swallowedRows = (cell: string, raw: string): boolean =>
-  cell.startsWith('"') && cell.includes("\n") && !raw.includes(`"${cell.replaceAll('"', '""')}"`);
-
-async function* records(text: AsyncIterable<string>, { delimiters, declared }: Dialect): AsyncGenerator<string[]> {
-  let line = 1;
-  const onRecord = (entry: unknown): string[] | null => {
-    const { record, raw } = entry as { record: string[]; raw: string };
-    if (record.some((cell) => swallowedRows(cell, raw))) throw unclosedQuote(line);
-    const isDeclaration = declared && line === 1;
-    line += 1 + record.reduce((breaks, cell) => breaks + (cell.includes("\n") ? cell.split("\n").length - 1 : 0), 0);
-    return isDeclaration ? null : record;
-  };
-  const limits = { max_record_size: MAX_ROW_BYTES };
-  const parser = parse({ ...LENIENT, ...limits, delimiter: delimiters, raw: true, on_record: onRecord });
-  try {
-    // A failure on either side destroys the parser, and so is thrown here.
-    yield* pipeline(Readable.from(text), parser, () => {});
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    if (error.code === "CSV_QUOTE_NOT_CLOSED") throw unclosedQuote(line);
-    if (error.code !== "CSV_MAX_RECORD_SIZE")
-      throw new ConvertdError("corrupt_input", `Line ${line} is not valid CSV.`);
-    throw new ConvertdError("limit_exceeded", `The row on line ${line} is over 8 MB. Is a quote there never closed?`);
-  }
+async function* rowBatches(text: AsyncIterable<string>, { delimiters }: Dialect): AsyncGenerator<Iterable<string[]>> {
+  const splitter = new CsvSplitter(delimiters);
+  for await (const piece of text) yield splitter.write(piece);
+  yield splitter.end();
 }
 
-async function* withoutTrailingBlanks(rows: AsyncIterable<string[]>, allowBlank = false): AsyncGenerator<string[]> {
+/** Without the line that declares the separator, and the blank rows at the end. */
+async function* dataRows(text: AsyncIterable<string>, dialect: Dialect, allowBlank = false): AsyncGenerator<string[]> {
+  let isDeclaration = dialect.declared;
   let blanks = 0;
   let found = false;
-  for await (const row of rows) {
-    if (row.every((cell) => !cell.trim())) {
-      blanks++;
-      continue;
+  for await (const batch of rowBatches(text, dialect)) {
+    for (const row of batch) {
+      if (isDeclaration) isDeclaration = false;
+      else if (row.every((cell) => !cell.trim())) blanks++;
+      else {
+        for (; blanks > 0; blanks--) yield [""];
+        found = true;
+        yield row;
+      }
     }
-    for (; blanks > 0; blanks--) yield [""];
-    found = true;
-    yield row;
   }
   if (found) return;
   if (!allowBlank) throw new ConvertdError("nothing_to_convert", "The file holds no data.");
@@ -94,6 +72,6 @@ export async function openCsv(
   const dialect = detectDialect(await sampleOf(plainText(path, encoding)), delimiter, usual);
   return {
     delimiter: dialect.delimiters.at(-1) ?? ",",
-    rows: () => withoutTrailingBlanks(records(plainText(path, encoding), dialect), allowBlank),
+    rows: () => dataRows(plainText(path, encoding), dialect, allowBlank),
   };
 }

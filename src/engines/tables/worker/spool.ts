@@ -1,5 +1,4 @@
-import { createReadStream } from "node:fs";
-import { appendFile } from "node:fs/promises";
+import { appendFileSync, createReadStream } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { ConvertdError } from "../../../core/errors";
@@ -38,19 +37,25 @@ function requireData(job: WorkerJob, sheets: readonly SheetSummary[]): void {
   throw new ConvertdError("nothing_to_convert", why);
 }
 
-/**
- * The chosen sheets that hold data, of the flat ODS that is the job's input.
- * What a column holds is known only after the last row, so the rows wait in a file, which is quicker to read than XML.
- */
-export async function spoolSheets(job: WorkerJob, settings: ReadSettings): Promise<SpooledSheet[]> {
-  const pathOf = (index: number): string => join(job.folder, `rows-${index}.jsonl`);
-  const sheets = await readChosenSheets(job.input, settings, async (index, rows) => {
-    // Some readers of lines also break at these two separators, which JSON leaves unescaped.
-    const line = JSON.stringify(rows).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
-    await appendFile(pathOf(index), `${line}\n`);
-  });
-  requireData(job, sheets);
-  return sheets
+const spoolPath = (job: WorkerJob, sheetIndex: number): string => join(job.folder, `rows-${sheetIndex}.jsonl`);
+
+/** What a column holds is known only after the last row, so the rows wait in a file, which is quicker to read than XML. */
+export function spoolRows(job: WorkerJob, sheetIndex: number, rows: readonly RepeatedRow[]): void {
+  // Some readers of lines also break at these two separators, which JSON leaves unescaped.
+  const line = JSON.stringify(rows).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+  appendFileSync(spoolPath(job, sheetIndex), `${line}\n`);
+}
+
+/** Those of the chosen sheets that hold data, once their rows are spooled. */
+export function spooledSheets(job: WorkerJob, chosen: readonly SheetSummary[]): SpooledSheet[] {
+  requireData(job, chosen);
+  return chosen
     .filter(({ width }) => width > 0)
-    .map((sheet) => ({ ...sheet, rows: () => spooledRows(pathOf(sheet.index)) }));
+    .map((sheet) => ({ ...sheet, rows: () => spooledRows(spoolPath(job, sheet.index)) }));
+}
+
+/** The chosen sheets that hold data, of the flat ODS that is the job's input. */
+export async function spoolSheets(job: WorkerJob, settings: ReadSettings): Promise<SpooledSheet[]> {
+  const chosen = await readChosenSheets(job.input, settings, async (index, rows) => spoolRows(job, index, rows));
+  return spooledSheets(job, chosen);
 }

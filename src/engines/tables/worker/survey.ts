@@ -5,23 +5,33 @@ import type { CsvTable } from "./read-csv";
 /** `width` is in ems. */
 export type Column = { width: number; mark: DecimalMark | undefined };
 
-export type Survey = { columns: Column[] };
+export type Survey = { columns: Column[]; rows: number };
 
-const LIMITS = { rows: 1_048_576, columns: 16_384, characters: 32_767 };
+export const LIMITS = { rows: 1_048_576, columns: 16_384, characters: 32_767 };
 
 /** Longer text wraps. */
 export const MAX_WIDTH = 32;
+
+/** No character is taken to be wider. */
+export const WIDEST_CHARACTER = 1.02;
+
+function characterWidth(character: string): number {
+  if (character >= "\u1100" || "MWmw@%\t".includes(character)) return WIDEST_CHARACTER;
+  return character > "z" || (character >= "A" && character <= "Z") ? 0.75 : 0.58;
+}
+
+const ASCII_WIDTHS = Float64Array.from({ length: 128 }, (_, code) => characterWidth(String.fromCharCode(code)));
 
 /** A generous guess in ems, from a cell's longest line. */
 export function textWidth(text: string): number {
   let widest = 0;
   let width = 0;
-  for (const character of text) {
-    if (character === "\n") width = 0;
-    else if (character >= "\u1100" || "MWmw@%\t".includes(character)) width += 1.02;
-    else width += character > "z" || (character >= "A" && character <= "Z") ? 0.75 : 0.58;
-    widest = Math.max(widest, width);
-    if (widest > MAX_WIDTH) break;
+  for (let at = 0; at < text.length && widest <= MAX_WIDTH; at++) {
+    const code = text.codePointAt(at) ?? 0;
+    if (code > 0xffff) at++;
+    if (code === 0x0a) width = 0;
+    else width += code < 128 ? (ASCII_WIDTHS[code] ?? 0) : characterWidth(String.fromCodePoint(code));
+    if (width > widest) widest = width;
   }
   return widest;
 }
@@ -46,7 +56,8 @@ export async function surveyTable(table: CsvTable): Promise<Survey> {
     if (++rows > LIMITS.rows) throw tooLarge("The file", "rows");
     if (row.length > LIMITS.columns) throw tooLarge(`Row ${rows}`, "columns");
     const title = isTitle(row);
-    for (const [index, cell] of row.entries()) {
+    for (let index = 0; index < row.length; index++) {
+      const cell = row[index] ?? "";
       if (cell.length > LIMITS.characters) throw tooLarge(`Cell ${index + 1} of row ${rows}`, "characters");
       const column = columns[index] ?? { width: 2, votes: 0 };
       columns[index] = column;
@@ -60,6 +71,7 @@ export async function surveyTable(table: CsvTable): Promise<Survey> {
   if (columns.length === 1 && columns[0]) columns[0].width = Math.max(columns[0].width, titleWidth);
   const overall = majority(columns.reduce((sum, { votes }) => sum + votes, 0));
   return {
+    rows,
     columns: columns.map(({ width, votes }) => ({
       width: Math.min(width, MAX_WIDTH),
       mark: majority(votes) ?? overall,

@@ -1,7 +1,7 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 
-const BATCH_LENGTH = 65_536;
+export const BATCH_LENGTH = 65_536;
 
 async function* batched(pieces: AsyncIterable<string>): AsyncGenerator<string> {
   let batch = "";

@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import type { WorkerJob } from "../../../system/own-workers";
 import { readNumber, type WrittenNumber } from "./numbers";
 import type { CsvTable } from "./read-csv";
-import { MAX_WIDTH, type Survey, textWidth } from "./survey";
+import { MAX_WIDTH, type Survey, textWidth, WIDEST_CHARACTER } from "./survey";
 import { writePieces } from "./write-file";
 
 const NAMESPACES = Object.entries({
@@ -22,8 +22,22 @@ const NAMESPACES = Object.entries({
 /** The name of the sheet that delimited text becomes. */
 export const ONLY_SHEET = "Sheet1";
 
-const FONT_POINTS = 10;
+export const FONT_POINTS = 10;
 const NOT_IN_XML = /[^\t\n\x20-\ufffd\u{10000}-\u{10ffff}]/gu;
+
+/** The width of a column for text of that many ems. */
+export const columnPoints = (width: number): number => Math.ceil((width + 1) * FONT_POINTS);
+
+/** Without the control characters that a spreadsheet cannot hold. */
+export const storableText = (cell: string): string =>
+  /[^ -\ufffd]/.test(cell) ? cell.replace(/[\v\f]/g, "\n").replace(NOT_IN_XML, "") : cell;
+
+export const needsWrapping = (text: string): boolean =>
+  text.includes("\n") || (text.length * WIDEST_CHARACTER > MAX_WIDTH && textWidth(text) > MAX_WIDTH);
+
+export function warnOfControls(job: WorkerJob): void {
+  job.warn("input_repaired", "Control characters that a spreadsheet cannot hold were removed.");
+}
 
 function paragraphs(text: string): string {
   const markup = Bun.escapeHTML(text)
@@ -43,7 +57,7 @@ function numberStyle(name: string, { decimals, grouped, locale }: WrittenNumber)
 function head({ columns }: Survey, numberStyles: Iterable<string>): string {
   const columnStyles = columns.map(
     ({ width }, index) => `<style:style style:name="c${index}" style:family="table-column">
-<style:table-column-properties style:column-width="${Math.ceil((width + 1) * FONT_POINTS)}pt"/></style:style>`,
+<style:table-column-properties style:column-width="${columnPoints(width)}pt"/></style:style>`,
   );
   return `<?xml version="1.0" encoding="UTF-8"?>
 <office:document ${NAMESPACES} office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.spreadsheet">
@@ -72,9 +86,9 @@ export async function writeFlatOds(job: WorkerJob, table: CsvTable, survey: Surv
       if (!styles.has(name)) styles.set(name, numberStyle(name, number));
       return `<table:table-cell table:style-name="${name}" office:value-type="float" office:value="${number.value}"/>`;
     }
-    const text = cell.replace(/[\v\f]/g, "\n").replace(NOT_IN_XML, "");
+    const text = storableText(cell);
     stripped ||= text.length < cell.length;
-    const style = text.includes("\n") || textWidth(text) > MAX_WIDTH ? ' table:style-name="wrap"' : "";
+    const style = needsWrapping(text) ? ' table:style-name="wrap"' : "";
     return `<table:table-cell${style} office:value-type="string">${paragraphs(text)}</table:table-cell>`;
   }
 
@@ -88,5 +102,5 @@ export async function writeFlatOds(job: WorkerJob, table: CsvTable, survey: Surv
   await writePieces(rows, body());
   await appendFile(job.output, head(survey, styles.values()));
   await pipeline(createReadStream(rows), createWriteStream(job.output, { flags: "a" }));
-  if (stripped) job.warn("input_repaired", "Control characters that a spreadsheet cannot hold were removed.");
+  if (stripped) warnOfControls(job);
 }
