@@ -20,6 +20,11 @@ function escaped(text: string): string {
   return /[<>&_]/.test(text) ? Bun.escapeHTML(text).replace(/_(?=x[\dA-F]{4}_)/gi, "_x005F_") : text;
 }
 
+/** The format shows the zeros at the end of a fraction, and the value has none. */
+function storedValue({ value, decimals }: WrittenNumber): string {
+  return roundedAsInSheet(decimals > 0 && value.endsWith("0") ? value.replace(/\.?0+$/, "") : value);
+}
+
 /** The list of a workbook's texts, kept in a file. Once enough are remembered, new ones are listed each time. */
 class StringList {
   private readonly remembered = new Map<string, number>();
@@ -71,7 +76,7 @@ export async function writeXlsx(job: WorkerJob, table: CsvTable, survey: Survey)
   function cellXml(cell: string, column: number, row: string): string {
     const start = `<c r="${letters[column]}${row}"`;
     const number = readNumber(cell, survey.columns[column]?.mark, table.delimiter);
-    if (number) return `${start} s="${styleOf(number)}"><v>${roundedAsInSheet(number.value)}</v></c>`;
+    if (number) return `${start} s="${styleOf(number)}"><v>${storedValue(number)}</v></c>`;
     const text = storableText(cell);
     stripped ||= text.length < cell.length;
     if (text === "") return "";
