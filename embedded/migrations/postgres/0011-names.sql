@@ -8,9 +8,13 @@ create table search_segments (
   account_id text collate "C" not null,
   oldest_id text collate "C" not null,
   newest_id text collate "C" not null,
-  weight bigint not null
+  weight bigint not null,
+  term_parts bigint not null,
+  is_group boolean not null,
+  group_id text collate "C" not null,
+  checked_at bigint not null
 );
-create index search_segments_by_owner on search_segments (account_id, list, newest_id);
+create index search_segments_by_owner on search_segments (account_id, list, group_id, newest_id);
 
 create table search_parts (
   segment_id text collate "C" not null references search_segments (id) on delete cascade,

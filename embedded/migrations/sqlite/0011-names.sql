@@ -14,9 +14,13 @@ create table search_segments (
   account_id text not null,
   oldest_id text not null,
   newest_id text not null,
-  weight integer not null
+  weight integer not null,
+  term_parts integer not null,
+  is_group integer not null,
+  group_id text not null,
+  checked_at integer not null
 ) strict, without rowid;
-create index search_segments_by_owner on search_segments (account_id, list, newest_id);
+create index search_segments_by_owner on search_segments (account_id, list, group_id, newest_id);
 
 create table search_parts (
   segment_id text not null references search_segments (id) on delete cascade,

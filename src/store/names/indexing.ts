@@ -1,68 +1,22 @@
-import { and, between, desc, eq, gt, gte, inArray, isNotNull, lt, ne, type SQL, sql } from "drizzle-orm";
-import { newId } from "../../core/ids";
+import { and, desc, eq, gt, gte, isNotNull, lt, ne, type SQL, sql } from "drizzle-orm";
 import { FILE_LEASE_MS } from "../../core/records";
 import type { Database, Db } from "../database";
-import { nextTurn } from "../paging";
-import { fixedLimit, inBatches } from "../queries";
-import { type Owner, ownedBy, termsOf } from "./records";
-import { allIdsOf, partsOf } from "./segments";
+import { fixedLimit } from "../queries";
+import { draftSegment, rewriteSegments, type Sweep, saveSegment } from "./drafts";
+import { groupSegments } from "./groups";
+import { pruneSegments } from "./pruning";
+import { type Owner, ownedBy, removeFromBacklog } from "./records";
+import { isUngrouped } from "./segments";
 
 // The sweep moves records from the backlog into segments, so that storing a record costs only its row in the backlog.
-// A record weighs 1, or more if it has many terms. Weights bound the memory that making a segment takes.
 
 /** A backlog shorter than this is as quickly searched as it is. */
 const MIN_BACKLOG = 64;
 const FULL_WEIGHT = 4096;
-const TERMS_PER_WEIGHT = 200;
-const RECORDS_PER_TURN = 128;
+const MAX_LIGHT_SEGMENTS = 16;
 
 /** After an upgrade the backlog is the whole history, and the sweep has other work too. */
 const WEIGHT_PER_SWEEP = 100_000;
-
-type Draft = { ids: string[]; placesOfTerms: Map<string, number[]>; weight: number; taken: string[] };
-
-/** Reads records from the newest, until they weigh `maxWeight`. */
-async function draftSegment(database: Database, owner: Owner, ids: string[], maxWeight: number): Promise<Draft> {
-  const draft: Draft = { ids: [], placesOfTerms: new Map(), weight: 0, taken: [] };
-  const unread = [...new Set(ids)].sort().reverse();
-  while (unread.length > 0 && draft.weight < maxWeight) {
-    await nextTurn();
-    const batch = unread.splice(0, RECORDS_PER_TURN);
-    const termsById = await database.read((db) => termsOf(db, owner.list, batch));
-    draft.taken.push(...batch);
-    for (const id of batch) {
-      const terms = termsById.get(id);
-      if (!terms) continue;
-      const place = draft.ids.push(id) - 1;
-      draft.weight += Math.ceil(terms.size / TERMS_PER_WEIGHT);
-      for (const term of terms) {
-        const places = draft.placesOfTerms.get(term);
-        if (places) places.push(place);
-        else draft.placesOfTerms.set(term, [place]);
-      }
-    }
-  }
-  return draft;
-}
-
-/** Stores the segment, and in the same transaction removes its records from where they were. */
-async function saveSegment(
-  database: Database,
-  owner: Owner,
-  { ids, placesOfTerms, weight }: Draft,
-  removeOld: (db: Db) => Promise<number>,
-): Promise<void> {
-  const segmentId = newId();
-  const parts = partsOf(ids, placesOfTerms).map((part) => ({ segmentId, ...part }));
-  const [newestId, oldestId] = [ids[0], ids.at(-1)];
-  await nextTurn();
-  await database.writeWithoutFlush(async ({ db }) => {
-    // With nothing left to remove, another node's sweep was first.
-    if ((await removeOld(db)) === 0 || !newestId || !oldestId) return;
-    await db.insert(db.tables.searchSegments).values({ id: segmentId, ...owner, oldestId, newestId, weight });
-    for (const batch of inBatches(parts)) await db.insert(db.tables.searchParts).values(batch);
-  });
-}
 
 /**
  * A job is indexed once it has ended, when its status and results are final. What came through Gotenberg's port never
@@ -77,7 +31,8 @@ function isSettled(db: Db, list: Owner["list"], now: number): SQL {
 }
 
 /** Returns the weight that it indexed, which is 0 if too little was waiting. */
-async function indexBacklog(database: Database, owner: Owner, now: number): Promise<number> {
+async function indexBacklog(sweep: Sweep, owner: Owner): Promise<number> {
+  const { database, now, fullWeight } = sweep;
   const rows = await database.read((db) => {
     const { searchBacklog } = db.tables;
     return db
@@ -85,52 +40,38 @@ async function indexBacklog(database: Database, owner: Owner, now: number): Prom
       .from(searchBacklog)
       .where(and(ownedBy(searchBacklog, owner), isSettled(db, owner.list, now)))
       .orderBy(desc(searchBacklog.id))
-      .limit(fixedLimit(FULL_WEIGHT));
+      .limit(fixedLimit(fullWeight));
   });
   if (rows.length < MIN_BACKLOG) return 0;
   const ids = rows.map(({ id }) => id);
-  const draft = await draftSegment(database, owner, ids, FULL_WEIGHT);
-  await saveSegment(database, owner, draft, async (db) => {
-    const { searchBacklog } = db.tables;
+  const draft = await draftSegment(database, owner, ids, fullWeight);
+  await saveSegment(sweep, owner, draft, async (db) => {
     let removed = 0;
-    for (const batch of inBatches(draft.taken)) {
-      const isTaken = and(inArray(searchBacklog.id, batch), eq(searchBacklog.list, owner.list));
-      removed += (await db.delete(searchBacklog).where(isTaken).returning({ id: searchBacklog.id })).length;
-    }
+    for (const batch of draft.taken) removed += await removeFromBacklog(db, owner.list, batch);
     return removed;
   });
   return draft.weight;
 }
 
-/** Once an account's light segments weigh as much as a full one, they become one. */
-async function mergeLightSegments(database: Database, owner: Owner): Promise<void> {
+/** Light segments become one when they are many, or weigh as much as a full one. The heavier ones form groups. */
+async function combineSegments(sweep: Sweep, owner: Owner): Promise<void> {
+  const { database, fullWeight, signal } = sweep;
   const light = await database.read((db) => {
     const { searchSegments } = db.tables;
-    const isLight = and(ownedBy(searchSegments, owner), lt(searchSegments.weight, FULL_WEIGHT / 2));
-    return db.select().from(searchSegments).where(isLight);
+    const { isGroup, weight, newestId } = searchSegments;
+    const isLight = and(isUngrouped(db, owner), eq(isGroup, false), lt(weight, fullWeight / 2));
+    return db.select().from(searchSegments).where(isLight).orderBy(newestId);
   });
-  if (light.reduce((sum, { weight }) => sum + weight, 0) < FULL_WEIGHT) return;
-  const segmentIds = light.map(({ id }) => id);
-  const ids = await database.read((db) => allIdsOf(db, segmentIds));
-  const draft = await draftSegment(database, owner, ids, Number.POSITIVE_INFINITY);
-  await saveSegment(database, owner, draft, (db) => deleteSegments(db, segmentIds));
-}
-
-async function deleteSegments(db: Db, ids: string[]): Promise<number> {
-  const { searchSegments } = db.tables;
-  return (await db.delete(searchSegments).where(inArray(searchSegments.id, ids)).returning()).length;
-}
-
-/** The segments in whose range of ids the account has no record left. */
-function emptiedSegments(db: Db): Promise<{ id: string }[]> {
-  const { files, jobs, searchSegments } = db.tables;
-  const { id, list, accountId, oldestId, newestId } = searchSegments;
-  const isFile = and(eq(files.accountId, accountId), between(files.id, oldestId, newestId));
-  const isListed = inArray(jobs.kind, ["conversion", "job"]);
-  const isJob = and(eq(jobs.accountId, accountId), isListed, between(jobs.id, oldestId, newestId));
-  const survivor = sql`case when ${list} = 'files' then (select 1 from ${files} where ${isFile} limit 1)
-    else (select 1 from ${jobs} where ${isJob} limit 1) end`;
-  return db.select({ id }).from(searchSegments).where(sql`${survivor} is null`);
+  let ids: string[] = [];
+  let weight = 0;
+  for (const segment of light) {
+    ids.push(segment.id);
+    weight += segment.weight;
+    if (weight < fullWeight && ids.length < MAX_LIGHT_SEGMENTS) continue;
+    await rewriteSegments(sweep, owner, ids);
+    [ids, weight] = [[], 0];
+  }
+  await groupSegments(database, owner, fullWeight / 2, signal);
 }
 
 function ownersWithBacklog(db: Db): Promise<Owner[]> {
@@ -144,20 +85,25 @@ function ownersWithBacklog(db: Db): Promise<Owner[]> {
 }
 
 /** Returns true if it stopped before all was indexed. */
-export async function indexNames(database: Database, now: number, signal?: AbortSignal): Promise<boolean> {
-  for (const { id } of await database.read(emptiedSegments)) {
+export async function indexNames(
+  database: Database,
+  now: number,
+  signal?: AbortSignal,
+  fullWeight = FULL_WEIGHT,
+): Promise<boolean> {
+  const sweep: Sweep = { database, now, fullWeight, signal };
+  for (const owner of await pruneSegments(sweep)) {
     if (signal?.aborted) return true;
-    await database.writeWithoutFlush(({ db }) => deleteSegments(db, [id]));
-    await nextTurn();
+    await combineSegments(sweep, owner);
   }
   const owners = await database.read(ownersWithBacklog);
   let weight = 0;
   for (let owner = owners.shift(); owner; owner = owners.shift()) {
     if (signal?.aborted || weight >= WEIGHT_PER_SWEEP) return true;
-    const added = await indexBacklog(database, owner, now);
+    const added = await indexBacklog(sweep, owner);
     if (added === 0) continue;
     weight += added;
-    await mergeLightSegments(database, owner);
+    await combineSegments(sweep, owner);
     // Accounts take turns, so that one long history does not hold up the others.
     owners.push(owner);
   }

@@ -1,10 +1,12 @@
-import { and, desc, gt, inArray, lt } from "drizzle-orm";
+import { and, desc, gt, inArray, lt, type SQL } from "drizzle-orm";
 import type { Db } from "../database";
-import type { Search } from "../paging";
+import { nextTurn, type Search } from "../paging";
 import { fixedLimit, inBatches } from "../queries";
+import { membersAt } from "./groups";
+import { idsAt, type Match, newestWithTerms } from "./parts";
 import { namesOf, type Owner, ownedBy } from "./records";
-import { hasTerm, idsAt, placesWithAll } from "./segments";
-import { foldName, type Properties, propertyTerms, soughtTerms } from "./terms";
+import { isUngrouped } from "./segments";
+import { foldName, type Properties, propertyTerms, soughtTerms, type Term } from "./terms";
 
 // Every record is either in its account's backlog or in one of its segments. The candidates for a search are all of the
 // backlog and what the segments have under the search's terms. Each is then checked against its names as they are stored.
@@ -34,38 +36,37 @@ async function allExist(db: Db, segmentIds: string[]): Promise<boolean> {
   return true;
 }
 
-async function candidatesWith(db: Db, owner: Owner, terms: string[], slice: Slice): Promise<string[]> {
+async function candidatesWith(db: Db, owner: Owner, terms: Term[], slice: Slice): Promise<string[]> {
   const { searchSegments } = db.tables;
   const { before, count } = slice;
   // The backlog is read first, so a record that moves to a segment meanwhile is seen twice and not missed.
   let found = await newestInBacklog(db, owner, slice);
   const consulted = new Set<string>();
-  const mayMatch = and(ownedBy(searchSegments, owner), lt(searchSegments.oldestId, before));
-  const hasTerms = terms.map((term) => hasTerm(db, term));
 
   // Segments overlap where a job ended late, so a full slice is final only once the next segment is older than all of it.
   const lastOfSlice = (): string => found[count - 1] ?? "";
-  for (let size = 2; ; size *= 16) {
-    const segments = await db
-      .select({ id: searchSegments.id, newestId: searchSegments.newestId })
-      .from(searchSegments)
-      .where(and(mayMatch, gt(searchSegments.newestId, lastOfSlice()), ...hasTerms))
-      .orderBy(desc(searchSegments.newestId))
-      .limit(fixedLimit(size));
-    for (const group of inBatches(segments.filter(({ id }) => !consulted.has(id)))) {
-      const segmentIds = group.map(({ id }) => id);
-      const placesBySegment = await placesWithAll(db, segmentIds, terms);
-      for (const { id, newestId } of group) {
-        consulted.add(id);
-        const places = placesBySegment.get(id);
-        if (!places || newestId <= lastOfSlice()) continue;
-        const ids = await idsAt(db, id, places, before, count);
-        found = [...new Set([...found, ...ids])].sort().reverse().slice(0, count);
-      }
-    }
-    if (segments.length < size || (segments.at(-1)?.newestId ?? "") <= lastOfSlice()) break;
+
+  async function consult({ id, isGroup, places }: Match): Promise<void> {
+    consulted.add(id);
+    if (isGroup) return consultEach(inArray(searchSegments.id, await membersAt(db, id, places)));
+    const ids = await idsAt(db, id, places, before, count);
+    found = [...new Set([...found, ...ids])].sort().reverse().slice(0, count);
   }
-  // A segment that the sweep has merged away meanwhile gave too little.
+
+  async function consultEach(among: SQL | undefined): Promise<void> {
+    for (let size = 2; ; size *= 16) {
+      const mayMatch = and(among, lt(searchSegments.oldestId, before), gt(searchSegments.newestId, lastOfSlice()));
+      const matches = await newestWithTerms(db, mayMatch, terms, size);
+      for (const match of matches) {
+        if (match.places !== 0n && match.newestId > lastOfSlice() && !consulted.has(match.id)) await consult(match);
+      }
+      if (matches.length < size || (matches.at(-1)?.newestId ?? "") <= lastOfSlice()) return;
+      await nextTurn();
+    }
+  }
+
+  await consultEach(isUngrouped(db, owner));
+  // A segment or group that the sweep has replaced meanwhile gave too little.
   return (await allExist(db, [...consulted])) ? found : candidatesWith(db, owner, terms, slice);
 }
 

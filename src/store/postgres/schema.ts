@@ -221,6 +221,10 @@ export const searchSegments = pgTable("search_segments", {
   oldestId: text().notNull(),
   newestId: text().notNull(),
   weight: whole().notNull(),
+  termParts: whole().notNull(),
+  isGroup: boolean().notNull(),
+  groupId: text().notNull(),
+  checkedAt: whole().notNull(),
 });
 
 export const searchParts = pgTable("search_parts", {

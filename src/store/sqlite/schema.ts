@@ -203,6 +203,10 @@ export const searchSegments = sqliteTable("search_segments", {
   oldestId: text().notNull(),
   newestId: text().notNull(),
   weight: integer().notNull(),
+  termParts: integer().notNull(),
+  isGroup: integer({ mode: "boolean" }).notNull(),
+  groupId: text().notNull(),
+  checkedAt: integer().notNull(),
 });
 
 export const searchParts = sqliteTable("search_parts", {
