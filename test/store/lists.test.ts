@@ -4,19 +4,24 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import pg from "pg";
 import { historyId, historySql } from "../../bench/history";
-import { indexHistory, QUESTIONS, seedHistory } from "../../bench/lists";
+import { QUESTIONS, seedHistory } from "../../bench/lists";
 import { DAY_MS, HOUR_MS } from "../../src/core/units";
+import { indexNames } from "../../src/store/names/indexing";
 import { openPostgresStore } from "../../src/store/postgres";
 import { drizzleOn } from "../../src/store/postgres/pool";
 import { sharedStores } from "../../src/store/shared-stores";
 import { DATABASE_FILE, openSqliteStore } from "../../src/store/sqlite";
 import { openConnection } from "../../src/store/sqlite/connection";
+import { sqliteDatabase } from "../../src/store/sqlite/database";
 import { embeddedPath } from "../../src/system/platform";
 import { tempDir } from "../support/folders";
 import { sharedPostgres } from "../support/postgres";
 import { addFile, admit, orderOf } from "./contract";
 
 const ROWS = 6000;
+
+/** With segments this small, the history has as many of them as a third of a million records would. */
+const SEGMENT_WEIGHT = 64;
 
 const bytesRead = () => Number(/rchar: (\d+)/.exec(readFileSync("/proc/thread-self/io", "utf8"))[1]);
 
@@ -28,11 +33,13 @@ async function sqliteHistory() {
   const accountId = await seedHistory(store);
   const connection = openConnection(join(dataDir, DATABASE_FILE));
   connection.exec(historySql(ROWS, Date.now()));
-  await indexHistory(store);
+  const database = sqliteDatabase(connection);
+  await indexNames(database, 0, undefined, SEGMENT_WEIGHT);
   return {
     store,
     accountId,
-    maxCost: 120,
+    allowed: { fixed: 85, perResult: 1.5 },
+    database,
     rows: async (sql) => connection.prepare(sql).all(),
     async cost(ask) {
       const fresh = openSqliteStore(settings);
@@ -43,7 +50,7 @@ async function sqliteHistory() {
       await fresh.close();
       return pages;
     },
-    close: () => connection.close(),
+    close: () => database.close(),
   };
 }
 
@@ -57,19 +64,22 @@ async function postgresHistory() {
   await client.connect();
   await client.query(historySql(ROWS, Date.now()));
   await client.query("analyze");
-  await indexHistory(store);
+  const db = drizzleOn(client);
+  const database = { read: (work) => work(db), writeWithoutFlush: (work) => work({ db }) };
+  await client.query("set synchronous_commit = off");
+  await indexNames(database, 0, undefined, SEGMENT_WEIGHT);
   await client.query("vacuum analyze");
   // On tables this small it would rightly prefer to read them whole. It still does where no index can serve.
   await client.query("set enable_seqscan = off");
   const rows = async (sql) => (await client.query(sql)).rows;
-  const db = drizzleOn(client);
-  const watched = sharedStores({ read: (work) => work(db) });
+  const watched = sharedStores(database);
   const read = `select sum(pg_stat_get_xact_tuples_returned(oid))::int as count from pg_class
     where relnamespace = 'public'::regnamespace`;
   return {
     store,
     accountId,
-    maxCost: 1000,
+    allowed: { fixed: 180, perResult: 13 },
+    database,
     rows,
     async cost(ask) {
       await client.query("begin");
@@ -123,13 +133,20 @@ describe.each([
   });
   afterAll(() => Promise.all([history.close(), store.close()]));
 
-  test("no list or statistic reads more than a small part of it", async () => {
-    const costs = [];
-    for (const [question, ask] of Object.entries(QUESTIONS)) costs.push([question, await history.cost(ask)]);
-    expect(costs.filter(([, cost]) => cost > history.maxCost)).toEqual([]);
+  // The fixed part is less than one look into each segment of the names' index would cost.
+  test("a list or statistic reads a fixed amount, and a little for each result", async () => {
+    const { fixed, perResult } = history.allowed;
+    const tooCostly = [];
+    for (const [question, ask] of Object.entries(QUESTIONS)) {
+      let results;
+      const cost = await history.cost(async (...args) => (results = await ask(...args)));
+      const hours = question === "a month's statistics" ? 720 : 0;
+      if (cost > fixed + hours + perResult * (results.length ?? 0)) tooCostly.push([question, cost]);
+    }
+    expect(tooCostly).toEqual([]);
     // This shows that the measure notices a search through everything.
     const everything = await history.cost((store) => store.files.list({ accountId, ...UNNARROWED }));
-    expect(everything).toBeGreaterThan(3 * history.maxCost);
+    expect(everything).toBeGreaterThan(5 * fixed);
   });
 
   test("a search that no index narrows lets other work run meanwhile", async () => {
@@ -149,10 +166,25 @@ describe.each([
     expect(await history.cost((store) => store.files.list(abandoned))).toBeLessThan(whole / 2);
   });
 
-  test("any filters give the page that reading every job gives", async () => {
+  async function compareWithReadingAll(cases) {
     const all = await history.rows(`
       select id, kind, status, family, target, tag, bulk_id as "bulkId", file_id as "inputFileId", name
       from jobs join job_files on job_id = id where account_id = '${accountId}' order by id desc`);
+    for (const [filter, name, before, limit] of cases) {
+      const expected = all.filter(
+        (job) =>
+          Object.entries(filter).every(([key, value]) => value === undefined || job[key] === value) &&
+          job.name.toLowerCase().includes(name?.trim().toLowerCase() ?? "") &&
+          job.id < (before ?? "z"),
+      );
+      const asked = { ...filter, name, before, limit, accountId };
+      expect(await store.jobs.listIds(asked), JSON.stringify(asked)).toEqual(
+        expected.slice(0, limit).map(({ id }) => id),
+      );
+    }
+  }
+
+  test("any filters give the page that reading every job gives", async () => {
     const exact = fc.record({
       kind: fc.constantFrom("conversion", "job", undefined),
       status: sometimes("completed", "failed", "cancelled", "queued"),
@@ -165,21 +197,7 @@ describe.each([
     const cursors = sometimes(historyId(15), historyId(1500));
     const cases = fc.tuple(exact, sometimes(...NAMES), cursors, fc.constantFrom(1, 51));
     const everyName = NAMES.map((name) => [{ kind: "job" }, name, historyId(1500), 51]);
-    for (const [filter, name, before, limit] of [
-      ...everyName,
-      ...(await fc.sample(cases, { seed: 18, numRuns: 40 })),
-    ]) {
-      const expected = all.filter(
-        (job) =>
-          Object.entries(filter).every(([key, value]) => value === undefined || job[key] === value) &&
-          job.name.toLowerCase().includes(name?.trim().toLowerCase() ?? "") &&
-          job.id < (before ?? "z"),
-      );
-      const asked = { ...filter, name, before, limit, accountId };
-      expect(await store.jobs.listIds(asked), JSON.stringify(asked)).toEqual(
-        expected.slice(0, limit).map(({ id }) => id),
-      );
-    }
+    await compareWithReadingAll([...everyName, ...(await fc.sample(cases, { seed: 18, numRuns: 40 }))]);
     expect(await store.jobs.listIds({ accountId: "another", name: "sumé", limit: 9 })).toEqual([]);
   });
 
@@ -207,5 +225,29 @@ describe.each([
       const lines = (rows) => rows.map((row) => `${row.step} ${row.status} ${row.errorCode} ${row.count}`).sort();
       expect(lines(await store.overview.endings(0, stepMs))).toEqual(lines(counted));
     }
+  });
+
+  test("records that were deleted among others leave the index, and searches stay complete meanwhile", async () => {
+    const among = `id between '${historyId(1200)}' and '${historyId(1499)}'`;
+    await history.rows(`delete from jobs where ${among} and id not like '%0' returning id`);
+    const ask = (store) => store.jobs.listIds({ accountId, name: "invoice", before: historyId(1450), limit: 20 });
+    const expected = await ask(store);
+    const costBefore = await history.cost(ask);
+
+    // Only these segments are due for a check. They were last checked before the clock was set back.
+    await history.rows(`update search_segments set checked_at = ${DAY_MS}
+      where list = 'jobs' and ${among.replace("id", "newest_id")} returning id`);
+    let isSwept = false;
+    const sweeping = indexNames(history.database, 0, undefined, SEGMENT_WEIGHT).finally(() => (isSwept = true));
+    while (!isSwept) {
+      expect(await ask(store)).toEqual(expected);
+      await Bun.sleep(5);
+    }
+    await sweeping;
+    const traces = await history.rows(`select part from search_parts join search_segments on id = segment_id
+      where list = 'jobs' and content like '%${historyId(1301)}%'`);
+    expect(traces).toEqual([]);
+    expect(await history.cost(ask)).toBeLessThan(costBefore);
+    await compareWithReadingAll(["invoice", "voice-13"].map((name) => [{}, name, historyId(1600), 300]));
   });
 });

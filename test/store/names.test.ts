@@ -141,7 +141,8 @@ describe.each([
     const merging = Promise.all([index(), index()]).finally(() => (isMerged = true));
     while (!isMerged) await check().then(() => Bun.sleep(0));
     await merging;
-    expect(await count("search_segments")).toBe(2);
+    // Of each list's four segments, the oldest three make a full one.
+    expect(await count("search_segments")).toBe(4);
     await check();
   });
 
