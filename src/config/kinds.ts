@@ -6,7 +6,6 @@ import {
   type TNumber,
   type TString,
   type TUnion,
-  type TUnsafe,
   Type,
 } from "@sinclair/typebox";
 import type { AddressForm } from "./addresses";
@@ -60,8 +59,9 @@ export function groups(description: string): TArray<TString> {
 export function choices<const Value extends string>(
   values: readonly Value[],
   description: string,
-): TArray<TUnsafe<Value>> {
-  return Type.Array(Type.Unsafe<Value>(Type.String({ pattern: `^(${values.join("|")})$` })), {
+): TArray<TUnion<TLiteral<Value>[]>> {
+  const anyOne = Type.Union(values.map((value) => Type.Literal(value))) as TUnion<TLiteral<Value>[]>;
+  return Type.Array(anyOne, {
     default: [],
     description,
     expected: `a list of any of ${values.map((value) => `"${value}"`).join(", ")}`,

@@ -16,6 +16,7 @@ const NEEDS = {
 
 function validValue({ schema }) {
   if (schema.anyOf) return fc.constantFrom(...schema.anyOf.map((literal) => literal.const));
+  if (schema.items?.anyOf) return fc.array(validValue({ schema: schema.items }), { minLength: 1, maxLength: 3 });
   if (schema.ranges) return fc.array(fc.oneof(fc.ipV4(), fc.ipV6()), { minLength: 1, maxLength: 3 });
   if (schema.type === "array") return fc.array(fc.domain(), { minLength: 1, maxLength: 3 });
   if (schema.type === "boolean") return fc.boolean();
