@@ -89,9 +89,10 @@ const row = fc.record({
 });
 
 /** Gives `{ rows, strings }`: a sheet's `sheetData`, and the shared strings that it uses. */
-export async function randomRows(seed, count) {
+export async function randomRows(seed, count, withBooleans = true) {
   const strings = [];
   function cellXml({ style, type = "n", xml, shared }, name) {
+    if (type === "b" && !withBooleans) return "";
     if (shared === undefined) return `<c r="${name}" s="${style}" t="${type}">${xml}</c>`;
     return `<c r="${name}" s="${style}" t="s"><v>${strings.push(shared) - 1}</v></c>`;
   }

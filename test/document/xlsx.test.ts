@@ -10,8 +10,8 @@ import { number, row, word } from "../support/workbook";
 import { excelWorkbook, randomRows, styleOf, UNUSUAL_FORMATS } from "./xlsx-samples";
 
 const { convert } = documents;
-const SEED = Number(process.env.XLSX_SEED ?? 20);
-const ROWS = Number(process.env.XLSX_ROWS ?? 300);
+const SEED = 20;
+const ROWS = 300;
 const OFFICE = "libreoffice.export";
 
 const linesOf = ({ output }) => readFileSync(output, "utf8").split("\n");
@@ -35,7 +35,7 @@ describe("an xlsx is read as LibreOffice reads it", () => {
   ])(
     "to %s with %j and '%s'",
     async (target, options, settings, after) => {
-      const { rows, strings } = await randomRows(SEED + after.length + settings.length, ROWS);
+      const { rows, strings } = await randomRows(SEED + after.length + settings.length, ROWS, target === "json");
       const sheets = [row(word("secret")), row(), columns + rows + after, row(word("last"))];
       const book = { sheets, strings, settings, states: ["hidden"] };
       const ours = await convert(excelWorkbook(book), target, { options });
@@ -47,6 +47,12 @@ describe("an xlsx is read as LibreOffice reads it", () => {
     },
     60_000,
   );
+});
+
+// The comparison leaves these out of CSV, where LibreOffice 7.4 gives 1 and 0.
+test("TRUE and FALSE keep their names in CSV", async () => {
+  const path = excelWorkbook({ sheets: [row('<c t="b"><v>1</v></c><c t="b"><v>0</v></c>')] });
+  expect(linesOf(await convert(path, "csv"))).toEqual(["TRUE,FALSE", ""]);
 });
 
 describe("LibreOffice is left", () => {

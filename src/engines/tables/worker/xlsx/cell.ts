@@ -46,7 +46,7 @@ export function cellOf(stored: StoredCell, book: Book): Cell | null {
   if (type === "inlineStr" || (type === "str" && !UNUSUAL_RESULT.test(value))) return textCell(value, format);
   if (type === "e" && ERRORS.includes(value)) return textCell(value, format);
   if (type === "b" && format === GENERAL && (value === "0" || value === "1")) {
-    return book.asShown ? { type: "boolean", value: String(value === "1") } : { type: "number", value };
+    return { type: "boolean", value: String(value === "1") };
   }
   return leaveToOffice("an unusual cell");
 }
