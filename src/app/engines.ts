@@ -27,15 +27,13 @@ import { limitedTo, type Sandbox } from "../system/sandbox";
 import type { Scratch } from "../system/scratch";
 import type { WarmPool } from "../system/warm-pool";
 import type { Engines } from "../worker/context";
-import { type Slots, slotsOf } from "../worker/slots";
+import { slotsOf } from "../worker/slots";
 import type { EnginePool, WarmableEngines } from "./warming";
 
 export type OpenEngines = Engines &
   WarmableEngines & {
     /** The ids of the requirements that are installed. */
     installed: string[];
-    /** How many of a family's jobs may run at once. */
-    slots(family: Family): Slots;
     close(): Promise<void>;
   };
 
@@ -104,6 +102,11 @@ export async function openEngines(
   const { workers } = config;
   const machine = measureMachine();
   let running = 0;
+  const runningOf = new Map<Family, number>();
+  function countRunning(family: Family, change: number): void {
+    running += change;
+    runningOf.set(family, (runningOf.get(family) ?? 0) + change);
+  }
   const threads = (): number => Math.ceil(machine.cores / Math.max(1, running));
   const pools: EnginePool[] = [];
   const byName = createEngines(config, (family, engine) => {
@@ -128,6 +131,7 @@ export async function openEngines(
     enginesFor: (format) => likelyEngines(byName, format),
     catalog: createCatalog(installed),
     slots: (family) => slotsOf(family, machine, workers[family]),
+    running: (family) => runningOf.get(family) ?? 0,
     timeoutSeconds: (family) => workers[family].timeout_seconds,
     maxUnpackedMb: workers.archive.max_unpacked_mb,
     fetchSettings: config.fetch,
@@ -136,11 +140,11 @@ export async function openEngines(
       // The catalog has validated the options against the declaration that the engine's types come from.
       const run = operations.get(operation.id) as Run<OptionValues> | undefined;
       if (!run) throw new Error(`No engine runs ${operation.id}.`);
-      running++;
+      countRunning(operation.family, 1);
       try {
         return await run(inputs, options, context);
       } finally {
-        running--;
+        countRunning(operation.family, -1);
       }
     },
 

@@ -1,3 +1,4 @@
+import { closeSync, openSync, readSync } from "node:fs";
 import { open } from "node:fs/promises";
 import type { ByteSource } from "./storage";
 
@@ -5,14 +6,30 @@ const CHUNK_BYTES = 256 * 1024;
 
 export type ByteRange = { start: number; size: number };
 
+/** A file's first bytes are read to tell its type, just after it was written. The kernel's cache still has them. */
+const SHORT_READ_BYTES = 64 * 1024;
+
+function readAtOnce(path: string, position: number, length: number): Uint8Array {
+  const bytes = new Uint8Array(length);
+  const descriptor = openSync(path, "r");
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** The `size` bytes of a file that begin at `start`. */
 export function fileSource(path: string, size: number, start = 0): ByteSource {
   return {
     size,
-    read: (offset, length) =>
-      Bun.file(path)
-        .slice(start + offset, start + Math.min(size, offset + length))
-        .bytes(),
+    async read(offset, length) {
+      const end = Math.min(size, offset + length);
+      if (offset === 0 && end <= SHORT_READ_BYTES) return readAtOnce(path, start, end);
+      return Bun.file(path)
+        .slice(start + offset, start + end)
+        .bytes();
+    },
     async *stream() {
       await using file = await open(path);
       for (let offset = 0; offset < size; ) {

@@ -1,10 +1,10 @@
-import { closeSync, openSync, write } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { addAbortSignal, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { promisify } from "node:util";
 import busboy from "busboy";
 import { asConvertdError, ConvertdError } from "../core/errors";
+import { writeChunk } from "../core/file-writes";
 import { quoted } from "../core/spelling";
 import { MB } from "../core/units";
 import type { Intake } from "../service/context";
@@ -99,8 +99,7 @@ async function save(chunks: AsyncIterable<Buffer>, file: FormFile, onChunk: (byt
       file.size += chunk.length;
       onChunk(chunk.length);
       hasher.update(chunk);
-      let written = 0;
-      while (written < chunk.length) written += (await promisify(write)(descriptor, chunk, written)).bytesWritten;
+      await writeChunk(descriptor, chunk, file.size);
     }
   } finally {
     closeSync(descriptor);

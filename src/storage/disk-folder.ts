@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fsync, mkdirSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
+import { closeSync, fsync, mkdirSync, openSync, readdirSync, rmSync, statSync, unlinkSync } from "node:fs";
 import { unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -60,6 +60,17 @@ async function unlessMissing<T>(call: Promise<T>): Promise<T | null> {
 
 export async function sizeOf(path: string): Promise<number | null> {
   return statSync(path, { throwIfNoEntry: false })?.size ?? null;
+}
+
+/** For a file that is empty or has another name too. No blocks are freed, so this needs no trip to the thread pool. */
+export function removeName(path: string): boolean {
+  try {
+    unlinkSync(path);
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT") return false;
+    throw error;
+  }
 }
 
 /** Returns whether there was a file to remove. */

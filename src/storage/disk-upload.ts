@@ -1,7 +1,8 @@
-import { link, open } from "node:fs/promises";
+import { closeSync, linkSync, openSync } from "node:fs";
 import { ConvertdError, errnoOf } from "../core/errors";
+import { writeChunk } from "../core/file-writes";
 import { SECOND_MS } from "../core/units";
-import { type DiskFolder, removeFile, sizeOf } from "./disk-folder";
+import { type DiskFolder, removeFile, removeName, sizeOf } from "./disk-folder";
 import type { Grant } from "./signed-url";
 
 export async function receiveUpload(
@@ -17,9 +18,11 @@ export async function receiveUpload(
   try {
     await save(body, partial, grant.size);
     await publish(folder, grant.object, partial);
-  } finally {
+  } catch (error) {
     await removeFile(partial);
+    throw error;
   }
+  removeName(partial);
 }
 
 export function checkHeaders(grant: Grant, headers: Headers): void {
@@ -50,12 +53,16 @@ export async function* bodyOf(request: Request, stallSeconds: number): AsyncGene
 }
 
 export async function save(body: AsyncIterable<Uint8Array>, path: string, size: number): Promise<void> {
-  await using file = await open(path, "wx");
+  const descriptor = openSync(path, "wx");
   let received = 0;
-  for await (const chunk of body) {
-    received += chunk.length;
-    if (received > size) throw wrongSize(size, "more");
-    for (let done = 0; done < chunk.length; ) done += (await file.write(chunk, done)).bytesWritten;
+  try {
+    for await (const chunk of body) {
+      received += chunk.length;
+      if (received > size) throw wrongSize(size, "more");
+      await writeChunk(descriptor, chunk, size);
+    }
+  } finally {
+    closeSync(descriptor);
   }
   if (received < size) throw wrongSize(size, String(received));
 }
@@ -64,10 +71,12 @@ export async function save(body: AsyncIterable<Uint8Array>, path: string, size: 
 async function publish(folder: DiskFolder, object: string, partial: string): Promise<void> {
   const path = folder.pathOf(object);
   const reservation = folder.reservationOf(object);
-  await link(partial, path).catch((error) => {
+  try {
+    linkSync(partial, path);
+  } catch (error) {
     throw errnoOf(error) === "EEXIST" ? usedUp() : error;
-  });
-  if (await removeFile(reservation)) return;
+  }
+  if (removeName(reservation)) return;
   // The upload was removed while these bytes were arriving.
   await removeFile(path);
   throw usedUp();

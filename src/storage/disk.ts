@@ -1,5 +1,5 @@
-import { constants, linkSync, renameSync } from "node:fs";
-import { access, copyFile, rename, writeFile } from "node:fs/promises";
+import { constants, linkSync, renameSync, writeFileSync } from "node:fs";
+import { access, copyFile, rename } from "node:fs/promises";
 import { ConvertdError, errnoOf } from "../core/errors";
 import { fileSource } from "../core/file-source";
 import type { ByteSource, Storage } from "../core/storage";
@@ -37,7 +37,7 @@ export function createDiskStorage({ root, secret, stallSeconds = 60 }: DiskSetti
     bucket: "local",
     async beginUpload({ key, mime, size, baseUrl, expiresInSeconds }) {
       const grant: Grant = { method: "PUT", object: objectName(key), mime: mime.toWellFormed(), size, filename: "" };
-      await withDiskErrors(writeFile(folder.reservationOf(grant.object), ""));
+      await withDiskErrors(reserve(folder, grant.object));
       return { url: signUrl(secret, grant, baseUrl, expiresInSeconds), token: String(size) };
     },
     freeze: (key, token) => withDiskErrors(freeze(folder, objectName(key), Number(token))),
@@ -81,13 +81,17 @@ async function withDiskErrors<T>(work: Promise<T>): Promise<T> {
   }
 }
 
+async function reserve(folder: DiskFolder, object: string): Promise<void> {
+  writeFileSync(folder.reservationOf(object), "");
+}
+
 async function freeze(folder: DiskFolder, object: string, signedSize: number): Promise<number | null> {
   const path = folder.pathOf(object);
   const size = await sizeOf(path);
   if (size === null) return null;
   if (size < signedSize) {
     // The power failed between the PUT and now, and took bytes that had not been flushed.
-    await writeFile(folder.reservationOf(object), "");
+    await reserve(folder, object);
     await removeFile(path);
     return null;
   }

@@ -31,6 +31,13 @@ const saveDailyCount = prepared((db, { dailyCounts }) => {
     .onConflictDoUpdate({ target: dailyCounts.accountId, set: state });
 });
 
+const idOfFile = prepared((db, { files }) =>
+  db
+    .select({ id: files.id })
+    .from(files)
+    .where(eq(files.id, placeholder("id"))),
+);
+
 async function findMissingFile(db: Db, orders: JobOrder[]): Promise<Refusal | undefined> {
   const { files } = db.tables;
   const needed = orders.flatMap(({ inputs, assets }, order) => [
@@ -39,7 +46,10 @@ async function findMissingFile(db: Db, orders: JobOrder[]): Promise<Refusal | un
   ]);
   for (const batch of inBatches(needed)) {
     const ids = batch.map(({ fileId }) => fileId);
-    const rows = await db.select({ id: files.id }).from(files).where(inArray(files.id, ids));
+    const rows =
+      ids.length === 1
+        ? await idOfFile(db, { id: ids[0] })
+        : await db.select({ id: files.id }).from(files).where(inArray(files.id, ids));
     const present = new Set(rows.map(({ id }) => id));
     const missing = batch.find(({ fileId }) => !present.has(fileId));
     if (missing) return { reason: "input_gone", order: missing.order, role: missing.role, position: missing.position };

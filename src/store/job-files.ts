@@ -28,7 +28,7 @@ function selectJobFiles(db: Db, condition: SQL) {
   return db
     .select({ entry: jobFiles, file: files })
     .from(jobFiles)
-    .leftJoin(files, and(eq(jobFiles.role, "output"), eq(files.id, jobFiles.fileId)))
+    .leftJoin(files, and(sql`${jobFiles.role} = 'output'`, eq(files.id, jobFiles.fileId)))
     .where(condition)
     .orderBy(jobFiles.jobId, jobFiles.role, jobFiles.position);
 }

@@ -26,9 +26,12 @@ export function prepared<Result>(
   };
 }
 
+/** Stands before each placeholder in a query's text, for `sqlite/database.ts` to find. */
+export const PLACEHOLDER_MARK = "/* varies */";
+
 /** A named value in a prepared query. It reaches the database as it is, so JSON must be a string by then. */
 export function placeholder(name: string): SQL {
-  return sql`${sql.placeholder(name)}`;
+  return sql`${sql.raw(PLACEHOLDER_MARK)}${sql.placeholder(name)}`;
 }
 
 /** A limit that is written into the query. SQLite plans a query again on every run if its limit is a bound value. */

@@ -1,4 +1,4 @@
-import { linkSync, lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { linkSync, lstatSync, mkdirSync, readdirSync, renameSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { ConvertdError, ERROR_STATUS, type ErrorCode } from "../core/errors";
 import { lines } from "./lines";
@@ -57,6 +57,12 @@ function parseMessage(line: string): WorkerMessage | undefined {
     // A library inside the worker printed something of its own.
     return undefined;
   }
+}
+
+/** Removing one of a file's several names frees no blocks, and costs less than a trip to the thread pool. */
+function removeIfLinked(path: string): void {
+  const stats = lstatSync(path);
+  if (stats.isFile() && stats.nlink > 1) unlinkSync(path);
 }
 
 export function startWorker(spec: WorkerSpec): OwnedWorker {
@@ -135,6 +141,7 @@ export function startWorker(spec: WorkerSpec): OwnedWorker {
     },
 
     async wipe() {
+      for (const name of readdirSync(folders.inbox)) removeIfLinked(join(folders.inbox, name));
       for (const folder of [folders.inbox, folders.outbox]) {
         await Promise.all(readdirSync(folder).map((name) => removeTree(join(folder, name))));
       }

@@ -13,11 +13,16 @@ import type { Tier, TierLimits } from "../core/tiers";
 import type { Vault } from "../core/vault";
 import type { Scratch } from "../system/scratch";
 import type { FetchSettings } from "./fetcher";
+import type { Slots } from "./slots";
 
 /** The engines of this machine, by what they can be asked to do. */
 export type Engines = {
   /** What the installed engines can do. */
   catalog: Catalog;
+  /** How many of a family's jobs may run at once. */
+  slots(family: Family): Slots;
+  /** How many of the family's operations are under way, for all jobs together. */
+  running(family: Family): number;
   timeoutSeconds(family: Family): number;
   /** The most that one of a job's inputs may unpack to in one step. */
   maxUnpackedMb: number;

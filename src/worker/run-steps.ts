@@ -14,8 +14,9 @@ import { stagesToJoin, withJoined } from "./join-steps";
 import { collectWarnings } from "./reporting";
 import { runPlan } from "./run-plan";
 import { requireFewEnough, runStage } from "./run-stage";
+import { mapSideBySide, roomFor } from "./side-by-side";
 import { checkSizeGoals } from "./size-goals";
-import { type PassingFile, partOf, type Report, type StepRun, type Work } from "./step-run";
+import { type PassingFile, partOf, type Report, type StepRun, sumOfParts, type Work } from "./step-run";
 
 export type OutputFile = { path: string; name: string; mime: string; sizeBytes: number };
 
@@ -89,27 +90,43 @@ async function withConvertedAssets(run: StepRun, planned: readonly PlannedFile[]
   }
 }
 
-async function runStep(given: StepRun, planned: readonly PlannedFile[], progress: Report): Promise<PassingFile[]> {
-  const run = await withConvertedAssets(given, planned);
-  const gathering = stepGathers(run.step) ? planned[0]?.plan.at(-1) : undefined;
-  const results: PassingFile[] = [];
-  const sources: PassingFile[] = [];
-  const eachProgress = gathering ? partOf(progress, 0, 2) : progress;
-  for (const [at, { file, plan }] of planned.entries()) {
+/** Gives what was made of each file. Results, warnings and errors come in the files' order, whichever ends first. */
+async function runEach(run: StepRun, planned: readonly PlannedFile[], progress: Report): Promise<PassingFile[][]> {
+  const hasRoom = roomFor(
+    run.runner.engines,
+    planned.map(({ plan }) => plan),
+  );
+  const nextPart = sumOfParts(progress, planned.length);
+  const warningsOfFiles: Warning[][] = [];
+  let count = 0;
+  const made = await mapSideBySide(planned, hasRoom, async ({ file, plan }) => {
+    const own: Warning[] = [];
+    warningsOfFiles.push(own);
     try {
-      const made = await runPlan(
-        run,
-        gathering ? plan.slice(0, -1) : plan,
+      const results = await runPlan(
+        { ...run, warnings: { add: (warning) => own.push(warning) } },
+        plan,
         file,
-        partOf(eachProgress, at, planned.length),
+        nextPart(),
       );
-      results.push(...made);
-      sources.push(...made.map(() => file));
-      requireFewEnough(results.length);
+      count += results.length;
+      requireFewEnough(count);
+      return results;
     } catch (error) {
       throw locate(run, file, error);
     }
-  }
+  });
+  for (const warning of warningsOfFiles.flat()) run.warnings.add(warning);
+  return made;
+}
+
+async function runStep(given: StepRun, planned: readonly PlannedFile[], progress: Report): Promise<PassingFile[]> {
+  const run = await withConvertedAssets(given, planned);
+  const gathering = stepGathers(run.step) ? planned[0]?.plan.at(-1) : undefined;
+  const ownParts = planned.map(({ file, plan }) => ({ file, plan: gathering ? plan.slice(0, -1) : plan }));
+  const made = await runEach(run, ownParts, gathering ? partOf(progress, 0, 2) : progress);
+  const results = made.flat();
+  const sources = planned.flatMap(({ file }, at) => made[at]?.map(() => file) ?? []);
   return gathering ? gather(run, gathering, withDistinctNames(results), sources, partOf(progress, 1, 2)) : results;
 }
 

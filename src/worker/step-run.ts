@@ -56,7 +56,7 @@ export type StepRun = {
   /** How many of the next steps run in the same pass over each file. */
   joinedSteps: number;
   assets: readonly Asset[];
-  warnings: WarningList;
+  warnings: Pick<WarningList, "add">;
   fetcher: Fetcher;
   /** The codes that this step has warned of, by the path of the file that it was given. */
   warnedCodes: Map<string, Set<WarningCode>>;
@@ -71,4 +71,18 @@ export type Report = (fraction: number) => void;
 /** Reports the progress of one of `count` equal parts. */
 export function partOf(report: Report, part: number, count: number): Report {
   return (fraction) => report((part + fraction) / count);
+}
+
+/** For `count` equal parts that may run at the same time. Each call of the result gives the report of one more part. */
+export function sumOfParts(report: Report, count: number): () => Report {
+  let sum = 0;
+  return () => {
+    let reached = 0;
+    return (fraction) => {
+      if (!(fraction > reached)) return;
+      sum += fraction - reached;
+      reached = fraction;
+      report(Math.min(1, sum / count));
+    };
+  };
 }

@@ -27,20 +27,40 @@ export function hasBody({ headers }: IncomingMessage): boolean {
 /** The client is asked for the body only when a route first reads it. Until then a refusal costs it no upload. */
 function bodyOf(arrival: Arrival): ReadableStream<Uint8Array> {
   const { incoming, outgoing } = arrival;
-  let chunks: AsyncIterator<Uint8Array> | undefined;
+  let isListening = false;
+  let isOpen = true;
 
-  async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+  // Node's iterator would join the chunks that wait, which copies every byte of an upload once more.
+  function listen(controller: ReadableStreamDefaultController<Uint8Array>): void {
+    function finish(): void {
+      if (!isOpen) return;
+      isOpen = false;
+      if (incoming.readableEnded) controller.close();
+      else controller.error(new Error("The request's body was cut off."));
+    }
+    incoming.on("data", (chunk: Uint8Array) => {
+      incoming.pause();
+      arrival.idleTimer?.refresh();
+      if (isOpen) controller.enqueue(chunk);
+    });
+    incoming.on("end", finish).on("error", finish).on("close", finish);
+    if (incoming.destroyed) finish();
+  }
+
+  function pull(controller: ReadableStreamDefaultController<Uint8Array>): void {
     if (arrival.awaitsContinue) outgoing.writeContinue();
     arrival.awaitsContinue = false;
-    chunks ??= incoming.iterator({ destroyOnReturn: false });
-    const { done, value } = await chunks.next();
-    arrival.idleTimer?.refresh();
-    if (done) controller.close();
-    else controller.enqueue(value);
+    if (!isListening) listen(controller);
+    isListening = true;
+    incoming.resume();
+  }
+
+  function cancel(): void {
+    isOpen = false;
   }
 
   // With any other high-water mark, the stream would read ahead of the route.
-  return new ReadableStream({ pull }, { highWaterMark: 0 });
+  return new ReadableStream({ pull, cancel }, { highWaterMark: 0 });
 }
 
 function headersOf({ rawHeaders }: IncomingMessage): Headers {

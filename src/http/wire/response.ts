@@ -39,15 +39,16 @@ function dropRest(incoming: IncomingMessage): Promise<void> {
       clearTimeout(timer);
       resolve();
     }
-    incoming.removeAllListeners("readable");
+    incoming.removeAllListeners("data");
     incoming.on("data", () => timer.refresh());
     incoming.on("end", done).on("close", done).resume();
   });
 }
 
-/** A download may be large, so it is streamed. Any other answer is read whole, to tell its length. */
-function isDownload({ headers }: Response): boolean {
-  return headers.has("content-disposition") || headers.has("content-length");
+/** A download that may be large is streamed. Any other answer is read whole, and sent with its length in one write. */
+function isStreamed({ headers }: Response): boolean {
+  const length = headers.get("content-length");
+  return length === null ? headers.has("content-disposition") : Number(length) > WRITE_BYTES;
 }
 
 async function streamBody(response: Response, outgoing: ServerResponse, stallMs: number): Promise<void> {
@@ -98,10 +99,12 @@ export async function sendResponse(response: Response, arrival: Arrival, stallMs
     await skipBody(response, outgoing);
   } else if (status === 204 || status === 304) {
     await response.body?.cancel();
-  } else if (isDownload(response)) {
+  } else if (isStreamed(response)) {
     await streamBody(response, outgoing, stallMs);
   } else {
     const bytes = await response.bytes();
+    const promised = Number(headers.get("content-length") ?? bytes.length);
+    if (bytes.length !== promised) throw new Error("The body does not have the length that its header says.");
     outgoing.setHeader("content-length", bytes.length);
     if (bytes.length <= WRITE_BYTES && !restDropped) last = bytes;
     else await write(outgoing, bytes, stallMs);

@@ -5,13 +5,25 @@ import { drizzle } from "drizzle-orm/better-sqlite3";
 import { ConvertdError, errnoOf } from "../../core/errors";
 import { groupFlush } from "../../core/group-flush";
 import type { Database, Db, Notice, Transaction } from "../database";
+import { PLACEHOLDER_MARK } from "../queries";
 import { type Connection, openConnection } from "./connection";
 import { watchOtherWriters } from "./other-writers";
 import * as tables from "./schema";
 
+/**
+ * SQLite compiles a statement again on every run if a bound value might change its plan, which costs several times as
+ * much as a lookup. A plus sign leaves a value as it is, and hides it from the planner.
+ */
+function planningOnce(connection: Connection): Connection {
+  const prepare = (query: string): unknown => connection.prepare(query.replaceAll(PLACEHOLDER_MARK, "+"));
+  // Drizzle calls nothing else, since its transactions are not used.
+  return { prepare } as Connection;
+}
+
 function drizzleOn(connection: Connection): Db {
+  const db = drizzle({ client: planningOnce(connection), casing: "snake_case" });
   // The comment on Db says why this needs a cast.
-  return Object.assign(drizzle(connection, { casing: "snake_case" }), { tables }) as unknown as Db;
+  return Object.assign(db, { tables }) as unknown as Db;
 }
 
 /** A full or failing disk, or a lock held too long, is an outage that the client can retry. */
