@@ -176,7 +176,7 @@ const manyImages: Bench = async (client, at) => {
   const uploaded = await Promise.all(inputs.map(client.upload));
   const converting = await race(2, () => ours(async () => uploaded), loop);
   return [
-    timedRow("1,000 640×480 images, each uploaded, in bulks of 100; a sharp loop on all cores", times, 0.7),
+    timedRow("1,000 640×480 images, each uploaded, in bulks of 100; a sharp loop on all cores", times, 0.75),
     timedRow("The same, from files that are already uploaded", converting),
   ];
 };

@@ -8,6 +8,7 @@ import { type Bench, CONVERSION_BENCHES } from "./conversions";
 import { crowd } from "./crowd";
 import { JOB_BENCHES } from "./jobs";
 import { listScaling } from "./lists";
+import { imagesInRuns } from "./many-files";
 import { markdownScaling } from "./markdown";
 import { formatRow } from "./measure";
 import { recognition } from "./ocr";
@@ -25,6 +26,7 @@ const BENCHES: Record<string, Bench> = {
   ...SERVER_BENCHES,
   compress: compression,
   crowd,
+  run: imagesInRuns,
   markdown: markdownScaling,
   ocr: recognition,
   queue: queueScaling,

@@ -26,6 +26,7 @@ export type FormFile = {
   isNamed: boolean;
   mime: string;
   size: number;
+  /** Empty unless the request has an Idempotency-Key, since it serves only to know a repeat. */
   sha256: string;
 };
 
@@ -90,21 +91,26 @@ function describeFile(part: string, path: string, { filename, mimeType }: busboy
 }
 
 /** Writes the chunks to the file's path, and fills in its size and hash. `onChunk` may throw to stop. */
-async function save(chunks: AsyncIterable<Buffer>, file: FormFile, onChunk: (bytes: number) => void): Promise<void> {
-  const hasher = new Bun.CryptoHasher("sha256");
+async function save(
+  chunks: AsyncIterable<Buffer>,
+  file: FormFile,
+  isHashed: boolean,
+  onChunk: (bytes: number) => void,
+): Promise<void> {
+  const hasher = isHashed ? new Bun.CryptoHasher("sha256") : undefined;
   // Opening and closing wait for no disk, and a trip to the thread pool for each costs more than they do.
   const descriptor = openSync(file.path, "w");
   try {
     for await (const chunk of chunks) {
       file.size += chunk.length;
       onChunk(chunk.length);
-      hasher.update(chunk);
+      hasher?.update(chunk);
       await writeChunk(descriptor, chunk, file.size);
     }
   } finally {
     closeSync(descriptor);
   }
-  file.sha256 = hasher.digest("hex");
+  file.sha256 = hasher?.digest("hex") ?? "";
 }
 
 /** Writes the form's files into `folder` as they arrive, one at a time. When it returns or throws, none is open. */
@@ -125,7 +131,7 @@ export async function readForm(request: Request, folder: string, rules: FormRule
     if (signal.aborted) return;
     rules.checkPart(file.part, count);
     rules.onFile?.(file);
-    await save(addAbortSignal(signal, stream), file, (bytes) => {
+    await save(addAbortSignal(signal, stream), file, request.headers.has("idempotency-key"), (bytes) => {
       savedBytes += bytes;
       rules.checkSize(file, savedBytes);
     });

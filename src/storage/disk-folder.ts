@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { errnoOf } from "../core/errors";
 import { groupFlush } from "../core/group-flush";
+import { startWriting } from "./disk-write-ahead";
 
 export type DiskFolder = {
   objects: string;
@@ -83,6 +84,7 @@ export async function flush(path: string): Promise<void> {
   // Opening and closing wait for no disk, and each trip to the thread pool costs more than they do.
   const descriptor = openSync(path, "r");
   try {
+    startWriting(descriptor);
     await promisify(fsync)(descriptor);
   } finally {
     closeSync(descriptor);

@@ -3,6 +3,7 @@ import { ConvertdError, errnoOf } from "../core/errors";
 import { writeChunk } from "../core/file-writes";
 import { SECOND_MS } from "../core/units";
 import { type DiskFolder, removeFile, removeName, sizeOf } from "./disk-folder";
+import { startWriting } from "./disk-write-ahead";
 import type { Grant } from "./signed-url";
 
 export async function receiveUpload(
@@ -16,7 +17,7 @@ export async function receiveUpload(
   if ((await sizeOf(folder.reservationOf(grant.object))) === null) throw usedUp();
   const partial = folder.newPartial();
   try {
-    await save(body, partial, grant.size);
+    await save(body, partial, grant.size, startWriting);
     await publish(folder, grant.object, partial);
   } catch (error) {
     await removeFile(partial);
@@ -52,7 +53,13 @@ export async function* bodyOf(request: Request, stallSeconds: number): AsyncGene
   }
 }
 
-export async function save(body: AsyncIterable<Uint8Array>, path: string, size: number): Promise<void> {
+/** `whenWhole` is given the file while it is still open. */
+export async function save(
+  body: AsyncIterable<Uint8Array>,
+  path: string,
+  size: number,
+  whenWhole?: (descriptor: number) => void,
+): Promise<void> {
   const descriptor = openSync(path, "wx");
   let received = 0;
   try {
@@ -61,10 +68,11 @@ export async function save(body: AsyncIterable<Uint8Array>, path: string, size: 
       if (received > size) throw wrongSize(size, "more");
       await writeChunk(descriptor, chunk, size);
     }
+    if (received < size) throw wrongSize(size, String(received));
+    whenWhole?.(descriptor);
   } finally {
     closeSync(descriptor);
   }
-  if (received < size) throw wrongSize(size, String(received));
 }
 
 /** A link never replaces a file, so the first complete PUT wins and its bytes cannot change. */

@@ -32,7 +32,8 @@ function requestOf(body, chunkSize) {
   async function* chunks() {
     for (let offset = 0; offset < body.length; offset += chunkSize) yield body.subarray(offset, offset + chunkSize);
   }
-  return { headers: new Headers({ "content-type": "multipart/form-data; boundary=edge" }), body: chunks() };
+  const headers = new Headers({ "content-type": "multipart/form-data; boundary=edge", "idempotency-key": "once" });
+  return { headers, body: chunks() };
 }
 
 const LIMIT = 150_000;
