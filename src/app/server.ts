@@ -134,6 +134,7 @@ export async function startServer(
   const pacer = createPacer(paceFor(measureMachine().cores));
   const shared = { store, storage, scanner, pacer, detectType, vault: createVault(secret), scratch, log, metrics };
   const readFacts = storedFactsReader({ engines, scratch, storage });
+  const thumbnails = parts.adopt(thumbnailDrawer({ ...shared, engines }), (drawer) => drawer.close());
   const newDownloader = (): Downloader => createDownloader(config.fetch);
   const dataFolders = ["", "storage", "minio"].map((name) => join(config.data_dir, name));
   const context = {
@@ -141,7 +142,7 @@ export async function startServer(
     checkDisk: () => checkDisk(scratch.root, dataFolders),
     webhookSecretOf,
     readFacts,
-    drawThumbnails: thumbnailDrawer({ ...shared, engines }),
+    drawThumbnails: thumbnails.draw,
     newDownloader,
     expectUpload: warming.expectUpload,
     catalog,

@@ -49,6 +49,8 @@ export type BatchStore = {
    * has its conversion cancelled, unless that has ended.
    */
   change(accountId: string, ids: string[], change: (item: BatchItem) => BatchItem, now: number): Promise<void>;
+  /** How many characters the settings and passwords of the account's items take, leaving out those with these ids. */
+  lengthBeside(accountId: string, ids: string[]): Promise<number>;
   remove(accountId: string, ids: string[]): Promise<BatchItem[]>;
   /** The account's waiting items, in order. */
   waiting(accountId: string): Promise<BatchItem[]>;

@@ -2,12 +2,15 @@ import { ROUTES } from "../catalog/routes";
 import type { BatchEntry, BatchItem, ItemSettings } from "../core/batch";
 import { ConvertdError } from "../core/errors";
 import type { StoredFile } from "../core/records";
+import { MB } from "../core/units";
 import { queueWaiting } from "./batch-orders";
 import { keptSecrets, sealSecrets } from "./batch-secrets";
 import type { Caller, Context } from "./context";
 import { deleteFile, isLive } from "./files";
 
 const MAX_ITEMS = 5000;
+/** The whole batch is read into memory whenever its page loads. */
+const MAX_SETTINGS_MB = 8;
 
 /** What the page says about one item. Sending it again changes nothing more. */
 export type ItemChange = {
@@ -47,6 +50,14 @@ function refuseSecretOptions(changes: ItemChange[]): void {
   }
 }
 
+async function requireRoom({ store }: Context, { account }: Caller, changes: ItemChange[]): Promise<void> {
+  const ids = changes.map(({ id }) => id);
+  const length = (await store.batches.lengthBeside(account.id, ids)) + JSON.stringify(changes).length;
+  if (length <= MAX_SETTINGS_MB * MB) return;
+  const message = `The settings of the page's files may take up to ${MAX_SETTINGS_MB} MB. Clear some files first.`;
+  throw new ConvertdError("invalid_request", message);
+}
+
 function withChange(context: Context, item: BatchItem, change: ItemChange | undefined, now: number): BatchItem {
   // Anything else is a repeat, or comes from a tab that is behind.
   const applies = change && (change.round > item.round || (change.round === item.round && item.stage === "draft"));
@@ -69,6 +80,7 @@ function withChange(context: Context, item: BatchItem, change: ItemChange | unde
 export async function changeBatch(context: Context, caller: Caller, changes: ItemChange[]): Promise<void> {
   if (changes.length === 0) return;
   refuseSecretOptions(changes);
+  await requireRoom(context, caller, changes);
   const byId = new Map(changes.map((change) => [change.id, change]));
   const now = Date.now();
   const apply = (item: BatchItem): BatchItem => withChange(context, item, byId.get(item.id), now);

@@ -1,4 +1,4 @@
-import { and, count, eq, gt, inArray, isNotNull, lte, or, type SQL } from "drizzle-orm";
+import { and, count, eq, gt, inArray, isNotNull, lte, notInArray, or, type SQL, sql } from "drizzle-orm";
 import type { BatchEntry, BatchStore, ItemRound } from "../core/batch";
 import type { Database, Db } from "./database";
 import { endJob } from "./ending";
@@ -72,6 +72,17 @@ export function batchStore(database: Database): BatchStore {
           const itself = ofAccount(db, accountId, [item.id]);
           await db.update(batchItems).set(changed).where(itself);
         }
+      }),
+
+    lengthBeside: (accountId, ids) =>
+      database.read(async (db) => {
+        const { batchItems } = db.tables;
+        const { id, settings, secrets } = batchItems;
+        const [total] = await db
+          .select({ length: sql`sum(length(${settings}) + coalesce(length(${secrets}), 0))` })
+          .from(batchItems)
+          .where(and(ofAccount(db, accountId), notInArray(id, ids)));
+        return Number(total?.length ?? 0);
       }),
 
     remove: (accountId, ids) =>

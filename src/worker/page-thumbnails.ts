@@ -1,14 +1,16 @@
 import { mkdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { formatOfMime } from "../catalog/formats";
+import { FORMATS, formatOfMime } from "../catalog/formats";
 import { RENDER_THUMBNAILS } from "../catalog/operations/pdf";
 import { stage, withOptions } from "../catalog/plan";
 import { TO_PDF_STEP } from "../catalog/steps/to-pdf";
 import { ConvertdError } from "../core/errors";
 import { createFairQueue } from "../core/fair-queue";
+import { fileSource } from "../core/file-source";
 import type { PageThumbnails, ThumbnailRequest } from "../core/page-thumbnails";
 import { SECOND_MS } from "../core/units";
+import { withPriority } from "../system/priority";
 import { removeTree } from "../system/scratch";
 import type { WorkerContext } from "./context";
 import { readFacts, silentRun } from "./facts";
@@ -21,15 +23,31 @@ const LONGEST_SIDE = 240;
 const MOST_KEPT = 8;
 const KEPT_MS = 60 * SECOND_MS;
 
-type Context = Pick<WorkerContext, "engines" | "scratch" | "storage" | "detectType" | "vault">;
+type Context = Pick<WorkerContext, "engines" | "scratch" | "storage" | "scanner" | "detectType" | "vault">;
 
 /** A file as an unlocked PDF, in a scratch folder of its own. */
 type Prepared = { folder: string; path: string; total: number };
+
+export type ThumbnailDrawer = {
+  draw(request: ThumbnailRequest): Promise<PageThumbnails>;
+  /** Removes the PDFs that are kept, and keeps no more. */
+  close(): Promise<void>;
+};
+
+/** As before a job, a file is scanned again unless the signatures now in use have passed it. */
+async function requireClean({ scanner }: Context, { file, signal }: ThumbnailRequest, path: string): Promise<void> {
+  const signatures = await scanner.signatures();
+  if (signatures === null || signatures === file.scannedWith) return;
+  const turn = { accountId: file.accountId, leave: signal };
+  const verdict = await scanner.scan(fileSource(path, file.sizeBytes), signal, turn);
+  if (verdict.kind === "infected") throw new ConvertdError("malware_detected", `The scan found ${verdict.threat}.`);
+}
 
 async function prepareIn(context: Context, folder: string, request: ThumbnailRequest): Promise<Prepared> {
   const { file, password, signal } = request;
   const input = { path: localPath(folder, "input", 0, file.mime), name: file.name, mime: file.mime, password };
   await context.storage.fetch(file.storageKey, input.path, signal);
+  await requireClean(context, request, input.path);
   const knownPages = formatOfMime(file.mime) === "pdf" ? file.facts?.pages : undefined;
   if (knownPages && password === undefined) return { folder, path: input.path, total: knownPages };
 
@@ -41,6 +59,8 @@ async function prepareIn(context: Context, folder: string, request: ThumbnailReq
 }
 
 async function prepare(context: Context, request: ThumbnailRequest): Promise<Prepared> {
+  // A node that lacks the programs for PDFs says which, and fetches nothing.
+  context.engines.catalog.plan({ op: TO_PDF_STEP.op }, FORMATS.pdf.mime);
   const folder = context.scratch.create("pages");
   try {
     return await prepareIn(context, folder, request);
@@ -70,10 +90,11 @@ async function draw(context: Context, { folder, path, total }: Prepared, request
 }
 
 /** Keeps each file's PDF for a while, so that scrolling through a Word file converts it only once. */
-export function thumbnailDrawer(context: Context): (request: ThumbnailRequest) => Promise<PageThumbnails> {
+export function thumbnailDrawer(context: Context): ThumbnailDrawer {
   // A file has one owner, whose requests run one at a time, so no PDF is in use twice.
   const queue = createFairQueue({ slots: 2, spareSlots: 0, perAccount: 1 });
   const idle = new Map<string, { prepared: Prepared; timer: Timer }>();
+  let isClosed = false;
 
   function take(key: string): Prepared | undefined {
     const kept = idle.get(key);
@@ -82,26 +103,38 @@ export function thumbnailDrawer(context: Context): (request: ThumbnailRequest) =
     return kept?.prepared;
   }
 
-  function discard(key: string): void {
+  async function discard(key: string): Promise<void> {
     const prepared = take(key);
     // What cannot be removed now goes when the server next starts.
-    if (prepared) removeTree(prepared.folder).catch(() => undefined);
+    if (prepared) await removeTree(prepared.folder).catch(() => undefined);
   }
 
   function keep(key: string, prepared: Prepared): void {
     idle.set(key, { prepared, timer: setTimeout(discard, KEPT_MS, key).unref() });
-    for (const oldest of [...idle.keys()].slice(0, -MOST_KEPT)) discard(oldest);
+    for (const oldest of [...idle.keys()].slice(0, isClosed ? undefined : -MOST_KEPT)) void discard(oldest);
   }
 
-  return (request) =>
-    queue.run({ accountId: request.file.accountId, leave: request.signal }, "small", async () => {
-      // The password is part of the key, so an unlocked copy is shown only to a request that could unlock it too.
-      const key = context.vault.fingerprint(JSON.stringify([request.file.id, request.password]));
-      const prepared = take(key) ?? (await prepare(context, request));
-      try {
-        return { total: prepared.total, pictures: await draw(context, prepared, request) };
-      } finally {
-        keep(key, prepared);
-      }
-    });
+  async function thumbnailsOf(request: ThumbnailRequest): Promise<PageThumbnails> {
+    // The password is part of the key, so an unlocked copy is shown only to a request that could unlock it too.
+    const key = context.vault.fingerprint(JSON.stringify([request.file.id, request.password]));
+    const prepared = take(key) ?? (await prepare(context, request));
+    try {
+      return { total: prepared.total, pictures: await draw(context, prepared, request) };
+    } finally {
+      keep(key, prepared);
+    }
+  }
+
+  return {
+    draw(request) {
+      const { accountId } = request.file;
+      // A long document then falls behind other people's quick jobs, as it would in a job.
+      const work = (): Promise<PageThumbnails> => withPriority("quick", () => thumbnailsOf(request), accountId);
+      return queue.run({ accountId, leave: request.signal }, "small", work);
+    },
+    async close() {
+      isClosed = true;
+      await Promise.all([...idle.keys()].map(discard));
+    },
+  };
 }

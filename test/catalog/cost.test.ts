@@ -36,6 +36,7 @@ test.each([
   ["quick", "a letter", "docx", 0.1, to("pdf")],
   ["quick", "a document with pictures", "docx", 2.5, to("pdf")],
   ["long", "OCR in a later step", "docx", 1, [...to("pdf"), { op: "ocr" }]],
+  ["long", "OCR of one page, which may be read twice", "pdf", 0.1, [{ op: "ocr" }], { facts: { pages: 1 } }],
   ["quick", "a page", "html", 0.1, to("pdf")],
   ["long", "a page that is waited for", "txt", 0.001, [{ op: "browse", wait_seconds: 10 }]],
 ])("%s: %s", (expected, _, ...job) => {

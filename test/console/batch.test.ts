@@ -168,3 +168,17 @@ test("a batch is its account's own, takes no password in clear, and keeps to the
   expect(items.map(({ stage }) => stage)).toEqual([...Array(5).fill("queued"), "draft"]);
   expect(items[5].fault.message).toContain("5 conversions a day");
 });
+
+test("a batch's settings cannot grow without end", async () => {
+  await service.cli("account", "create", "wordy", "--tier", "pro");
+  const owner = consoleClient(service, await redeem(service, await service.cli("account", "reset-password", "wordy")));
+  function save(id, optionCount) {
+    const options = Object.fromEntries(Array.from({ length: optionCount }, (_, at) => [`o${at}`, "a".repeat(65_000)]));
+    const settings = { target: "jpg", preset: "web", options, preserve_metadata: false };
+    return owner.post("/batch", { items: [{ id, round: 0, settings, secrets: {}, order: false }] });
+  }
+  for (const id of "abcdefghi") ok(await owner.send("POST", `/batch/${id}`, formOf(PNG, {})), 201);
+  for (const id of "abcdefgha") ok(await save(id, 15));
+  expect(refused(await save("i", 15), 400, "invalid_request").message).toContain("8 MB");
+  ok(await save("i", 1));
+});

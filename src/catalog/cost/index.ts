@@ -28,7 +28,7 @@ const RATES: Record<string, Rate> = {
   "pdf.render_page": { startMs: 100, msPerMb: 2 },
   "pdf.render_pages": { startMs: 50, msPerPage: 100 },
   "pdf.compress": { startMs: 100, msPerMb: 300 },
-  "pdf.ocr": { startMs: 300, msPerPage: 1500 },
+  "pdf.ocr": { startMs: 300, msPerPage: 2250 },
 };
 
 const PAGES_PER_MB = 10;

@@ -25,7 +25,14 @@ export const PAGE_THUMBNAILS: Endpoint = endpoint({
   summary: "How many pages a file has as a PDF, and small pictures of some of them",
   body: Wanted,
   status: 200,
-  errors: ["not_found", "password_required", "wrong_password", "corrupt_input", "unsupported_input"],
+  errors: [
+    "not_found",
+    "password_required",
+    "wrong_password",
+    "corrupt_input",
+    "unsupported_input",
+    "malware_detected",
+  ],
   async handle({ context, caller, id, body, request, liftIdleTimeout }) {
     const file = await ownFile(context, caller, id);
     if (body.password !== undefined) parseOption({ ...INPUT_PASSWORD, key: "password" }, body.password);
