@@ -4,7 +4,8 @@ import { givenValues } from "../options";
 import { Badge, Button, Notice } from "../ui";
 import { Message } from "../wording";
 import { settingsOf, targetsOf } from "./choices";
-import { ItemOptions } from "./item-options";
+import { ItemOptions, SecretField } from "./item-options";
+import { lockProblem } from "./locks";
 import { chooseTarget, edit, order, secretsWith } from "./orders";
 import type { Matrix, Option } from "./records";
 import { RemoveButton, Row, UploadState, UploadTile } from "./rows";
@@ -88,16 +89,20 @@ export function DraftRow(props: Props): VNode {
   const { workspace, item, matrix } = props;
   const { fault, showsOptions } = item;
   const form = useRef<HTMLFormElement>(null);
-  useEffect(() => form.current?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus(), [fault]);
+  useEffect(
+    () => form.current?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus(),
+    [fault, item.wasLockedOut],
+  );
 
   const declared = optionsOf(item, matrix).map(({ key }) => key);
   const unusable = Object.keys(item.secrets).filter((key) => !declared.includes(key));
-  const isShownElsewhere = [...unusable, ...(showsOptions ? declared : [])].includes(fault?.option ?? "");
+  const opener = item.locked ? optionsOf(item, matrix).find(({ key }) => key === "input_password") : undefined;
+  const isShownElsewhere = [...unusable, opener?.key, ...(showsOptions ? declared : [])].includes(fault?.option ?? "");
 
   function submit(event: Event): void {
     event.preventDefault();
     order(workspace, [item], matrix);
-    document.querySelector("main")?.focus({ preventScroll: true });
+    if (item.stage !== "draft") document.querySelector("main")?.focus({ preventScroll: true });
   }
 
   return (
@@ -115,7 +120,15 @@ export function DraftRow(props: Props): VNode {
         >
           <UploadState workspace={workspace} item={item} />
           {"password" in item.secrets && declared.includes("password") && <Badge tone="neutral">With password</Badge>}
+          {opener && <Badge tone="warn">Locked</Badge>}
         </Row>
+        {opener && (
+          <SecretField
+            {...props}
+            option={{ ...opener, label: "Password that opens the file", help: "" }}
+            problem={item.wasLockedOut ? lockProblem(item) : undefined}
+          />
+        )}
         {unusable.map((secret) => (
           <UnusableSecret key={secret} {...props} secret={secret} />
         ))}

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
+import { counted } from "../files/wording";
 import { Button, Card } from "../ui";
 import { mimeOf } from "./choices";
 import { Group } from "./group";
 import { order } from "./orders";
 import type { Matrix } from "./records";
 import { PlainRow } from "./rows";
-import { counted } from "./wording";
 import type { Item, Workspace } from "./workspace";
 
 type Props = { workspace: Workspace; items: Item[]; matrix: Matrix };

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
+import { counted, formatName } from "../files/wording";
 import { settingsOf } from "./choices";
 import { DraftRow } from "./draft-row";
 import { chooseTarget } from "./orders";
 import type { Matrix } from "./records";
 import { TargetOptions } from "./target-options";
-import { counted, formatName } from "./wording";
 import type { Item, Workspace } from "./workspace";
 
 type Props = { workspace: Workspace; mime: string; items: Item[]; matrix: Matrix };

@@ -1,25 +1,25 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { api, csrfHeaders } from "../api";
+import { DropZone } from "../files/drop-zone";
+import { counted } from "../files/wording";
 import { useMe } from "../session";
 import { ToolLinks } from "../tools/links";
 import { Failure, Loading, Page, useLoad } from "../ui";
 import { Drafts } from "./drafts";
-import { DropZone } from "./drop-zone";
 import type { Matrix } from "./records";
 import { Results } from "./results";
 import { openBatch } from "./sync";
 import { Troubles } from "./troubles";
 import { addFiles, retryUploads } from "./uploads";
-import { counted } from "./wording";
 import { useWorkspace, withUpload } from "./workspace";
 import "./convert.css";
-import "./rows.css";
 import "./settings.css";
 
 export function ConvertPage(): VNode {
   const { account, limits } = useMe();
   const workspace = useWorkspace(account.id);
+  workspace.hasDailyLimit = limits.daily_conversions > 0;
   const formats = useLoad(() => api<{ formats: Matrix }>("GET", "formats"), [account.tier]);
   // A new token means a new sign-in, after which what the old session could not send goes by itself.
   const token = csrfHeaders()["X-CSRF-Token"];

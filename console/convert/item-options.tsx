@@ -1,19 +1,22 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../files/wording";
 import { KeepMetadata, type Option, OptionField, OptionsForm } from "../options";
 import { useMe } from "../session";
 import { Button } from "../ui";
+import { optionLabel } from "../wording";
 import { settingsOf, targetsOf } from "./choices";
 import { applyToAll, edit, secretsWith } from "./orders";
 import type { Matrix, Settings } from "./records";
-import { counted } from "./wording";
 import type { Item, Workspace } from "./workspace";
 
-type SecretProps = { item: Item; option: Option; onChange(value: string): void };
+type SecretProps = { workspace: Workspace; item: Item; matrix: Matrix; option: Option; problem?: string };
 
 /** A password that was not typed in this tab cannot be shown, so the field says that there is one. */
-function SecretField({ item, option, onChange }: SecretProps): VNode {
-  const { key, label } = option;
+export function SecretField({ workspace, item, matrix, option, problem }: SecretProps): VNode {
+  const { key } = option;
+  const onChange = (value: string): void =>
+    edit(workspace, item, { settings: settingsOf(item, matrix), secrets: secretsWith(item, key, value) });
   const isUnseen = key in item.secrets && !item.secrets[key];
   const isMissing = item.secrets[key] === "" || item.missingSecrets.includes(key);
   const state = isMissing ? "Type it again" : "Saved. Type to replace it";
@@ -23,10 +26,10 @@ function SecretField({ item, option, onChange }: SecretProps): VNode {
         option={option}
         value={item.secrets[key] ?? ""}
         fallback={isUnseen ? state : ""}
-        error={item.fault?.option === key ? item.fault.message : undefined}
+        error={item.fault?.option === key ? item.fault.message : problem}
         onChange={onChange}
       />
-      {isUnseen && <Button onClick={() => onChange("")}>Remove {label.toLowerCase()}</Button>}
+      {isUnseen && <Button onClick={() => onChange("")}>Remove {optionLabel(key).toLowerCase()}</Button>}
     </div>
   );
 }
@@ -48,10 +51,10 @@ export function ItemOptions({ workspace, item, others, matrix }: Props): VNode {
 
   function secretField(option: Option): VNode | undefined {
     if (!option.secret) return undefined;
-    const onChange = (value: string): void =>
-      edit(workspace, item, { settings, secrets: secretsWith(item, option.key, value) });
-    return <SecretField key={option.key} item={item} option={option} onChange={onChange} />;
+    return <SecretField key={option.key} workspace={workspace} item={item} matrix={matrix} option={option} />;
   }
+
+  const isInRow = (key: string): boolean => key === "input_password" && Boolean(item.locked);
 
   function apply(): void {
     applyToAll(workspace, item, others, matrix);
@@ -61,7 +64,7 @@ export function ItemOptions({ workspace, item, others, matrix }: Props): VNode {
   return (
     <div class="item-options">
       <OptionsForm
-        options={target?.options.filter(({ jobOnly }) => !jobOnly) ?? []}
+        options={target?.options.filter(({ key, jobOnly }) => !jobOnly && !isInRow(key)) ?? []}
         values={settings.options}
         presetValues={target?.presets.find(({ id }) => id === settings.preset)?.params}
         fault={item.fault}

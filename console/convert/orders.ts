@@ -1,9 +1,10 @@
 import { ApiError, api } from "../api";
+import { messageOf } from "../files/wording";
 import { givenValues } from "../options";
 import { settingsOf, targetsOf, withTarget } from "./choices";
+import { lockProblem } from "./locks";
 import type { Conversion, Matrix, Settings } from "./records";
 import { sync } from "./sync";
-import { messageOf } from "./wording";
 import { drop, type Item, update, type Workspace } from "./workspace";
 
 /** Long enough that typing a word takes one request. */
@@ -15,7 +16,7 @@ type Edit = Partial<Pick<Item, "stage" | "secrets">> & { settings: Settings };
 
 /** Changes an item in a way that the server must hear of. */
 export function edit(workspace: Workspace, item: Item, changes: Edit): void {
-  update(workspace, [item], { ...changes, fault: undefined, edits: item.edits + 1 });
+  update(workspace, [item], { ...changes, fault: undefined, wasLockedOut: false, edits: item.edits + 1 });
   clearTimeout(saveTimer);
   saveTimer = setTimeout(() => sync(workspace), changes.stage ? 0 : SAVE_AFTER_MS);
 }
@@ -48,6 +49,10 @@ export function applyToAll(workspace: Workspace, model: Item, others: Item[], ma
  */
 export function order(workspace: Workspace, items: Item[], matrix: Matrix): void {
   for (const item of items) {
+    if (lockProblem(item)) {
+      update(workspace, [item], { wasLockedOut: true });
+      continue;
+    }
     const settings = settingsOf(item, matrix);
     const declared = targetsOf(item, matrix)[settings.target]?.options ?? [];
     const given = Object.entries(givenValues(settings.options));

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { Badge, Button, Field, formatBytes } from "../ui";
-import { Message } from "../wording";
+import { Progress, ProtectedBadge, Remarks, STATUSES } from "../files/outcome";
+import { OutputActions } from "../files/preview";
+import { failureOf, formatName, isLockedOut, sizeChange } from "../files/wording";
+import { Button, Field, formatBytes } from "../ui";
+import { awaitsLockCheck } from "./locks";
 import { cancel, reopen, unlock } from "./orders";
-import { DownloadLink, Remarks, STATUSES } from "./outcome";
-import { PreviewButton } from "./preview";
-import { Progress, Row, Tile, UploadState, UploadTile } from "./rows";
-import { isUnfinished } from "./sync";
-import { formatName, needsPassword, sizeChange } from "./wording";
+import { Row, Tile, UploadState, UploadTile } from "./rows";
+import { isUnfinished, reloadBatch } from "./sync";
 import type { Item, Workspace } from "./workspace";
 
 type Props = { workspace: Workspace; item: Item };
@@ -15,7 +15,8 @@ type Props = { workspace: Workspace; item: Item };
 function ResultState({ workspace, item }: Props): VNode {
   const { conversion, file, stage } = item;
   if (!file) return <UploadState workspace={workspace} item={item} />;
-  if (stage === "ordered") return <Progress label="Sending" percent={0} />;
+  if (stage === "ordered")
+    return <Progress label={awaitsLockCheck(workspace, item) ? "Checking" : "Sending"} percent={0} />;
   if (stage === "waiting") {
     return (
       <p class="remark-warn">Waiting for the server's limit. It goes on by itself, even if you close this page.</p>
@@ -44,11 +45,10 @@ function ResultActions({ workspace, item }: Props): VNode {
   if (output) {
     return (
       <>
-        <PreviewButton output={output} />
         <Button kind="quiet" aria-label={`Adjust ${output.filename}`} onClick={backToForm}>
           Adjust
         </Button>
-        <DownloadLink output={output} />
+        <OutputActions output={output} onRefused={() => reloadBatch(workspace)} />
       </>
     );
   }
@@ -95,14 +95,10 @@ export function ResultRow({ workspace, item }: Props): VNode {
         actions={<ResultActions workspace={workspace} item={item} />}
       >
         <ResultState workspace={workspace} item={item} />
-        {output && "password" in item.secrets && <Badge tone="good">Protected</Badge>}
-        {conversion && <Remarks conversion={conversion} />}
-        {conversion && needsPassword(conversion) && <Unlock workspace={workspace} item={item} />}
-        {conversion && problem && isUnfinished(item) && (
-          <p class="remark-bad">
-            <Message text={problem} />
-          </p>
-        )}
+        {output && "password" in item.secrets && <ProtectedBadge />}
+        <Remarks problem={conversion?.status === "failed" && failureOf(conversion)} warnings={conversion?.warnings} />
+        {conversion && isLockedOut(conversion) && <Unlock workspace={workspace} item={item} />}
+        {conversion && isUnfinished(item) && <Remarks problem={problem} />}
       </Row>
     </li>
   );

@@ -1,14 +1,14 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatOfMime } from "../../src/catalog/formats";
+import { Remarks, UploadProgress } from "../files/outcome";
+import { viewerFor } from "../files/preview";
+import { contentUrl, type Output } from "../files/records";
+import { formatName } from "../files/wording";
 import { Button, formatBytes } from "../ui";
-import { Message } from "../wording";
 import { mimeOf } from "./choices";
 import { remove } from "./orders";
-import { viewerFor } from "./preview";
-import { contentUrl, type Output } from "./records";
 import { retryUploads } from "./uploads";
-import { formatName } from "./wording";
 import type { Item, Workspace } from "./workspace";
 
 const THUMBNAIL_BYTES = 2 ** 21;
@@ -42,15 +42,6 @@ export function Row({ name, tile, actions, children }: RowProps): VNode {
   );
 }
 
-export function Progress({ label, percent }: { label: string; percent: number }): VNode {
-  return (
-    <div class="file-progress">
-      <progress max={100} value={percent} aria-label={label} />
-      <span class="muted">{percent > 0 && percent < 100 ? `${label} ${percent}%` : label}</span>
-    </div>
-  );
-}
-
 function Countdown({ until }: { until: number }): VNode {
   const [, setNow] = useState(0);
   useEffect(() => {
@@ -73,9 +64,7 @@ export function UploadState({ workspace, item }: Props): VNode {
   if (problem)
     return (
       <>
-        <p class="remark-bad">
-          <Message text={problem} />
-        </p>
+        <Remarks problem={problem} />
         {upload === "stalled" && (
           <Button aria-label={`Retry ${item.name}`} onClick={() => retryUploads(workspace, [item])}>
             Retry
@@ -84,8 +73,7 @@ export function UploadState({ workspace, item }: Props): VNode {
       </>
     );
   if (waitUntil) return <Countdown until={waitUntil} />;
-  if (upload === "picked") return <Progress label="Waiting to upload" percent={0} />;
-  return <Progress label={sentPercent < 100 ? "Uploading" : "Checking"} percent={sentPercent} />;
+  return <UploadProgress percent={upload === "picked" ? undefined : sentPercent} />;
 }
 
 export function RemoveButton({ workspace, item }: Props): VNode {

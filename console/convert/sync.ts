@@ -1,7 +1,9 @@
+import { hasEnded } from "../../src/core/records";
 import { ApiError, api, apiUrl, csrfHeaders } from "../api";
-import { type Batch, type ItemChange, isRunning, type StoredItem } from "./records";
+import { messageOf } from "../files/wording";
+import { awaitsLockCheck, checkLocks } from "./locks";
+import type { Batch, ItemChange, StoredItem } from "./records";
 import { waitFor } from "./waiting";
-import { messageOf } from "./wording";
 import { announce, drop, type Item, isUnsaved, newItem, update, type Workspace, withUpload } from "./workspace";
 
 // One loop sends the page's changes and reads the server's state, so that an old answer never overtakes a newer one.
@@ -14,7 +16,7 @@ const EVERY_MS = 1000;
 const AFTER_FAILURE_MS = 3000;
 
 export function isUnfinished({ stage, conversion }: Item): boolean {
-  return stage !== "draft" && (!conversion || isRunning(conversion));
+  return stage !== "draft" && (!conversion || !hasEnded(conversion.status));
 }
 
 /** Takes over what the server has, unless the item has been changed here since. */
@@ -67,8 +69,9 @@ function changeOf({ id, round, settings, secrets, stage }: Item): ItemChange[] {
 
 type Unsent = { items: Item[]; remove: string[] };
 
-function unsent(workspace: Workspace): Unsent | undefined {
-  const items = withUpload(workspace, "done").filter(isUnsaved).slice(0, MOST_ITEMS);
+function unsent(workspace: Workspace, isLeaving = false): Unsent | undefined {
+  const isDue = (item: Item): boolean => isUnsaved(item) && (isLeaving || !awaitsLockCheck(workspace, item));
+  const items = withUpload(workspace, "done").filter(isDue).slice(0, MOST_ITEMS);
   const remove = workspace.removed.slice(0, MOST_ITEMS);
   return items.length + remove.length > 0 ? { items, remove } : undefined;
 }
@@ -94,7 +97,7 @@ async function save(workspace: Workspace, { items, remove }: Unsent): Promise<vo
 
 /** Sends the last changes as the tab closes or reloads. */
 function saveOnLeaving(workspace: Workspace): void {
-  const changes = unsent(workspace);
+  const changes = unsent(workspace, true);
   if (!changes) return;
   const body = JSON.stringify({ ...changes, items: changes.items.flatMap(changeOf) });
   const headers = { ...csrfHeaders(), "Content-Type": "application/json" };
@@ -131,6 +134,8 @@ function pauseUntilWoken(workspace: Workspace, ms: number): Promise<void> {
 
 /** Runs until the server has every change and no conversion is left to follow. */
 export async function sync(workspace: Workspace): Promise<void> {
+  const lookForLocks = (): void => void checkLocks(workspace, () => sync(workspace));
+  lookForLocks();
   if (workspace.wake) return workspace.wake();
   workspace.wake = () => undefined;
   while (unsent(workspace) || !workspace.loaded || followed(workspace).length > 0) {
@@ -138,6 +143,7 @@ export async function sync(workspace: Workspace): Promise<void> {
     try {
       wait = await step(workspace);
       workspace.syncProblem = undefined;
+      lookForLocks();
     } catch (error) {
       // The page starts this again after the next sign-in.
       if (error instanceof ApiError && error.status === 401) break;

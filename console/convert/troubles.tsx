@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
+import { counted } from "../files/wording";
 import { Button, Notice } from "../ui";
 import { Message } from "../wording";
 import { sync } from "./sync";
 import { retryUploads } from "./uploads";
-import { counted } from "./wording";
 import { type Workspace, withUpload } from "./workspace";
 
 /** Says what has not reached the server, and offers to send it again. */

@@ -1,9 +1,9 @@
 import { ApiError, api } from "../api";
+import { postFile, problemWith } from "../files/send-file";
+import { messageOf } from "../files/wording";
 import type { Batch } from "./records";
-import { postFile, problemWith } from "./send-file";
 import { markUploaded, sync } from "./sync";
 import { pause, waitFor } from "./waiting";
-import { messageOf } from "./wording";
 import { announce, type Item, newItem, update, type Workspace, withUpload } from "./workspace";
 
 const AT_ONCE = 3;

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
+import type { FileRecord } from "../files/records";
 import type { Fault } from "../options";
-import type { Conversion, FileRecord, Settings } from "./records";
+import type { Conversion, Settings } from "./records";
 
 /** How far a file's bytes have come. A "stalled" upload can be tried again, and a "refused" one cannot. */
 export type Upload = "picked" | "sending" | "stalled" | "refused" | "done";
@@ -36,6 +37,12 @@ export type Item = {
   secrets: Record<string, string | null>;
   /** The keys of those that the server no longer has. */
   missingSecrets: string[];
+  /** Whether it takes a password to open the file. Undefined until that has been looked into. */
+  locked?: boolean;
+  /** The last password that was tried on it. */
+  tried?: { password: string; opens: boolean };
+  /** Set once it was ordered without a password that opens it. */
+  wasLockedOut?: boolean;
   fault?: Fault;
   conversion?: Conversion;
   /** How many changes were made here, and how many of them the server has. */
@@ -54,6 +61,9 @@ export type Workspace = {
   /** Set while the workspace is being kept in step with the server. It cuts the current pause short. */
   wake?: () => void;
   syncProblem?: string;
+  /** Whether a conversion that fails costs the account one of its daily few. */
+  hasDailyLimit?: boolean;
+  isCheckingLocks?: boolean;
   listeners: Set<() => void>;
 };
 

@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { EntryFile, HistoryEntry } from "../../src/core/history";
 import { api } from "../api";
-import { counted } from "../convert/wording";
 import { forgetFiles } from "../convert/workspace";
+import { counted } from "../files/wording";
 import { Button, Dialog, Failure, useAction } from "../ui";
 import { titleOf } from "./entry";
 

@@ -1,6 +1,6 @@
 import type { HistoryEntry } from "../../src/core/history";
 import type { Step } from "../../src/core/records";
-import { counted, formatName } from "../convert/wording";
+import { counted, failureOf, formatName, namesOf } from "../files/wording";
 import { formatBytes } from "../ui";
 import { stepName } from "../wording";
 
@@ -10,8 +10,7 @@ export function pathOf({ kind, id }: HistoryEntry): string {
 }
 
 export function titleOf({ inputs }: HistoryEntry): string {
-  const name = inputs.first[0]?.filename ?? "";
-  return inputs.count > 1 ? `${name} and ${inputs.count - 1} more` : name;
+  return namesOf(inputs.first[0]?.filename ?? "", inputs.count);
 }
 
 export function describeStep({ op, to }: Step): string {
@@ -38,10 +37,6 @@ export function summaryOf(entry: HistoryEntry): string {
   return [describeWork(entry), describeFiles(entry)].filter(Boolean).join(" · ");
 }
 
-export function isLockedOut({ error_code }: HistoryEntry): boolean {
-  return error_code === "password_required" || error_code === "wrong_password";
-}
-
 /** The inputs that the error names, by position. The server shortens a long name. */
 export function inputsBlamed({ inputs, error_message }: HistoryEntry): number[] {
   const isNamed = (name: string): boolean =>
@@ -49,14 +44,9 @@ export function inputsBlamed({ inputs, error_message }: HistoryEntry): number[] 
   return inputs.first.flatMap(({ filename }, position) => (isNamed(filename) ? [position] : []));
 }
 
-/** The API's own message for a locked file speaks of request fields. */
-export function failureOf(entry: HistoryEntry): string {
-  if (!isLockedOut(entry)) return entry.error_message ?? "The conversion failed.";
+export function failureOfEntry(entry: HistoryEntry): string {
   const { first, count } = entry.inputs;
+  if (count === 1) return failureOf(entry);
   const blamed = first[inputsBlamed(entry)[0] ?? -1];
-  const name = blamed ? JSON.stringify(blamed.filename) : undefined;
-  if (entry.error_code === "wrong_password") {
-    return `That password does not open ${count === 1 ? "this file" : (name ?? "one of the files")}.`;
-  }
-  return `${count === 1 ? "This file" : (name ?? "One of the files")} is locked. Try again with its password.`;
+  return failureOf(entry, blamed ? JSON.stringify(blamed.filename) : "one of the files");
 }

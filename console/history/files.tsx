@@ -1,22 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { EntryFile, EntryFiles, HistoryEntry } from "../../src/core/history";
-import { PreviewButton } from "../convert/preview";
-import { counted } from "../convert/wording";
-import { Download, formatBytes } from "../ui";
-
-export function ResultActions({ file, onRefused }: { file: EntryFile; onRefused(): void }): VNode | null {
-  const { file_id, filename, size_bytes } = file;
-  if (size_bytes === null) return null;
-  return (
-    <>
-      <PreviewButton output={{ file_id, filename, size_bytes }} />
-      <Download path={`files/${file_id}/content`} aria-label={`Download ${filename}`} onRefused={onRefused}>
-        Download
-      </Download>
-    </>
-  );
-}
+import { OutputActions } from "../files/preview";
+import { counted } from "../files/wording";
+import { formatBytes } from "../ui";
 
 type ListProps = { title: string; files: EntryFiles; actions?(file: EntryFile): VNode };
 
@@ -47,7 +34,7 @@ function FileList({ title, files: { first, count }, actions }: ListProps): VNode
 export function JobFiles({ entry, onChanged }: { entry: HistoryEntry; onChanged(): void }): VNode {
   const { inputs, outputs } = entry;
   const [open, setOpen] = useState(false);
-  const actions = (file: EntryFile): VNode => <ResultActions file={file} onRefused={onChanged} />;
+  const actions = (file: EntryFile): VNode => <OutputActions output={file} onRefused={onChanged} />;
   return (
     <details class="history-files" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>

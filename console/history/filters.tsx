@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { FAMILIES } from "../../src/core/families";
-import { STATUSES } from "../convert/outcome";
+import { STATUSES } from "../files/outcome";
 import { Field } from "../ui";
 
 const TYPING_MS = 250;

@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { HistoryEntry } from "../../src/core/history";
 import { ApiError, api } from "../api";
+import { isLockedOut } from "../files/wording";
 import { Button, Dialog, Failure, Field, useAction } from "../ui";
 import { optionLabel } from "../wording";
-import { describeStep, inputsBlamed, isLockedOut, pathOf, titleOf } from "./entry";
+import { describeStep, inputsBlamed, pathOf, titleOf } from "./entry";
 
 const SECRET_LABELS: Record<string, string> = {
   input_password: "Password that opens the file",

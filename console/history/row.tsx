@@ -2,11 +2,11 @@ import type { VNode } from "preact";
 import type { HistoryEntry } from "../../src/core/history";
 import { hasEnded } from "../../src/core/records";
 import { api } from "../api";
-import { STATUSES } from "../convert/outcome";
-import { Badge, Button, Download, formatTime, useAction } from "../ui";
-import { Message } from "../wording";
-import { failureOf, pathOf, summaryOf, titleOf } from "./entry";
-import { JobFiles, ResultActions } from "./files";
+import { ProtectedBadge, Remarks, StatusBadge } from "../files/outcome";
+import { OutputActions } from "../files/preview";
+import { Button, Download, formatTime, useAction } from "../ui";
+import { failureOfEntry, pathOf, summaryOf, titleOf } from "./entry";
+import { JobFiles } from "./files";
 import { RetryButton } from "./retry";
 
 type Props = {
@@ -18,21 +18,10 @@ type Props = {
   onQueued(): void;
 };
 
-function Status({ entry }: { entry: HistoryEntry }): VNode {
-  const { status, progress_pct } = entry;
-  const { label, tone } = STATUSES[status];
-  return (
-    <div class="history-badges">
-      <Badge tone={tone}>{status === "processing" && progress_pct > 0 ? `${label} ${progress_pct}%` : label}</Badge>
-      {entry.protected && <Badge tone="neutral">Protected</Badge>}
-    </div>
-  );
-}
-
 function Results({ entry, onChanged }: Pick<Props, "entry" | "onChanged">): VNode | null {
   const { first, count, left } = entry.outputs;
   if (left === 0) return null;
-  if (first[0] && count === 1) return <ResultActions file={first[0]} onRefused={onChanged} />;
+  if (first[0] && count === 1) return <OutputActions output={first[0]} onRefused={onChanged} />;
   // A job's own zip is named after its input, but is refused once it would lack a file.
   const path = left === count ? `${pathOf(entry)}/output` : `history/results?ids=${entry.id}`;
   return (
@@ -52,7 +41,7 @@ export function HistoryRow({ entry, selected, onSelect, onDelete, onChanged, onQ
     onChanged();
   }
 
-  const problem = entry.status === "failed" ? failureOf(entry) : running && cancelling.error?.message;
+  const problem = entry.status === "failed" ? failureOfEntry(entry) : running && cancelling.error?.message;
   return (
     <tr>
       <td>
@@ -67,22 +56,16 @@ export function HistoryRow({ entry, selected, onSelect, onDelete, onChanged, onQ
           <div class="file-words">
             <bdi class="file-name">{title}</bdi>
             <span class="muted">{summaryOf(entry)}</span>
-            {problem && (
-              <p class="remark-bad">
-                <Message text={problem} />
-              </p>
-            )}
-            {entry.warnings.map(({ message }) => (
-              <p key={message} class="remark-warn">
-                <Message text={message} />
-              </p>
-            ))}
+            <Remarks problem={problem} warnings={entry.warnings} />
             {(entry.inputs.count > 1 || entry.outputs.count > 1) && <JobFiles entry={entry} onChanged={onChanged} />}
           </div>
         </div>
       </td>
       <td>
-        <Status entry={entry} />
+        <div class="history-badges">
+          <StatusBadge status={entry.status} percent={entry.progress_pct} />
+          {entry.protected && <ProtectedBadge />}
+        </div>
       </td>
       <td class="muted">{formatTime(entry.queued_at)}</td>
       <td>

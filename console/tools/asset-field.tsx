@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { FileRecord } from "../convert/records";
-import { sendFile } from "../convert/send-file";
+import type { FileRecord } from "../files/records";
+import { sendFile } from "../files/send-file";
 import { Button, Field, useAction } from "../ui";
 
 type Props = {

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { ApiError } from "../api";
-import { DropZone } from "../convert/drop-zone";
+import { DropZone } from "../files/drop-zone";
 import { Check } from "../options";
 import { useMe } from "../session";
 import { Button, Card, Failure, useAction } from "../ui";

@@ -1,4 +1,4 @@
-import type { FileRecord } from "../convert/records";
+import type { FileRecord } from "../files/records";
 import { givenValues, type Values } from "../options/values";
 import type { ApiStep, Recipe } from "./records";
 import { toolFor } from "./tools";

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { FileRecord } from "../convert/records";
+import type { FileRecord } from "../files/records";
 import { blankValues, type ChainStep, newKey } from "./chain";
 
 export type Input = {

@@ -4,17 +4,18 @@ import { stepName } from "../wording";
 import { Bench } from "./bench";
 import { newStep, stepsOf } from "./chain";
 import { ToolLinks, useOperations } from "./links";
+import { Obstacle } from "./obstacle";
 import { CurlLine, loadRecipes } from "./recipe-dialogs";
 import { RecipeList } from "./recipe-list";
 import type { Operations } from "./records";
 import { chainTitle, obstacleTo, TOOLS } from "./tools";
 
-function DeadEnd({ title, reason, children }: { title: string; reason: string; children?: string }): VNode {
+function DeadEnd({ title, reason, children }: { title: string; reason: string; children?: VNode }): VNode {
   return (
     <Page title={title}>
       <Card>
         <Empty title={reason}>
-          <p>{children}</p>
+          {children}
           <a href="#/tools">All tools</a>
         </Empty>
       </Card>
@@ -28,7 +29,7 @@ function ToolPage({ op, operations }: { op: string; operations: Operations }): V
   if (obstacle) {
     return (
       <DeadEnd title={title} reason={obstacle.label}>
-        {obstacle.message}
+        <Obstacle op={op} operations={operations} />
       </DeadEnd>
     );
   }

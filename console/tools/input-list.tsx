@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { formatOfMime } from "../../src/catalog/formats";
 import { ApiError } from "../api";
-import type { FileRecord } from "../convert/records";
+import { Remarks, UploadProgress } from "../files/outcome";
+import type { FileRecord } from "../files/records";
+import { counted, failureOf } from "../files/wording";
 import { Badge, Button, Card, Field, formatBytes } from "../ui";
-import { Message } from "../wording";
 import { change, type Draft, type Input } from "./draft";
 import { changeInput, removeInputs, retryUpload } from "./inputs";
 import { useReorder } from "./reorder";
@@ -13,21 +14,8 @@ import { coverOf } from "./thumbnails";
 
 type RowProps = { draft: Draft; input: Input; fault?: string };
 
-function UploadState({ input: { problem, upload, sentPercent = 0 } }: { input: Input }): VNode {
-  if (problem)
-    return (
-      <p class="remark-bad">
-        <Message text={problem} />
-      </p>
-    );
-  const sending = sentPercent < 100 ? "Uploading" : "Checking";
-  const label = upload ? sending : "Waiting to upload";
-  return (
-    <div class="file-progress">
-      <progress max={100} value={sentPercent} aria-label={label} />
-      <span class="muted">{label}</span>
-    </div>
-  );
+function UploadState({ input: { problem, upload, sentPercent } }: { input: Input }): VNode {
+  return problem ? <Remarks problem={problem} /> : <UploadProgress percent={upload && sentPercent} />;
 }
 
 /** Drawing the first page also tells how many there are, and whether the password is right. */
@@ -48,7 +36,7 @@ function Uploaded({ draft, input, file, fault }: RowProps & { file: FileRecord }
     } catch (error) {
       const code = error instanceof ApiError ? error.code : undefined;
       if (code === "password_required") changeInput(draft, input, { locked: true });
-      if (code === "wrong_password") setOutcome({ password: tried, problem: "That password does not open this file." });
+      if (code === "wrong_password") setOutcome({ password: tried, problem: failureOf({ error_code: code }) });
       if (code === "not_found") changeInput(draft, input, { file: undefined, problem: "This file has expired." });
       throw error;
     }
@@ -67,7 +55,7 @@ function Uploaded({ draft, input, file, fault }: RowProps & { file: FileRecord }
         <bdi class="file-name">{name}</bdi>
         <span class="muted">
           {formatBytes(file.size_bytes)}
-          {pages !== undefined && ` · ${pages} ${pages === 1 ? "page" : "pages"}`}{" "}
+          {pages !== undefined && ` · ${counted(pages, "page")}`}{" "}
           {locked &&
             (verdict && !verdict.problem ? <Badge tone="good">Unlocked</Badge> : <Badge tone="warn">Locked</Badge>)}
         </span>
@@ -120,7 +108,7 @@ export function InputList({ draft, error }: { draft: Draft; error?: ApiError }):
               </>
             )}
             <div class="file-actions">
-              {input.problem && input.source && <Button onClick={() => retryUpload(draft, input)}>Try again</Button>}
+              {input.problem && input.source && <Button onClick={() => retryUpload(draft, input)}>Retry</Button>}
               {isOrdered && reorder.buttons(index, input.name)}
               <Button kind="quiet" aria-label={`Remove ${input.name}`} onClick={() => removeInputs(draft, [input])}>
                 Remove

@@ -1,8 +1,8 @@
 import { api } from "../api";
-import { problemWith, sendFile } from "../convert/send-file";
+import { type Facts, isLocked } from "../files/records";
+import { problemWith, sendFile } from "../files/send-file";
 import { newKey } from "./chain";
 import { change, type Draft, type Input } from "./draft";
-import type { Facts } from "./records";
 
 const AT_ONCE = 3;
 
@@ -22,7 +22,7 @@ async function upload(draft: Draft, input: Input, source: File): Promise<void> {
     const file = await sendFile(source, (sentPercent) => changeInput(draft, input, { sentPercent }), stop.signal);
     // A file whose facts cannot be read is left to the job, which repairs it or says why it cannot.
     const facts = await api<Facts>("GET", `files/${file.id}/facts`).catch(() => undefined);
-    const locked = facts?.encrypted === true && facts.pages === undefined;
+    const locked = facts !== undefined && isLocked(facts);
     changeInput(draft, input, { file, pages: facts?.pages, locked, source: undefined, upload: undefined });
   } catch (error) {
     changeInput(draft, input, { problem: (error as Error).message, upload: undefined });

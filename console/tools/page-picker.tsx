@@ -71,11 +71,12 @@ function PagesDialog({ draft, index, picks, onClose }: Props & { onClose(): void
 }
 
 /** The button that opens the thumbnails of the pages as a step will meet them. */
-export function PagePicker(props: Props): VNode | null {
+export function PagePicker(props: Props): VNode {
   const { draft, index, picks } = props;
   const [open, setOpen] = useState(false);
-  // After a split there is no one file to show.
-  if (draft.steps.slice(0, index).some(({ op }) => op === "split")) return null;
+  if (draft.steps.slice(0, index).some(({ op }) => op === "split")) {
+    return <span class="muted hint">No thumbnails after a split. Page numbers count within each part.</span>;
+  }
   const isReady = draft.inputs.length > 0 && draft.inputs.every(({ file }) => file);
   return (
     <>

@@ -2,7 +2,6 @@ import type { Static } from "@sinclair/typebox";
 import type * as schemas from "../../src/http/api/schemas";
 
 export type Job = Static<typeof schemas.Job>;
-export type Facts = Static<typeof schemas.FileFacts>;
 export type Operations = Static<typeof schemas.OperationList>["operations"];
 
 /** A step as the API takes and shows it. */

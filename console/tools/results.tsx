@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { hasEnded } from "../../src/core/records";
 import { api } from "../api";
-import { DownloadLink, STATUSES } from "../convert/outcome";
-import { PreviewButton } from "../convert/preview";
-import { counted, sizeChange } from "../convert/wording";
-import { Badge, Button, Card, Download, Failure, formatBytes, formatTime, useAction, useLoad } from "../ui";
-import { Message } from "../wording";
+import { ProtectedBadge, Remarks, StatusBadge } from "../files/outcome";
+import { OutputActions } from "../files/preview";
+import { counted, namesOf, sizeChange } from "../files/wording";
+import { Button, Card, Download, Failure, formatBytes, formatTime, useAction, useLoad } from "../ui";
 import type { Input } from "./draft";
 import type { Job } from "./records";
 import { chainTitle } from "./tools";
@@ -16,17 +16,7 @@ const EVERY_MS = 500;
 type Output = Job["outputs"][number];
 
 function isUnfinished({ status }: Job): boolean {
-  return status === "queued" || status === "scanning" || status === "processing";
-}
-
-function OutputActions({ output }: { output: Output }): VNode {
-  const stored = { ...output, size_bytes: output.size_bytes ?? 0 };
-  return (
-    <>
-      <PreviewButton output={stored} />
-      <DownloadLink output={stored} />
-    </>
-  );
+  return !hasEnded(status);
 }
 
 /** There may be thousands, so they are in the page only while they are open. */
@@ -40,7 +30,9 @@ function Parts({ outputs }: { outputs: Output[] }): VNode {
           outputs.map((output) => (
             <li key={output.file_id}>
               <bdi class="file-words">{output.filename}</bdi>
-              <div class="file-actions">{output.size_bytes !== null && <OutputActions output={output} />}</div>
+              <div class="file-actions">
+                <OutputActions output={output} />
+              </div>
             </li>
           ))}
       </ul>
@@ -49,9 +41,8 @@ function Parts({ outputs }: { outputs: Output[] }): VNode {
 }
 
 function titleOf({ inputs, outputs }: Job): string {
-  const [first, ...others] =
-    outputs.length === 1 ? outputs.map(({ filename }) => filename) : inputs.map(({ name }) => name);
-  return others.length > 0 ? `${first} and ${others.length} more` : `${first}`;
+  const only = outputs.length === 1 ? outputs[0] : undefined;
+  return only?.filename ?? namesOf(inputs[0]?.name ?? "", inputs.length);
 }
 
 /** A job does not tell its inputs' sizes, so a saving is shown only while the page still has them. */
@@ -65,7 +56,6 @@ function sizeOf({ inputs, outputs, steps }: Job, known: Input[]): string {
 
 function JobRow({ job, inputs, onChanged }: { job: Job; inputs: Input[]; onChanged(): void }): VNode {
   const { status, outputs, progress } = job;
-  const { label, tone } = status === "processing" ? { label: "Working", tone: "busy" as const } : STATUSES[status];
   const cancelling = useAction();
   const [first] = outputs;
   const isWhole = first !== undefined && outputs.every(({ size_bytes }) => size_bytes !== null);
@@ -76,9 +66,9 @@ function JobRow({ job, inputs, onChanged }: { job: Job; inputs: Input[]; onChang
         <div class="row">
           <bdi class="file-name">{titleOf(job)}</bdi>
           <span role="status">
-            <Badge tone={tone}>{label}</Badge>
+            <StatusBadge status={status} percent={0} />
           </span>
-          {isWhole && job.steps.some(({ op }) => op === "encrypt") && <Badge tone="neutral">Protected</Badge>}
+          {isWhole && job.steps.some(({ op }) => op === "encrypt") && <ProtectedBadge />}
         </div>
         <span class="muted">
           {chainTitle(job.steps)} · {formatTime(job.queued_at)}
@@ -86,19 +76,10 @@ function JobRow({ job, inputs, onChanged }: { job: Job; inputs: Input[]; onChang
         </span>
         {isUnfinished(job) && (
           <div class="file-progress">
-            <progress max={100} value={progress} aria-label={label} />
+            <progress max={100} value={progress} aria-label="Progress" />
           </div>
         )}
-        {status === "failed" && (
-          <p class="remark-bad">
-            <Message text={job.error_message ?? "The job failed."} />
-          </p>
-        )}
-        {job.warnings.map(({ message }) => (
-          <p key={message} class="remark-warn">
-            <Message text={message} />
-          </p>
-        ))}
+        <Remarks problem={status === "failed" && (job.error_message ?? "The job failed.")} warnings={job.warnings} />
         {cancelling.error && isUnfinished(job) && <Failure error={cancelling.error} />}
       </div>
       <div class="file-actions">
@@ -107,8 +88,12 @@ function JobRow({ job, inputs, onChanged }: { job: Job; inputs: Input[]; onChang
             Cancel
           </Button>
         )}
-        {isWhole && outputs.length === 1 && <OutputActions output={first} />}
-        {isWhole && outputs.length > 1 && <Download path={`jobs/${job.id}/output`}>Download all</Download>}
+        {isWhole && outputs.length === 1 && <OutputActions output={first} onRefused={onChanged} />}
+        {isWhole && outputs.length > 1 && (
+          <Download path={`jobs/${job.id}/output`} onRefused={onChanged}>
+            Download all
+          </Download>
+        )}
       </div>
       {outputs.length > 1 && <Parts outputs={outputs} />}
     </li>

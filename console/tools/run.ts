@@ -15,7 +15,7 @@ function refusal(field: string, message: string): ApiError {
 /** Refuses what the server would accept, and then do without something that the person meant to give. */
 function checkComplete({ inputs, steps }: Draft): void {
   const absent = inputs.find(({ file }) => !file);
-  if (absent) throw refusal("inputs", `${absent.name} has not been uploaded. Try it again, or remove it.`);
+  if (absent) throw refusal("inputs", `${absent.name} has not been uploaded. Retry it, or remove it.`);
   const locked = inputs.findIndex(({ locked, password }) => locked && !password);
   if (locked >= 0) throw refusal(`inputs[${locked}].password`, "Type this file's password.");
   for (const [index, step] of steps.entries()) {

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { FileRecord } from "../convert/records";
+import type { FileRecord } from "../files/records";
 import { type Fault, type Option, OptionField, OptionsForm } from "../options";
 import { AssetField } from "./asset-field";
 import type { ChainStep } from "./chain";

@@ -6,6 +6,7 @@ import { Button, Dialog, Notice } from "../ui";
 import { stepName } from "../wording";
 import { newStep, withStep } from "./chain";
 import { change, type Draft } from "./draft";
+import { Obstacle } from "./obstacle";
 import { PagePicker } from "./page-picker";
 import type { Operations } from "./records";
 import { useReorder } from "./reorder";
@@ -82,7 +83,9 @@ export function StepList({ draft, operations, error }: Props & { error?: ApiErro
             </header>
             {fault && !hasField && <Notice tone="bad">{fault.message}</Notice>}
             {obstacle ? (
-              <Notice tone="warn">{obstacle.message}</Notice>
+              <Notice tone="warn">
+                <Obstacle op={step.op} operations={operations} />
+              </Notice>
             ) : (
               <StepForm draft={draft} step={step} options={options} fault={fault} />
             )}

@@ -88,7 +88,7 @@ export function obstacleTo(op: string, operations: Operations): { label: string;
   const title = stepName(op);
   const offered = operations[op];
   if (!offered) {
-    const message = `${title} needs an engine that is not installed on this server. The admin's Doctor page names the package.`;
+    const message = `${title} needs an engine that is not installed on this server.`;
     return { label: "Not installed", message };
   }
   // The server leaves out the options that the tier lacks.

@@ -38,6 +38,8 @@ export type Catalog = {
   /** Each source with the routes on offer, leaving out those whose engine is missing. */
   offered(paid: boolean): { source: FormatId; routes: Route[] }[];
   offeredSteps(paid: boolean): OfferedStep[];
+  /** By `op`, the packages without which a step cannot take a PDF. */
+  missingPackages(): Record<string, string[]>;
   /** Stays the same for as long as what is offered does. */
   fingerprint(): string;
   accept(request: ConversionRequest, paid: boolean): AcceptedRequest;
@@ -96,6 +98,15 @@ export function catalogFollowing(workforce: () => Workforce): Catalog {
       const convert = offerConvert(FORMAT_IDS.flatMap((source) => offeredRoutes(live, source, paid)));
       const others = STEP_KINDS.map((kind) => offerStep(live, kind, paid));
       return [convert, ...others].filter(({ accepts }) => accepts.length > 0);
+    },
+
+    missingPackages() {
+      const available = pooled(workforce().live);
+      // A cluster with no worker for documents lacks a machine, not a package.
+      const kinds = available.served.includes("document") ? STEP_KINDS : [];
+      const missingFor = (kind: StepKind): string[] =>
+        missingPackages(available, kind.plan("pdf", {}, available) ?? [], "pdf");
+      return Object.fromEntries(kinds.map((kind) => [kind.op, missingFor(kind)]));
     },
 
     fingerprint: () =>

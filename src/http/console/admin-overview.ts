@@ -121,6 +121,16 @@ export function overviewEndpoints({ weaknesses, runDoctor }: Diagnosis): Endpoin
     }),
 
     endpoint({
+      method: "GET",
+      path: "/missing-packages",
+      operation: "listMissingPackages",
+      summary: "What to install for each step",
+      status: 200,
+      errors: [],
+      handle: async ({ context }) => context.catalog.missingPackages(),
+    }),
+
+    endpoint({
       method: "POST",
       path: "/doctor",
       operation: "runDoctor",

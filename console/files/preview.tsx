@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { Button, Dialog, Failure, formatBytes, Loading, Notice, useLoad } from "../ui";
-import { DownloadLink } from "./outcome";
+import { Button, Dialog, Download, Failure, formatBytes, Loading, Notice, useLoad } from "../ui";
 import { contentUrl, type Output } from "./records";
+import "./preview.css";
 
 const VIEWERS = {
   image: ["png", "jpg", "webp", "gif", "avif", "ico"],
@@ -48,6 +48,16 @@ function TextViewer({ output }: { output: Output }): VNode {
   );
 }
 
+type ActionProps = { output: Output; onRefused?(): void };
+
+function DownloadLink({ output: { file_id, filename }, onRefused }: ActionProps): VNode {
+  return (
+    <Download path={`files/${file_id}/content`} aria-label={`Download ${filename}`} onRefused={onRefused}>
+      Download
+    </Download>
+  );
+}
+
 function Viewer({ output }: { output: Output }): VNode {
   const [failed, setFailed] = useState(false);
   const source = { src: contentUrl(output.file_id), onError: () => setFailed(true) };
@@ -60,7 +70,7 @@ function Viewer({ output }: { output: Output }): VNode {
   return <TextViewer output={output} />;
 }
 
-export function PreviewButton({ output }: { output: Output }): VNode | null {
+function PreviewButton({ output }: { output: Output }): VNode | null {
   const [open, setOpen] = useState(false);
   if (!viewerFor(output)) return null;
   return (
@@ -79,6 +89,20 @@ export function PreviewButton({ output }: { output: Output }): VNode | null {
           </div>
         </Dialog>
       )}
+    </>
+  );
+}
+
+type Result = Omit<Output, "size_bytes"> & { size_bytes: number | null };
+
+/** Preview and Download. A result with no size has been deleted or has expired, and gets neither. */
+export function OutputActions({ output, onRefused }: { output: Result; onRefused?(): void }): VNode | null {
+  if (output.size_bytes === null) return null;
+  const stored = { ...output, size_bytes: output.size_bytes };
+  return (
+    <>
+      <PreviewButton output={stored} />
+      <DownloadLink output={stored} onRefused={onRefused} />
     </>
   );
 }

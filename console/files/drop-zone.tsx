@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../ui";
+import "./drop-zone.css";
 
 type Props = { compact: boolean; hint: string; onFiles(files: File[]): void };
 

@@ -1,5 +1,4 @@
 import { formatOfMime } from "../../src/catalog/formats";
-import type { Conversion } from "./records";
 
 export function formatName(mime: string): string {
   return formatOfMime(mime)?.toUpperCase() ?? mime;
@@ -13,18 +12,21 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The API's own messages for these speak of request fields. */
-const PLAIN_FAILURES: Record<string, string> = {
-  password_required: "This file is locked. It needs its password.",
-  wrong_password: "That password does not open this file.",
-};
+export function namesOf(first: string, count: number): string {
+  return count > 1 ? `${first} and ${count - 1} more` : first;
+}
 
-export function needsPassword({ error_code }: Conversion): boolean {
+type Failed = { error_code?: string | null; error_message?: string | null };
+
+export function isLockedOut({ error_code }: Failed): boolean {
   return error_code === "password_required" || error_code === "wrong_password";
 }
 
-export function failureOf({ error_code, error_message }: Conversion): string {
-  return PLAIN_FAILURES[error_code ?? ""] ?? error_message ?? "The conversion failed.";
+/** The API's own messages for a locked file speak of request fields. `file` is what to call the one that is meant. */
+export function failureOf({ error_code, error_message }: Failed, file = "this file"): string {
+  if (error_code === "wrong_password") return `That password does not open ${file}.`;
+  if (error_code !== "password_required") return error_message ?? "The conversion failed.";
+  return `${file.charAt(0).toUpperCase()}${file.slice(1)} is locked. It needs its password.`;
 }
 
 export function sizeChange(before: number, after: number): string {
