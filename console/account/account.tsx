@@ -14,7 +14,7 @@ function limitRows(limits: Limits): [string, string][] {
   const [value, unit] = hours > 24 && hours % 24 === 0 ? [hours / 24, "day"] : [hours, "hour"];
   return [
     ["Largest file", size(limits.max_file_mb)],
-    ["Files in one batch", limits.bulk_max.toLocaleString()],
+    ["Files in one bulk request", limits.bulk_max.toLocaleString()],
     ["Conversions a minute", count(limits.conversions_per_minute)],
     ["Conversions a day", count(limits.daily_conversions)],
     ["Storage", limits.max_stored_mb ? size(limits.max_stored_mb) : "No limit"],

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { Field } from "../ui";
-import { Message } from "../wording";
+import { Message, optionHelp } from "../wording";
 import type { Option } from "./values";
 
 type CheckProps = {
@@ -71,7 +71,8 @@ function Control({ option, value, fallback, onChange }: Props): VNode {
 /** The control that suits one declared option, with its label, help and error. */
 export function OptionField(props: Props): VNode {
   const { option, value, fallback, onChange } = props;
-  const { key, label, help } = option;
+  const { key, label } = option;
+  const help = optionHelp(option);
   const text = props.error?.startsWith(`${key} `) ? label + props.error.slice(key.length) : props.error;
   const error = text && <Message text={text} options={[option]} />;
   if (option.type === "boolean") {

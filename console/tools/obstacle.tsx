@@ -12,7 +12,7 @@ function PackagesFor({ op }: { op: string }): VNode | null {
   if (packages.length === 0) return <a href="#/admin/doctor">Run the doctor to see why.</a>;
   return (
     <>
-      Install <code>{packages.join(" ")}</code>, and restart the server.
+      Install <code>{packages.join(", ")}</code>, and restart the server.
     </>
   );
 }

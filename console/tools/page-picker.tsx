@@ -72,11 +72,8 @@ function PagesDialog({ draft, index, picks, onClose }: Props & { onClose(): void
 
 /** The button that opens the thumbnails of the pages as a step will meet them. */
 export function PagePicker(props: Props): VNode {
-  const { draft, index, picks } = props;
+  const { draft, picks } = props;
   const [open, setOpen] = useState(false);
-  if (draft.steps.slice(0, index).some(({ op }) => op === "split")) {
-    return <span class="muted hint">No thumbnails after a split. Page numbers count within each part.</span>;
-  }
   const isReady = draft.inputs.length > 0 && draft.inputs.every(({ file }) => file);
   return (
     <>

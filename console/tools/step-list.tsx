@@ -63,6 +63,7 @@ export function StepList({ draft, operations, error }: Props & { error?: ApiErro
         const obstacle = obstacleTo(step.op, operations);
         const fault = faultOfStep(error, index);
         const hasField = options.some(({ key }) => key === fault?.option);
+        const followsSplit = steps.slice(0, index).some(({ op }) => op === "split");
         const heading = steps.length > 1 ? `${index + 1}. ${title}` : title;
         const remove = (): void => change(draft, { steps: steps.toSpliced(index, 1) });
         return (
@@ -70,7 +71,7 @@ export function StepList({ draft, operations, error }: Props & { error?: ApiErro
             <header class="card-head">
               <h2>{heading}</h2>
               <div class="row">
-                {picks && !obstacle && <PagePicker draft={draft} index={index} picks={picks} />}
+                {picks && !obstacle && !followsSplit && <PagePicker draft={draft} index={index} picks={picks} />}
                 {steps.length > 1 && (
                   <div class="file-actions">
                     {reorder.buttons(index, `step ${title}`)}
@@ -81,6 +82,9 @@ export function StepList({ draft, operations, error }: Props & { error?: ApiErro
                 )}
               </div>
             </header>
+            {picks && followsSplit && (
+              <p class="muted hint">No thumbnails after a split: this step is done to each part.</p>
+            )}
             {fault && !hasField && <Notice tone="bad">{fault.message}</Notice>}
             {obstacle ? (
               <Notice tone="warn">

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { MeContext } from "../session";
+import { helpWithLabels } from "./option-names";
 import { reword } from "./reword";
 import type { Vocabulary } from "./vocabulary";
 
@@ -11,6 +12,10 @@ declare const VOCABULARY: Vocabulary;
 
 export function optionLabel(key: string): string {
   return VOCABULARY.labels[key] ?? key;
+}
+
+export function optionHelp({ help }: { help: string }): string {
+  return helpWithLabels(help, VOCABULARY.labels);
 }
 
 type Props = {

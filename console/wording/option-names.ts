@@ -25,3 +25,8 @@ export function withLabels(text: string, declared: Record<string, string>): stri
     return SENTENCE_START.test(before) ? label : `“${label}”`;
   });
 }
+
+/** A field's help, in which a lone word may be one of the field's own values. So only keys with an underscore go. */
+export function helpWithLabels(help: string, labels: Record<string, string>): string {
+  return help.replace(/\b[a-z]+(?:_[a-z]+)+\b/g, (key) => (labels[key] ? `“${labels[key]}”` : key));
+}

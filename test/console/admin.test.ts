@@ -1,10 +1,12 @@
-import { beforeAll, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { apiClient, fileAt, ok, order, refused } from "../support/client";
-import { inputPath } from "../support/folders";
+import { inputPath, tempDir } from "../support/folders";
 import { startService } from "../support/service";
 import { newPage } from "./browser";
 import { consoleClient, firstLink, PASSWORD, redeem, signIn } from "./client";
+import { CLIP, slowOrder } from "./slow-job";
 
 let service;
 let admin;
@@ -21,11 +23,7 @@ async function openTab(name) {
 }
 
 beforeAll(async () => {
-  // The doctor's page is tested here, and not its samples, so the slowest end at once.
-  const hurried = {
-    CONVERTD_WORKERS_DOCUMENT_TIMEOUT_SECONDS: "0.001",
-  };
-  service = await startService({ env: { CONVERTD_SANDBOX: "off", ...hurried } });
+  service = await startService({ env: { CONVERTD_SANDBOX: "off" } });
   admin = consoleClient(service, await redeem(service, firstLink(service)));
   ({ page, problems } = await newPage(service));
   await page.goto("/");
@@ -34,6 +32,8 @@ beforeAll(async () => {
   await button("Sign in").click();
   await page.getByRole("link", { name: "API keys" }).waitFor();
 });
+
+afterAll(() => Promise.all([page.context().close(), service.stop("SIGKILL")]));
 
 test("a minted key works on /v1 until it is revoked", async () => {
   await page.getByRole("link", { name: "API keys" }).click();
@@ -69,8 +69,8 @@ test("the overview warns of a missing sandbox, and counts what has ended", async
 
 test("the queue follows the conversions with no reload", async () => {
   const client = service.admin();
-  const item = order(await client.upload(fileAt(inputPath("hdr.mkv"), "video/x-matroska")), "webm");
-  ok(await client.bulk(Array(40).fill(item)), 202);
+  const item = slowOrder(await client.upload(CLIP));
+  ok(await client.bulk(Array(8).fill(item)), 202);
   await openTab("Overview");
   await rowWith(/admin.*video to WEBM.*Waiting/)
     .first()
@@ -122,7 +122,19 @@ test("the audit log pages, and exports", async () => {
   expect(problems).toEqual([]);
 });
 
-test("the doctor shows a finding with its fix", async () => {
+test("without engines, a tool names its package, and the doctor shows a finding with its fix", async () => {
+  // The doctor's page is tested here, and not its samples, so the slow engines are broken and the rest is hurried.
+  const folder = tempDir("programs");
+  for (const name of ["tesseract", "ffmpeg", "soffice", "chromium-headless-shell"])
+    writeFileSync(join(folder, name), "#!/bin/sh\nexit 127\n", { mode: 0o755 });
+  const PATH = `${folder}:${process.env.PATH}`;
+  await page.goto("about:blank");
+  await service.stop("SIGKILL");
+  await service.start({ PATH, CONVERTD_WORKERS_DOCUMENT_TIMEOUT_SECONDS: "0.001" });
+  await page.goto("/");
+  await page.getByRole("link", { name: "Make searchable Not installed" }).click();
+  await page.getByText(/needs an engine that is not installed.* Install .*tesseract-ocr/).waitFor();
+
   await openTab("Doctor");
   await button("Run checks").click();
   const finding = page.getByRole("listitem").filter({ hasText: "WITHOUT A SANDBOX" });

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from "bun:test";
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { apiClient, fileAt, ok, order, PNG, refused } from "../support/client";
@@ -16,6 +16,8 @@ beforeAll(async () => {
   service = await startService({ toml: "[tiers.free]\nmax_file_mb = 1\ndaily_conversions = 2\n" });
   admin = consoleClient(service, await redeem(service, firstLink(service)));
 });
+
+afterAll(() => service.stop("SIGKILL"));
 
 const invite = async (tier = "pro") =>
   ok(await admin.post("/admin/accounts", { name: `person-${++accounts}`, tier }), 201);
@@ -168,7 +170,16 @@ describe("access", () => {
   test("only an admin reaches the admin routes, for as long as they are one", async () => {
     const user = await person("max");
     const self = `/accounts/${user.account.id}`;
-    for (const path of ["/accounts", "/queue", "/stats", "/audit", "/audit/export", "/keys", "/failures"])
+    for (const path of [
+      "/accounts",
+      "/queue",
+      "/stats",
+      "/audit",
+      "/audit/export",
+      "/keys",
+      "/failures",
+      "/missing-packages",
+    ])
       refused(await user.get(`/admin${path}`), 403, "admin_required");
     for (const path of [
       "/accounts",

@@ -1,15 +1,17 @@
-import { expect, test } from "bun:test";
+import { afterAll, expect, test } from "bun:test";
 import { clusterOf } from "../cluster/nodes";
 import { sharedClamd } from "../support/clamd";
 import { formOf, ok, PNG, refused } from "../support/client";
 import { hasMinio, sharedMinio } from "../support/minio";
-import { startService } from "../support/service";
+import { isRunning, startService } from "../support/service";
 import { attempt, tool, until } from "../support/tools";
 import { PASSWORD } from "./browser";
 import { consoleClient, queryDatabase, redeem } from "./client";
 import { add, button, download, draft, field, input, link, newUser, openOptions, read } from "./convert-page";
+import { stuckEngine } from "./slow-job";
 
 const service = await startService();
+afterAll(() => service.stop("SIGKILL"));
 
 const pictures = (...names) => names.map((name) => input("quadrants.png", name));
 const uploaded = (page, count) => until(async () => (await read(page, "batch")).items.length === count, "the uploads");
@@ -77,15 +79,46 @@ test.skipIf(!hasMinio)(
   },
 );
 
-test("30 photos are converted at the default limits, with no wait", async () => {
+test("30 dropped photos, more than the tier's bulk holds, do not wait, and the history pages through them", async () => {
   const { page, problems } = await newUser(service, "pro");
-  await add(page, ...pictures(...Array.from({ length: 30 }, (_, n) => `photo-${n}.png`)));
+  await button(page, "Choose files").waitFor();
+  const drop = (bytes) => {
+    const dataTransfer = new DataTransfer();
+    for (let n = 0; n < 30; n++) dataTransfer.items.add(new File([new Uint8Array(bytes)], `photo-${n}.png`));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  };
+  await page.evaluate(drop, [...input("quadrants.png").buffer]);
   await page.getByLabel("Convert all to").selectOption("jpg");
   await button(page, "Convert 30 files").click();
   const waiting = page.getByText("Waiting for the server's limit");
   await page.getByText("30 of 30 converted").or(waiting).first().waitFor();
   expect(await waiting.count()).toBe(0);
   expect(tool("identify", "-format", "%m", await download(page, "photo-29.jpg"))).toBe("JPEG");
+
+  await link(page, "History").click();
+  await button(page, "Older").click();
+  await page.getByText("photo-0.png").waitFor();
+  expect(await page.locator("tbody tr").count()).toBe(5);
+  await button(page, "Newer").click();
+  await page.getByText("photo-29.png").waitFor();
+  expect(problems).toEqual([]);
+  await page.context().close();
+});
+
+test("a reload while the engine runs leaves it running, and the row can still stop it", async () => {
+  const { page, problems } = await newUser(service);
+  await add(page, input("clip.mov"));
+  const row = await openOptions(page, "clip.mov");
+  await field(row, "Convert to").selectOption("webm");
+  await field(row, "Width").fill("3840");
+  await button(page, "Convert 1 file").click();
+  const pid = await stuckEngine(service);
+  await page.reload();
+  await page.getByRole("progressbar", { name: "Converting" }).waitFor();
+  expect(isRunning(pid)).toBe(true);
+  expect((await read(page, "conversions")).items).toMatchObject([{ status: "processing" }]);
+  await button(page, "Cancel clip.mov").click();
+  await until(() => !isRunning(pid), "the engine to stop");
   expect(problems).toEqual([]);
   await page.context().close();
 });

@@ -1,6 +1,6 @@
 import { chromium } from "playwright-core";
 import { atEnd } from "../support/folders";
-import { PASSWORD } from "./client";
+import { PASSWORD, tokenOf } from "./client";
 
 export { PASSWORD };
 
@@ -15,10 +15,19 @@ async function launch() {
   return browser;
 }
 
+/** Runs in the page, which asks the server for news every second or two. */
+function hurryPolling() {
+  for (const name of ["setTimeout", "setInterval"]) {
+    const start = globalThis[name];
+    globalThis[name] = (work, ms, ...rest) => start(work, ms === 1000 || ms === 2000 ? 250 : ms, ...rest);
+  }
+}
+
 /** A page with no cookies. `problems` collects console errors, page errors and requests to other hosts. */
 export async function newPage(service, contextOptions = {}) {
   shared ??= launch();
-  const context = await (await shared).newContext({ baseURL: service.url, ...contextOptions });
+  const context = await (await shared).newContext({ baseURL: service.url, reducedMotion: "reduce", ...contextOptions });
+  await context.addInitScript(hurryPolling);
   context.setDefaultTimeout(30_000);
   const problems = [];
   context.on("console", (message) => {
@@ -36,9 +45,11 @@ export async function newPage(service, contextOptions = {}) {
 export async function signedInPage(service, accountName = "admin", contextOptions = {}) {
   const { page, problems } = await newPage(service, contextOptions);
   const link = await service.cli("account", "reset-password", accountName);
-  await page.goto(`/${link.match(/#\/setup\S+/)[0]}`);
-  await page.getByLabel("New password").fill(PASSWORD);
-  await page.getByRole("button", { name: "Set password" }).click();
-  await page.waitForURL((url) => !url.hash.startsWith("#/setup"));
+  await page.request.post("/api/v1/setup", {
+    data: { token: tokenOf(link), password: PASSWORD },
+    failOnStatusCode: true,
+  });
+  await page.goto("/");
+  await page.getByRole("navigation", { name: "Main" }).waitFor();
   return { page, problems };
 }

@@ -12,7 +12,7 @@ export async function newUser(service, tier = "max") {
 
 export const file = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
 export const input = (name, as = name) => file(as, readFileSync(inputPath(name)));
-export const add = (page, ...files) => page.locator("input[type=file]").setInputFiles(files);
+export const add = (page, ...files) => page.locator(".drop-zone input").setInputFiles(files);
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const link = (scope, name) => scope.getByRole("link", { name, exact: true });
 export const field = (scope, label) => scope.getByLabel(label, { exact: true });

@@ -1,15 +1,14 @@
-import { expect, test } from "bun:test";
+import { afterAll, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inputPath, tempDir } from "../support/folders";
-import { hasMinio, sharedMinio } from "../support/minio";
 import { startService } from "../support/service";
 import { tool, until } from "../support/tools";
-import { signedInPage } from "./browser";
 import { add, button, file, input, link, newUser } from "./convert-page";
 
 const UNLIMITED = "[limits]\nconversions_per_minute = 0\nrequests_per_minute = 0\n";
 const service = await startService({ toml: UNLIMITED });
+afterAll(() => service.stop("SIGKILL"));
 
 const group = (page, format) => page.getByRole("region", { name: `${format} files` });
 
@@ -67,18 +66,6 @@ test("converts a file of each family, with options, previews and downloads", asy
   await page.context().close();
 });
 
-test.skipIf(!hasMinio)("on S3 storage the browser talks to the service alone", async () => {
-  await using onS3 = await startService({ toml: (await sharedMinio()).toml });
-  const { page, problems } = await signedInPage(onS3);
-  await add(page, input("quadrants.png"));
-  await button(page, "Convert 1 file").click();
-  const result = await download(page, "Download quadrants.webp");
-  const width = await previewOf(page, "quadrants.webp", "img", (element) => element.naturalWidth);
-  expect(tool("identify", "-format", "%m %w", result)).toBe(`WEBP ${width}`);
-  expect(problems).toEqual([]);
-  await page.context().close();
-});
-
 test("scripts in files and markup in names stay text", async () => {
   const { page, problems } = await newUser(service);
   const script = "<script>console.error('a script ran')</script>";
@@ -115,15 +102,16 @@ test("the history filters, retries with a password and deletes", async () => {
   tool("qpdf", "--encrypt", "sesame", "owner", "256", "--", inputPath("report.pdf"), locked);
   await add(page, file("locked.pdf", readFileSync(locked)), input("quadrants.png"));
   await group(page, "PDF").getByLabel("Convert to").selectOption("txt");
+  await page.getByLabel("Password that opens the file").fill("wrong");
   await button(page, "Convert 2 files").click();
-  await page.getByText("This file is locked.").waitFor();
+  await page.getByRole("form", { name: "Unlock locked.pdf" }).waitFor();
 
   await link(page, "History").click();
   await page.getByText("quadrants.png").waitFor();
   await page.getByLabel("Status").selectOption("failed");
   await page.getByText("quadrants.png").waitFor({ state: "detached" });
   await button(page, "Retry locked.pdf").click();
-  await page.getByLabel("Password that opens the file").fill("sesame");
+  await page.getByRole("dialog").getByLabel("Password that opens the file").fill("sesame");
   await page.keyboard.press("Enter");
   expect(readFileSync(await download(page, "Download locked.txt"), "utf8")).toContain("Bravo");
 
@@ -134,27 +122,6 @@ test("the history filters, retries with a password and deletes", async () => {
   await button(page.getByRole("dialog"), "Delete").click();
   await page.getByText("files deleted").waitFor();
   await until(() => service.objects().length === before - 2, "both files to leave the storage");
-  expect(problems).toEqual([]);
-  await page.context().close();
-});
-
-test("more files can be dropped than the tier's bulk holds, and the history pages through them", async () => {
-  const { page, problems } = await newUser(service, "pro");
-  await button(page, "Choose files").waitFor();
-  const drop = (bytes) => {
-    const dataTransfer = new DataTransfer();
-    for (let n = 1; n <= 26; n++) dataTransfer.items.add(new File([new Uint8Array(bytes)], `picture-${n}.png`));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-  };
-  await page.evaluate(drop, [...readFileSync(inputPath("quadrants.png"))]);
-  await button(page, "Convert 26 files").click();
-  await page.getByText("26 of 26 converted").waitFor();
-  await link(page, "History").click();
-  await button(page, "Older").click();
-  await page.getByText("picture-1.png").waitFor();
-  expect(await page.locator("tbody tr").count()).toBe(1);
-  await button(page, "Newer").click();
-  await page.getByText("picture-26.png").waitFor();
   expect(problems).toEqual([]);
   await page.context().close();
 });

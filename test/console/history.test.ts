@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { afterAll, expect, test } from "bun:test";
 import { join } from "node:path";
 import { fileAt, ok, order, PNG, refused } from "../support/client";
 import { inputPath, tempDir } from "../support/folders";
@@ -10,6 +10,7 @@ import { consoleClient, firstLink, PASSWORD, queryDatabase, redeem, signIn } fro
 const service = await startService({ toml: "[limits]\nconversions_per_minute = 0\nrequests_per_minute = 0\n" });
 const user = await service.user();
 const { page } = await signedInPage(service, user.account);
+afterAll(() => Promise.all([page.context().close(), service.stop("SIGKILL")]));
 const saved = [];
 page.on("download", (download) => saved.push(download.suggestedFilename()));
 

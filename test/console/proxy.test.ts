@@ -79,8 +79,22 @@ const FORMS = Object.entries(paths)
   .filter(([, { post }]) => post?.requestBody?.content["multipart/form-data"])
   .map(([path, { post }]) => ({ path, id: post.operationId }));
 
+/** Swagger UI draws all endpoints and examples again at each click. The requests' descriptions stay as they are. */
+function onlyTheForms(served) {
+  const forms = FORMS.map(({ path }) => {
+    const { post } = served.paths[path];
+    const [status, { content }] = Object.entries(post.responses)[0];
+    const types = Object.fromEntries(Object.keys(content).map((type) => [type, {}]));
+    return [path, { post: { ...post, responses: { [status]: { description: "", content: types } } } }];
+  });
+  return { ...served, info: { ...served.info, description: "" }, paths: Object.fromEntries(forms), webhooks: {} };
+}
+
 test("at /docs/, Try it out works on every form with a file and the page's own values", async () => {
   await nginx.use(DOCUMENTED);
+  await page.route("**/openapi.json", async (route) => {
+    await route.fulfill({ json: onlyTheForms(await (await route.fetch()).json()) });
+  });
   await page.goto(`${publicUrl}/docs/`);
   await page.locator("button.authorize").click();
   await page.locator("#auth-bearer-value").fill(readFileSync(join(service.dataDir, "initial-key"), "utf8").trim());

@@ -7,6 +7,7 @@ import { hasMinio, sharedMinio } from "../support/minio";
 import { startService } from "../support/service";
 import { tool, until } from "../support/tools";
 import { signedInPage } from "./browser";
+import { add, button, download, file, input } from "./convert-page";
 
 describe.skipIf(!hasMinio)("on S3", () => {
   let service = null;
@@ -46,14 +47,20 @@ describe.skipIf(!hasMinio)("on S3", () => {
     }
   });
 
-  test("a video's preview seeks", async () => {
+  test("the browser talks to the service alone, and a video's preview seeks", async () => {
     const video = join(tempDir("video"), "noise.mkv");
     // Noise does not compress, so a few small frames make a file of more than one piece.
     const source = "-f lavfi -i color=gray:s=160x120:r=1:d=30,noise=alls=100:allf=t";
     tool("ffmpeg", ...`-v error ${source} -c:v libx264 -preset ultrafast -g 1 -qp 15`.split(" "), video);
     const { page, problems } = await signedInPage(service);
-    await page.locator("input[type=file]").first().setInputFiles(video);
-    await page.getByRole("button", { name: "Convert 1 file" }).click();
+    await add(page, input("quadrants.png"), file("noise.mkv", readFileSync(video)));
+    await button(page, "Convert 2 files").click();
+    const picture = await download(page, "quadrants.webp");
+    await button(page, "Preview quadrants.webp").click();
+    const width = await until(() => page.locator("dialog img").evaluate((image) => image.naturalWidth), "the preview");
+    expect(tool("identify", "-format", "%m %w", picture)).toBe(`WEBP ${width}`);
+    await button(page, "Close").click();
+
     await page.getByRole("button", { name: "Preview noise.mp4" }).click();
     const player = page.locator("dialog video");
     await until(() => player.evaluate((element) => element.readyState > 0), "the video's length");

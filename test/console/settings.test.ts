@@ -1,12 +1,16 @@
-import { afterEach, expect, test } from "bun:test";
+import { afterAll, afterEach, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inputPath, tempDir } from "../support/folders";
-import { startService } from "../support/service";
+import { sharedService } from "../support/service";
 import { attempt, tool } from "../support/tools";
 import { add, button, download, draft, field, file, input, link, newUser, openOptions, read } from "./convert-page";
 
-const { page, problems } = await newUser(await startService());
+const service = await sharedService();
+const { page, problems } = await newUser(service);
+afterAll(() => page.context().close());
+
+const OPENS = "Password that opens the file";
 
 afterEach(async () => {
   const remove = (await read(page, "batch")).items.map(({ id }) => id);
@@ -91,25 +95,49 @@ test("a saved password outlives a reload, and Apply to all does not leave anothe
   expect(await openers("a.pdf", "", "alpha")).toEqual(["alpha"]);
 });
 
-test("a locked file asks for its password in its own row", async () => {
-  function locked(password) {
-    const path = join(tempDir("locked"), "locked.pdf");
-    tool("qpdf", "--encrypt", password, "owner", "256", "--", inputPath("report.pdf"), path);
-    return file(`${password}.pdf`, readFileSync(path));
-  }
-  const asking = (name) => field(page.getByRole("form", { name: `Unlock ${name}` }), "Password that opens the file");
+function locked(password) {
+  const path = join(tempDir("locked"), "locked.pdf");
+  tool("qpdf", "--encrypt", password, "owner", "256", "--", inputPath("report.pdf"), path);
+  return file(`${password}.pdf`, readFileSync(path));
+}
+
+test("a locked file asks for its password in its own row, and again if it was wrong", async () => {
+  const asking = (name) => field(page.getByRole("form", { name: `Unlock ${name}` }), OPENS);
   async function unlock(name, password) {
     await asking(name).fill(password);
     await asking(name).press("Enter");
   }
   await add(page, locked("one"), locked("two"));
   await protect("one.pdf", "new");
+  await field(draft(page, "one.pdf"), OPENS).waitFor();
   await field(draft(page, "two.pdf"), "Convert to").selectOption("txt");
+  await field(draft(page, "two.pdf"), OPENS).fill("one");
   await button(page, "Convert 2 files").click();
-  await unlock("two.pdf", "one");
   await page.getByText("That password does not open this file.").waitFor();
-  await unlock("one.pdf", "one");
+  await field(draft(page, "one.pdf"), OPENS).fill("one");
+  await page.keyboard.press("Enter");
   await unlock("two.pdf", "two");
   expect(await openers("one.pdf", "one", "new")).toEqual(["new"]);
   expect(readFileSync(await download(page, "two.txt"), "utf8")).toContain("Bravo");
+});
+
+test("a missing or wrong password spends none of the day's conversions", async () => {
+  const { page } = await newUser(service, "free");
+  // Convert is pressed before the page can know of the locks.
+  const held = Promise.withResolvers();
+  await page.route("**/facts", (route) => held.promise.then(() => route.continue()));
+  await add(page, locked("one"), input("locked.zip"), input("restricted.pdf"));
+  await button(page, "Convert 3 files").click();
+  held.resolve();
+  for (const name of ["one.pdf", "locked.zip"]) await draft(page, name).getByText("This file is locked.").waitFor();
+  const row = draft(page, "one.pdf");
+  await field(row, "Convert to").selectOption("txt");
+  await field(row, OPENS).fill("wrong");
+  await field(row, OPENS).press("Enter");
+  await row.getByText("That password does not open this file.").waitFor();
+  await field(row, OPENS).fill("one");
+  await field(row, OPENS).press("Enter");
+  await page.getByText("2 of 2 converted").waitFor();
+  expect((await read(page, "conversions")).items).toHaveLength(2);
+  await page.context().close();
 });

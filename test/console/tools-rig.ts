@@ -1,14 +1,8 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PDFDocument } from "pdf-lib";
-import { inputPath, tempDir } from "../support/folders";
+import { tempDir } from "../support/folders";
 import { tool } from "../support/tools";
-
-export const file = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
-export const input = (name) => file(name, readFileSync(inputPath(name)));
-export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
-export const field = (scope, name) => scope.getByLabel(name, { exact: true });
-export const add = (page, ...files) => page.locator(".drop-zone input").setInputFiles(files);
+import { button, file } from "./convert-page";
 
 /** A PDF whose pages say "A1", "A2" and so on. */
 export async function lettered(letter, count) {

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { afterAll, expect, test } from "bun:test";
 import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PDFDocument } from "pdf-lib";
@@ -9,27 +9,14 @@ import { startService } from "../support/service";
 import { attempt, tool } from "../support/tools";
 import { signedInPage } from "./browser";
 import { consoleClient, queryDatabase, redeem } from "./client";
-import {
-  add,
-  addStep,
-  button,
-  field,
-  file,
-  input,
-  lettered,
-  openTool,
-  pageTexts,
-  partsOf,
-  result,
-  results,
-  run,
-  runButton,
-} from "./tools-rig";
+import { add, button, field, file, input } from "./convert-page";
+import { addStep, lettered, openTool, pageTexts, partsOf, result, results, run, runButton } from "./tools-rig";
 
 const service = await startService({
   toml: "[limits]\nrequests_per_minute = 0\n[tiers.free]\ndaily_conversions = 1\n",
 });
 const { page, problems } = await signedInPage(service);
+afterAll(() => Promise.all([page.context().close(), service.stop("SIGKILL")]));
 const jobCount = () => queryDatabase(service, "select count(*) as count from jobs")[0].count;
 const drawn = (scope) => scope.locator(".thumbnail[data-state=drawn]");
 const tile = (number) => page.locator(".page-grid > li", { has: field(page, `Page ${number}`) });
@@ -76,6 +63,8 @@ test("splits 500 pages where their thumbnails are ticked, and draws only those i
   await button(page, "Apply").click();
   const parts = partsOf(await run(page));
   expect(parts.map((texts) => `${texts[0]} ${texts.length}`)).toEqual(["L1 2", "L3 497", "L500 1"]);
+  await addStep(page, "Page numbers");
+  await page.getByText("No thumbnails after a split").waitFor();
 });
 
 test("orders, turns and drops the pages of merged files, one of which asks for its password", async () => {
@@ -266,13 +255,4 @@ test("recipes and thumbnails are their owner's alone, and thumbnails use no quot
   );
   const job = { inputs: [{ file_id: id, password: "sesame" }], steps: [{ op: "split" }] };
   expect([(await free.post("/jobs", job)).status, (await free.post("/jobs", job)).status]).toEqual([202, 429]);
-});
-
-test("a tool whose engine is missing says so", async () => {
-  const folder = tempDir("programs");
-  writeFileSync(join(folder, "tesseract"), "#!/bin/sh\nexit 127\n", { mode: 0o755 });
-  await service.stop("SIGKILL");
-  await service.start({ PATH: `${folder}:${process.env.PATH}` });
-  await openTool(page, "Make searchable");
-  await page.getByText("needs an engine that is not installed").waitFor();
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { helpWithLabels } from "../../console/wording/option-names";
 import { reword } from "../../console/wording/reword";
 import { consoleVocabulary } from "../../scripts/console-vocabulary";
 import { invalidOption } from "../../src/catalog/options/accept";
@@ -7,6 +8,11 @@ import { quoted } from "../../src/core/spelling";
 const vocabulary = consoleVocabulary();
 const forUser = (message) => reword(message, vocabulary, false);
 const forAdmin = (message) => reword(message, vocabulary, true);
+
+test("a field's help names other options by their labels, and keeps its own values", () => {
+  const help = helpWithLabels("fit: as shift_jis. Default: as allow_edit.", vocabulary.labels);
+  expect(help).toBe("fit: as shift_jis. Default: as “Allow editing”.");
+});
 
 test("every declared option is named by its label", () => {
   for (const [key, label] of Object.entries(vocabulary.labels)) {
