@@ -1,6 +1,8 @@
 import { ApiError, api } from "../api";
+import { failureOf } from "../files/wording";
 import { type ChainStep, newKey, stepsToRun } from "./chain";
 import { change, type Draft } from "./draft";
+import { coverOf } from "./thumbnails";
 import { toolFor } from "./tools";
 
 /** The name under which a step wants a file to be uploaded, if it wants one. */
@@ -26,6 +28,16 @@ function checkComplete({ inputs, steps }: Draft): void {
   }
 }
 
+/** A job that failed on a wrong password would count against the daily limit. Any other fault is left to the job. */
+async function checkPasswords({ inputs }: Draft): Promise<void> {
+  for (const [index, { file, locked, password }] of inputs.entries()) {
+    if (!file || !locked) continue;
+    const outcome = await coverOf({ fileId: file.id, password }, new AbortController().signal).catch((error) => error);
+    if (outcome?.code !== "wrong_password") continue;
+    throw refusal(`inputs[${index}].password`, failureOf({ error_code: outcome.code }));
+  }
+}
+
 function jobRequest({ inputs, steps, preserveMetadata }: Draft, tag: string): object {
   const assets = new Map(steps.map((step) => [assetNameOf(step), step.asset]));
   return {
@@ -40,6 +52,7 @@ function jobRequest({ inputs, steps, preserveMetadata }: Draft, tag: string): ob
 /** Queues the draft's job. The tag is how its page finds it again. */
 export async function runDraft(draft: Draft, tag: string): Promise<void> {
   checkComplete(draft);
+  await checkPasswords(draft);
   const request = jobRequest(draft, tag);
   const post = (): Promise<unknown> => api("POST", "jobs", request, { "Idempotency-Key": draft.idempotencyKey });
   for (const input of draft.inputs) input.used = true;

@@ -1,6 +1,7 @@
 import { afterAll, afterEach, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { agileLocked } from "../document/office-locks";
 import { inputPath, tempDir } from "../support/folders";
 import { sharedService } from "../support/service";
 import { attempt, tool } from "../support/tools";
@@ -126,10 +127,12 @@ test("a missing or wrong password spends none of the day's conversions", async (
   // Convert is pressed before the page can know of the locks.
   const held = Promise.withResolvers();
   await page.route("**/facts", (route) => held.promise.then(() => route.continue()));
-  await add(page, locked("one"), input("locked.zip"), input("restricted.pdf"));
-  await button(page, "Convert 3 files").click();
+  const word = file("locked.docx", agileLocked(input("report.docx").buffer, "key"));
+  await add(page, locked("one"), input("locked.zip"), word, input("restricted.pdf"));
+  await button(page, "Convert 4 files").click();
   held.resolve();
-  for (const name of ["one.pdf", "locked.zip"]) await draft(page, name).getByText("This file is locked.").waitFor();
+  for (const name of ["one.pdf", "locked.zip", "locked.docx"])
+    await draft(page, name).getByText("This file is locked.").waitFor();
   const row = draft(page, "one.pdf");
   await field(row, "Convert to").selectOption("txt");
   await field(row, OPENS).fill("wrong");

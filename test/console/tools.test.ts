@@ -77,6 +77,9 @@ test("orders, turns and drops the pages of merged files, one of which asks for i
   await field(page, "Password of S.pdf").fill("wrong");
   await page.keyboard.press("Enter");
   await page.getByText("That password does not open this file.").waitFor();
+  const jobsBefore = jobCount();
+  await runButton(page).click();
+  await page.locator("[aria-invalid=true]:focus").waitFor();
   await field(page, "Password of S.pdf").fill("sesame");
   await button(page, "Arrange pages").click();
   await drawn(tile(4)).waitFor();
@@ -86,6 +89,7 @@ test("orders, turns and drops the pages of merged files, one of which asks for i
   await button(page, "Turn page 4").click();
   await button(page, "Apply").click();
   const arranged = await run(page);
+  expect(jobCount()).toBe(jobsBefore + 1);
   expect(pageTexts(arranged)).toEqual(["S1", "S2", "A2"]);
   expect(tool("pdfinfo", "-l", "3", arranged).match(/(?<=rot: +)\d+/g)).toEqual(["0", "90", "0"]);
   expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("sesame");
