@@ -12,6 +12,7 @@ import { imagesInRuns } from "./many-files";
 import { markdownScaling } from "./markdown";
 import { formatRow } from "./measure";
 import { recognition } from "./ocr";
+import { PHOTO_BENCHES } from "./photos";
 import { queueScaling } from "./queue";
 import { SERVER_BENCHES } from "./server";
 import { startService } from "./service";
@@ -20,6 +21,7 @@ import { WEB_BENCHES } from "./web";
 
 const BENCHES: Record<string, Bench> = {
   ...CONVERSION_BENCHES,
+  ...PHOTO_BENCHES,
   ...JOB_BENCHES,
   ...TABLE_BENCHES,
   ...WEB_BENCHES,

@@ -68,22 +68,42 @@ function propertyPositions(table: Buffer, item: number): number[] {
   return [];
 }
 
-/** The primary picture's named colour space, and the shape of its pixels once it is upright. */
-export function readPictureProperties(read: ReadAt): { codes?: ColourCodes; pixelAspect?: number } {
-  const contentOf = (box: Span | undefined): Buffer =>
-    (box && read(box.start, Math.min(box.end - box.start, MAX_TABLE_BYTES))) ?? Buffer.alloc(0);
+const contentOf = (read: ReadAt, box: Span | undefined): Buffer =>
+  (box && read(box.start, Math.min(box.end - box.start, MAX_TABLE_BYTES))) ?? Buffer.alloc(0);
+
+/** All of a file's properties, the table that gives them to items, and the content of the box that names the primary one. */
+function readProperties(read: ReadAt): { all: Box[]; table: Buffer; primary: Buffer } {
   const meta = findBox(read, WHOLE_FILE, "meta");
   // This box starts with a version and flags.
   const items = meta && { ...meta, start: meta.start + 4 };
   const properties = findBox(read, items, "iprp");
   const list = findBox(read, properties, "ipco");
-  const primary = contentOf(findBox(read, items, "pitm"));
-  if (!list || primary.length < 6) return {};
-  const primaryId = primary.readUIntBE(4, Math.min(primary.length - 4, 4));
-  const positions = propertyPositions(contentOf(findBox(read, properties, "ipma")), primaryId);
-  const all = [...boxesIn(read, list)];
+  return {
+    all: list ? [...boxesIn(read, list)] : [],
+    table: contentOf(read, findBox(read, properties, "ipma")),
+    primary: contentOf(read, findBox(read, items, "pitm")),
+  };
+}
+
+/** The content of these items' properties, by type. Undefined unless they all have the same ones. */
+export function readSharedProperties(read: ReadAt, items: readonly number[]): Map<string, Buffer> | undefined {
+  const { all, table } = readProperties(read);
+  const [first = [], ...others] = items.map((item) => propertyPositions(table, item));
+  if (others.some((positions) => positions.join() !== first.join())) return undefined;
+  const shared = all.filter((_, index) => first.includes(index + 1));
+  return new Map(shared.map((box) => [box.type, contentOf(read, box)]));
+}
+
+/** The primary picture's named colour space, and the shape of its pixels once it is upright. */
+export function readPictureProperties(read: ReadAt): { codes?: ColourCodes; pixelAspect?: number } {
+  const { all, table, primary } = readProperties(read);
+  if (all.length === 0 || primary.length < 6) return {};
+  const positions = propertyPositions(table, primary.readUIntBE(4, Math.min(primary.length - 4, 4)));
   const own = all.filter((_, index) => positions.includes(index + 1));
-  const ownContent = (type: string): Buffer => contentOf(own.find((box) => box.type === type));
+  const ownContent = (wanted: string): Buffer => {
+    const box = own.find(({ type }) => type === wanted);
+    return contentOf(read, box);
+  };
 
   // A picture made of tiles may leave its colour space to them.
   const isTiled = !own.some(({ type }) => type === "av1C" || type === "hvcC");

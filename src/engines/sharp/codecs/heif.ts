@@ -20,7 +20,7 @@ const CHROMA = { rgb: 10, rgba: 11, deepRgb: 12, deepRgba: 13 };
 
 type Heif = Omit<MainModule, "HEAPU8"> & { HEAPU8: Uint8Array; HEAPU32: Uint32Array };
 
-type Session = {
+export type Session = {
   heif: Heif;
   context: number;
   handle: number;
@@ -31,7 +31,7 @@ type Session = {
 
 let instance: Heif | undefined;
 
-const wordAt = (heif: Heif, address: number): number => heif.HEAPU32[address >>> 2] ?? 0;
+export const wordAt = (heif: Heif, address: number): number => heif.HEAPU32[address >>> 2] ?? 0;
 
 function textAt({ HEAPU8 }: Heif, address: number): string {
   return Buffer.from(HEAPU8.subarray(address, HEAPU8.indexOf(0, address))).toString();
@@ -45,7 +45,7 @@ function failure(code: number, cause: string): ConvertdError {
   return damaged("heic", "its picture cannot be decoded", cause);
 }
 
-function withPrimaryImage<Result>(file: Uint8Array, use: (session: Session) => Result): Result {
+export function withPrimaryImage<Result>(file: Uint8Array, use: (session: Session) => Result): Result {
   instance ??= require("libheif-js/wasm-bundle") as Heif;
   const heif = instance;
   const blocks: number[] = [];

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Sharp } from "sharp";
 import { openImage } from "../../../system/sharp";
 import { readerOf } from "../codecs/bytes";
+import { wrapCanvas } from "../codecs/canvas";
 import { decodeHeif, readHeifHeader } from "../codecs/heif";
 import { readPictureProperties } from "../codecs/heif-boxes";
 import { wrapAsPng } from "../codecs/png";
@@ -10,7 +11,11 @@ import { profileOf } from "../colour/profile";
 import { isHdr } from "../colour/space";
 import type { ReadRequest } from "../job";
 import { type Picture, plainPicture, type Source } from "../picture";
+import { decodeTiles } from "./heic-tiles";
 import { namedSpace, toneMapped } from "./named-colour";
+
+/** The embedded decoder finishes a smaller picture in about the time that ffmpeg takes to start. */
+const FEWEST_PIXELS_FOR_FFMPEG = 1_500_000;
 
 export async function readHeic(request: ReadRequest): Promise<Source> {
   const file = readFileSync(request.input);
@@ -25,8 +30,12 @@ export async function readHeic(request: ReadRequest): Promise<Source> {
   const exif = header.exif && withoutOrientation(header.exif);
   const bits = header.bits > 8 && (request.deepColour || hdrSpace) ? 16 : 8;
   const attachments = request.preserveMetadata ? { profile, exif, xmp } : { profile };
-  const open = async (): Promise<Sharp> =>
-    openImage(decodeHeif(file, { hasAlpha, bits }, (raster) => wrapAsPng(raster, attachments)));
+  const suitsFfmpeg = !hasAlpha && header.bits === 8 && header.width * header.height >= FEWEST_PIXELS_FOR_FFMPEG;
+  const open = async (): Promise<Sharp> => {
+    const canvas = suitsFfmpeg ? await decodeTiles(file, request) : undefined;
+    if (canvas) return openImage(wrapCanvas(canvas, attachments));
+    return openImage(decodeHeif(file, { hasAlpha, bits }, (raster) => wrapAsPng(raster, attachments)));
+  };
   const tagged = Boolean(exif ?? xmp);
   const picture: Picture = { ...plainPicture(header, hasAlpha, open), bits, profile, exif, xmp, tagged, pixelAspect };
   return { pages: [hdrSpace ? toneMapped(picture, hdrSpace, request) : picture] };

@@ -1,0 +1,78 @@
+import { closeSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Child, startInWorker } from "../../../system/process";
+import type { Canvas } from "../codecs/canvas";
+import { type Grid, readGrid, readSampleCoding } from "../codecs/heif-grid";
+import { asHevcStream } from "../codecs/hevc";
+import { createTilePainter } from "../codecs/tile-painter";
+import type { ReadRequest } from "../job";
+import { workingFile } from "../programs";
+
+// ffmpeg decodes a phone's tiles several times as fast as the embedded libheif, and on all cores.
+// It gets only their HEVC, so its version need not know HEIC. It never judges a file: on any doubt, libheif decodes it.
+
+type TileRequest = Pick<ReadRequest, "folder" | "threads">;
+
+/** In 4:2:0, four pixels share one Cb and one Cr. */
+const BYTES_PER_PIXEL = 1.5;
+const MOST_TILE_PIXELS = 2048 * 2048;
+/** ffmpeg warns against more. */
+const MOST_THREADS = 16;
+
+function startFfmpeg(program: string, input: string, output: string, threads: number): Child {
+  const strictness = ["-v", "error", "-xerror", "-err_detect", "explode", "-max_pixels", `${2 * MOST_TILE_PIXELS}`];
+  const source = ["-threads", `${Math.min(threads, MOST_THREADS)}`, "-probesize", "32", "-f", "hevc", "-i", input];
+  const result = ["-fps_mode", "passthrough", "-threads", "1", "-f", "rawvideo", output];
+  // The decoder lets some broken headers pass that libheif refuses. This filter reads them strictly.
+  const headerCheck = ["-c", "copy", "-bsf:v", "hevc_metadata", "-f", "null", "-"];
+  const command = [program, "-nostdin", ...strictness, ...source, ...result, ...headerCheck];
+  return startInWorker({ command, env: {} });
+}
+
+async function paintFrames(ffmpeg: Child, frames: string, file: Uint8Array, grid: Grid): Promise<Canvas | undefined> {
+  // This is done while ffmpeg loads its libraries.
+  const coding = readSampleCoding(file, grid.tile);
+  const painter = coding && createTilePainter(grid, coding);
+  if (!painter) return undefined;
+  const { code, stderr } = await ffmpeg.exited;
+  const frame = Buffer.alloc(grid.tile.width * grid.tile.height * BYTES_PER_PIXEL);
+  if (code !== 0 || stderr !== "" || statSync(frames).size !== frame.length * grid.tiles.length) return undefined;
+  const descriptor = openSync(frames, "r");
+  try {
+    for (const index of grid.tiles.keys()) {
+      readSync(descriptor, frame);
+      painter.paint(index, frame);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  return painter.canvas;
+}
+
+async function decodeWith(program: string, file: Uint8Array, request: TileRequest): Promise<Canvas | undefined> {
+  const grid = readGrid(file);
+  if (!grid || grid.tile.width * grid.tile.height > MOST_TILE_PIXELS) return undefined;
+  const stream = asHevcStream(grid.configuration, grid.tiles);
+  if (!stream) return undefined;
+  const input = workingFile(request, "tiles.hevc");
+  const frames = `${input}.yuv`;
+  let ffmpeg: Child | undefined;
+  try {
+    writeFileSync(input, stream);
+    ffmpeg = startFfmpeg(program, input, frames, request.threads);
+    return await paintFrames(ffmpeg, frames, file, grid);
+  } finally {
+    ffmpeg?.kill();
+    await ffmpeg?.exited;
+    // On a nearly full disk, the result needs this room.
+    rmSync(dirname(input), { recursive: true });
+  }
+}
+
+/** The upright pixels of an opaque picture, or undefined if the embedded decoder must read it. */
+export async function decodeTiles(file: Uint8Array, request: TileRequest): Promise<Canvas | undefined> {
+  const program = Bun.which("ffmpeg", { PATH: process.env.PATH });
+  if (!program) return undefined;
+  // If the fault is the file's, the embedded decoder meets it too, and names it.
+  return decodeWith(program, file, request).catch(() => undefined);
+}
