@@ -12,13 +12,13 @@ import type { EngineContext, WarmSettings } from "../../system/engine-context";
 import type { Fonts } from "../../system/fonts";
 import { callerOf, ownWorkers } from "../../system/own-workers";
 import { findProgram } from "../../system/platform";
-import { convertAudio } from "./audio";
+import { convertAudio, firstAudioPlan } from "./audio";
 import { readMediaFacts } from "./facts";
-import { prepareInput } from "./input";
+import { withHeadStart } from "./head-start";
 import { writePreview } from "./preview";
 import { convertSubtitles } from "./subtitles";
 import { installedParts } from "./version";
-import { convertVideo } from "./video";
+import { convertVideo, firstVideoPlan } from "./video";
 import type { MediaFunctions } from "./worker";
 
 /** A media worker only makes a few small reads for each job, so the config has no settings for it. */
@@ -37,13 +37,27 @@ export function createFfmpegEngine(
 
   return {
     operations: {
-      "ffmpeg.audio": oneToOne(CONVERT_AUDIO, async (task) => {
-        const { input, probe } = await prepareInput(audio.launcher, callAudioWorker, task);
-        await convertAudio(audio, callAudioWorker, { ...task, input }, probe);
-      }),
-      "ffmpeg.video": oneToOne(CONVERT_VIDEO, async (task) => {
-        const { input, probe } = await prepareInput(video.launcher, callVideoWorker, task);
-        await convertVideo(video, callVideoWorker, { ...task, input }, probe, fonts);
+      "ffmpeg.audio": oneToOne(CONVERT_AUDIO, (task) =>
+        withHeadStart(audio.launcher, callAudioWorker, task, {
+          firstPlan: (probe) => firstAudioPlan(task, probe),
+          convert: (launcher, { input, probe }) =>
+            convertAudio({ ...audio, launcher }, callAudioWorker, { ...task, input }, probe),
+        }),
+      ),
+      "ffmpeg.video": oneToOne(CONVERT_VIDEO, (task) => {
+        // The number is asked for once, because a change in it would waste the head start.
+        const threads = video.threads();
+        return withHeadStart(video.launcher, callVideoWorker, task, {
+          firstPlan: (probe) => firstVideoPlan(task, probe, threads),
+          convert: (launcher, { input, probe }) =>
+            convertVideo(
+              { ...video, launcher, threads: () => threads },
+              callVideoWorker,
+              { ...task, input },
+              probe,
+              fonts,
+            ),
+        });
       }),
       "ffmpeg.subtitles": oneToOne(CONVERT_SUBTITLES, (task) =>
         convertSubtitles(document.launcher, callerOf<MediaFunctions>(subtitleWorkers), task),

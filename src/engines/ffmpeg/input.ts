@@ -25,18 +25,29 @@ async function copyWithoutApeTag(task: Task<unknown>, { start, id3Bytes }: ApeTa
   return copy;
 }
 
-/** Refuses an input that is cut off or unreadable. Otherwise gives the file for ffmpeg to read, and what it holds. */
+export type PreparedInput = { input: string; probe: Probe };
+
+/**
+ * Refuses an input that is cut off or unreadable. Otherwise gives the file for ffmpeg to read, and what it holds.
+ * While ffprobe is still at work, `onGuess` may be told what it will probably say.
+ */
 export async function prepareInput(
   launcher: Launcher,
   callWorker: CallInSandbox<MediaFunctions>,
   task: Task<unknown>,
-): Promise<{ input: string; probe: Probe }> {
+  onGuess?: (guess: Probe) => void,
+): Promise<PreparedInput> {
   const [demuxer = ""] = demuxersOf(task.source);
-  // The worker reads while ffprobe starts, so the check adds no wait.
-  const probing = probeInput(launcher, task);
-  const reading = callWorker("readEnding", task, { input: task.input }, { demuxer });
-  // Neither may still be running when a failure of the other removes the job's folder.
-  await Promise.allSettled([probing, reading]);
+  const reading = callWorker("readOutline", task, { input: task.input }, { demuxer });
+  // Most wav files need no ffprobe. For any other format the worker reads while ffprobe starts, and adds no wait.
+  const probing =
+    demuxer === "wav" ? reading.then(({ probe }) => probe ?? probeInput(launcher, task)) : probeInput(launcher, task);
+  const guessing = reading.then(({ guess, isCutOff, apeTag }) => {
+    if (guess && !isCutOff && !apeTag) onGuess?.(guess);
+  });
+  // None may still be running when a failure of another removes the job's folder.
+  // A guess that cannot be acted on is no fault of the input, so that failure is not reported.
+  await Promise.allSettled([probing, reading, guessing]);
 
   const { isCutOff, uncountedBytes, apeTag } = await reading;
   if (isCutOff) throw cutOff(task.source);

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { ConvertdError } from "../../core/errors";
 import type { EngineWarning } from "../../core/warnings";
 import { run } from "../../system/run";
-import type { Launcher } from "../../system/sandbox";
+import type { Launch, Launcher } from "../../system/sandbox";
 import { checkLog, explainFailure } from "./faults";
 import type { MediaTask, Plan } from "./plan";
 import { inputArguments, isVideo, type Probe, statedSeconds } from "./probe";
@@ -14,6 +14,25 @@ export function pastTheEnd(start: number, length?: number): ConvertdError {
 }
 
 export type Transcoded = { log: string; warnings: EngineWarning[] };
+
+/** The ffmpeg that carries out a plan over the task's trim, and the files that it may see. */
+export function launchOf(task: MediaTask, plan: Plan, output = task.output): Launch {
+  const start = task.options.trim_start ?? 0;
+  const end = task.options.trim_end ?? Number.POSITIVE_INFINITY;
+  const command = [
+    ...["ffmpeg", "-nostdin", "-y", "-v", "repeat+level+warning", "-progress", "pipe:1", "-stats_period", "0.2"],
+    // Placed before the input, -ss and -to both count from the start of the source.
+    ...(start > 0 ? ["-ss", start.toFixed(6)] : []),
+    ...(Number.isFinite(end) ? ["-to", (end + (plan.skipSeconds ?? 0)).toFixed(6)] : []),
+    ...plan.inputOptions,
+    ...inputArguments(task),
+    ...plan.outputOptions,
+    output,
+    ...(plan.copyCheck ? [...plan.copyCheck, "-f", "null", "-"] : []),
+    ...(plan.clockOutput ?? []),
+  ];
+  return { command, read: [task.input, ...(plan.fonts?.read ?? [])], write: [task.workDir], env: plan.fonts?.env };
+}
 
 /** Runs a plan over the task's trim, with progress. The caller gives the warnings, if it keeps the result. */
 export async function transcode(
@@ -43,20 +62,7 @@ export async function transcode(
     if (known > 0) task.progress(Math.min(1, reached / known));
   }
 
-  const command = [
-    ...["ffmpeg", "-nostdin", "-y", "-v", "repeat+level+warning", "-progress", "pipe:1", "-stats_period", "0.2"],
-    // Placed before the input, -ss and -to both count from the start of the source.
-    ...(start > 0 ? ["-ss", start.toFixed(6)] : []),
-    ...(Number.isFinite(end) ? ["-to", (end + (plan.skipSeconds ?? 0)).toFixed(6)] : []),
-    ...plan.inputOptions,
-    ...inputArguments(task),
-    ...plan.outputOptions,
-    output,
-    ...(plan.copyCheck ? [...plan.copyCheck, "-f", "null", "-"] : []),
-    ...(plan.clockOutput ?? []),
-  ];
-  const access = { read: [task.input, ...(plan.fonts?.read ?? [])], write: [task.workDir], env: plan.fonts?.env };
-  const { code, stderr: log } = await run(launcher, { command, ...access, signal: task.signal, onLine });
+  const { code, stderr: log } = await run(launcher, { ...launchOf(task, plan, output), signal: task.signal, onLine });
 
   const isEmpty =
     /^(?!\[out#[1-9]).*Output file is empty/m.test(log) ||

@@ -1,4 +1,5 @@
 import type { ByteSource } from "../../core/storage";
+import { AAC_RATE_CODES, contentOf, ebmlElement, isoBox, named, partsOf, riffChunk, whole } from "./container-parts";
 import { bytesAt } from "./ending";
 
 // Reads the tracks of a file that ffmpeg has just written. Starting ffprobe for it would take as long as a short
@@ -9,56 +10,10 @@ export type WrittenTrack = { type: "video" | "audio" | "other"; seconds: number 
 
 type Reader = (file: ByteSource) => Promise<WrittenTrack[]>;
 
-/** A box, chunk or element: its name, and where its content starts and ends. */
-type Part = { name: string; start: number; end: number };
-
-/** Reads the part whose header is `head`, and lies at the offset `at`. */
-type PartHeader = (head: Buffer, at: number) => Part;
-
 const MAX_OGG_PAGE = 65_307;
-const ADTS_RATES = [96000, 88200, 64000, 48000, 44100, 32000, 24000, 22050, 16000, 12000, 11025, 8000, 7350];
 const EBML = { segment: "18538067", tracks: "1654ae6b", tags: "1254c367", cluster: "1f43b675", trackType: "83" };
 
 const sound = (seconds: number): WrittenTrack[] => [{ type: "audio", seconds }];
-const whole = (file: ByteSource, start = 0): Part => ({ name: "", start, end: file.size });
-const contentOf = (file: ByteSource, part: Part | undefined, length: number): Promise<Buffer> =>
-  part ? bytesAt(file, part.start, length) : Promise.resolve(Buffer.alloc(length));
-const named = (parts: Part[], name: string): Part | undefined => parts.find((part) => part.name === name);
-
-/** The parts inside `parent`, up to the first one that is named `last`. */
-async function partsOf(file: ByteSource, parent: Part | undefined, header: PartHeader, last?: string): Promise<Part[]> {
-  const parts: Part[] = [];
-  for (let at = parent?.start ?? 0; parent && at < parent.end; ) {
-    const part = header(await bytesAt(file, at, 16), at);
-    parts.push(part);
-    if (part.name === last || part.end <= at) break;
-    at = part.end;
-  }
-  return parts;
-}
-
-const isoBox: PartHeader = (head, at) => {
-  const isLarge = head.readUInt32BE(0) === 1;
-  const size = isLarge ? Number(head.readBigUInt64BE(8)) : head.readUInt32BE(0);
-  return { name: head.toString("latin1", 4, 8), start: at + (isLarge ? 16 : 8), end: at + size };
-};
-
-/** A list is named by its type. */
-const riffChunk: PartHeader = (head, at) => {
-  const size = head.readUInt32LE(4);
-  const nameAt = head.toString("latin1", 0, 4) === "LIST" ? 8 : 0;
-  const name = head.toString("latin1", nameAt, nameAt + 4);
-  return { name, start: at + (nameAt ? 12 : 8), end: at + 8 + size + (size % 2) };
-};
-
-const ebmlElement: PartHeader = (head, at) => {
-  const widthAt = (offset: number): number => Math.min(8, Math.clz32(head.readUInt8(offset)) - 23);
-  const idBytes = widthAt(0);
-  const sizeBytes = widthAt(idBytes);
-  const size = BigInt.asUintN(7 * sizeBytes, BigInt(`0x${head.toString("hex", idBytes, idBytes + sizeBytes)}`));
-  const start = at + idBytes + sizeBytes;
-  return { name: head.toString("hex", 0, idBytes), start, end: start + Number(size) };
-};
 
 const wav: Reader = async (file) => {
   const chunks = await partsOf(file, whole(file, 12), riffChunk, "data");
@@ -95,7 +50,7 @@ const ogg: Reader = async (file) => {
 
 /** ADTS has no header but those of its frames, which hold 1024 samples each. */
 const adts: Reader = async (file) => {
-  const rate = ADTS_RATES[((await bytesAt(file, 2, 1)).readUInt8(0) >> 2) & 15] ?? Number.NaN;
+  const rate = AAC_RATE_CODES[((await bytesAt(file, 2, 1)).readUInt8(0) >> 2) & 15] ?? Number.NaN;
   let frames = 0;
   for (let offset = 0; offset + 7 <= file.size; ) {
     const block = await bytesAt(file, offset, Math.min(2 ** 20, file.size - offset));

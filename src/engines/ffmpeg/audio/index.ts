@@ -12,6 +12,11 @@ import { gapSeconds, isBareFrames } from "./timing";
 /** Measuring only decodes, so it is the quicker pass. */
 const MEASURING_SHARE = 0.3;
 
+/** The plan that `convertAudio` begins with, unless it must measure first. */
+export function firstAudioPlan(task: Task<AudioOptions>, probe: Probe): Plan | undefined {
+  return task.options.normalize ? undefined : planAudio(probe, { ...task, target: task.options.to });
+}
+
 export async function convertAudio(
   { launcher }: EngineContext,
   callWorker: CallMediaWorker,

@@ -6,7 +6,7 @@ import type { Fonts } from "../../../system/fonts";
 import { run } from "../../../system/run";
 import { type CallMediaWorker, measureShortfalls, warnOfShortfalls } from "../check-result";
 import { measureSeconds } from "../facts";
-import type { VideoOptions, VideoRequest } from "../plan";
+import type { Plan, VideoOptions, VideoRequest } from "../plan";
 import { inputArguments, mainVideo, type Probe, statedSeconds } from "../probe";
 import { transcode } from "../transcode";
 import { glyphWarnings, prepareBurning } from "./burn";
@@ -87,6 +87,13 @@ async function writeBest(
   }
   if (preset === "small") return writeSmall(probe, request, write);
   return writeVideo(context, task, probe, request, { path: task.output, from: 0, share: 1 });
+}
+
+/** The plan that `convertVideo` carries out, if the request takes one run of ffmpeg and no preparation. */
+export function firstVideoPlan(task: Task<VideoOptions>, probe: Probe, threads: number): Plan | undefined {
+  const { to, max_mb, preset, burn_subtitles } = task.options;
+  if (to === "gif" || max_mb !== undefined || preset === "small" || burn_subtitles) return undefined;
+  return planVideo(probe, { ...task, target: to, threads });
 }
 
 export async function convertVideo(
