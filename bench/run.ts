@@ -11,6 +11,7 @@ import { listScaling } from "./lists";
 import { imagesInRuns } from "./many-files";
 import { markdownScaling } from "./markdown";
 import { formatRow } from "./measure";
+import { MEDIA_BENCHES } from "./media";
 import { recognition } from "./ocr";
 import { PHOTO_BENCHES } from "./photos";
 import { queueScaling } from "./queue";
@@ -22,6 +23,7 @@ import { WEB_BENCHES } from "./web";
 const BENCHES: Record<string, Bench> = {
   ...CONVERSION_BENCHES,
   ...PHOTO_BENCHES,
+  ...MEDIA_BENCHES,
   ...JOB_BENCHES,
   ...TABLE_BENCHES,
   ...WEB_BENCHES,
