@@ -8,7 +8,8 @@ import { resaved, written } from "./office-fixtures";
 
 const started = [];
 const { convert } = await engineRig({
-  workers: { document: { jobs_per_worker: 3 } },
+  // With slots set there is no quick room, so a slow job starts no spare.
+  workers: { document: { jobs_per_worker: 3, slots: 1 } },
   onStart: ({ command }, child) => command.includes("--headless") && started.push(child),
 });
 
