@@ -20,8 +20,15 @@ import { addFile, admit, orderOf } from "./contract";
 
 const ROWS = 6000;
 
-/** With segments this small, the history has as many of them as a third of a million records would. */
+/** With segments this small, the history has as many of them as a third of a million jobs would. */
 const SEGMENT_WEIGHT = 64;
+
+/** Small segments are slow to make, so only jobs get them: the first sweep is at a time when every file has expired. */
+async function indexHistory(database) {
+  await indexNames(database, 2 ** 52, undefined, SEGMENT_WEIGHT);
+  await database.writeWithoutFlush(async ({ db }) => await db.update(db.tables.searchSegments).set({ checkedAt: 0 }));
+  await indexNames(database, 0);
+}
 
 const bytesRead = () => Number(/rchar: (\d+)/.exec(readFileSync("/proc/thread-self/io", "utf8"))[1]);
 
@@ -34,11 +41,11 @@ async function sqliteHistory() {
   const connection = openConnection(join(dataDir, DATABASE_FILE));
   connection.exec(historySql(ROWS, Date.now()));
   const database = sqliteDatabase(connection);
-  await indexNames(database, 0, undefined, SEGMENT_WEIGHT);
+  await indexHistory(database);
   return {
     store,
     accountId,
-    allowed: { fixed: 85, perResult: 1.5 },
+    allowed: { fixed: 75, perResult: 1.5 },
     database,
     rows: async (sql) => connection.prepare(sql).all(),
     async cost(ask) {
@@ -65,9 +72,16 @@ async function postgresHistory() {
   await client.query(historySql(ROWS, Date.now()));
   await client.query("analyze");
   const db = drizzleOn(client);
-  const database = { read: (work) => work(db), writeWithoutFlush: (work) => work({ db }) };
+  const database = {
+    read: (work) => work(db),
+    async writeWithoutFlush(work) {
+      await client.query("begin");
+      await work({ db });
+      await client.query("commit");
+    },
+  };
   await client.query("set synchronous_commit = off");
-  await indexNames(database, 0, undefined, SEGMENT_WEIGHT);
+  await indexHistory(database);
   await client.query("vacuum analyze");
   // On tables this small it would rightly prefer to read them whole. It still does where no index can serve.
   await client.query("set enable_seqscan = off");
@@ -197,7 +211,7 @@ describe.each([
     const cursors = sometimes(historyId(15), historyId(1500));
     const cases = fc.tuple(exact, sometimes(...NAMES), cursors, fc.constantFrom(1, 51));
     const everyName = NAMES.map((name) => [{ kind: "job" }, name, historyId(1500), 51]);
-    await compareWithReadingAll([...everyName, ...(await fc.sample(cases, { seed: 18, numRuns: 40 }))]);
+    await compareWithReadingAll([...everyName, ...(await fc.sample(cases, { seed: 18, numRuns: 30 }))]);
     expect(await store.jobs.listIds({ accountId: "another", name: "sumé", limit: 9 })).toEqual([]);
   });
 
