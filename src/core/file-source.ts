@@ -6,7 +6,7 @@ const CHUNK_BYTES = 256 * 1024;
 
 export type ByteRange = { start: number; size: number };
 
-/** A file's first bytes are read to tell its type, just after it was written. The kernel's cache still has them. */
+/** A file's start is mostly read soon after it was written, and then costs less than a trip to the thread pool. */
 const SHORT_READ_BYTES = 64 * 1024;
 
 function readAtOnce(path: string, position: number, length: number): Uint8Array {
