@@ -32,17 +32,17 @@ const tables: Bench = async (client, at) => {
   const csv = orders(200_000);
   await Bun.write(at("in.csv"), csv);
   const profile = `-env:UserInstallation=file://${at("profile")}`;
-  const office = (...args: string[]): Promise<string> =>
-    command("soffice", profile, "--headless", "--outdir", at("office"), ...args);
+  const office = (input: string, ...args: string[]): Promise<string> =>
+    command("soffice", profile, "--headless", ...args, "--outdir", at("office"), input);
   const toXlsx = await race(
     2,
     () => client.convert(at("in.csv"), at("ours.xlsx"), to("xlsx", "standard")),
-    () => office(`--infilter=${CSV_FILTER}`, "--convert-to", "xlsx", at("in.csv")),
+    () => office(at("in.csv"), `--infilter=${CSV_FILTER}`, "--convert-to", "xlsx"),
   );
   const toCsv = await race(
     3,
     () => client.convert(at("ours.xlsx"), at("ours.csv"), to("csv", "standard")),
-    () => office("--convert-to", `csv:${CSV_FILTER}`, at("ours.xlsx")),
+    () => office(at("ours.xlsx"), "--convert-to", `csv:${CSV_FILTER}`),
   );
   assertHolds(at("ours.csv"), csv);
   assertHolds(at("office/ours.csv"), csv);
