@@ -82,6 +82,11 @@ describe("LibreOffice is left", () => {
     expect(await read(withSheet(xml))).toBeUndefined();
   });
 
+  test("a row whose few bytes stand for very much text", async () => {
+    const sheets = [row('<c t="s"><v>0</v></c>'.repeat(300))];
+    expect(await read(excelWorkbook({ sheets, strings: [`<t>${"x".repeat(30_000)}</t>`] }))).toBeUndefined();
+  });
+
   test("any damage that would change the rows", async () => {
     const { rows, strings } = await randomRows(SEED, 5);
     const whole = excelWorkbook({ sheets: [rows], strings });

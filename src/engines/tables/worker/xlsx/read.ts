@@ -19,8 +19,6 @@ const WORKBOOK = "xl/workbook.xml";
 const UNUSUAL_NAME = /^$|^['\s]|['\s]$|[[\]*?:/\\\p{Cc}]|_x[\dA-F]{4}_/iu;
 /** The share of the progress that reading takes. */
 const READING = 0.8;
-/** The rows of this much XML are spooled together. */
-const BATCH_LENGTH = 2 ** 18;
 
 type ListedSheet = { name: string; visible: boolean; part: string };
 
@@ -79,18 +77,15 @@ async function spoolEverySheet(job: WorkerJob, settings: ReadSettings): Promise<
   const read: ReadSheet[] = [];
   let done = 0;
   for (const [index, { name, visible, part }] of sheets.entries()) {
-    const reader = new SheetReader(book);
+    const reader = new SheetReader(book, (rows) => {
+      spoolRows(job, index, rows);
+      job.progress((READING * done) / totalBytes);
+    });
     await xlsx.read(part, reader, (parse) => {
       const feed = skippingPlainRows(reader, parse);
-      let unspooled = 0;
       return (piece, isLast) => {
+        done += piece.length;
         feed(piece, isLast);
-        unspooled += piece.length;
-        if (unspooled < BATCH_LENGTH && !isLast) return;
-        spoolRows(job, index, reader.rows.splice(0));
-        done += unspooled;
-        unspooled = 0;
-        job.progress((READING * done) / totalBytes);
       };
     });
     const { width, droppedHidden, hasData, hasEmptyText, hasRows } = reader;

@@ -11,6 +11,8 @@ type Attributes = Partial<XmlElement["attributes"]>;
 
 /** Column widths count in digits, and row heights in points. */
 const LEAST_VISIBLE_SIZE = 0.5;
+/** How many cells and characters are handed over together, and how many one row may have. */
+const HELD = { batch: 50_000, most: 8_000_000 };
 
 export const isOn = (value: string | undefined): boolean => value === "1" || value === "true";
 
@@ -27,8 +29,6 @@ function columnIn(name: string, row: string): number {
 
 /** Collects the rows of one worksheet from its XML. */
 export class SheetReader implements XmlHandlers {
-  /** The rows that are complete. The caller takes them away. */
-  readonly rows: RepeatedRow[] = [];
   width = 0;
   droppedHidden = false;
   hasData = false;
@@ -37,6 +37,9 @@ export class SheetReader implements XmlHandlers {
   hasRows = false;
   isInRow = false;
 
+  private readonly rows: RepeatedRow[] = [];
+  /** The cells and characters in `rows` and `cells`. A few bytes of XML can stand for very many of either. */
+  private held = 0;
   private readonly hiddenColumns = new Set<number>();
   /** For each column, its place among those that are exported. */
   private readonly places: number[] = [];
@@ -51,7 +54,10 @@ export class SheetReader implements XmlHandlers {
   private field: "value" | "formula" | undefined;
   private readonly inline = new StringItem();
 
-  constructor(private readonly book: Book) {}
+  constructor(
+    private readonly book: Book,
+    private readonly onRows: (rows: RepeatedRow[]) => void,
+  ) {}
 
   open = ({ name, attributes }: XmlElement): void => {
     if (!this.isInRows) this.openSetting(name, attributes);
@@ -71,7 +77,7 @@ export class SheetReader implements XmlHandlers {
     if (!this.isInRows) return;
     if (!this.cell) {
       if (name === "row") this.endRow();
-      else this.isInRows = false;
+      else this.endRows();
     } else if (name === "c") this.endCell(this.cell);
     else if (name === "is") this.cell.value = this.inline.take();
     else this.inline.close(name);
@@ -117,6 +123,16 @@ export class SheetReader implements XmlHandlers {
     }
   }
 
+  private endRows(): void {
+    this.isInRows = false;
+    this.handOver();
+  }
+
+  private handOver(): void {
+    this.onRows(this.rows.splice(0));
+    this.held = 0;
+  }
+
   startRow({ r, hidden, ht, s }: Attributes): void {
     const previous = this.row.number;
     const number = r === undefined ? previous + 1 : Number(r);
@@ -159,6 +175,8 @@ export class SheetReader implements XmlHandlers {
       this.droppedHidden = true;
       return;
     }
+    this.held += place + 1 - this.cells.length + cell.value.length;
+    if (this.held > HELD.most) leaveToOffice("a very long row");
     while (this.cells.length < place) this.cells.push(null);
     this.cells.push(cell);
   }
@@ -176,5 +194,6 @@ export class SheetReader implements XmlHandlers {
     this.width = Math.max(this.width, cells.length);
     this.blankRows = 0;
     this.cells = [];
+    if (this.held > HELD.batch) this.handOver();
   }
 }

@@ -76,7 +76,7 @@ export async function writeXlsx(job: WorkerJob, table: CsvTable, survey: Survey)
   function cellXml(cell: string, column: number, row: string): string {
     const start = `<c r="${letters[column]}${row}"`;
     const number = readNumber(cell, survey.columns[column]?.mark, table.delimiter);
-    if (number) return `${start} s="${styleOf(number)}"><v>${storedValue(number)}</v></c>`;
+    if (number) return `${start} s="${styleOf(number)}" t="n"><v>${storedValue(number)}</v></c>`;
     const text = storableText(cell);
     stripped ||= text.length < cell.length;
     if (text === "") return "";
