@@ -41,6 +41,7 @@ test("a link names its account, and says at once when it is dead", async () => {
   await page.getByText("signs you in as carol").waitFor();
   await page.keyboard.type(`${PASSWORD}\n`);
   await page.waitForURL(/#\/convert/);
+  await page.getByRole("heading", { name: "Convert" }).waitFor();
 
   await page.goto(link);
   await page.getByText("This link has been used or has expired").waitFor();
