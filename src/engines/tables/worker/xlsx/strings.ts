@@ -3,6 +3,7 @@ import { leaveToOffice, type Package } from "./package";
 const MAY_BE_CHANGED = /[\p{Cc}\u2028\u2029]|_x/u;
 /** Any escape but that of the underscore, which is how a text holds `_x0041_` itself. */
 const OTHER_ESCAPE = /_x(?!005F_)[\dA-F]{1,4}_/i;
+const TEXTS_PER_PAGE = 1024;
 const LONGEST_TEXT = 65_535;
 const LARGEST_LIST_BYTES = 256 * 2 ** 20;
 
@@ -45,25 +46,38 @@ export class StringItem {
 
 export type SharedStrings = (index: number) => string | undefined;
 
-/** The texts are kept as UTF-8 in one buffer, because millions of strings would take several times the memory. */
+/** Texts that follow each other in UTF-8, and where each of them ends. */
+type Page = { bytes: Buffer; ends: Uint32Array };
+
+function pageOf(texts: readonly string[]): Page {
+  let end = 0;
+  const ends = Uint32Array.from(texts, (text) => {
+    end += Buffer.byteLength(text);
+    return end;
+  });
+  return { bytes: Buffer.from(texts.join("")), ends };
+}
+
+/** The texts are kept in pages, because millions of strings would take several times the memory. */
 export async function readSharedStrings(xlsx: Package, part: string | undefined): Promise<SharedStrings> {
   if (part === undefined) return () => undefined;
-  const { size } = xlsx.entry(part);
-  if (size > LARGEST_LIST_BYTES) leaveToOffice("very many texts");
-  // Both have room for the most that the part could hold. Only what is written takes memory.
-  const bytes = Buffer.allocUnsafeSlow(size);
-  const starts = new Uint32Array(Math.ceil(size / "<si/>".length) + 1);
+  if (xlsx.entry(part).size > LARGEST_LIST_BYTES) leaveToOffice("very many texts");
+  const pages: Page[] = [];
+  const texts: string[] = [];
   const item = new StringItem();
-  let count = 0;
-  let length = 0;
   await xlsx.read(part, {
     open: ({ name }) => item.open(name),
     text: (text) => item.text(text),
     close({ name }) {
-      if (name !== "si") return item.close(name);
-      length += bytes.write(item.take(), length);
-      starts[++count] = length;
+      if (name !== "si") item.close(name);
+      else if (texts.push(item.take()) === TEXTS_PER_PAGE) pages.push(pageOf(texts.splice(0)));
     },
   });
-  return (index) => (index < count ? bytes.toString("utf8", starts[index], starts[index + 1]) : undefined);
+  pages.push(pageOf(texts));
+  return (index) => {
+    const page = pages[Math.floor(index / TEXTS_PER_PAGE)];
+    const at = index % TEXTS_PER_PAGE;
+    if (!page || at >= page.ends.length) return undefined;
+    return page.bytes.toString("utf8", at === 0 ? 0 : page.ends[at - 1], page.ends[at]);
+  };
 }
