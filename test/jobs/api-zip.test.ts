@@ -17,13 +17,10 @@ async function zipOf(names, sizeBytes, bytesOf) {
       },
     }),
   };
-  const warnings = [];
-  const log = { warn: ({ err }) => warnings.push(err.message) };
   const entries = names.map((name, storageKey) => nestedEntry({ name, storageKey, sizeBytes, createdAt: Date.now() }));
   return {
     storage,
-    warnings,
-    response: await zipResponse({ storage, log, pacer: createPacer(paceFor(2)) }, entries, "all.zip"),
+    response: await zipResponse({ storage, pacer: createPacer(paceFor(2)) }, entries, "all.zip"),
   };
 }
 
@@ -56,11 +53,9 @@ test("files are read no faster than the client takes them", async () => {
 });
 
 test("a file that cannot be read fails the zip", async () => {
-  const { response, warnings } = await zipOf(["a", "b", "c"], 1, (key) => {
+  const { response } = await zipOf(["a", "b", "c"], 1, (key) => {
     if (key === 1) throw new Error("The store is down.");
     return Buffer.from("x");
   });
-  using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => response });
-  await expect(fetch(server.url).then((answer) => answer.bytes())).rejects.toThrow();
-  expect(warnings).toEqual(["The store is down."]);
+  await expect(response.bytes()).rejects.toThrow("The store is down.");
 });
