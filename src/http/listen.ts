@@ -4,12 +4,13 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { createServer as createTlsServer } from "node:https";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import type { AnyElysia } from "elysia";
 import { ConvertdError, errnoOf, messageOf } from "../core/errors";
 import type { Log } from "../core/log";
 import { SECOND_MS } from "../core/units";
 import { refuseMalformed } from "./wire/malformed";
+import { StandIn, serveRawAddress } from "./wire/raw-address";
 import { type Arrival, IDLE_MS, stopIdleTimer, toRequest } from "./wire/request";
 import { sendResponse } from "./wire/response";
 
@@ -42,7 +43,7 @@ function serve(server: Server, app: AnyElysia, scheme: string, stallMs: number, 
     try {
       const response = await app.fetch(toRequest(arrival, scheme));
       stopIdleTimer(arrival);
-      if (!server.listening) outgoing.setHeader("connection", "close");
+      if (!server.listening || incoming.socket instanceof StandIn) outgoing.setHeader("connection", "close");
       await sendResponse(response, arrival, stallMs);
     } catch (error) {
       // The routes turn their own errors into answers, so this is usually a body that broke off.
@@ -59,7 +60,9 @@ function serve(server: Server, app: AnyElysia, scheme: string, stallMs: number, 
   server.on("request", (incoming, outgoing) => answer(incoming, outgoing, false));
   server.on("checkExpectation", (incoming, outgoing) => answer(incoming, outgoing, false));
   server.on("checkContinue", (incoming, outgoing) => answer(incoming, outgoing, true));
-  server.on("clientError", refuseMalformed);
+  server.on("clientError", (error, connection) => {
+    if (!serveRawAddress(server, error, connection as Socket)) refuseMalformed(error, connection);
+  });
 }
 
 /** `configKey` is the key that an error tells the operator to change. */

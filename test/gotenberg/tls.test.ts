@@ -32,4 +32,5 @@ test("with a certificate, this port and the main port's storage URLs answer over
   });
   const upload = { method: "PUT", body: "hello", headers: { "content-type": "text/plain" } };
   expect((await send((await presigned.json()).upload_url, upload)).status).toBe(200);
+  expect(`${tool("curl", "-sS", "--cacert", certificate, `https://${main}/healthz?unencoded=Ü`)}`).toContain('"ok"');
 });

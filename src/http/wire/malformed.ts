@@ -10,7 +10,7 @@ type Refusal = { status: number; message: string };
 const REFUSALS: Record<string, Refusal> = {
   HPE_INVALID_URL: {
     status: 400,
-    message: "The address may hold only ASCII. Percent-encode the rest, as curl's --url-query does.",
+    message: "The address has a character that is not allowed. Percent-encode it, as curl's --url-query does.",
   },
   HPE_HEADER_OVERFLOW: { status: 431, message: "The address and the headers are over 16 kB, or there are too many." },
   ERR_HTTP_REQUEST_TIMEOUT: { status: 408, message: "The request's headers did not arrive in time." },
