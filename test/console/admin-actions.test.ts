@@ -30,6 +30,7 @@ describe.skipIf(!hasMinio)("an admin of a cluster, in a browser", () => {
     ]);
     [{ page, problems }, owner] = await Promise.all([signedInPage(api), api.user()]);
     video = await owner.upload(CLIP);
+    await until(async () => video.mime_type in ok(await owner.get("/v1/formats")).formats, "the API to see the worker");
     await page.goto("/#/admin");
   });
   afterAll(() => cluster[Symbol.asyncDispose]());
