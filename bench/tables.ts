@@ -67,4 +67,4 @@ const millionRows: Bench = async (_, at) => {
   return rows;
 };
 
-export const TABLE_BENCHES: Record<string, Bench> = { tables, "million-rows": millionRows };
+export const TABLE_BENCHES: Record<string, Bench> = { csv: tables, "million-rows": millionRows };
