@@ -23,13 +23,13 @@ const ROUTES_BY_PLAN = Map.groupBy(
 );
 
 /**
- * Many sources reach a target by the same plan. To stay short, a usual run tries each plan once, and a third of each
+ * Many sources reach a target by the same plan. To stay short, a usual run tries each plan once, and a sixth of each
  * source's other targets. `npm run test:every-pair` tries them all.
  */
 function isTried(source, target, position, count) {
   if (process.env.EVERY_PAIR) return true;
   const [first] = ROUTES_BY_PLAN.get(planOf(findRoute(source, target)));
-  return first.source === source || (SOURCES.indexOf(source) + position) % Math.min(3, count) === 0;
+  return first.source === source || (SOURCES.indexOf(source) + position) % Math.min(6, count) === 0;
 }
 
 test.each(SOURCES)("%s converts to its targets in the matrix", async (source) => {
