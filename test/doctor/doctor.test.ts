@@ -172,6 +172,7 @@ test("a small noexec disk, and missing packages, are named", () => {
   expect(said(findings, "engines")).toMatch(/Install .*ffmpeg 5.1 or newer, .*libreoffice-writer/);
   expect(said(findings, "fonts")).toContain("fonts-crosextra-carlito");
   expect(checksWith(findings, "warning")).toContain("convert.audio");
+  expect(said(findings, "convert.audio")).toContain("Install ffmpeg 5.1 or newer.");
 });
 
 test("without Chromium and optional engines it says what they would add, and calls no conversion left out", () => {

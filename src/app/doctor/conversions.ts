@@ -11,6 +11,7 @@ import type { StepRunner } from "../../worker/context";
 import { localPath, runSteps } from "../../worker/run-steps";
 import type { OpenEngines } from "../engines";
 import { type Finding, fault, ok, warning } from "./finding";
+import { listPackages } from "./packages";
 import { SAMPLE_FILES } from "./sample-files";
 import { describeSample, planOfSample, SAMPLES, type Sample } from "./samples";
 
@@ -106,9 +107,11 @@ export async function checkConversions(
   );
   const findings = possible.length > 0 ? [await runTrials(runner, family, possible, mostSeconds)] : [];
   if (skipped.length > 0) {
-    const packages = [...new Set(skipped.flatMap(({ missing }) => missing))].join(", ");
+    const packages = skipped.flatMap(({ missing }) => missing);
     const message = `Not tried, as an engine is missing or too old: ${namesOf(skipped)}.`;
-    findings.push(warning(`convert.${family}`, message, `Install ${packages}.`));
+    findings.push(
+      warning(`convert.${family}`, message, `Install ${listPackages(packages, runner.engines.installed)}.`),
+    );
   }
   return findings;
 }

@@ -17,6 +17,7 @@ import { openEngines } from "../engines";
 import { checkConversions } from "./conversions";
 import { attempt, type Finding, ok, warning } from "./finding";
 import { checkFonts } from "./fonts";
+import { listPackages } from "./packages";
 
 const FONT_LIST_LIMITS = { memoryMb: 1024, fileSizeMb: 256 };
 const ALLOW_SANDBOX =
@@ -48,12 +49,8 @@ function describeLeftOut(installed: string[]): Finding[] {
   });
   if (lacking.length === 0) return [];
   const families = new Set(lacking.map(({ family }) => family));
-  const packages = [...new Set(lacking.flatMap(({ absent }) => absent.map((engine) => engine.package)))];
-  // With no ffmpeg at all, a list of its encoders says nothing more.
-  const hasFfmpeg = installed.some((id) => id.startsWith("ffmpeg:"));
-  const names = [...new Set(packages.map((name) => (hasFfmpeg ? name : name.replace(/^(ffmpeg.*?) \(.*/, "$1"))))].join(
-    ", ",
-  );
+  const packages = lacking.flatMap(({ absent }) => absent.map((engine) => engine.package));
+  const names = listPackages(packages, installed);
   const message = `Conversions are left out (${[...families].join(", ")}), because these are missing: ${names}.`;
   return [warning("engines", message, `Install ${names}, and restart the server.`)];
 }
