@@ -137,6 +137,13 @@ describe("a CSV becomes the xlsx that LibreOffice makes of its ods", () => {
   }, 60_000);
 });
 
+test("a CSV's text that looks like a short escape is the same for LibreOffice and for us", async () => {
+  const csv = "img_x2_large,a_x41_b,a_x041_b\n";
+  const { output } = await convert(file("a.csv", csv), "xlsx");
+  const ods = await convert(output, "ods");
+  for (const path of [output, ods.output]) expect(linesOf(await convert(path, "csv")).join("\n")).toBe(csv);
+});
+
 test("a long table goes to xlsx and back with progress, and can be cancelled", async () => {
   const csv = Array.from({ length: 30_000 }, (_, at) => `${at},a${at},b${at},same\n`).join("");
   const there = await convert(file("a.csv", csv), "xlsx");

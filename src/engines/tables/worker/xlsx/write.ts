@@ -15,9 +15,12 @@ import { wrappedHeight } from "./row-height";
 const DEFLATE_LEVEL = 3;
 const MOST_REMEMBERED = { strings: 50_000, characters: 2_000_000 };
 
-/** A spreadsheet reads `_x0041_` as the letter A, unless its first character is spelled in the same way. */
+/**
+ * A spreadsheet reads `_x0041_` as the letter A, unless its first character is spelled in the same way.
+ * LibreOffice also reads shorter forms, such as the `_x2_` in a file's name.
+ */
 function escaped(text: string): string {
-  return /[<>&_]/.test(text) ? Bun.escapeHTML(text).replace(/_(?=x[\dA-F]{4}_)/gi, "_x005F_") : text;
+  return /[<>&_]/.test(text) ? Bun.escapeHTML(text).replace(/_(?=x[\dA-F]{1,4}_)/gi, "_x005F_") : text;
 }
 
 /** The format shows the zeros at the end of a fraction, and the value has none. */
