@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { box, encodeTiles, numbers, writeHeic } from "../../bench/heic-file";
 import { createCanvas, wrapCanvas } from "../../src/engines/sharp/codecs/canvas";
-import { decodeHeif } from "../../src/engines/sharp/codecs/heif";
+import { decodeHeif, readHeifHeader } from "../../src/engines/sharp/codecs/heif";
 import { asHevcStream } from "../../src/engines/sharp/codecs/hevc";
 import { wrapAsPng } from "../../src/engines/sharp/codecs/png";
 import { longs, TAG, writeDirectory } from "../../src/engines/sharp/codecs/tiff";
@@ -81,6 +81,13 @@ test.concurrent.each([
   ["has tiles of another size than it says", writeHeic({ ...tiles, side: 160 })],
 ])("ffmpeg's pixels are not used for a file that %s", async (_, file) => {
   expect(() => embedded(file)).toThrow(/damaged/);
+  expect(await native(file)).toBeUndefined();
+});
+
+test("a grid that is larger than its picture states is not decoded by ffmpeg", async () => {
+  const file = writeHeic(tiles);
+  file.writeUInt32BE(100, file.indexOf(numbers(4, SMALL.width, SMALL.height), file.indexOf("ispe")));
+  expect(readHeifHeader(file).width).toBe(100);
   expect(await native(file)).toBeUndefined();
 });
 

@@ -81,6 +81,11 @@ export function readGrid(file: Uint8Array): Grid | undefined {
     const tile = { width: field("tileWidth"), height: field("tileHeight") };
     const fits = columns === Math.ceil(width / tile.width) && rows === Math.ceil(height / tile.height);
     if (!fits || columns * rows > MOST_TILES) return undefined;
+    // The limit on megapixels was applied to the size that the picture states, so the grid must have that size.
+    const isAsStated =
+      width === heif._heif_image_handle_get_ispe_width(handle) &&
+      height === heif._heif_image_handle_get_ispe_height(handle);
+    if (!isAsStated) return undefined;
 
     const items = Array.from({ length: columns * rows }, (_, index) => {
       const [x, y] = [index % columns, Math.floor(index / columns)];
