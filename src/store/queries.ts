@@ -2,6 +2,7 @@ import { type Column, eq, getTableColumns, lt, type SQL, sql } from "drizzle-orm
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { PageRequest } from "../core/store";
 import type { Db, Tables } from "./database";
+import { planRowMapping } from "./row-mapping";
 
 type Values = Record<string, unknown>;
 
@@ -20,6 +21,7 @@ export function prepared<Result>(
     if (!query) {
       // PostgreSQL plans an unnamed statement on every run, so it keeps no plan from when a table was empty.
       query = build(db, db.tables).prepare("");
+      planRowMapping(query);
       built.set(db, query);
     }
     return query.execute(values);
