@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Child, startInWorker } from "../../../system/process";
 import type { Canvas } from "../codecs/canvas";
@@ -18,6 +18,8 @@ const BYTES_PER_PIXEL = 1.5;
 const MOST_TILE_PIXELS = 2048 * 2048;
 /** ffmpeg warns against more. */
 const MOST_THREADS = 16;
+/** About the time that a tile takes to decode. */
+const POLL_MS = 3;
 
 function startFfmpeg(program: string, input: string, output: string, threads: number): Child {
   const strictness = ["-v", "error", "-xerror", "-err_detect", "explode", "-max_pixels", `${2 * MOST_TILE_PIXELS}`];
@@ -25,7 +27,7 @@ function startFfmpeg(program: string, input: string, output: string, threads: nu
   const result = ["-fps_mode", "passthrough", "-threads", "1", "-f", "rawvideo", output];
   // The decoder lets some broken headers pass that libheif refuses. This filter reads them strictly.
   const headerCheck = ["-c", "copy", "-bsf:v", "hevc_metadata", "-f", "null", "-"];
-  const command = [program, "-nostdin", ...strictness, ...source, ...result, ...headerCheck];
+  const command = [program, "-nostdin", "-y", ...strictness, ...source, ...result, ...headerCheck];
   return startInWorker({ command, env: {} });
 }
 
@@ -34,19 +36,29 @@ async function paintFrames(ffmpeg: Child, frames: string, file: Uint8Array, grid
   const coding = readSampleCoding(file, grid.tile);
   const painter = coding && createTilePainter(grid, coding);
   if (!painter) return undefined;
-  const { code, stderr } = await ffmpeg.exited;
   const frame = Buffer.alloc(grid.tile.width * grid.tile.height * BYTES_PER_PIXEL);
-  if (code !== 0 || stderr !== "" || statSync(frames).size !== frame.length * grid.tiles.length) return undefined;
+  let hasEnded = false;
+  const ended = ffmpeg.exited.finally(() => {
+    hasEnded = true;
+  });
   const descriptor = openSync(frames, "r");
+  const bytesWritten = (): number => fstatSync(descriptor).size;
   try {
+    // Each tile is painted as soon as it is written, while ffmpeg decodes the next.
     for (const index of grid.tiles.keys()) {
+      while (bytesWritten() < (index + 1) * frame.length) {
+        if (hasEnded) return undefined;
+        await Promise.race([ended, Bun.sleep(POLL_MS)]);
+      }
       readSync(descriptor, frame);
       painter.paint(index, frame);
     }
+    const { code, stderr } = await ended;
+    const isSound = code === 0 && stderr === "" && bytesWritten() === frame.length * grid.tiles.length;
+    return isSound ? painter.canvas : undefined;
   } finally {
     closeSync(descriptor);
   }
-  return painter.canvas;
 }
 
 async function decodeWith(program: string, file: Uint8Array, request: TileRequest): Promise<Canvas | undefined> {
@@ -59,6 +71,7 @@ async function decodeWith(program: string, file: Uint8Array, request: TileReques
   let ffmpeg: Child | undefined;
   try {
     writeFileSync(input, stream);
+    writeFileSync(frames, "");
     ffmpeg = startFfmpeg(program, input, frames, request.threads);
     return await paintFrames(ffmpeg, frames, file, grid);
   } finally {
