@@ -174,7 +174,7 @@ const manyImages: Bench = async (client, at) => {
   const times = await race(2, () => ours(uploadAll), loop);
   for (const index of inputs.keys()) await samePicture(at(`ours-${index}.jpg`), at(`baseline-${index}.jpg`), 0);
   const uploaded = await Promise.all(inputs.map(client.upload));
-  const converting = await race(2, () => ours(async () => uploaded), loop);
+  const converting = await race(1, () => ours(async () => uploaded), loop);
   return [
     timedRow("1,000 640×480 images, each uploaded, in bulks of 100; a sharp loop on all cores", times, 0.75),
     timedRow("The same, from files that are already uploaded", converting),

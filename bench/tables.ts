@@ -35,12 +35,12 @@ const tables: Bench = async (client, at) => {
   const office = (input: string, ...args: string[]): Promise<string> =>
     command("soffice", profile, "--headless", ...args, "--outdir", at("office"), input);
   const toXlsx = await race(
-    2,
+    1,
     () => client.convert(at("in.csv"), at("ours.xlsx"), to("xlsx", "standard")),
     () => office(at("in.csv"), `--infilter=${CSV_FILTER}`, "--convert-to", "xlsx"),
   );
   const toCsv = await race(
-    3,
+    2,
     () => client.convert(at("ours.xlsx"), at("ours.csv"), to("csv", "standard")),
     () => office(at("ours.xlsx"), "--convert-to", `csv:${CSV_FILTER}`),
   );
