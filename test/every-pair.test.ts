@@ -7,6 +7,7 @@ import { readBack } from "./support/read-back";
 import { CAMERA_MADE, EMPTY_SHELLS, samplePath } from "./support/samples";
 import { pictureWithWord } from "./support/scans";
 import { sharedService } from "./support/service";
+import { IS_THOROUGH } from "./support/thorough";
 
 /** A page at its usual resolution would take longer to read back than to make. */
 function optionsFor(source, target) {
@@ -27,7 +28,7 @@ const ROUTES_BY_PLAN = Map.groupBy(
  * source's other targets. `npm run test:every-pair` tries them all.
  */
 function isTried(source, target, position, count) {
-  if (process.env.EVERY_PAIR) return true;
+  if (IS_THOROUGH) return true;
   const [first] = ROUTES_BY_PLAN.get(planOf(findRoute(source, target)));
   return first.source === source || (SOURCES.indexOf(source) + position) % Math.min(6, count) === 0;
 }

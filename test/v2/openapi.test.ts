@@ -120,6 +120,8 @@ test("a generated client runs every operation, and each response is as the docum
   const job = await call("createJobV2", 202, null, { inputs: [file.id], steps: TO_JPG, webhook_url });
   await call("cancelJobV2", 200, job.id);
   await call("retryJobV2", 202, job.id, {});
+  // The cancel ended the frozen worker, and its successor would finish the next conversion too soon.
+  await freezeImageWorker(service, user, file);
   const { id } = await call("createConversionV2", 202, null, order(file, "jpg", { webhook_url }));
   await call("getOutputV2", 400, id);
   await call("retryConversionV2", 409, id, {});
