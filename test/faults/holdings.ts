@@ -76,7 +76,11 @@ function allProcesses() {
       try {
         const read = (name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
         const parent = Number(/^PPid:\s+(\d+)/m.exec(read("status"))[1]);
-        return [{ pid: Number(pid), parent, command: read("cmdline").replaceAll("\0", " ") }];
+        // Process ids repeat within a long run, so only the id together with the start time names a process.
+        const startedAt = read("stat").split(") ").at(-1).split(" ")[19];
+        return [
+          { pid: Number(pid), identity: `${pid} ${startedAt}`, parent, command: read("cmdline").replaceAll("\0", " ") },
+        ];
       } catch {
         return [];
       }
@@ -96,10 +100,10 @@ export function enginesOf(service) {
  */
 export function strayProcesses(service, enginesOfKilled = []) {
   const own = new Set(enginesOf(service).map(({ pid }) => pid));
-  const seen = new Set(enginesOfKilled.map(({ pid, command }) => `${pid} ${command}`));
-  function isStray({ pid, command }) {
+  const seen = new Set(enginesOfKilled.map(({ identity }) => identity));
+  function isStray({ pid, identity, command }) {
     if (own.has(pid)) return command.includes(join(service.dataDir, "scratch/job"));
-    return command.includes(join(service.dataDir, "scratch")) || (command !== "" && seen.has(`${pid} ${command}`));
+    return command.includes(join(service.dataDir, "scratch")) || (command !== "" && seen.has(identity));
   }
   return allProcesses()
     .filter(isStray)
