@@ -17,21 +17,39 @@ function optionsFor(source, target) {
 const NOT_CONVERTIBLE = [...CAMERA_MADE, ...EMPTY_SHELLS];
 const SOURCES = [...new Set(ROUTES.map((route) => route.source))].filter((source) => !NOT_CONVERTIBLE.includes(source));
 
-const planOf = ({ target, plan }) => [target, ...plan.map(({ operation }) => operation.id)].join(" ");
-const ROUTES_BY_PLAN = Map.groupBy(
-  ROUTES.filter((route) => SOURCES.includes(route.source)),
-  planOf,
-);
+/** What a route shows to work: its plan, and that the plan's last operation writes the target. */
+function proofsOf({ target, plan }) {
+  const ids = plan.map(({ operation }) => operation.id);
+  return [ids.join(" "), `${ids.at(-1)} writes ${target}`];
+}
 
 /**
- * Many sources reach a target by the same plan. To stay short, a usual run tries each plan once, and a sixth of each
- * source's other targets. `npm run test:every-pair` tries them all.
+ * Many pairs share a plan. To stay short, a usual run tries each source, each plan, and each target of each last
+ * operation. `npm run test:every-pair` tries all pairs.
  */
-function isTried(source, target, position, count) {
-  if (IS_THOROUGH) return true;
-  const [first] = ROUTES_BY_PLAN.get(planOf(findRoute(source, target)));
-  return first.source === source || (SOURCES.indexOf(source) + position) % Math.min(6, count) === 0;
+function usualRoutes() {
+  const chosen = [];
+  const proven = new Set();
+  const newProofs = (route) => proofsOf(route).filter((proof) => !proven.has(proof)).length;
+  function choose(route) {
+    chosen.push(route);
+    for (const proof of proofsOf(route)) proven.add(proof);
+  }
+  for (const [position, source] of SOURCES.entries()) {
+    const routes = ROUTES.filter((route) => route.source === source);
+    // A document that is only repacked as a zip has not been read.
+    const reading = routes.filter(({ family }) => family === routes[0].family);
+    const rotated = reading.map((_, at) => reading[(at + position) % reading.length]);
+    choose(rotated.toSorted((a, b) => newProofs(b) - newProofs(a))[0]);
+  }
+  for (const wanted of [2, 1]) {
+    for (const route of ROUTES) if (SOURCES.includes(route.source) && newProofs(route) === wanted) choose(route);
+  }
+  return chosen;
 }
+
+const TRIED = IS_THOROUGH ? ROUTES : usualRoutes();
+const isText = (target) => target === "txt" || target === "md";
 
 test.each(SOURCES)("%s converts to its targets in the matrix", async (source) => {
   const user = (await sharedService()).admin();
@@ -41,12 +59,12 @@ test.each(SOURCES)("%s converts to its targets in the matrix", async (source) =>
   const declared = ROUTES.filter((route) => route.source === source).map((route) => route.target);
   expect(entries.map(([target]) => target)).toEqual(declared);
 
+  const tried = entries.filter(([target]) => TRIED.some((route) => route.source === source && route.target === target));
   // A picture converts to text only if it shows some.
-  const isPicture = FORMATS[source].kind === "image";
-  const legible = isPicture ? await user.upload(fileAt(await pictureWithWord(source), file.mime_type)) : file;
-  const tried = entries.filter(([target], position) => isTried(source, target, position, entries.length));
+  const needsWord = FORMATS[source].kind === "image" && tried.some(([target]) => isText(target));
+  const legible = needsWord ? await user.upload(fileAt(await pictureWithWord(source), file.mime_type)) : file;
   const orders = tried.map(([target, { presets }]) =>
-    order(target === "txt" || target === "md" ? legible : file, target, {
+    order(isText(target) ? legible : file, target, {
       preset: { id: presets[0].id },
       options: optionsFor(source, target),
     }),

@@ -6,6 +6,7 @@ import * as fc from "fast-check";
 import { engineRig } from "../support/converter";
 import { inputPath, tempDir } from "../support/folders";
 import { samplePath } from "../support/samples";
+import { IS_THOROUGH } from "../support/thorough";
 import { attempt, tool } from "../support/tools";
 
 const sevenZip = Bun.which("7zz") ?? "7z";
@@ -148,7 +149,7 @@ test("a changed zip directory is read or called corrupt", async () => {
     const listing = facts(written("a.zip", bytes.with(at, value)));
     expect(["completed", "corrupt_input"]).toContain(await failure(listing));
   });
-  await fc.assert(changes, { seed: 1, numRuns: 200 });
+  await fc.assert(changes, { seed: 1, numRuns: IS_THOROUGH ? 200 : 60 });
 });
 
 test("a RAR 4 without its end marker warns", async () => {

@@ -70,11 +70,11 @@ test("a zip from a Mac converts, without the system's own files", async () => {
 });
 
 test("unpack then merge makes one PDF of a Mac's zip of PDFs", async () => {
-  const pdf = readFileSync(samplePath("pdf"));
+  const pdf = readFileSync(inputPath("report.pdf"));
   const folder = folderOf(["1.pdf", "2.pdf", "__MACOSX/._1.pdf"], { "1.pdf": pdf, "2.pdf": pdf });
   const { output } = await run([(await convert(tarOf(folder), "zip")).output], [UNPACK, { op: "merge" }]);
   const pages = (path) => Number(tool("qpdf", "--show-npages", path));
-  expect(pages(output)).toBe(2 * pages(samplePath("pdf")));
+  expect(pages(output)).toBe(2 * pages(inputPath("report.pdf")));
 });
 
 test("a hard link is a file, and other links and FIFOs are dropped", async () => {

@@ -3,6 +3,7 @@ import { residentMb } from "../../src/system/process";
 import { fileAt, order } from "../support/client";
 import { inputPath } from "../support/folders";
 import { descendants, isRunning, startService } from "../support/service";
+import { IS_THOROUGH } from "../support/thorough";
 import { until } from "../support/tools";
 
 const MIX = [
@@ -16,7 +17,7 @@ const MIX = [
   ["page.html", "pdf"],
 ];
 
-const JOBS = Number(process.env.ENDURANCE_JOBS ?? 80);
+const JOBS = Number(process.env.ENDURANCE_JOBS ?? (IS_THOROUGH ? 80 : 40));
 
 test(`${JOBS} mixed documents complete though LibreOffice is killed twice, and leave no process or growth`, async () => {
   await using service = await startService({ env: { CONVERTD_WORKERS_DOCUMENT_SLOTS: "1" } });
@@ -28,7 +29,7 @@ test(`${JOBS} mixed documents complete though LibreOffice is killed twice, and l
   const [seen, memory] = [new Set(), []];
   for (let index = 0; index < JOBS; index++) {
     const id = await user.enqueue(orders[index % MIX.length]);
-    if (index === 4 || index === 17) process.kill(service.engines(/soffice\.bin/)[0].pid, "SIGKILL");
+    if (index === 4 || index === 9) process.kill(service.engines(/soffice\.bin/)[0].pid, "SIGKILL");
     const job = await user.ended(id);
     expect(job.status, `${job.input_name}: ${job.error_message}`).toBe("completed");
     for (const { pid } of descendants(service.pid())) seen.add(pid);

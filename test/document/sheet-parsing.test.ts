@@ -9,9 +9,10 @@ import { openCsv } from "../../src/engines/tables/worker/read-csv";
 import { CsvSplitter } from "../../src/engines/tables/worker/split-csv";
 import { wouldRun, writeCsv } from "../../src/engines/tables/worker/write-csv";
 import { tempDir } from "../support/folders";
+import { IS_THOROUGH } from "../support/thorough";
 
 const path = join(tempDir("csv"), "table.csv");
-const SEEDED = { seed: 7, numRuns: 200 };
+const SEEDED = { seed: 7, numRuns: IS_THOROUGH ? 200 : 60 };
 
 async function read(content) {
   if (content !== undefined) writeFileSync(path, content);
@@ -65,7 +66,7 @@ test("any text, in any pieces, is split as csv-parse splits it", () => {
   const property = fc.property(fc.array(piece), fc.constantFrom([","], [", ", ","], [" "]), (pieces, delimiters) => {
     expect(outcome(() => actual(pieces, delimiters))).toEqual(outcome(() => expected(pieces.join(""), delimiters)));
   });
-  fc.assert(property, { ...SEEDED, numRuns: 2000 });
+  fc.assert(property, { ...SEEDED, numRuns: SEEDED.numRuns * 10 });
 });
 
 test("a row of over 8 MB is refused, and its line is named", async () => {

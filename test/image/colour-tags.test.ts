@@ -7,6 +7,7 @@ import { readPictureProperties } from "../../src/engines/sharp/codecs/heif-boxes
 import { readChunks, writeChunks } from "../../src/engines/sharp/codecs/png";
 import { profileOf } from "../../src/engines/sharp/colour/profile";
 import { SRGB } from "../../src/engines/sharp/colour/space";
+import { someOf } from "../support/thorough";
 import { tool } from "../support/tools";
 import { convert, converted, expectColour, failure, fileOf, look, magick, newPath, pdfPage, tags } from "./rig";
 
@@ -41,8 +42,10 @@ function byZscale(colour, primaries, transfer) {
 describe("a PNG", () => {
   const LINEAR = { gAMA: words(100_000) };
 
-  test.each(["jpg", "png", "webp", "tiff", "pdf"])("with linear gamma is right in %s", async (target) => {
-    for (const type of ["PNG24", "PNG48", "PNG8", "PNG"]) {
+  const TARGETS = ["jpg", "png", "webp", "tiff", "pdf"];
+
+  test.each(TARGETS)("with linear gamma is right in %s", async (target) => {
+    for (const type of someOf(["PNG24", "PNG48", "PNG8", "PNG"], 4, TARGETS.indexOf(target))) {
       expectColour(shown(await converted(png([55, 55, 55], LINEAR, type), target)), [128, 128, 128], 3);
     }
   });
@@ -57,10 +60,15 @@ describe("a PNG", () => {
   test("in Display P3 is right by cHRM and by cICP, at any depth and quality", async () => {
     const expected = byZscale([184, 63, 57], 12, 13);
     const cHRM = words(31_270, 32_900, 68_000, 32_000, 26_500, 69_000, 15_000, 6000);
-    for (const chunks of [{ cHRM }, { cICP: [12, 13, 0, 1] }]) {
-      expectColour(shown(await converted(png([184, 63, 57], chunks), "jpg")), expected, 3);
-      expectColour(shown(await converted(png([184, 63, 57], chunks, "PNG48"), "jpg")), expected, 3);
-      expectColour(shown(await converted(png([184, 63, 57], chunks), "png", { quality: 100 })), expected, 3);
+    const ways = [
+      ["PNG24", "jpg", {}],
+      ["PNG48", "jpg", {}],
+      ["PNG24", "png", { quality: 100 }],
+    ];
+    for (const [turn, chunks] of [{ cHRM }, { cICP: [12, 13, 0, 1] }].entries()) {
+      for (const [type, target, options] of someOf(ways, 2, turn)) {
+        expectColour(shown(await converted(png([184, 63, 57], chunks, type), target, options)), expected, 3);
+      }
     }
   });
 
@@ -115,9 +123,10 @@ describe.each(["avif", "heic"])("%s", (format) => {
     ["BT.2020", 9, "PNG48"],
   ])("in %s has the right colours", async (_, primaries, type) => {
     const input = tagged([170, 90, 70], primaries, 13, type);
-    for (const target of ["jpg", "png", "pdf"]) {
+    const expected = byZscale([170, 90, 70], primaries, 13);
+    for (const target of someOf(["jpg", "png", "pdf"], 2, primaries + Number(format === "heic"))) {
       const result = await convert(input, target);
-      expectColour(shown(result.output), byZscale([170, 90, 70], primaries, 13), 4);
+      expectColour(shown(result.output), expected, 4);
       expect(result.warnings).toEqual([]);
     }
   });

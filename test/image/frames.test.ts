@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { inputPath } from "../support/folders";
+import { someOf } from "../support/thorough";
 import { tool } from "../support/tools";
 import {
   BLUE,
@@ -77,24 +78,29 @@ describe("an animation", () => {
   };
 
   describe.each([
-    ["gif", gif],
-    ["apng", apng],
-    ["webp", webp],
-  ])("from %s", (_, input) => {
-    test.each([
+    ["gif", gif, 0],
+    ["apng", apng, 1],
+    ["webp", webp, 2],
+  ])("from %s", (_, input, turn) => {
+    const ways = [
       ["webp", {}, "40x20", [0.25, 0.25]],
       ["gif", { flip: true }, "40x20", [0.25, 0.75]],
       ["gif", { rotate: 90, width: 10 }, "10x20", [0.75, 0.25]],
-    ])("keeps order, delays and loops in %s with %j", async (target, options, size, corner) => {
-      const { output, warnings } = await convert(input, target, options, LOSSLESS);
-      expect([warnings, timing(output)]).toEqual([[], ["100 200 500", "3"]]);
-      for (const [index, colour] of [RED, LIME, BLUE].entries()) {
-        const shown = frameOf(output, index);
-        expect(shown.size).toBe(size);
-        expectColour(shown.at(...corner), WHITE, 30);
-        expectColour(shown.at(1 - corner[0], corner[1] < 0.5 ? 0.99 : 0), colour);
-      }
-    });
+    ];
+
+    test.each(someOf(ways, 2, turn))(
+      "keeps order, delays and loops in %s with %j",
+      async (target, options, size, corner) => {
+        const { output, warnings } = await convert(input, target, options, LOSSLESS);
+        expect([warnings, timing(output)]).toEqual([[], ["100 200 500", "3"]]);
+        for (const [index, colour] of [RED, LIME, BLUE].entries()) {
+          const shown = frameOf(output, index);
+          expect(shown.size).toBe(size);
+          expectColour(shown.at(...corner), WHITE, 30);
+          expectColour(shown.at(1 - corner[0], corner[1] < 0.5 ? 0.99 : 0), colour);
+        }
+      },
+    );
 
     test("gives its first frame, and a warning, in png", async () => {
       const { output, warnings } = await convert(input, "png");

@@ -10,6 +10,7 @@ import { inputPath, tempDir } from "../support/folders";
 import { made, media, probed } from "../support/media";
 import { samplePath } from "../support/samples";
 import { descendants } from "../support/service";
+import { IS_THOROUGH, someOf } from "../support/thorough";
 import { attempt } from "../support/tools";
 
 const NOISE = "-f lavfi -i anoisesrc=d=2:r=44100:seed=1";
@@ -50,14 +51,15 @@ test.each([
   expect(warnings).not.toContain("input_repaired");
 });
 
+const cover = readFileSync(made("cover.jpg", "-f lavfi -i testsrc2=s=640x480 -frames:v 1 -q:v 2"));
+
 test.each(["mp3", "aac", "ac3"])("a cover in the APE tag of an %s is not taken for damage", async (format) => {
-  const cover = readFileSync(made("cover.jpg", "-f lavfi -i testsrc2=s=640x480 -frames:v 1 -q:v 2"));
   const words = (...values) => Buffer.from(new Uint32Array(values).buffer);
   const item = Buffer.concat([words(cover.length, 2), Buffer.from("Cover Art (Front)\0"), cover]);
   const edge = (flags) => Buffer.concat([Buffer.from("APETAGEX"), words(2000, item.length + 32, 1, flags, 0, 0)]);
   const whole = made(`whole.${format}`, NOISE);
   const expected = readFileSync((await media.convert(whole, "wav")).output);
-  for (const id3 of ["", "TAG".padEnd(128, "\0")]) {
+  for (const id3 of someOf(["", "TAG".padEnd(128, "\0")], 2, Number(format === "mp3"))) {
     const bytes = Buffer.concat([readFileSync(whole), edge(0xa000_0000), item, edge(0x8000_0000), Buffer.from(id3)]);
     const { output, warnings } = await media.convert(written(`tagged.${format}`, bytes), "wav");
     expect([warnings, readFileSync(output).length]).toEqual([[], expected.length]);
@@ -130,6 +132,6 @@ test("no sample is taken for cut off, and no change to its bytes makes the check
   };
   await fc.assert(fc.asyncProperty(fc.constantFrom(...formats), fc.nat(5000), edits, holds), {
     seed: 1,
-    numRuns: 1000,
+    numRuns: IS_THOROUGH ? 1000 : 300,
   });
 });

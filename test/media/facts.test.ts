@@ -5,6 +5,7 @@ import { formatsOfKind } from "../../src/catalog/formats";
 import { inputPath, tempDir } from "../support/folders";
 import { made, media, probed } from "../support/media";
 import { samplePath } from "../support/samples";
+import { someOf } from "../support/thorough";
 import { attempt, tool } from "../support/tools";
 
 function written(name, bytes) {
@@ -13,7 +14,11 @@ function written(name, bytes) {
   return path;
 }
 
-test.each(formatsOfKind("audio", "video"))("a %s has the length and tracks that ffprobe finds", async (format) => {
+// These state no length, or only let it be guessed. The others are all read in the same way.
+const UNSTATED = ["aac", "ac3", "amr", "mpeg", "ts"];
+const STATED = formatsOfKind("audio", "video").filter((format) => !UNSTATED.includes(format));
+
+test.each([...UNSTATED, ...someOf(STATED, 5)])("a %s has the length and tracks that ffprobe finds", async (format) => {
   const path = samplePath(format);
   const facts = await media.facts(path);
   const expected = probed(path);

@@ -6,6 +6,7 @@ import { explainFailure } from "../../src/engines/ffmpeg/faults";
 import { usableEncoders } from "../../src/engines/ffmpeg/version";
 import { readWrittenTracks } from "../../src/engines/ffmpeg/written-tracks";
 import { made, media, probed } from "../support/media";
+import { IS_THOROUGH } from "../support/thorough";
 import { attempt } from "../support/tools";
 
 const FILM =
@@ -14,7 +15,8 @@ const FILM =
 test("the tracks of every target are measured", async () => {
   const input = made("film.mkv", FILM);
   const sound = ["wav", "flac", "mp3", "ogg", "opus", "aac", "m4a"];
-  for (const target of [...sound, "mp4", "mov", "mkv", "webm", "avi"]) {
+  // A mov is measured as an mp4 is, and a webm as an mkv is.
+  for (const target of [...sound, "mp4", "mkv", "avi", ...(IS_THOROUGH ? ["mov", "webm"] : [])]) {
     const { output, warnings } = await media.convert(input, target);
     const tracks = await readWrittenTracks(target, fileSource(output, statSync(output).size));
     const found = tracks.map(({ type, seconds }) => `${type} ${Math.round(seconds * 3) / 3}`);

@@ -3,12 +3,14 @@ import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempDir } from "../support/folders";
 import { made, media, probed } from "../support/media";
+import { someOf } from "../support/thorough";
 import { attempt } from "../support/tools";
 
 const PICTURE = "-f lavfi -i testsrc=s=64x48:r=10:d=4";
 const NOISE = "-f lavfi -i anoisesrc=d=6:r=44100:seed=1";
 const beepAt = (at, seconds) =>
   `-f lavfi -i aevalsrc=between(t\\,${at}\\,${at + 0.2})*sin(5000*t):s=48000:d=${seconds}`;
+const noise = Object.fromEntries(["mp3", "ac3"].map((format) => [format, made(`whole.${format}`, NOISE)]));
 const each = (targets, check) => Promise.all(targets.map(check));
 
 function written(name, ...parts) {
@@ -29,21 +31,23 @@ const expectNear = (found, wanted, within, what) =>
   expect(Math.abs(found - wanted), `${what}: ${found}`).toBeLessThan(within);
 
 const GAP = "-af asetpts=PTS+gte(T\\,0.5)/TB";
+const TARGETS = ["avi", "wav", "m4a", "opus", "mp4", "mkv", "webm"];
+// In a usual run, the late inputs share the targets among them, and so do those with a gap.
 test.each([
-  ["late.mkv", `-itsoffset 1 ${beepAt(1, 3)} -c:a libmp3lame`],
-  ["late.mp4", `-itsoffset 1 ${beepAt(1, 3)} -b:a 32k`],
-  ["late.ts", `-itsoffset 1 ${beepAt(1, 3)}`],
-  ["gap.mkv", `${beepAt(1, 3)} ${GAP} -c:a aac -b:a 32k`],
-  ["gap.webm", `${beepAt(1, 3)} ${GAP} -b:a 32k -c:v libvpx`],
-])("the sound of %s stays in its place", async (name, sound) => {
+  ["late.mkv", `-itsoffset 1 ${beepAt(1, 3)} -c:a libmp3lame`, 3, 0],
+  ["late.mp4", `-itsoffset 1 ${beepAt(1, 3)} -b:a 32k`, 3, 1],
+  ["late.ts", `-itsoffset 1 ${beepAt(1, 3)}`, 3, 2],
+  ["gap.mkv", `${beepAt(1, 3)} ${GAP} -c:a aac -b:a 32k`, 2, 0],
+  ["gap.webm", `${beepAt(1, 3)} ${GAP} -b:a 32k -c:v libvpx`, 2, 1],
+])("the sound of %s stays in its place", async (name, sound, sharers, turn) => {
   const input = made(name, `${PICTURE} ${sound} -pix_fmt yuv420p`);
-  await each(["avi", "wav", "m4a", "opus", "mp4", "mkv", "webm"], async (target) => {
+  await each(someOf(TARGETS, sharers, turn), async (target) => {
     const { output, warnings } = await media.convert(input, target);
     const followsClock = ["mp4", "mkv", "webm"].includes(target) ? ["-af", "aresample=async=1:first_pts=0"] : [];
     expectNear(firstSound(output, ...followsClock), 2, 0.06, target);
     expect(warnings, target).toEqual([]);
   });
-  await each([0.3, 0.8], async (trim_start) => {
+  await each(someOf([0.3, 0.8], 2, turn), async (trim_start) => {
     const { output } = await media.convert(input, "wav", { options: { trim_start } });
     expectNear(firstSound(output), 2 - trim_start, 0.06, `from ${trim_start}`);
   });
@@ -140,8 +144,8 @@ test.each(["ogg", "opus", "flac"])("a hole in %s becomes silence, with a warning
   const page = bytes.indexOf("OggS", from);
   if (page > 0)
     holes.push(written(`page.${format}`, bytes.subarray(0, page), bytes.subarray(bytes.indexOf("OggS", page + 4))));
-  for (const input of holes) {
-    await each(["wav", format], async (target) => {
+  for (const [turn, input] of holes.entries()) {
+    await each(someOf(["wav", format], holes.length, turn + Number(format === "opus")), async (target) => {
       const { output, warnings } = await media.convert(input, target);
       expectNear(seconds(output), 6, 0.1, `${input} to ${target}`);
       expect(warnings).toEqual(["input_repaired"]);
@@ -164,19 +168,19 @@ test.each([
   ["ac3", "padding", Buffer.alloc(3000)],
   ["ac3", "ID3v1", "TAG".padEnd(128, "x")],
 ])("an %s that ends with %s needs no repair", async (format, _, tail) => {
-  const input = written(`tail.${format}`, readFileSync(made(`whole.${format}`, NOISE)), tail);
+  const input = written(`tail.${format}`, readFileSync(noise[format]), tail);
   await each(["wav", "mp3"], async (target) => expect((await media.convert(input, target)).warnings).toEqual([]));
 });
 
 test.each(["mp3", "ac3"])("a frame lost in the middle of an %s is reported", async (format) => {
-  const bytes = readFileSync(made(`whole.${format}`, NOISE));
+  const bytes = readFileSync(noise[format]);
   const input = written(`hole.${format}`, bytes.fill(0x55, 20_000, 21_000));
   expect((await media.convert(input, "wav")).warnings).toContain("input_repaired");
 });
 
 test("a read-only mp3 with an APE tag converts", async () => {
   const footer = Buffer.from(new Uint32Array([2000, 32, 0, 0, 0, 0]).buffer);
-  const input = written("tagged.mp3", readFileSync(made("whole.mp3", NOISE)), "APETAGEX", footer);
+  const input = written("tagged.mp3", readFileSync(noise.mp3), "APETAGEX", footer);
   chmodSync(input, 0o444);
   const { output } = await media.convert(input, "wav");
   expect(seconds(output)).toBe(6);

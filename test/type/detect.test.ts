@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { FORMATS } from "../../src/catalog/formats";
 import { tempDir } from "../support/folders";
 import { DETECTED_IDS, samplePath } from "../support/samples";
+import { IS_THOROUGH } from "../support/thorough";
 import { attempt, tool } from "../support/tools";
 import { detectorRig } from "./rig";
 
@@ -245,7 +246,7 @@ test("any bytes get an answer in a bounded number of reads", async () => {
     expect(result.reads).toBeLessThanOrEqual(24);
     if (result.mime === mime(declared)) expect(result.matches).toBe(true);
   });
-  await fc.assert(property, { seed: 7, numRuns: 1500 });
+  await fc.assert(property, { seed: 7, numRuns: IS_THOROUGH ? 1500 : 400 });
 });
 
 test("a Works sheet, which we cannot recognise, may be declared as the old formats near it are", async () => {

@@ -7,13 +7,13 @@ import { fullCatalog } from "../../src/catalog/catalog";
 import { FORMATS } from "../../src/catalog/formats";
 import { fileSource } from "../../src/core/file-source";
 import { pageTable } from "../../src/engines/tables/worker/read-page";
-import { engineRig } from "../support/converter";
+import { documents } from "../support/document";
 import { tempDir } from "../support/folders";
 import { samplePath } from "../support/samples";
 import { tool } from "../support/tools";
 import { detectorRig } from "./rig";
 
-const { convert } = await engineRig();
+const { convert } = documents;
 const { detectType } = await detectorRig();
 
 function saved(name, content) {
