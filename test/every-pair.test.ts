@@ -23,6 +23,11 @@ function proofsOf({ target, plan }) {
   return [ids.join(" "), `${ids.at(-1)} writes ${target}`];
 }
 
+/** A document that is only repacked has not been read, nor has a video that gives only its sound. */
+function readsAll({ source, target, family }, ownFamily) {
+  return FORMATS[source].kind === "video" ? FORMATS[target].kind === "video" : family === ownFamily;
+}
+
 /**
  * Many pairs share a plan. To stay short, a usual run tries each source, each plan, and each target of each last
  * operation. `npm run test:every-pair` tries all pairs.
@@ -37,8 +42,7 @@ function usualRoutes() {
   }
   for (const [position, source] of SOURCES.entries()) {
     const routes = ROUTES.filter((route) => route.source === source);
-    // A document that is only repacked as a zip has not been read.
-    const reading = routes.filter(({ family }) => family === routes[0].family);
+    const reading = routes.filter((route) => readsAll(route, routes[0].family));
     const rotated = reading.map((_, at) => reading[(at + position) % reading.length]);
     choose(rotated.toSorted((a, b) => newProofs(b) - newProofs(a))[0]);
   }
