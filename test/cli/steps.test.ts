@@ -5,6 +5,7 @@ import { zipSync } from "fflate";
 import { STEP_KINDS } from "../../src/catalog/steps";
 import { inputPath } from "../support/folders";
 import { BINARY, descendants, sharedService } from "../support/service";
+import { someOf } from "../support/thorough";
 import { tool, until } from "../support/tools";
 import { place } from "./place";
 
@@ -29,11 +30,16 @@ async function succeed(here, line) {
   return result;
 }
 
-describe.each([
+const PLACES = [
   ["locally", locally],
   ["on a server", onServer],
-])("%s", (_, open) => {
-  test("merge takes a folder in natural order, skips aloud, and fails on a named file", async () => {
+];
+
+describe.each(PLACES)("%s", (_, open) => {
+  /** For a case that is about the command's own files: a usual run tries it in one place, by turns. */
+  const testInTurn = (turn) => (someOf(PLACES, 2, turn).some(([, chosen]) => chosen === open) ? test : () => {});
+
+  testInTurn(1)("merge takes a folder in natural order, skips aloud, and fails on a named file", async () => {
     const here = await open({ "in/song.wav": "phone.wav", "b.docx": "report.docx" });
     await here.writePdf("cover.pdf", "cover");
     for (const name of ["p10", "p2", "p", "p-1"]) await here.writePdf(`in/${name}.pdf`, name);
@@ -48,7 +54,7 @@ describe.each([
     expect(here.files()).not.toContain("bad.pdf");
   });
 
-  test("split writes all its parts or none", async () => {
+  testInTurn(2)("split writes all its parts or none", async () => {
     const here = await open({});
     await here.writePdf("big.pdf", "one", "two", "three");
     here.write("parts/big-2.pdf", "mine");
@@ -60,7 +66,7 @@ describe.each([
     expect([here.words("parts/big-1.pdf"), here.words("parts/big-2.pdf")]).toEqual([["one", "two"], ["three"]]);
   });
 
-  test("rotate mirrors a folder, and a bad file fails alone", async () => {
+  testInTurn(3)("rotate mirrors a folder, and a bad file fails alone", async () => {
     const here = await open({ "scans/locked.pdf": "locked.pdf" });
     await here.writePdf("scans/a.pdf", "a");
     await here.writePdf("scans/sub/b.pdf", "b");
@@ -74,7 +80,7 @@ describe.each([
     expect(await here.leftOver()).toEqual([]);
   });
 
-  test("pack keeps the tree in the format of -o, and unpack gives it back", async () => {
+  testInTurn(4)("pack keeps the tree in the format of -o, and unpack gives it back", async () => {
     const here = await open({ "dir/img/a.png": "quadrants.png" });
     here.write("dir/.settings", "hidden");
     here.write("dir/sub/deep/é.bin", new Uint8Array([0, 1, 2, 255]));
@@ -245,7 +251,7 @@ test.each([
   expect(result).toMatchObject({ code: 2, out: "", err: expect.stringContaining(message) });
 });
 
-test.each(STEP_KINDS.map((kind) => [kind.op, kind]))(
+test.each(someOf(STEP_KINDS, 4).map((kind) => [kind.op, kind]))(
   "%s is a command whose help lists its options",
   async (op, kind) => {
     const { out } = await place({}).run(`${op} --help`);

@@ -5,8 +5,12 @@ import { inputPath } from "../support/folders";
 import { hasMinio } from "../support/minio";
 import { startPostgres } from "../support/postgres";
 import { isRunning, runBinary } from "../support/service";
+import { IS_THOROUGH } from "../support/thorough";
 import { until } from "../support/tools";
 import { clusterOf } from "./nodes";
+
+const BULK = IS_THOROUGH ? 100 : 25;
+const JOBS = 5 * BULK;
 
 describe.skipIf(!hasMinio)("two API nodes and two workers", () => {
   let [postgres, cluster, apis, workers, a, b, hooks] = [];
@@ -85,7 +89,7 @@ describe.skipIf(!hasMinio)("two API nodes and two workers", () => {
     await until(() => !isRunning(pid), "ffmpeg to end");
   });
 
-  test("500 jobs each end with one output, while a worker is killed, another is paused past its lease, and PostgreSQL restarts", async () => {
+  test(`${JOBS} jobs each end with one output, while a worker is killed, another is paused past its lease, and PostgreSQL restarts`, async () => {
     const user = await apis[0].user();
     const file = await user.upload();
     const count = (where) =>
@@ -96,11 +100,11 @@ describe.skipIf(!hasMinio)("two API nodes and two workers", () => {
       );
     const waitFor = (where, least) =>
       until(async () => (await Bun.sleep(200)) ?? count(where) >= least, where, 110_000);
-    const queueBulk = async (through) => ok(await through.bulk(Array(100).fill(order(file))), 202);
+    const queueBulk = async (through) => ok(await through.bulk(Array(BULK).fill(order(file))), 202);
 
     // With their engines frozen, both workers are sure to hold jobs when the faults strike.
     await queueBulk(user);
-    await waitFor("status = 'completed'", 100);
+    await waitFor("status = 'completed'", BULK);
     const engines = workers.flatMap((worker) => worker.engines(/image-worker/));
     for (const { pid } of engines) process.kill(pid, "SIGSTOP");
     for (const through of [user, onOtherNode(user), user]) await queueBulk(through);
@@ -114,15 +118,15 @@ describe.skipIf(!hasMinio)("two API nodes and two workers", () => {
     process.kill(workers[1].pid(), "SIGCONT");
     await queueBulk(onOtherNode(user));
     postgres.restart();
-    await waitFor("completed_at is not null", 500);
-    expect(count("status = 'completed'")).toBe(500);
+    await waitFor("completed_at is not null", JOBS);
+    expect(count("status = 'completed'")).toBe(JOBS);
 
     const account = cluster.query(`select account_id from files where id = '${file.id}'`);
     const recorded = cluster.query(`select storage_key from files where account_id = '${account}'`).split("\n");
     expect([
       recorded.length,
       cluster.query(`select count(distinct sha256) from files where account_id = '${account}'`),
-    ]).toEqual([501, "1"]);
+    ]).toEqual([JOBS + 1, "1"]);
     const { endpoint, bucket, access_key: accessKeyId, secret_key: secretAccessKey } = cluster.s3;
     const { contents } = await new S3Client({ endpoint, bucket, accessKeyId, secretAccessKey }).list({
       prefix: `${account}/`,

@@ -158,7 +158,7 @@ test("several faults are reported at once, each with a fix, and no data director
 
 test("a small noexec disk, and missing packages, are named", () => {
   const data = tempDir("data");
-  const file = configFile(`data_dir = "${data}"\nsandbox = "off"\n${NO_SCANNER}`);
+  const file = configFile(`data_dir = "${data}"\nsandbox = "off"\n${NO_SCANNER}${hurried()}`);
   const hidden = ["ffmpeg", "soffice"].map((name) => `mount --bind /dev/null "$(realpath "$(command -v ${name})")"`);
   const script = [
     `mount -t tmpfs -o noexec,size=90m none ${data}`,

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { HtmlConverter, LibreOffice, PDFEngines } from "chromiumly";
 import { KNOWN_FILE, sharedClamd } from "../support/clamd";
 import { book, saved, textOf } from "../support/pdf";
+import { IS_THOROUGH } from "../support/thorough";
 import { until } from "../support/tools";
 import { file, startGotenberg } from "./rig";
 
@@ -15,9 +16,11 @@ const KINDS = [
   async (word) => PDFEngines.flatten([await book(word)]),
 ];
 
-test("50 mixed requests at once all succeed, infected ones beside them are refused, and nothing is left", async () => {
+const REQUESTS = IS_THOROUGH ? 50 : 16;
+
+test(`${REQUESTS} mixed requests at once all succeed, infected ones beside them are refused, and nothing is left`, async () => {
   await using port = await startGotenberg({ clamd: await sharedClamd() });
-  const words = Array.from({ length: 50 }, (_, index) => `Request${index}x`);
+  const words = Array.from({ length: REQUESTS }, (_, index) => `Request${index}x`);
   const page = file("index.html", "<p>Clean</p>");
   const [results, refusals] = await Promise.all([
     Promise.all(words.map((word, index) => KINDS[index % KINDS.length](word))),

@@ -4,7 +4,7 @@ import { LibreOffice } from "chromiumly";
 import { inputPath } from "../support/folders";
 import { saved, textOf } from "../support/pdf";
 import { tool } from "../support/tools";
-import { hasVerapdf, verapdf } from "../support/verapdf";
+import { failuresByClaim, hasVerapdf } from "../support/verapdf";
 import { file, sharedGotenberg } from "./rig";
 
 // Paperless-ngx sends one Office file and no key. Its client, the Python package gotenberg-client, names the part after
@@ -51,7 +51,6 @@ test.if(hasVerapdf)("merged documents are PDF/A and PDF/UA at once, with a water
       properties: { addOriginalDocumentAsStream: true, singlePageSheets: true },
     }),
   );
-  const verdicts = await Promise.all([verapdf([pdf], "3b"), verapdf([pdf], "ua1")]);
-  expect(verdicts.flat().flatMap(({ failures }) => failures)).toEqual([]);
+  expect(await failuresByClaim([pdf])).toEqual([{ "pdf/a-3b": [], "pdf/ua-1": [] }]);
   expect(tool("pdfdetach", "-list", pdf)).toMatch(/file01\.docx.*file02\.xlsx/s);
 });

@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { MARKER, sharedClamd } from "../support/clamd";
 import { formOf, ok, PNG, refused } from "../support/client";
 import { sharedService, startService } from "../support/service";
+import { IS_THOROUGH } from "../support/thorough";
 import { until } from "../support/tools";
 import { holdings, input, NOTHING, run, runForm, TO_JPG, textFile } from "./api-client";
 
@@ -56,10 +57,10 @@ test("a job's unknown or mistyped field is refused with its path", async () => {
 test("a refused input or asset is named, and none of the form's files is left", async () => {
   await using service = await startService({ clamd: await sharedClamd(), toml: "[tiers.max]\nmax_file_mb = 1" });
   const user = service.admin();
-  const good = Array(20).fill(PNG);
+  const good = Array(IS_THOROUGH ? 20 : 6).fill(PNG);
   const padded = (bytes) => ({ ...PNG, name: "odd.png", bytes: Buffer.concat([PNG.bytes, bytes]) });
   for (const [files, assets, status, code, field] of [
-    [[...good, padded(Buffer.from(MARKER)), ...good], [], 422, "malware_detected", "inputs[20]"],
+    [[...good, padded(Buffer.from(MARKER)), ...good], [], 422, "malware_detected", `inputs[${good.length}]`],
     [good, [textFile("css/odd.css", MARKER)], 422, "malware_detected", "assets[0]"],
     [[PNG, { ...PNG, name: "odd.pdf", mime: "application/pdf" }], [], 422, "mime_mismatch", "inputs[1]"],
     [[PNG, textFile("odd.png", "")], [], 400, "invalid_request", "inputs[1]"],

@@ -3,6 +3,7 @@ import { formOf, ok, order, PNG, refused } from "../support/client";
 import { freezeImageWorker } from "../support/frozen-worker";
 import { hasMinio, sharedMinio } from "../support/minio";
 import { sharedService, startService } from "../support/service";
+import { IS_THOROUGH } from "../support/thorough";
 import { SEVEN_ZIP, tool } from "../support/tools";
 import { ended, finished, input, jobOf, run, saved, TO_JPG, textFile } from "./api-client";
 
@@ -17,7 +18,8 @@ describe.each(["disk", "s3"])("on %s storage", (driver) => {
     expect(one.headers.get("content-disposition")).toContain('filename="animated.png"');
     expect(one.headers.get("x-conversion-warnings")).toBe("frames_dropped");
 
-    const names = Array.from({ length: 40 }, (_, index) => `photo ${40 - index}`);
+    const count = IS_THOROUGH || driver === "disk" ? 40 : 12;
+    const names = Array.from({ length: count }, (_, index) => `photo ${40 - index}`);
     const photos = names.map((name) => ({ ...PNG, name: `holiday/${name}.png` }));
     const assets = [{ ...PNG, name: "img/logo.png" }, textFile("style.css", "p {}", "text/css")];
     const several = await run(user, photos, TO_JPG, { assets, tag: "holiday" });

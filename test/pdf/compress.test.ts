@@ -16,8 +16,15 @@ const fresh = (name) => join(tempDir("compress"), name);
 const sizeOf = (path) => statSync(path).size;
 const compress = (file, options = {}, request = {}) => documents.run([file], [{ op: "compress", ...options }], request);
 
-/** Samples that vary smoothly, differently in each channel, with some grain. */
+const photos = {};
+
 function photo(channels, seed = 1) {
+  photos[`${channels} ${seed}`] ??= drawPhoto(channels, seed);
+  return photos[`${channels} ${seed}`];
+}
+
+/** Samples that vary smoothly, differently in each channel, with some grain. */
+function drawPhoto(channels, seed) {
   let state = seed;
   return Buffer.alloc(SIDE * SIDE * channels).map((_, at) => {
     state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
@@ -48,13 +55,18 @@ const bits = Buffer.alloc(drawing.length / 8).map((_, at) =>
 const rgbPhoto = (seed) => sharp(photo(3, seed), { raw: { width: SIDE, height: SIDE, channels: 3 } });
 const jpeg = await rgbPhoto(1).jpeg({ quality: 98 }).toBuffer();
 
-/** Has ImageMagick encode raw samples. */
-function encoded(samples, layout, name, ...options) {
+const encodings = new Map();
+
+/** Has ImageMagick encode raw samples, once. */
+function encoded(samples, layout, name) {
+  const key = `${Bun.hash(samples)} ${layout} ${name}`;
+  if (encodings.has(key)) return encodings.get(key);
   const raw = fresh("samples");
   const path = fresh(name);
   writeFileSync(raw, samples);
-  tool("convert", "-size", `${SIDE}x${SIDE}`, "-depth", "8", `${layout}:${raw}`, ...options, path);
-  return readFileSync(path);
+  tool("convert", "-size", `${SIDE}x${SIDE}`, "-depth", "8", `${layout}:${raw}`, path);
+  encodings.set(key, readFileSync(path));
+  return encodings.get(key);
 }
 
 /** `build` adds pages of 144 points a side, on which 600 pixels are 300 dpi. */

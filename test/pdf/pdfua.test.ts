@@ -6,7 +6,7 @@ import { documents } from "../support/document";
 import { inputPath } from "../support/folders";
 import { book, saved, textOf } from "../support/pdf";
 import { attempt, tool } from "../support/tools";
-import { hasVerapdf, verapdf } from "../support/verapdf";
+import { failuresByClaim, hasVerapdf } from "../support/verapdf";
 import * as inputs from "./pdfa-inputs";
 
 const PDFUA = { op: "pdfua", language: "en" };
@@ -28,11 +28,11 @@ test.skipIf(!hasVerapdf)("tagged and untagged files become valid PDF/UA, and kee
   expect(textOf(untagged.output)).toBe(textOf(form));
   const tagged = await documents.run([await book("Red")], [PDFUA, { op: "watermark", text: "Draft" }]);
 
-  const [accessible, archived] = await Promise.all([
-    verapdf([page.output, untagged.output, tagged.output], "ua1"),
-    verapdf([page.output], "2u"),
+  expect(await failuresByClaim([page.output, untagged.output, tagged.output])).toEqual([
+    { "pdf/a-2u": [], "pdf/ua-1": [] },
+    { "pdf/ua-1": [] },
+    { "pdf/ua-1": [] },
   ]);
-  expect([...accessible, ...archived].flatMap(({ failures }) => failures)).toEqual([]);
 });
 
 test("what only the author can supply is named, and nothing is claimed", async () => {

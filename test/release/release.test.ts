@@ -23,7 +23,8 @@ beforeAll(() => {
   // Not tempDir, which another user cannot enter.
   folder = mkdtempSync(join(tmpdir(), "convertd-release-"));
   chmodSync(folder, 0o755);
-  tool(process.execPath, join(root, "scripts/release.ts"), "--executable", BINARY, "--out", folder);
+  // gzip and pigz take their level from this variable.
+  tool("env", "GZIP=-1", process.execPath, join(root, "scripts/release.ts"), "--executable", BINARY, "--out", folder);
   tool("sh", "-c", 'cd "$0" && sha256sum --check *.sha256 && tar -xzf convertd-linux-x64.tar.gz', folder);
   release = join(folder, "convertd-linux-x64");
   installer = join(release, "install.sh");

@@ -4,7 +4,7 @@ import { embeddedPath } from "../../src/system/platform";
 import { sharedPostgres } from "../support/postgres";
 import { storeContract } from "./contract";
 
-const open = (url = sharedPostgres().database()) =>
+const open = (url) =>
   openPostgresStore({
     url,
     migrations: embeddedPath("migrations/postgres"),
@@ -13,7 +13,18 @@ const open = (url = sharedPostgres().database()) =>
     log: console,
   });
 
-describe("the PostgreSQL store", () => storeContract(open));
+let migrated;
+
+/** Copying a migrated database is quicker than migrating one for each test. */
+async function openEmpty() {
+  if (!migrated) {
+    migrated = sharedPostgres().database();
+    await (await open(migrated)).close();
+  }
+  return open(sharedPostgres().database(migrated));
+}
+
+describe("the PostgreSQL store", () => storeContract(openEmpty));
 
 test("nodes that start at once migrate once, and a newer schema is refused", async () => {
   const url = sharedPostgres().database();

@@ -23,7 +23,8 @@ export function startPostgres() {
   const port = freePort();
   const data = join(folder, "data");
   const run = (program, ...args) => tool("env", "-C", folder, ...user, join(programs, program), ...args);
-  const options = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=`;
+  // No test cuts the power, and what PostgreSQL has written outlives its crash without a flush.
+  const options = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off`;
   const control = (...args) => run("pg_ctl", "-D", data, "-l", join(folder, "log"), "-o", options, "-w", ...args);
   run("initdb", "-D", data, "-U", "convertd", "-A", "trust", "-E", "UTF8", "--no-sync");
   control("start");
@@ -49,8 +50,9 @@ export function startPostgres() {
       control("-m", "fast", "restart");
     },
     promote: () => control("promote"),
-    database() {
-      query(urlOf("postgres"), `create database test${++count}`);
+    /** `original` is the URL of a database to copy, to which nothing is connected. */
+    database(original = urlOf("template1")) {
+      query(urlOf("postgres"), `create database test${++count} template ${original.split("/").at(-1)}`);
       return urlOf(`test${count}`);
     },
   };

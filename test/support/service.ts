@@ -1,11 +1,29 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { openStore } from "../../src/app/data-directory";
+import { loadConfig } from "../../src/config/load";
+import { ACTORS } from "../../src/core/audit";
+import { createAccount } from "../../src/service/accounts";
+import { createKey } from "../../src/service/keys";
 import { apiClient } from "./client";
 import { atEnd, tempDir } from "./folders";
 import { freePort, until } from "./tools";
 
 /** `npm test` builds it first. */
 export const BINARY = process.env.CONVERTD_TEST_BINARY ?? join(import.meta.dir, "../../dist/convertd");
+
+/** Does what `account create` and `key create` do, without starting the executable twice. Returns the key. */
+async function addUnlimitedUser({ config: file, folder }, env, name, tier) {
+  const { config } = loadConfig(file, env, { cwd: folder, systemFile: join(folder, "none.toml") });
+  const store = await openStore(config, console, false);
+  try {
+    const context = { store, policy: config, actor: ACTORS.commandLine };
+    const account = await createAccount(context, name, tier);
+    return (await createKey(context, account, { requestsPerMinute: 0, conversionsPerMinute: 0 })).secret;
+  } finally {
+    await store.close();
+  }
+}
 
 export async function runBinary(args, { cwd = tempDir("cwd"), env = {}, stdin } = {}) {
   const child = Bun.spawn([BINARY, ...args], { cwd, env: { PATH: process.env.PATH, ...env }, stdin, stderr: "pipe" });
@@ -101,6 +119,9 @@ export async function startService({
 
     async user({ tier = "max", requests = 0, conversions = 0, scopes } = {}) {
       const account = `user-${crypto.randomUUID().slice(0, 8)}`;
+      if (!requests && !conversions && !scopes) {
+        return apiClient(service.url, await addUnlimitedUser(service, env, account, tier), account);
+      }
       await service.cli("account", "create", account, "--tier", tier);
       const rates = ["--requests-per-minute", `${requests}`, "--conversions-per-minute", `${conversions}`];
       const key = await service.cli(

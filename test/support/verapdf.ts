@@ -20,9 +20,13 @@ const env = {
   JAVA_OPTS: "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
 };
 
-function verdictOf(job) {
-  const [result] = [job?.validationResult ?? []].flat();
-  if (!result) return { profile: undefined, failures: [`Not validated: ${JSON.stringify(job)}`] };
+function verdictsOf(job) {
+  const results = [job?.validationResult ?? []].flat();
+  if (results.length === 0) return [{ profile: undefined, failures: [`Not validated: ${JSON.stringify(job)}`] }];
+  return results.map(verdictOf);
+}
+
+function verdictOf(result) {
   const failures = result.details.ruleSummaries.map(
     ({ clause, testNumber, description, checks }) =>
       `${clause}-${testNumber}: ${checks?.[0]?.errorMessage ?? description}`,
@@ -36,11 +40,24 @@ function verdictOf(job) {
  * such as "pdf/a-2b". Java starts slowly, so pass many files in one call.
  */
 export async function verapdf(paths, flavour = "0") {
+  return (await validate(paths, flavour)).map(([first]) => first);
+}
+
+/**
+ * Holds each file to all its claims in one start of Java, and gives such as `{ "pdf/a-2b": [], "pdf/ua-1": [] }`.
+ * veraPDF leaves out a claim of PDF/UA that stands beside PDF/A-1.
+ */
+export async function failuresByClaim(paths) {
+  const files = await validate(paths, "0");
+  return files.map((verdicts) => Object.fromEntries(verdicts.map(({ profile, failures }) => [profile, failures])));
+}
+
+async function validate(paths, flavour) {
   const files = paths.map((path) => resolve(path));
   const command = [program, "--format", "json", "--flavour", flavour, "--nonpdfext", ...new Set(files)];
   const child = Bun.spawn(command, { env, stderr: "pipe" });
   const [out, err] = await Promise.all([child.stdout.text(), child.stderr.text()]);
   if (!out.startsWith("{")) throw new Error(`veraPDF gave no report: ${out}${err}`);
   const { jobs } = JSON.parse(out).report;
-  return files.map((file) => verdictOf(jobs.find(({ itemDetails }) => itemDetails.name === file)));
+  return files.map((file) => verdictsOf(jobs.find(({ itemDetails }) => itemDetails.name === file)));
 }

@@ -9,6 +9,7 @@ import { openScratch } from "../../src/system/scratch";
 import { place } from "../cli/place";
 import { atEnd, tempDir } from "../support/folders";
 import { startService } from "../support/service";
+import { IS_THOROUGH } from "../support/thorough";
 import { tool } from "../support/tools";
 
 const finder = createReferenceFinder({
@@ -118,7 +119,7 @@ function writeSite({ write }, folder, word) {
   write(`${folder}/css/word.css`, `p::after { content: " ${word}" }`);
 }
 
-async function expectPagesWhole(here) {
+async function expectPagesWhole(here, { alsoMerged = true } = {}) {
   writeSite(here, "site/one", "first");
   writeSite(here, "site/two", "second");
 
@@ -126,12 +127,13 @@ async function expectPagesWhole(here) {
   expect(JSON.parse(converted.out).warnings, converted.err).toEqual([]);
   expect(here.words("site/one/page.pdf")).toEqual(["start", "first"]);
 
+  if (!alsoMerged) return;
   await here.run("merge site/one/page.html site/two/page.html -o named.pdf");
   expect(here.words("named.pdf")).toEqual(["start", "first", "start", "second"]);
 }
 
 describe("the commands", () => {
-  test("print a page with its files", () => expectPagesWhole(place({})));
+  test("print a page with its files", () => expectPagesWhole(place({}), { alsoMerged: IS_THOROUGH }));
 
   test("print Markdown with its pictures", async () => {
     const here = place({ "img/a.png": "quadrants.png" });
