@@ -30,13 +30,19 @@ async function printOneOfEach(ledger) {
   await Promise.all(Object.values(PRINTED_KINDS).map(print));
 }
 
-/** A job that meets a single kill, and whose files nobody deletes, has to complete. */
-async function queueJobOfSeveralFiles(ledger) {
+/** Returns while the job is running. One that meets a single kill, and whose files nobody deletes, has to complete. */
+async function startJobOfSeveralFiles(ledger) {
   const [recipe] = RECIPES;
   await until(async () => {
     const files = await Promise.all(recipe.kinds.map((kind) => ledger.upload(kind)));
-    return files.every(Boolean) && ledger.run(files, recipe);
-  }, "a job to be accepted");
+    const job = files.every(Boolean) && (await ledger.run(files, recipe));
+    if (!job) return false;
+    const status = await until(async () => {
+      const found = await ledger.jobStatus(job.id);
+      return found?.status !== "queued" && found?.status;
+    }, "the job to start");
+    return status === "processing";
+  }, "a job to be running");
 }
 
 function printCounts(counts) {
@@ -65,7 +71,7 @@ test(
       await Bun.sleep(random(1000));
       // A cancelled job takes its engine with it, and the next job starts another.
       if (isLate) await until(() => hasBoth(enginesOf(service)), "LibreOffice and Chromium to be running");
-      if (kill === KILLS) await queueJobOfSeveralFiles(ledger);
+      if (kill === KILLS) await startJobOfSeveralFiles(ledger);
       const engines = enginesOf(service);
       await service.stop("SIGKILL");
       ledger.enginesOfKilled.push(...engines);
