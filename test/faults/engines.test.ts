@@ -19,7 +19,10 @@ async function afflicted(env, kind, strike) {
   await using service = await startService({ env });
   const ledger = recorder(service.admin());
   const [id] = await ledger.convert(await ledger.upload(kind), kind);
-  await strike(async () => (await until(() => service.engines(/ffmpeg .*vp9/)[0], "ffmpeg")).pid);
+  await strike(
+    () => service.engines(/ffmpeg .*vp9/),
+    async () => (await ledger.status(id))?.completed_at,
+  );
   for (const other of Object.values(KINDS)) await ledger.convert(await ledger.upload(other), other);
   const { completed, failed } = await audit(service, ledger);
   expect(completed).toHaveLength(5);
@@ -28,12 +31,18 @@ async function afflicted(env, kind, strike) {
 }
 
 test("an engine that crashes every time fails its job after three attempts", async () => {
-  const job = await afflicted({}, SLOW, async (engine) => {
-    for (let crashes = 0; crashes < 3; crashes++) {
-      const pid = await engine();
-      process.kill(pid, "SIGKILL");
-      await until(() => !isRunning(pid), "ffmpeg to end");
-    }
+  const job = await afflicted({}, SLOW, async (engines, hasEnded) => {
+    // An attempt may start ffmpeg twice, once ahead of the probe, so the kills are not counted.
+    await until(() => {
+      for (const { pid } of engines()) {
+        try {
+          process.kill(pid, "SIGKILL");
+        } catch {
+          // It has ended by itself.
+        }
+      }
+      return hasEnded();
+    }, "the job to fail");
   });
   expect(job).toMatchObject({ error_code: "engine_failed", attempt_count: 3 });
 });
